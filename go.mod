@@ -1,0 +1,3 @@
+module example.com/accrete
+
+go 1.26

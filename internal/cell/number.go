@@ -1,0 +1,178 @@
+package cell
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Mark is what a cell shows of its decimal separator.
+type Mark uint8
+
+// The evidence that one number can give.
+const (
+	NoMark     Mark = iota // 1234
+	Point                  // 1.5 or 1,234,567
+	Comma                  // 1,5 or 1.234.567
+	MaybePoint             // 1.234, which is a whole number where the mark is a comma
+	MaybeComma             // 1,234
+)
+
+// Number reads the trimmed cell s, which may have thousands separators, either
+// decimal mark, a currency sign or a per cent sign. The argument comma settles
+// only the cells that could be read both ways. Infinities are numbers here.
+func Number(s string, comma bool) (v float64, mark Mark, ok bool) {
+	if v, mark, ok = plainNumber(s); ok && (mark != MaybePoint || !comma) {
+		return v, mark, true
+	}
+	return dressedNumber(s, comma)
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// plainNumber is the quick path, for up to 15 digits and a point. The digits
+// and the power of ten are then exact, so their quotient is correctly rounded.
+func plainNumber(s string) (float64, Mark, bool) {
+	negative := s != "" && s[0] == '-'
+	if negative {
+		s = s[1:]
+	}
+	if s == "" || len(s) > 15 {
+		return 0, NoMark, false
+	}
+	var digits int64
+	point := -1
+	for i := range len(s) {
+		switch c := s[i]; {
+		case isDigit(c):
+			digits = digits*10 + int64(c-'0')
+		case c == '.' && point < 0 && len(s) > 1:
+			point = i
+		default:
+			return 0, NoMark, false
+		}
+	}
+	v, mark := float64(digits), NoMark
+	if point >= 0 {
+		v, mark = v/powersOfTen[len(s)-1-point], Point
+		if couldGroup(s[:point], s[point+1:]) {
+			mark = MaybePoint
+		}
+	}
+	if negative {
+		v = -v
+	}
+	return v, mark, true
+}
+
+// couldGroup reports whether a separator between these parts could mark thousands.
+func couldGroup(before, after string) bool {
+	return len(after) == 3 && len(before) >= 1 && len(before) <= 3 && before[0] != '0' && allDigits(before) && allDigits(after)
+}
+
+func dressedNumber(s string, comma bool) (float64, Mark, bool) {
+	s, sign := undress(s)
+	if strings.EqualFold(s, "inf") || strings.EqualFold(s, "infinity") {
+		return math.Inf(int(sign)), NoMark, true
+	}
+	exponent := ""
+	if at := strings.IndexAny(s, "eE"); at >= 0 {
+		s, exponent = s[:at], s[at:]
+		if rest := strings.TrimLeft(exponent[1:], "+-"); rest == "" || len(exponent)-len(rest) > 2 || !allDigits(rest) {
+			return 0, NoMark, false
+		}
+	}
+	whole, fraction, mark := splitNumber(s, comma, exponent != "")
+	var scratch [32]byte
+	plain, ok := appendUngrouped(scratch[:0], whole)
+	if !ok || !allDigits(fraction) || len(plain)+len(fraction) == 0 {
+		return 0, NoMark, false
+	}
+	plain = append(append(append(plain, '.'), fraction...), exponent...)
+	// The syntax is checked, which leaves overflow, and that gives an infinity.
+	v, _ := strconv.ParseFloat(string(plain), 64)
+	return sign * v, mark, true
+}
+
+// undress strips the sign and any currency or per cent sign.
+func undress(s string) (digits string, sign float64) {
+	const currencies = "$€£¥₹"
+	if s != "" && isDigit(s[0]) && isDigit(s[len(s)-1]) {
+		return s, 1
+	}
+	sign = 1
+	s = strings.TrimSpace(strings.TrimRight(strings.TrimLeft(s, currencies), currencies+"%"))
+	if first, size := utf8.DecodeRuneInString(s); first == '-' || first == '−' {
+		s, sign = s[size:], -1
+	} else if first == '+' {
+		s = s[size:]
+	}
+	return strings.TrimLeft(s, currencies), sign
+}
+
+// splitNumber cuts s at its decimal mark.
+func splitNumber(s string, comma, scientific bool) (whole, fraction string, mark Mark) {
+	at := strings.LastIndexAny(s, ".,")
+	if at < 0 {
+		return s, "", NoMark
+	}
+	this, other, maybe := Point, Comma, MaybePoint
+	if s[at] == ',' {
+		this, other, maybe = Comma, Point, MaybeComma
+	}
+	switch {
+	case strings.IndexByte(s[:at], s[at]) >= 0:
+		return s, "", other
+	case scientific || !couldGroup(s[:at], s[at+1:]):
+		return s[:at], s[at+1:], this
+	case comma == (this == Comma):
+		return s[:at], s[at+1:], maybe
+	}
+	return s, "", maybe
+}
+
+// appendUngrouped appends the digits of a whole number, which one kind of
+// separator may divide into threes, or in the Indian way into twos and a three.
+func appendUngrouped(dst []byte, s string) ([]byte, bool) {
+	var separator rune
+	run := 0
+	for _, r := range s {
+		switch {
+		case r >= '0' && r <= '9':
+			dst = append(dst, byte(r))
+			run++
+		case separator == 0 && run >= 1 && run <= 3 && strings.ContainsRune(",. '’\u00a0\u202f", r),
+			separator != 0 && r == separator && (run == 3 || run == 2 && r == ','):
+			separator, run = r, 0
+		default:
+			return dst, false
+		}
+	}
+	return dst, separator == 0 || run == 3
+}
+
+// FormatNumber returns the shortest text that reads back as v.
+func FormatNumber(v float64) string {
+	var scratch [32]byte
+	return string(AppendNumber(scratch[:0], v))
+}
+
+// AppendNumber appends what [FormatNumber] returns.
+func AppendNumber(dst []byte, v float64) []byte {
+	if size := math.Abs(v); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.AppendFloat(dst, v, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(dst, v, 'f', -1, 64)
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func allDigits(s string) bool {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return false
+		}
+	}
+	return true
+}

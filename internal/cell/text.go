@@ -1,0 +1,103 @@
+// Package cell reads single cells as people write them: blanks, numbers,
+// booleans, times and words. Nothing here allocates for an ordinary cell.
+package cell
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Trim removes the space around s.
+func Trim(s string) string {
+	if s == "" || s[0] > ' ' && s[0] < utf8.RuneSelf && s[len(s)-1] > ' ' && s[len(s)-1] < utf8.RuneSelf {
+		return s
+	}
+	return strings.TrimSpace(s)
+}
+
+// Blank reports whether the trimmed cell s stands for no value. Case matters,
+// because "Na" is sodium and "None" is often a real category.
+func Blank(s string) bool {
+	switch s {
+	case "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "Null", `\N`, "NaT":
+		return true
+	}
+	return NotANumber(s)
+}
+
+// NotANumber reports whether s spells NaN, the blank that arithmetic leaves.
+func NotANumber(s string) bool {
+	return s == "NaN" || s == "nan" || s == "NAN" || s == "-nan"
+}
+
+// Bool reads true, false, yes or no, in any case.
+func Bool(s string) (value, ok bool) {
+	switch {
+	case strings.EqualFold(s, "true"), strings.EqualFold(s, "yes"):
+		return true, true
+	case strings.EqualFold(s, "false"), strings.EqualFold(s, "no"):
+		return false, true
+	}
+	return false, false
+}
+
+// FoldName returns the form in which column names are compared.
+func FoldName(name string) string {
+	return strings.ToLower(Trim(name))
+}
+
+// SameName reports whether two column names differ only in case and padding.
+func SameName(a, b string) bool {
+	return strings.EqualFold(Trim(a), Trim(b))
+}
+
+// Hashes are FNV-1a. Saved models depend on them, so they never change.
+const (
+	hashStart = 14695981039346656037
+	hashPrime = 1099511628211
+)
+
+// Hash returns a well-mixed hash of s that is the same on every machine.
+func Hash(s string) uint64 {
+	h := uint64(hashStart)
+	for i := range len(s) {
+		h = (h ^ uint64(s[i])) * hashPrime
+	}
+	return Mix(h)
+}
+
+// Mix scatters the bits of h, with SplitMix64's finaliser.
+func Mix(h uint64) uint64 {
+	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>27) * 0x94d049bb133111eb
+	return h ^ h>>31
+}
+
+// Words yields a hash of each word in s, ignoring case. In scripts written
+// without spaces, each character is a word.
+func Words(s string) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		h := uint64(hashStart)
+		flush := func() bool {
+			word := h
+			h = hashStart
+			return word == hashStart || yield(Mix(word))
+		}
+		for _, r := range s {
+			alone := r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+			if (alone || !inWord) && !flush() {
+				return
+			}
+			if inWord {
+				h = (h ^ uint64(unicode.ToLower(r))) * hashPrime
+			}
+			if alone && !flush() {
+				return
+			}
+		}
+		flush()
+	}
+}

@@ -1,0 +1,190 @@
+package cell
+
+import (
+	"strings"
+	"time"
+)
+
+// An Order is what a date shows of whether its day or its month comes first.
+type Order uint8
+
+// The evidence that one date can give.
+const (
+	NoOrder     Order = iota // 2025-04-03, 3 April 2025 or 04/04/2025
+	DayFirst                 // 23/04/2025
+	MonthFirst               // 04/23/2025
+	EitherOrder              // 03/04/2025
+)
+
+// A Moment is a date, a time of day or both, on the writer's own clock.
+type Moment struct {
+	Time    time.Time
+	HasDate bool
+	Order   Order
+}
+
+// Time reads the trimmed cell s. The argument dayFirst settles only the dates
+// that could be read both ways. A time zone is accepted and not applied.
+func Time(s string, dayFirst bool) (Moment, bool) {
+	if len(s) < 4 || len(s) > 48 {
+		return Moment{}, false
+	}
+	date, clock := s, ""
+	if colon := strings.IndexByte(s, ':'); colon >= 0 {
+		start := colon
+		for start > 0 && isDigit(s[start-1]) {
+			start--
+		}
+		date, clock = strings.TrimRight(s[:start], "T ,_"), s[start:]
+	}
+	sinceMidnight, ok := readClock(clock)
+	if !ok {
+		return Moment{}, false
+	}
+	if date == "" {
+		return Moment{Time: time.Unix(0, 0).UTC().Add(sinceMidnight)}, true
+	}
+	day, order, ok := readDate(date, dayFirst)
+	return Moment{Time: day.Add(sinceMidnight), HasDate: true, Order: order}, ok
+}
+
+// leadingInt reads the digits at the start of s.
+func leadingInt(s string) (value, width int) {
+	for width < len(s) && width < 9 && isDigit(s[width]) {
+		value = value*10 + int(s[width]-'0')
+		width++
+	}
+	return value, width
+}
+
+func readClock(s string) (time.Duration, bool) {
+	if s == "" {
+		return 0, true
+	}
+	hour, width := leadingInt(s)
+	if width == 0 || width > 2 {
+		return 0, false
+	}
+	s = s[width+1:]
+	minute, width := leadingInt(s)
+	if width != 2 {
+		return 0, false
+	}
+	s = s[width:]
+	second := 0
+	if strings.HasPrefix(s, ":") {
+		if second, width = leadingInt(s[1:]); width != 2 {
+			return 0, false
+		}
+		s = strings.TrimLeft(s[3:], ".,0123456789")
+	}
+	s = strings.TrimSpace(s)
+	if len(s) >= 2 && hour <= 12 && (strings.EqualFold(s[:2], "am") || strings.EqualFold(s[:2], "pm")) {
+		hour %= 12
+		if s[0] == 'p' || s[0] == 'P' {
+			hour += 12
+		}
+		s = strings.TrimSpace(s[2:])
+	}
+	ok := hour < 24 && minute < 60 && second <= 60 && isZone(s)
+	return time.Duration(hour*3600+minute*60+second) * time.Second, ok
+}
+
+// isZone accepts nothing, Z, UTC, +02:00, GMT-0500 and the like.
+func isZone(s string) bool {
+	offset := strings.TrimLeft(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	if len(s)-len(offset) > 4 {
+		return false
+	}
+	return offset == "" || (offset[0] == '+' || offset[0] == '-') && strings.Trim(offset[1:], "0123456789:") == ""
+}
+
+// dateParts is a date before its numbers have been told apart.
+type dateParts struct {
+	values, widths [3]int
+	count          int
+	month          int // from a month's name, or 0
+}
+
+func splitDate(s string) (p dateParts, ok bool) {
+	for s != "" {
+		value, width := leadingInt(s)
+		switch {
+		case width > 0 && p.count < len(p.values):
+			p.values[p.count], p.widths[p.count] = value, width
+			p.count++
+		case width > 0:
+			return p, false
+		case strings.IndexByte("-/., ", s[0]) >= 0:
+			width = 1
+		default:
+			for width < len(s) && s[width]|0x20 >= 'a' && s[width]|0x20 <= 'z' {
+				width++
+			}
+			if !p.readWord(s[:width]) {
+				return p, false
+			}
+		}
+		s = s[width:]
+	}
+	return p, true
+}
+
+// readWord takes a month's name, and passes over a weekday or an ordinal ending.
+func (p *dateParts) readWord(word string) bool {
+	begins := func(name string) bool {
+		return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
+	}
+	for month := time.January; month <= time.December && p.month == 0; month++ {
+		if begins(month.String()) {
+			p.month = int(month)
+			return true
+		}
+	}
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if begins(day.String()) {
+			return true
+		}
+	}
+	return word == "st" || word == "nd" || word == "rd" || word == "th"
+}
+
+func readDate(s string, dayFirst bool) (date time.Time, order Order, ok bool) {
+	p, ok := splitDate(s)
+	var year, yearWidth, month, day int
+	switch {
+	case !ok:
+		return date, NoOrder, false
+	case p.month != 0 && p.count == 2 && p.widths[0] == 4:
+		year, yearWidth, month, day = p.values[0], 4, p.month, p.values[1]
+	case p.month != 0 && p.count == 2:
+		year, yearWidth, month, day = p.values[1], p.widths[1], p.month, p.values[0]
+	case p.month != 0 || p.count != 3 || strings.Contains(s, ",") && isDigit(s[0]):
+		return date, NoOrder, false
+	case p.widths[0] == 4:
+		year, yearWidth, month, day = p.values[0], 4, p.values[1], p.values[2]
+	default:
+		year, yearWidth, month, day = p.values[2], p.widths[2], p.values[0], p.values[1]
+		order = orderOf(p.values[0], p.values[1])
+		if order == DayFirst || order == EitherOrder && dayFirst {
+			month, day = day, month
+		}
+	}
+	if yearWidth == 2 {
+		year = 1969 + (year+31)%100 // the POSIX window, 1969 to 2068
+	}
+	date = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return date, order, (yearWidth == 2 || yearWidth == 4) && int(date.Month()) == month && date.Day() == day
+}
+
+func orderOf(first, second int) Order {
+	switch {
+	case first > 12:
+		return DayFirst
+	case second > 12:
+		return MonthFirst
+	case first == second:
+		return NoOrder
+	}
+	return EitherOrder
+}
