@@ -1,0 +1,108 @@
+// Package synth generates seeded data streams whose true concept is known, for
+// demonstrations, tests and benchmarks.
+//
+// The seed chooses the rows and never the concept, so a second seed gives a
+// test set for the first. A stream that changes abruptly is cut into phases of
+// equal length; [Generator.Changes] says where.
+//
+// Numbers are rounded to six significant digits. That keeps a CSV file short
+// and equal to the table, and hides the last-bit differences between
+// processors, so a seed gives the same bytes everywhere.
+package synth
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Generator describes one kind of stream. Get one from [All] or [Lookup]. It
+// is safe for concurrent use.
+type Generator struct {
+	Name   string
+	Doc    string // one line
+	Target string // the last column: "label" for classes, "target" for numbers
+
+	inputs  []field
+	classes []string // nil for regression
+	phases  int
+	start   func() drawFunc // called once per stream, as a concept may have state
+}
+
+// A drawFunc fills x with the inputs of the next row, already rounded, and
+// returns its target. A category or class is given by its index.
+type drawFunc func(r random, phase int, x []float64) float64
+
+// A field is a column of numbers or, if it has levels, of categories.
+type field struct {
+	name   string
+	levels []string
+}
+
+// All returns every generator.
+func All() []Generator {
+	return []Generator{
+		sea, agrawal, hyperplane, recurring, classesInTurn, friedman,
+		xor, xnor, patterns, sensor, needle,
+	}
+}
+
+// Lookup returns the generator with the given name.
+func Lookup(name string) (Generator, error) {
+	var names []string
+	for _, g := range All() {
+		if g.Name == name {
+			return g, nil
+		}
+		names = append(names, g.Name)
+	}
+	return Generator{}, fmt.Errorf("no generator is called %q; choose from %s", name, strings.Join(names, ", "))
+}
+
+// Changes returns the rows, counted from 0, at which a stream of the given
+// length changes abruptly. Gradual drift is not listed.
+func (g Generator) Changes(rows int) []int {
+	var changes []int
+	for phase := 1; phase < g.phases; phase++ {
+		if row := g.phaseStart(phase, rows); row > 0 {
+			changes = append(changes, row)
+		}
+	}
+	return slices.Compact(changes)
+}
+
+// phaseStart returns rows·phase/phases, without overflow.
+func (g Generator) phaseStart(phase, rows int) int {
+	return rows/g.phases*phase + rows%g.phases*phase/g.phases
+}
+
+func stateless(draw drawFunc) func() drawFunc {
+	return func() drawFunc { return draw }
+}
+
+// numbered returns prefix0, prefix1 and so on.
+func numbered(prefix string, count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprint(prefix, i)
+	}
+	return names
+}
+
+func numericFields(prefix string, count int) []field {
+	fields := make([]field, count)
+	for i, name := range numbered(prefix, count) {
+		fields[i].name = name
+	}
+	return fields
+}
+
+// noYes names the classes that indicator returns.
+var noYes = []string{"no", "yes"}
+
+func indicator(yes bool) float64 {
+	if yes {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,90 @@
+package synth
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"example.com/accrete"
+)
+
+const rowsPerTable = 1024
+
+// Stream returns a source of the given number of rows, in tables of 1,024 and
+// then the remainder. Its memory does not grow with rows. The source is not
+// safe for concurrent use.
+func (g Generator) Stream(rows int, seed uint64) accrete.Source {
+	return g.newStream(rows, seed)
+}
+
+// Table returns the rows of [Generator.Stream] as one table.
+func (g Generator) Table(rows int, seed uint64) *accrete.Table {
+	s := g.newStream(rows, seed)
+	return s.take(s.rows)
+}
+
+type stream struct {
+	generator Generator
+	fields    []field // the inputs, then the target
+	draw      drawFunc
+	random    random
+
+	rows, row, phase int
+}
+
+func (g Generator) newStream(rows int, seed uint64) *stream {
+	return &stream{
+		generator: g,
+		fields:    slices.Concat(g.inputs, []field{{g.Target, g.classes}}),
+		draw:      g.start(),
+		random:    newRandom(seed, g.Name),
+		rows:      max(rows, 0),
+	}
+}
+
+// Next implements [accrete.Source].
+func (s *stream) Next(ctx context.Context) (*accrete.Table, error) {
+	if s.row == s.rows {
+		return nil, io.EOF
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return s.take(min(rowsPerTable, s.rows-s.row)), nil
+}
+
+// take draws the next count rows.
+func (s *stream) take(count int) *accrete.Table {
+	columns := make([]accrete.Column, len(s.fields))
+	for j, f := range s.fields {
+		columns[j] = f.newColumn(count)
+	}
+	cells := make([]float64, len(s.fields))
+	for i := range count {
+		s.drawRow(cells)
+		for j, f := range s.fields {
+			if f.levels == nil {
+				columns[j].Numbers[i] = cells[j]
+			} else {
+				columns[j].Text[i] = f.levels[int(cells[j])]
+			}
+		}
+	}
+	return &accrete.Table{Columns: columns, Source: s.generator.Name}
+}
+
+func (s *stream) drawRow(cells []float64) {
+	for s.row >= s.generator.phaseStart(s.phase+1, s.rows) {
+		s.phase++
+	}
+	last := len(cells) - 1
+	cells[last] = s.draw(s.random, s.phase, cells[:last])
+	s.row++
+}
+
+func (f field) newColumn(rows int) accrete.Column {
+	if f.levels == nil {
+		return accrete.Column{Name: f.name, Numbers: make([]float64, rows)}
+	}
+	return accrete.Column{Name: f.name, Text: make([]string, rows), Categorical: true}
+}
