@@ -1,0 +1,125 @@
+package tableio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"example.com/accrete"
+)
+
+var errEmpty = errors.New("the input is empty; it needs at least a header or one row")
+
+// A job is the reading of one input. Each format is a plain loop over it, which
+// blocks both for bytes and for the caller to take a table.
+type job struct {
+	ctx   context.Context // done when the Reader is closed
+	name  string
+	opts  Options
+	whole bool // deliver one table, however long
+
+	stream io.Reader
+	stored *io.SectionReader // the same bytes, if they can be read in any order
+	live   bool              // the stream may pause
+
+	tables   chan *accrete.Table
+	progress progress
+	notes    notes
+}
+
+func newJob(ctx context.Context, r io.Reader, name string, opts Options) *job {
+	return &job{ctx: ctx, name: name, opts: opts, stream: r, tables: make(chan *accrete.Table)}
+}
+
+// run delivers every table and returns io.EOF, or what went wrong.
+func (j *job) run() (err error) {
+	defer func() {
+		// Libraries for binary formats trust their input more than we can.
+		if cause := recover(); cause != nil {
+			err = j.locate(damaged("the file", fmt.Errorf("%v", cause)))
+		}
+	}()
+	if err := j.decode(); err != nil {
+		return j.locate(err)
+	}
+	return io.EOF
+}
+
+func (j *job) deliver(t *accrete.Table) error {
+	t.Source = j.name
+	select {
+	case j.tables <- t:
+		return nil
+	case <-j.ctx.Done():
+		return j.ctx.Err()
+	}
+}
+
+func (j *job) prefix() string {
+	if j.name == "" {
+		return ""
+	}
+	return j.name + ": "
+}
+
+func (j *job) locate(err error) error {
+	return fmt.Errorf("%s%w", j.prefix(), err)
+}
+
+// note tells the user something, once for each format string.
+func (j *job) note(format string, args ...any) {
+	j.notes.add(format, func() string { return j.prefix() + fmt.Sprintf(format, args...) })
+}
+
+func atLine(line int, err error) error {
+	return fmt.Errorf("line %d: %w", line, err)
+}
+
+func damaged(what string, cause error) error {
+	return fmt.Errorf("%s is damaged or cut short (%w); copy or export it again", what, cause)
+}
+
+type notes struct {
+	mu            sync.Mutex
+	topics, texts []string
+}
+
+func (n *notes) add(topic string, text func() string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !slices.Contains(n.topics, topic) {
+		n.topics, n.texts = append(n.topics, topic), append(n.texts, text())
+	}
+}
+
+func (n *notes) get() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.Clone(n.texts)
+}
+
+type progress struct {
+	mu          sync.Mutex
+	done, total int64
+}
+
+func (p *progress) start(total int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done, p.total = 0, total
+}
+
+func (p *progress) add(n int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done += int64(n)
+}
+
+func (p *progress) get() (done, total int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.done, p.total
+}

@@ -1,0 +1,97 @@
+package tableio
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+)
+
+// csvEncoder does not use encoding/csv, which cannot be told to quote a cell.
+// Quotes are what keep a Reader from taking a row for a blank or a header.
+type csvEncoder struct {
+	names   []string
+	header  []byte
+	columns []*accrete.Column // the current table's, by name; nil where absent
+}
+
+func (e *csvEncoder) begin(t *accrete.Table) []byte {
+	first := e.names == nil
+	if first && len(t.Columns) > 0 {
+		e.fixHeader(t)
+	}
+	e.columns = e.columns[:0]
+	for i, name := range e.names {
+		if i < len(t.Columns) && t.Columns[i].Name == name {
+			e.columns = append(e.columns, &t.Columns[i])
+		} else {
+			e.columns = append(e.columns, t.Column(name))
+		}
+	}
+	if first {
+		return e.header
+	}
+	return nil
+}
+
+func (e *csvEncoder) fixHeader(t *accrete.Table) {
+	for i, c := range t.Columns {
+		if i > 0 {
+			e.header = append(e.header, ',')
+		}
+		e.names = append(e.names, c.Name)
+		e.header = appendCSVText(e.header, c.Name, i == 0 && !safeStart(c.Name, len(t.Columns)))
+	}
+	e.header = append(e.header, '\n')
+}
+
+// safeStart reports whether a file can start with this name, unquoted, and not
+// be taken for another format or dialect.
+func safeStart(name string, columns int) bool {
+	return name != "" && !strings.ContainsAny(name[:1], "{[%#") && !strings.ContainsAny(name, ":=") &&
+		(columns > 1 || !strings.Contains(name, " "))
+}
+
+func (e *csvEncoder) appendRow(dst []byte, row int) []byte {
+	if len(e.columns) == 0 {
+		return dst
+	}
+	line := e.appendCells(dst, row, false)
+	if own := line[len(dst):]; bytes.Equal(own, e.header) || !slices.ContainsFunc(own, isInk) {
+		return e.appendCells(dst, row, true)
+	}
+	return line
+}
+
+func isInk(c byte) bool { return c != ',' && c != '\n' }
+
+func (e *csvEncoder) appendCells(dst []byte, row int, quote bool) []byte {
+	for _, c := range e.columns {
+		switch {
+		case c == nil:
+			dst = appendCSVText(dst, "", quote)
+		case len(c.Numbers) > 0 && !math.IsNaN(c.Numbers[row]) && !quote:
+			dst = cell.AppendNumber(dst, c.Numbers[row])
+		default:
+			dst = appendCSVText(dst, c.Cell(row), quote)
+		}
+		dst = append(dst, ',')
+	}
+	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+func appendCSVText(dst []byte, s string, quote bool) []byte {
+	if needsGuard(s) {
+		s = "'" + s
+	}
+	if !quote && !strings.ContainsAny(s, ",;|\t\"\r\n") && cell.Trim(s) == s && !strings.HasPrefix(s, "\ufeff") {
+		return append(dst, s...)
+	}
+	dst = append(dst, '"')
+	dst = append(dst, strings.ReplaceAll(s, `"`, `""`)...)
+	return append(dst, '"')
+}
