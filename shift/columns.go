@@ -1,0 +1,63 @@
+package shift
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// A Column says how one column differs between the rows used from each sample.
+type Column struct {
+	// Index is the column's place in a row, from 0.
+	Index int
+
+	// Distance is the Kolmogorov-Smirnov distance, from 0 to 1, with missing
+	// cells ordered last so that a change in their share counts.
+	Distance float64
+
+	// PValue is a large-sample bound on the chance that any column moves this
+	// far if none has changed. It is cautious where cells are tied.
+	PValue float64
+
+	// MedianA and MedianB are over the cells present, and NaN if there are none.
+	MedianA, MedianB float64
+
+	// MissingA and MissingB are the shares of cells that are missing.
+	MissingA, MissingB float64
+}
+
+func compareColumns(a, b [][]float64) []Column {
+	columns := make([]Column, len(a[0]))
+	cellsA, cellsB := make([]float64, len(a)), make([]float64, len(b))
+	effectiveRows := float64(len(a)*len(b)) / float64(len(a)+len(b))
+	for j := range columns {
+		c := &columns[j]
+		c.Index = j
+		c.MedianA, c.MissingA = sortColumn(cellsA, a, j)
+		c.MedianB, c.MissingB = sortColumn(cellsB, b, j)
+		c.Distance = stat.KolmogorovSmirnov(cellsA, nil, cellsB, nil)
+		// The first term of Kolmogorov's series, with Bonferroni's correction.
+		c.PValue = min(1, float64(len(columns))*2*math.Exp(-2*effectiveRows*square(c.Distance)))
+	}
+	slices.SortStableFunc(columns, func(x, y Column) int { return cmp.Compare(y.Distance, x.Distance) })
+	return columns
+}
+
+// sortColumn fills cells with column j in order, missing cells last.
+func sortColumn(cells []float64, rows [][]float64, j int) (median, missingShare float64) {
+	present := len(rows)
+	for i, row := range rows {
+		cells[i] = row[j]
+		if missing(row[j]) {
+			cells[i] = math.MaxFloat64
+			present--
+		}
+	}
+	slices.Sort(cells)
+	if present == 0 {
+		return math.NaN(), 1
+	}
+	return (cells[(present-1)/2] + cells[present/2]) / 2, float64(len(rows)-present) / float64(len(rows))
+}

@@ -1,0 +1,57 @@
+package shift
+
+import "math/rand/v2"
+
+// roundoff is the most by which equal statistics differ when summed in another
+// order. Missing such a tie would make a p-value too small.
+const roundoff = 1e-12
+
+// permute returns the statistics and p-values for the split of g into its first
+// rowsA rows and the rest.
+func permute(g *graph, rowsA int, opts Options, random *rand.Rand) Result {
+	order := make([]int, g.rows)
+	for i := range order {
+		order[i] = i
+	}
+	members := order[:rowsA]
+	if rowsA > g.rows-rowsA {
+		members = order[rowsA:]
+	}
+	c, ceiling := newCorrelator(g, len(members)), noiseCeiling(g.rows)
+
+	var r Result
+	r.Statistic, r.Global = statistics(c.correlate(members), ceiling)
+
+	var done, reached, reachedGlobal int
+	for ; done < opts.Permutations && !opts.outOfReach(reached); done++ {
+		multiscale, global := statistics(c.correlate(choose(order, len(members), random)), ceiling)
+		if multiscale >= r.Statistic-roundoff {
+			reached++
+		}
+		if global >= r.Global-roundoff {
+			reachedGlobal++
+		}
+	}
+	r.PValue, r.GlobalPValue = pValue(reached, done), pValue(reachedGlobal, done)
+	return r
+}
+
+// choose moves a random count elements to the front of order and returns them.
+func choose(order []int, count int, random *rand.Rand) []int {
+	for i := range count {
+		j := i + random.IntN(len(order)-i)
+		order[i], order[j] = order[j], order[i]
+	}
+	return order[:count]
+}
+
+// outOfReach reports whether so many splits have reached the observed statistic
+// that the rest cannot make it significant.
+func (o Options) outOfReach(reached int) bool {
+	return o.Level > 0 && pValue(reached, o.Permutations) > o.Level
+}
+
+// pValue counts the observed split as one of the permutations.
+func pValue(reached, permutations int) float64 {
+	return (1 + float64(reached)) / (1 + float64(permutations))
+}
