@@ -12,3 +12,9 @@ const (
 	// maxNameBytes bounds the name of a column, class or task.
 	maxNameBytes = 4096
 )
+
+// Past these limits a cell counts as missing.
+const (
+	maxNumber     = 1e100
+	maxCategories = 4096 // in one column
+)

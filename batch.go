@@ -1,0 +1,61 @@
+package accrete
+
+// A Batch is a table encoded for a [Learner]: each row is a number for every
+// input of the schema. Every number is NaN, for missing, or at most 1e100 in
+// size, so that its square is finite.
+type Batch struct {
+	schema *Schema
+	width  int
+	x      []float64
+	notes  []rowNotes
+}
+
+// rowNotes is what a batch knows of a row besides its inputs.
+type rowNotes struct {
+	label, weight float64
+	task          int
+	memo          []float32
+}
+
+// Len returns the number of rows.
+func (b *Batch) Len() int { return len(b.notes) }
+
+// Schema describes the batch's inputs, classes and tasks. It may already list
+// some that first occur in later rows.
+func (b *Batch) Schema() *Schema { return b.schema }
+
+// Row returns the inputs of row i. A category is given as its index. The batch
+// owns the slice.
+func (b *Batch) Row(i int) []float64 { return b.x[i*b.width : (i+1)*b.width] }
+
+// Label returns the target of row i, as a number or the index of a class. It is
+// NaN if the row has none, and whenever the row is only to be predicted.
+func (b *Batch) Label(i int) float64 { return b.notes[i].label }
+
+// Weight returns how much row i counts.
+func (b *Batch) Weight(i int) float64 { return b.notes[i].weight }
+
+// Task returns the index of row i's task. It is 0 in a model without tasks, and
+// -1 if a row to be predicted names no known task.
+func (b *Batch) Task(i int) int { return b.notes[i].task }
+
+// Memo returns what a [LateLearner] noted when it predicted row i, if anything.
+func (b *Batch) Memo(i int) []float32 { return b.notes[i].memo }
+
+// reset makes room for rows, whose content is then unspecified.
+func (b *Batch) reset(s *Schema, rows int) {
+	b.schema, b.width = s, len(s.inputs)
+	b.x, b.notes = resize(b.x, rows*b.width), resize(b.notes, rows)
+}
+
+func (b *Batch) slice(from, to int) Batch {
+	return Batch{schema: b.schema, width: b.width, x: b.x[from*b.width : to*b.width], notes: b.notes[from:to]}
+}
+
+// resize returns a slice of length n, reusing s if it can.
+func resize[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}

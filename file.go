@@ -1,0 +1,160 @@
+package accrete
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"example.com/accrete/internal/atomicfile"
+	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/container"
+	"example.com/accrete/internal/metrics"
+)
+
+// A header is the part of a model file that other programs can read.
+type header struct {
+	Learner string `json:"learner"`
+	Goal    Goal   `json:"goal"`
+	Rows    int64  `json:"rows"`
+	Spec    Spec   `json:"spec"`
+}
+
+const learnerSection = "learner"
+
+// A layout names a section of the model file and describes its content.
+type layout struct {
+	name string
+	code func(*codec.Coder)
+}
+
+// layouts lists the sections besides the learner's. Each may rely on those before it.
+func (m *Model) layouts() []layout {
+	return []layout{
+		{"schema", func(c *codec.Coder) {
+			m.schema.code(c)
+			c.Check(m.schema.goal == "" || slices.Contains(m.kind.Goals, m.schema.goal), "goal")
+		}},
+		{"metrics", func(c *codec.Coder) {
+			c.Version(1)
+			c.Count(&m.rows)
+			if c.Decoded() {
+				m.tracker = metrics.NewTracker(m.schema.goal.numeric())
+			}
+			if m.tracker != nil {
+				m.tracker.Code(c, len(m.schema.Classes()))
+			}
+		}},
+		{"pending", func(c *codec.Coder) { m.pending.code(c, m.schema, &m.spec) }},
+		{"position", m.position.code},
+	}
+}
+
+// Encode writes everything that the model needs to continue. Learning waits
+// meanwhile; predicting does not. What it writes usually includes training rows.
+// Every later release will read it.
+func (m *Model) Encode(w io.Writer) error {
+	m.turn.Lock()
+	defer m.turn.Unlock()
+	head, err := json.Marshal(header{Learner: m.kind.Name, Goal: m.schema.goal, Rows: m.rows, Spec: m.spec})
+	if err != nil {
+		return err
+	}
+	var sections []container.Section
+	for _, l := range m.layouts() {
+		sections = append(sections, container.Section{Name: l.name, Write: func(w io.Writer) error { return codec.Encode(w, l.code) }})
+	}
+	return container.Write(w, head, append(sections, container.Section{Name: learnerSection, Write: m.learner.Encode}))
+}
+
+// Save encodes the model to a file. If it fails, or the process dies, any earlier
+// file at path is left as it was.
+func (m *Model) Save(path string) error {
+	if err := atomicfile.Write(path, m.Encode); err != nil {
+		return fmt.Errorf("%s: cannot save the model; check that the folder exists, is writable and has room: %w", path, err)
+	}
+	return nil
+}
+
+// Load reads the model that [Model.Save] wrote, which must be of one of the kinds.
+func Load(path string, kinds ...Kind) (*Model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }() // only read
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s: a folder is %w", path, ErrNotModel)
+	}
+	m, err := Decode(f, info.Size(), kinds...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// Decode reads the size bytes that [Model.Encode] wrote. The model must be of one
+// of the kinds. Faulty data gives [ErrNotModel], [ErrNewer] or [ErrDamaged].
+func Decode(r io.ReaderAt, size int64, kinds ...Kind) (*Model, error) {
+	m, err := decode(r, size, kinds)
+	switch {
+	case errors.Is(err, container.ErrMarker):
+		return nil, ErrNotModel
+	case errors.Is(err, codec.ErrNewer):
+		return nil, fmt.Errorf("%w (%v)", ErrNewer, err)
+	case errors.Is(err, codec.ErrInvalid):
+		return nil, fmt.Errorf("%w (%v)", ErrDamaged, err)
+	}
+	return m, err
+}
+
+func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
+	file, err := container.Read(r, size)
+	if err != nil {
+		return nil, err
+	}
+	m, err := modelFor(file.Header, kinds)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range append(m.layouts(), layout{name: learnerSection}) {
+		section := file.Sections[l.name]
+		switch {
+		case section == nil:
+			err = fmt.Errorf("%w directory", codec.ErrInvalid)
+		case l.name == learnerSection:
+			m.learner, err = m.kind.Decode(m.config(m.schema.goal), m.schema, section, section.Size())
+		default:
+			err = codec.Decode(section, section.Size(), l.code)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", l.name, err)
+		}
+	}
+	return m, nil
+}
+
+// modelFor returns a model with the kind and spec in a header, and nothing else.
+func modelFor(headerJSON []byte, kinds []Kind) (*Model, error) {
+	var h header
+	if err := json.Unmarshal(headerJSON, &h); err != nil {
+		return nil, fmt.Errorf("%w header: %v", codec.ErrInvalid, err)
+	}
+	at := slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == h.Learner })
+	if at < 0 {
+		names := tabulate(len(kinds), func(i int) string { return kinds[i].Name })
+		return nil, fmt.Errorf("the model's learner is %s, but this program has only %s; open it with one that has", quote(h.Learner), list(names))
+	}
+	spec, err := h.Spec.resolve(&kinds[at])
+	if err != nil {
+		// The checksum holds, so a later release chose these settings.
+		return nil, fmt.Errorf("%w: %v", codec.ErrNewer, err)
+	}
+	return &Model{kind: kinds[at], spec: spec, schema: new(Schema)}, nil
+}

@@ -1,0 +1,141 @@
+package accrete
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/accrete/internal/metrics"
+)
+
+// A Summary is the state of a model at a glance.
+type Summary struct {
+	Learner      string       `json:"learner"`
+	Goal         Goal         `json:"goal"`
+	GoalInferred bool         `json:"goal_inferred"`
+	Spec         Spec         `json:"spec"`
+	Rows         int64        `json:"rows"`    // taken in, in all
+	Scored       int64        `json:"scored"`  // of those, labelled and predicted
+	Pending      int          `json:"pending"` // of those, still waiting to be learned
+	Bytes        int64        `json:"bytes"`
+	Classes      []string     `json:"classes,omitempty"`
+	Tasks        []string     `json:"tasks,omitempty"`
+	Columns      []ColumnInfo `json:"columns"`
+
+	// Each row was scored before it was learned. Recent covers the last 1,000.
+	Metrics Metrics `json:"metrics"`
+	Recent  Metrics `json:"recent"`
+
+	// Doubts lists the guesses about the input that the user should check.
+	Doubts []string `json:"doubts,omitempty"`
+}
+
+// ColumnInfo says what a model takes a column to be: number, boolean, category,
+// time, text, id, empty, ignored, target or task.
+type ColumnInfo struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// Summary describes the model.
+func (m *Model) Summary() Summary {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	s := Summary{
+		Learner: m.kind.Name, Goal: m.schema.goal, GoalInferred: m.spec.Goal != m.schema.goal, Spec: m.spec.clone(),
+		Rows: m.rows, Scored: m.tracker.Scored(), Pending: m.pending.len(),
+		Bytes:   m.learner.Size() + m.schema.size() + m.tracker.Size() + m.pending.size,
+		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()),
+		Metrics: m.tracker.Overall(), Recent: m.tracker.Recent(),
+	}
+	s.Spec.Goal = s.Goal
+	for _, c := range m.schema.columns {
+		s.Columns = append(s.Columns, ColumnInfo{c.name, c.role.String()})
+		s.Doubts = append(s.Doubts, c.doubts()...)
+	}
+	return s
+}
+
+func (c *column) doubts() []string {
+	var doubts []string
+	if c.decimal.basis == byGuess {
+		example, flag := "1,234", "comma"
+		if c.decimal.alternate {
+			example, flag = "1.234", "point"
+		}
+		doubts = append(doubts, fmt.Sprintf("column %s is ambiguous: numbers like %s were read as thousands; if they are decimals, start again with --decimal %s", quote(c.name), example, flag))
+	}
+	if c.dateOrder.basis == byGuess {
+		first, flag := "month", "dmy"
+		if c.dateOrder.alternate {
+			first, flag = "day", "mdy"
+		}
+		doubts = append(doubts, fmt.Sprintf("column %s is ambiguous: dates like 03/04/2025 were read %s first; if that is wrong, start again with --date-order %s", quote(c.name), first, flag))
+	}
+	if len(c.categories.names) >= maxCategories {
+		doubts = append(doubts, fmt.Sprintf("column %s has reached %d categories, and further ones count as missing; if it is prose, start again with --text", quote(c.name), maxCategories))
+	}
+	return doubts
+}
+
+// Tables returns the details of the model by name. Every model has columns and
+// history; one that classifies has classes and calibration. The rest come from
+// its learner.
+func (m *Model) Tables() map[string]*Table {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	tables := map[string]*Table{"columns": m.columnsTable(), "history": m.historyTable()}
+	if m.schema.goal == Classify {
+		tables["classes"], tables["calibration"] = m.classesTable(), m.calibrationTable()
+	}
+	maps.Copy(tables, m.learner.Describe(m.schema))
+	return tables
+}
+
+func (m *Model) columnsTable() *Table {
+	columns := m.schema.columns
+	return &Table{Columns: []Column{
+		textColumn("column", len(columns), func(i int) string { return columns[i].name }),
+		textColumn("type", len(columns), func(i int) string { return columns[i].role.String() }),
+		numberColumn("categories", len(columns), func(i int) float64 { return float64(len(columns[i].categories.names)) }),
+	}}
+}
+
+func (m *Model) historyTable() *Table {
+	spans := m.tracker.History()
+	mean := func(name string, sum func(metrics.Span) float64) Column {
+		return numberColumn(name, len(spans), func(i int) float64 { return sum(spans[i]) / float64(spans[i].Scored) })
+	}
+	score, usual := "accuracy", "majority_"
+	if m.schema.goal.numeric() {
+		score, usual = "mae", "mean_"
+	}
+	return &Table{Columns: []Column{
+		numberColumn("row", len(spans), func(i int) float64 { return float64(spans[i].LastRow) }),
+		mean(score, func(s metrics.Span) float64 { return s.Model }),
+		mean(usual+score, func(s metrics.Span) float64 { return s.Usual }),
+		mean("repeat_"+score, func(s metrics.Span) float64 { return s.Previous }),
+	}}
+}
+
+func (m *Model) classesTable() *Table {
+	names := m.schema.Classes()
+	counts := make([]metrics.Class, len(names))
+	copy(counts, m.tracker.Classes())
+	return &Table{Columns: []Column{
+		{Name: "class", Text: slices.Clone(names)},
+		numberColumn("rows", len(names), func(i int) float64 { return float64(counts[i].Rows) }),
+		numberColumn("precision", len(names), func(i int) float64 { return float64(counts[i].Correct) / float64(counts[i].Predicted) }),
+		numberColumn("recall", len(names), func(i int) float64 { return float64(counts[i].Correct) / float64(counts[i].Rows) }),
+	}}
+}
+
+func (m *Model) calibrationTable() *Table {
+	bins := m.tracker.Calibration()
+	return &Table{Columns: []Column{
+		numberColumn("up_to", len(bins), func(i int) float64 { return float64(i+1) / float64(len(bins)) }),
+		numberColumn("rows", len(bins), func(i int) float64 { return float64(bins[i].Rows) }),
+		numberColumn("probability", len(bins), func(i int) float64 { return bins[i].Probability / float64(bins[i].Rows) }),
+		numberColumn("accuracy", len(bins), func(i int) float64 { return float64(bins[i].Correct) / float64(bins[i].Rows) }),
+	}}
+}

@@ -1,0 +1,236 @@
+// Package codec writes and reads the binary state of models.
+//
+// One function describes a type's layout and serves both directions, so the two
+// cannot drift apart:
+//
+//	func (t *tally) code(c *codec.Coder) {
+//		c.Int(&t.rows)
+//		c.Float64s(&t.sums)
+//		c.Check(t.rows >= 0, "row count")
+//	}
+//
+// Integers are zig-zag varints, floats are little-endian IEEE 754, and a slice
+// or string is its length followed by its elements. Encoding only reads its
+// arguments. Decoding allocates in proportion to the bytes present, whatever
+// lengths they claim. After the first error every call does nothing.
+package codec
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"unsafe"
+)
+
+// The ways in which decoding fails, apart from the reader's own errors.
+var (
+	ErrInvalid = errors.New("invalid")
+	ErrNewer   = errors.New("newer version")
+)
+
+// A Coder either encodes or decodes.
+type Coder struct {
+	w    *bufio.Writer
+	r    *bufio.Reader
+	left int64
+	err  error
+	word [binary.MaxVarintLen64]byte
+}
+
+// Encode writes to w whatever layout describes.
+func Encode(w io.Writer, layout func(*Coder)) error {
+	c := Coder{w: bufio.NewWriterSize(w, 1<<16)}
+	layout(&c)
+	return c.w.Flush()
+}
+
+// Decode reads whatever layout describes, which must take exactly size bytes.
+func Decode(r io.Reader, size int64, layout func(*Coder)) error {
+	c := Coder{r: bufio.NewReaderSize(r, int(min(size, 1<<16))), left: size}
+	layout(&c)
+	c.Check(c.left == 0, "length")
+	return c.err
+}
+
+// Decoded reports whether c is decoding and all is well so far. It guards code
+// that checks or rebuilds state from the values just read.
+func (c *Coder) Decoded() bool { return c.r != nil && c.err == nil }
+
+// Check fails the decoding unless ok. It has no effect on encoding.
+func (c *Coder) Check(ok bool, what string) {
+	if !ok && c.Decoded() {
+		c.err = fmt.Errorf("%w %s", ErrInvalid, what)
+	}
+}
+
+// Version writes current, or reads a version no later than it, and returns it.
+func (c *Coder) Version(current int) int {
+	version := current
+	c.Int(&version)
+	c.Check(version >= 1, "version")
+	if c.Decoded() && version > current {
+		c.err = ErrNewer
+	}
+	return version
+}
+
+// transfer writes or fills p. It reports whether p now holds decoded bytes.
+func (c *Coder) transfer(p []byte) bool {
+	if c.w != nil {
+		_, _ = c.w.Write(p) // Flush reports the error
+		return false
+	}
+	c.Check(int64(len(p)) <= c.left, "length")
+	if c.err == nil {
+		_, c.err = io.ReadFull(c.r, p)
+		c.left -= int64(len(p))
+	}
+	return c.err == nil
+}
+
+// Int64 codes *v.
+func (c *Coder) Int64(v *int64) {
+	if c.w != nil {
+		c.transfer(binary.AppendVarint(c.word[:0], *v))
+		return
+	}
+	if c.err != nil {
+		return
+	}
+	ahead, _ := c.r.Peek(int(min(c.left, binary.MaxVarintLen64))) // a short read fails the check below
+	value, n := binary.Varint(ahead)
+	c.Check(n > 0, "integer")
+	if c.err == nil {
+		_, c.err = c.r.Discard(n)
+		*v, c.left = value, c.left-int64(n)
+	}
+}
+
+func narrow[T int | int32](c *Coder, v *T) {
+	wide := int64(*v)
+	c.Int64(&wide)
+	c.Check(int64(T(wide)) == wide, "integer")
+	if c.Decoded() {
+		*v = T(wide)
+	}
+}
+
+// Int codes *v.
+func (c *Coder) Int(v *int) { narrow(c, v) }
+
+// Int32 codes *v.
+func (c *Coder) Int32(v *int32) { narrow(c, v) }
+
+// Count codes a tally, which is never negative nor near enough to overflow.
+func (c *Coder) Count(v *int64) {
+	c.Int64(v)
+	c.Check(*v >= 0 && *v < 1<<56, "count")
+}
+
+// Index codes *v, which must lie in [from, to).
+func (c *Coder) Index(v *int, from, to int) {
+	c.Int(v)
+	c.Check(*v >= from && *v < to, "index")
+	if c.err != nil {
+		*v = from
+	}
+}
+
+// Bool codes *v.
+func (c *Coder) Bool(v *bool) {
+	bit := 0
+	if *v {
+		bit = 1
+	}
+	if c.Index(&bit, 0, 2); c.Decoded() {
+		*v = bit == 1
+	}
+}
+
+// Uint64 codes *v in eight bytes, which suits hashes and bit sets.
+func (c *Coder) Uint64(v *uint64) {
+	if c.transfer(binary.LittleEndian.AppendUint64(c.word[:0], *v)) {
+		*v = binary.LittleEndian.Uint64(c.word[:])
+	}
+}
+
+// Float64 codes *v.
+func (c *Coder) Float64(v *float64) {
+	if c.transfer(binary.LittleEndian.AppendUint64(c.word[:0], math.Float64bits(*v))) {
+		*v = math.Float64frombits(binary.LittleEndian.Uint64(c.word[:]))
+	}
+}
+
+// Float32 codes *v.
+func (c *Coder) Float32(v *float32) {
+	if c.transfer(binary.LittleEndian.AppendUint32(c.word[:0], math.Float32bits(*v))) {
+		*v = math.Float32frombits(binary.LittleEndian.Uint32(c.word[:]))
+	}
+}
+
+// Float64s codes *v.
+func (c *Coder) Float64s(v *[]float64) { Slice(c, v, c.Float64) }
+
+// Float32s codes *v.
+func (c *Coder) Float32s(v *[]float32) { Slice(c, v, c.Float32) }
+
+// Int32s codes *v.
+func (c *Coder) Int32s(v *[]int32) { Slice(c, v, c.Int32) }
+
+// String codes *v, which need not be UTF-8.
+func (c *Coder) String(v *string) {
+	n := c.length(len(*v))
+	if c.w != nil {
+		_, _ = c.w.WriteString(*v) // Flush reports the error
+	} else if p := make([]byte, n); c.transfer(p) {
+		*v = string(p)
+	}
+}
+
+// length codes the length of something whose elements take a byte or more each.
+func (c *Coder) length(n int) int {
+	c.Int(&n)
+	c.Check(n >= 0 && int64(n) <= c.left, "length")
+	if c.err != nil {
+		return 0
+	}
+	return n
+}
+
+// Slice codes *s, calling element on each member in turn.
+func Slice[T any](c *Coder, s *[]T, element func(*T)) {
+	n := c.length(len(*s))
+	if c.w != nil {
+		for i := range *s {
+			element(&(*s)[i])
+		}
+		return
+	}
+	// Varints make elements smaller on disk than in memory, but seldom eight times.
+	var zero T
+	decoded := make([]T, 0, min(int64(n), 8*c.left/int64(unsafe.Sizeof(zero))))
+	for len(decoded) < n && c.err == nil {
+		decoded = append(decoded, zero)
+		element(&decoded[len(decoded)-1])
+	}
+	*s = decoded
+}
+
+// Optional codes *p, which may be nil.
+func Optional[T any](c *Coder, p **T, value func(*T)) {
+	present := *p != nil
+	if c.Bool(&present); present {
+		Pointer(c, p, value)
+	}
+}
+
+// Pointer codes **p, allocating it when decoding.
+func Pointer[T any](c *Coder, p **T, value func(*T)) {
+	if c.r != nil {
+		*p = new(T)
+	}
+	value(*p)
+}

@@ -1,0 +1,63 @@
+package metrics
+
+import "example.com/accrete/internal/codec"
+
+const (
+	maxSpans      = 256
+	firstSpanRows = 50
+)
+
+// A Span sums the hits, or the absolute errors, of consecutive scored rows.
+type Span struct {
+	LastRow, Scored        int64
+	Model, Usual, Previous float64
+}
+
+// A history covers the stream in spans of equal length, which doubles whenever
+// there would be too many.
+type history struct {
+	spans     []Span
+	doublings int
+}
+
+// History returns the score over time. The tracker owns the spans.
+func (t *Tracker) History() []Span { return t.history.spans }
+
+func (h *history) add(row int64, model, usual, previous float64) {
+	if n := len(h.spans); n == 0 || h.spans[n-1].Scored >= firstSpanRows<<h.doublings {
+		if n == maxSpans {
+			h.halve()
+		}
+		h.spans = append(h.spans, Span{})
+	}
+	h.spans[len(h.spans)-1].extend(Span{row, 1, model, usual, previous})
+}
+
+func (h *history) halve() {
+	for i := range maxSpans / 2 {
+		h.spans[i] = h.spans[2*i]
+		h.spans[i].extend(h.spans[2*i+1])
+	}
+	h.spans = h.spans[:maxSpans/2]
+	h.doublings++
+}
+
+func (s *Span) extend(next Span) {
+	s.LastRow = next.LastRow
+	s.Scored += next.Scored
+	s.Model += next.Model
+	s.Usual += next.Usual
+	s.Previous += next.Previous
+}
+
+func (h *history) code(c *codec.Coder) {
+	c.Index(&h.doublings, 0, 50)
+	codec.Slice(c, &h.spans, func(s *Span) {
+		c.Count(&s.LastRow)
+		c.Count(&s.Scored)
+		c.Float64(&s.Model)
+		c.Float64(&s.Usual)
+		c.Float64(&s.Previous)
+	})
+	c.Check(len(h.spans) <= maxSpans, "history")
+}

@@ -1,0 +1,189 @@
+// Package metrics scores predictions as they are made: over the whole stream,
+// over its latest rows, and beside two baselines that ignore the inputs.
+package metrics
+
+import (
+	"math"
+	"slices"
+
+	"example.com/accrete/internal/codec"
+)
+
+// Window is how many scored rows count as recent.
+const Window = 1000
+
+// An Outcome is a label and what was predicted for it.
+type Outcome struct {
+	Label float64 // a class index or a number
+
+	Probabilities      []float64 // by class; all zero if there was no prediction
+	Mean, Lower, Upper float64   // Mean is NaN if there was no prediction
+
+	// The baselines' guesses: the majority class or the mean, and the last label.
+	usual, previous float64
+}
+
+// A Tracker scores one stream. Each row counts once, whatever its weight.
+type Tracker struct {
+	numeric bool
+	overall tally
+	recent  []Outcome // a ring, in which the oldest is at scored % Window
+	scored  int64
+	history history
+
+	revealed        int64
+	classRows       []int64
+	usual, previous float64
+}
+
+// NewTracker returns a tracker for numeric labels or for classes.
+func NewTracker(numeric bool) *Tracker {
+	return &Tracker{numeric: numeric, overall: newTally(numeric), usual: math.NaN(), previous: math.NaN()}
+}
+
+// A tally sums outcomes.
+type tally interface {
+	add(o *Outcome)
+	scores() map[string]float64
+	code(c *codec.Coder)
+	size() int64
+}
+
+func newTally(numeric bool) tally {
+	if numeric {
+		return new(numberTally)
+	}
+	return new(classTally)
+}
+
+// Score records the outcome of the stream's row-th row, counting from 1. A
+// missing prediction is a wrong class, but has no numeric error and is left out.
+func (t *Tracker) Score(row int64, o Outcome) {
+	if t.numeric && math.IsNaN(o.Mean) {
+		return
+	}
+	if len(t.recent) < Window {
+		t.recent = append(t.recent, Outcome{})
+	}
+	kept := &t.recent[t.scored%Window]
+	// How many zeros trail depends on how the stream was cut into tables.
+	known := len(o.Probabilities)
+	for known > 0 && o.Probabilities[known-1] == 0 {
+		known--
+	}
+	o.Probabilities = append(kept.Probabilities[:0], o.Probabilities[:known]...)
+	o.usual, o.previous = t.usual, t.previous
+	*kept = o
+	t.scored++
+
+	t.overall.add(kept)
+	if t.numeric {
+		t.history.add(row, math.Abs(o.Mean-o.Label), miss(o.usual, o.Label), miss(o.previous, o.Label))
+	} else {
+		t.history.add(row, hit(float64(Likeliest(o.Probabilities)), o.Label), hit(o.usual, o.Label), hit(o.previous, o.Label))
+	}
+}
+
+// Reveal tells the baselines a label, at the moment that the learner is told.
+func (t *Tracker) Reveal(label float64) {
+	t.revealed++
+	t.previous = label
+	if t.revealed == 1 {
+		t.usual = label
+	}
+	if t.numeric {
+		t.usual += (label - t.usual) / float64(t.revealed)
+		return
+	}
+	class := int(label)
+	t.classRows = widen(t.classRows, class+1)
+	t.classRows[class]++
+	if t.classRows[class] > t.classRows[int(t.usual)] {
+		t.usual = label
+	}
+}
+
+// Scored returns how many rows have been scored.
+func (t *Tracker) Scored() int64 { return t.scored }
+
+// Overall returns the scores over all rows. Undefined ones are left out.
+func (t *Tracker) Overall() map[string]float64 { return defined(t.overall) }
+
+// Recent returns the scores over the last [Window] rows.
+func (t *Tracker) Recent() map[string]float64 {
+	sum := newTally(t.numeric)
+	for i := range t.recent {
+		sum.add(&t.recent[i])
+	}
+	return defined(sum)
+}
+
+func defined(t tally) map[string]float64 {
+	scores := t.scores()
+	for name, v := range scores {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			delete(scores, name)
+		}
+	}
+	return scores
+}
+
+// Size returns roughly how many bytes the tracker holds.
+func (t *Tracker) Size() int64 {
+	return t.overall.size() + int64(len(t.recent))*int64(72+8*len(t.classRows)) + int64(40*len(t.history.spans))
+}
+
+// Code encodes or decodes a tracker of a stream with this many classes.
+func (t *Tracker) Code(c *codec.Coder, classes int) {
+	isClass := func(v float64) bool { return t.numeric || v >= 0 && v < float64(classes) }
+	t.overall.code(c)
+	c.Count(&t.scored)
+	codec.Slice(c, &t.recent, func(o *Outcome) {
+		c.Float64s(&o.Probabilities)
+		for _, v := range []*float64{&o.Label, &o.Mean, &o.Lower, &o.Upper, &o.usual, &o.previous} {
+			c.Float64(v)
+		}
+		c.Check(isClass(o.Label), "recent label")
+	})
+	c.Check(int64(len(t.recent)) == min(t.scored, Window), "recent rows")
+	t.history.code(c)
+	c.Count(&t.revealed)
+	codec.Slice(c, &t.classRows, c.Count)
+	c.Float64(&t.usual)
+	c.Float64(&t.previous)
+	c.Check(t.numeric || t.revealed == 0 || t.usual >= 0 && t.usual < float64(len(t.classRows)), "majority class")
+}
+
+// Likeliest returns the first class of greatest probability, or -1 if none has any.
+func Likeliest(probabilities []float64) int {
+	best, most := -1, 0.0
+	for class, p := range probabilities {
+		if p > most {
+			best, most = class, p
+		}
+	}
+	return best
+}
+
+func hit(guess, label float64) float64 {
+	if guess == label {
+		return 1
+	}
+	return 0
+}
+
+// miss returns a baseline's error, taking its guess as zero until it has one.
+func miss(guess, label float64) float64 {
+	if math.IsNaN(guess) {
+		guess = 0
+	}
+	return math.Abs(guess - label)
+}
+
+// widen appends zeros to s until it has n elements.
+func widen[T any](s []T, n int) []T {
+	if len(s) >= n {
+		return s
+	}
+	return slices.Concat(s, make([]T, n-len(s)))
+}

@@ -1,0 +1,222 @@
+package accrete
+
+import (
+	"math"
+
+	"example.com/accrete/internal/metrics"
+)
+
+// sliceRows is how many rows a [RowLearner] takes before predictions get a turn.
+const sliceRows = 64
+
+// learnScratch is memory that learning reuses, so that it allocates nothing in
+// the steady state.
+type learnScratch struct {
+	binding           binding
+	labels            []float64
+	block, slice, due Batch
+	answers, answered Prediction
+	memos             [][]float32
+}
+
+// Learn predicts each row of t, scores the prediction, and then learns the row.
+// A row whose target is blank is unlabelled. When Learn returns, predictions
+// reflect every row, apart from those that [Spec.Delay] holds back. If it refuses
+// the table, nothing has changed.
+func (m *Model) Learn(t *Table) error {
+	return m.learnWhole(t, nil, new(Findings))
+}
+
+// PredictThenLearn is [Model.Learn], and also returns the prediction that was
+// made for each row, with the next horizon, before its label was known.
+func (m *Model) PredictThenLearn(t *Table) (*Prediction, error) {
+	var out Prediction
+	var found Findings
+	if err := m.learnWhole(t, &out, &found); err != nil {
+		return nil, err
+	}
+	out.Findings = found
+	return &out, nil
+}
+
+func (m *Model) learnWhole(t *Table, out *Prediction, found *Findings) error {
+	m.turn.Lock()
+	defer m.turn.Unlock()
+	if err := m.learn(t, lesson{out: out, found: found}); err != nil {
+		return err
+	}
+	return m.flush()
+}
+
+// A lesson says how to learn one table.
+type lesson struct {
+	strict    bool
+	checkSpec bool        // the table must have every column that the spec names
+	out       *Prediction // nil if the predictions are not wanted
+	found     *Findings
+}
+
+// learn takes in t. A last, partial batch is left pending.
+func (m *Model) learn(t *Table, l lesson) error {
+	s := &m.scratch
+	defer s.binding.release()
+	if err := m.admit(t, l); err != nil {
+		return err
+	}
+	if l.out != nil {
+		l.out.reset(m.schema, t.Len())
+	}
+	for from := 0; from < t.Len(); from += s.block.Len() {
+		to := min(from+m.schema.blockRows(), t.Len())
+		m.mu.Lock()
+		s.binding.encode(&s.block, from, to, true, l.found)
+		m.mu.Unlock()
+
+		answers, offset := l.out, from
+		if answers == nil {
+			answers, offset = &s.answers, 0
+			answers.reset(m.schema, to-from)
+		}
+		for at := 0; at < to-from; at += s.slice.Len() {
+			end := min(at+m.nextSlice(), to-from)
+			s.slice, s.answered = s.block.slice(at, end), answers.slice(offset+at, offset+end)
+			if err := m.learnSlice(&s.slice, s.labels[from+at:from+end], &s.answered); err != nil {
+				return err
+			}
+		}
+	}
+	if l.out != nil {
+		l.out.nameLabels()
+	}
+	return nil
+}
+
+// release drops the binding's references to its table.
+func (b *binding) release() {
+	clear(b.fields)
+	b.table, b.term.text = nil, ""
+}
+
+// admit checks the whole of t, and only then grows the schema and reads the labels.
+func (m *Model) admit(t *Table, l lesson) error {
+	b := &m.scratch.binding
+	if err := b.match(m.schema, &m.spec, t); err != nil {
+		return err
+	}
+	if err := b.plan(m.kind.Goals, l.strict); err != nil {
+		return err
+	}
+	if l.checkSpec {
+		if err := b.checkNamed(); err != nil {
+			return err
+		}
+	}
+	learner, tracker := m.learner, m.tracker
+	if m.schema.goal == "" && b.goal != "" {
+		tracker = metrics.NewTracker(b.goal.numeric())
+		if b.goal != m.kind.Goals[0] {
+			var err error
+			if learner, err = m.kind.New(m.config(b.goal)); err != nil {
+				return err
+			}
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.learner, m.tracker = learner, tracker
+	b.commit()
+	m.scratch.labels = b.labels(m.scratch.labels[:0], &m.schema.classes, l.found)
+	return nil
+}
+
+// rowLearner returns the learner if each label follows its own prediction at once
+// and it can take both in one step.
+func (m *Model) rowLearner() RowLearner {
+	if learner, ok := m.learner.(RowLearner); ok && m.spec.Batch == 1 && m.spec.Delay == 0 {
+		return learner
+	}
+	return nil
+}
+
+// nextSlice returns how many rows can be predicted before any must be learned.
+func (m *Model) nextSlice() int {
+	if m.rowLearner() != nil {
+		return sliceRows
+	}
+	return m.spec.Batch + m.spec.Delay - m.pending.len()
+}
+
+func (m *Model) learnSlice(b *Batch, labels []float64, out *Prediction) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	q := Query{Horizon: Next, Level: m.spec.Level}
+	if learner := m.rowLearner(); learner != nil {
+		b.setLabels(labels)
+		if err := learner.PredictThenLearn(b, q, out); err != nil {
+			return err
+		}
+		for i, label := range labels {
+			m.score(out, i, label)
+			m.reveal(label)
+		}
+		return nil
+	}
+
+	memos := resize(m.scratch.memos, b.Len())
+	m.scratch.memos = memos
+	for i := range memos {
+		memos[i] = memos[i][:0]
+	}
+	if learner, ok := m.learner.(LateLearner); ok {
+		learner.PredictWithMemos(b, q, out, memos)
+	} else {
+		m.learner.Predict(b, q, out)
+	}
+	b.setLabels(labels)
+	for i, label := range labels {
+		m.score(out, i, label)
+		m.pending.push(b, i, memos[i], m.spec.pendingBudget())
+	}
+	if m.pending.len() < m.spec.Delay+m.spec.Batch {
+		return nil
+	}
+	return m.learnDue()
+}
+
+func (b *Batch) setLabels(labels []float64) {
+	for i, label := range labels {
+		b.notes[i].label = label
+	}
+}
+
+func (m *Model) score(out *Prediction, i int, label float64) {
+	if m.rows++; !math.IsNaN(label) {
+		m.tracker.Score(m.rows, out.outcome(i, label))
+	}
+}
+
+func (m *Model) reveal(label float64) {
+	if !math.IsNaN(label) {
+		m.tracker.Reveal(label)
+	}
+}
+
+// flush learns a partial batch.
+func (m *Model) flush() error {
+	if m.pending.len() <= m.spec.Delay {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.learnDue()
+}
+
+// learnDue learns the pending rows whose labels are now known.
+func (m *Model) learnDue() error {
+	due := &m.scratch.due
+	m.pending.pop(due, m.schema, m.pending.len()-m.spec.Delay)
+	for i := range due.Len() {
+		m.reveal(due.Label(i))
+	}
+	return m.learner.Learn(due)
+}

@@ -1,0 +1,75 @@
+package accrete
+
+import "io"
+
+// A Kind describes an algorithm. Command-line flags and the reference pages are
+// derived from it.
+type Kind struct {
+	Name   string
+	Doc    string // one line
+	Goals  []Goal
+	Params []Param
+	Batch  int // rows per update unless the spec says otherwise; 0 means 1
+
+	// New returns a learner that knows nothing.
+	New func(Config) (Learner, error)
+
+	// Decode reads the size bytes that [Learner.Encode] wrote. They may be
+	// damaged in any way, which must give an error or a learner that works with s.
+	Decode func(config Config, s *Schema, r io.Reader, size int64) (Learner, error)
+}
+
+// A Config is the part of a [Spec] that concerns a learner, with every default
+// filled in.
+type Config struct {
+	Goal      Goal
+	Params    Params
+	Seed      uint64
+	MaxMemory int64 // the learner's share of the model's budget, in bytes
+}
+
+// A Learner is an algorithm's state. The [Model] that owns it checks all input
+// and does all locking: Learn runs alone, while the other methods may run at the
+// same time as each other and must change nothing.
+type Learner interface {
+	// Learn learns the rows in order. It must not keep b or its slices.
+	Learn(b *Batch) error
+
+	// Predict fills in out, which has a zeroed row of probabilities, or NaN for
+	// each number, for every row of b. It leaves a row so if it has no answer.
+	Predict(b *Batch, q Query, out *Prediction)
+
+	// Describe returns what has been learned, as named tables.
+	Describe(s *Schema) map[string]*Table
+
+	// Encode writes everything needed to continue, starting with a version.
+	Encode(w io.Writer) error
+
+	// Size returns roughly how many bytes the learner holds.
+	Size() int64
+}
+
+// A RowLearner is a [Learner] that can predict and learn each row in one step,
+// with the results of calling Predict and Learn on one row at a time.
+type RowLearner interface {
+	Learner
+	PredictThenLearn(b *Batch, q Query, out *Prediction) error
+}
+
+// A LateLearner is a [Learner] that learns better from a late label if it is
+// reminded of what it thought when it made the prediction.
+type LateLearner interface {
+	Learner
+
+	// PredictWithMemos is Predict, and also appends a note on row i to
+	// memos[i]. The note usually comes back through [Batch.Memo].
+	PredictWithMemos(b *Batch, q Query, out *Prediction, memos [][]float32)
+}
+
+// An Explainer is a [Learner] that can say what drove its predictions.
+type Explainer interface {
+	Learner
+
+	// Explain returns the reasons for the prediction of row i of b.
+	Explain(b *Batch, i int, q Query) Explanation
+}

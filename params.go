@@ -1,0 +1,83 @@
+package accrete
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/accrete/internal/cell"
+)
+
+// A Param describes one setting of an algorithm.
+type Param struct {
+	Name string // lower case, with underscores between words
+	Doc  string // one line
+
+	// Default is an int, float64, bool or string, and fixes the type.
+	Default any
+
+	Min, Max float64  // the range of a number
+	Choices  []string // the values of a string, if they are few
+
+	// Check, if set, vets a string that Choices cannot.
+	Check func(string) error
+}
+
+// Params holds settings by name. In a [Spec], a value may also be given as text,
+// as on a command line. In a [Config], all are present and of their own type.
+type Params map[string]any
+
+// resolveParams checks the given values and adds the defaults.
+func (k *Kind) resolveParams(given Params) (Params, error) {
+	resolved := make(Params, len(k.Params))
+	for _, p := range k.Params {
+		resolved[p.Name] = p.Default
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		at := slices.IndexFunc(k.Params, func(p Param) bool { return p.Name == strings.ReplaceAll(name, "-", "_") })
+		if at < 0 {
+			return nil, invalidSpec("the %s learner has no parameter %q; it has %s", k.Name, name, list(slices.Sorted(maps.Keys(resolved))))
+		}
+		p := &k.Params[at]
+		value, err := p.parse(given[name])
+		if err != nil {
+			return nil, invalidSpec("parameter %s is %q; %v", p.Name, fmt.Sprint(given[name]), err)
+		}
+		resolved[p.Name] = value
+	}
+	return resolved, nil
+}
+
+// parse converts by way of text, which treats flags, JSON and Go values alike.
+func (p *Param) parse(given any) (any, error) {
+	text := fmt.Sprint(given)
+	number, err := strconv.ParseFloat(text, 64)
+	inRange := err == nil && number >= p.Min && number <= p.Max
+	span := cell.FormatNumber(p.Min) + " to " + cell.FormatNumber(p.Max)
+	switch p.Default.(type) {
+	case bool:
+		if value, ok := cell.Bool(text); ok {
+			return value, nil
+		}
+		return nil, fmt.Errorf("use true or false")
+	case int:
+		if inRange && number == float64(int(number)) {
+			return int(number), nil
+		}
+		return nil, fmt.Errorf("use a whole number from %s", span)
+	case float64:
+		if inRange {
+			return number, nil
+		}
+		return nil, fmt.Errorf("use a number from %s", span)
+	}
+	if p.Choices != nil && !slices.Contains(p.Choices, text) {
+		return nil, fmt.Errorf("use one of %s", list(p.Choices))
+	}
+	if p.Check != nil {
+		return text, p.Check(text)
+	}
+	return text, nil
+}

@@ -1,0 +1,86 @@
+package accrete
+
+import (
+	"math"
+	"slices"
+
+	"example.com/accrete/internal/codec"
+)
+
+// pendingRows queues the rows that have been predicted but not yet learned.
+type pendingRows struct {
+	ring        []pendingRow
+	head, count int
+	size        int64
+}
+
+type pendingRow struct {
+	x []float64
+	rowNotes
+}
+
+func pendingRowSize(inputs int) int64 { return int64(8*inputs + 72) }
+
+func (r *pendingRow) size() int64 { return pendingRowSize(len(r.x)) + int64(4*len(r.memo)) }
+
+func (q *pendingRows) len() int { return q.count }
+
+func (q *pendingRows) at(i int) *pendingRow { return &q.ring[(q.head+i)%len(q.ring)] }
+
+// push copies row i of b, and its memo if that fits the budget.
+func (q *pendingRows) push(b *Batch, i int, memo []float32, budget int64) {
+	if q.count == len(q.ring) {
+		q.ring = slices.Concat(q.ring[q.head:], q.ring[:q.head], make([]pendingRow, q.count+1))
+		q.head = 0
+	}
+	if q.size+int64(4*len(memo)) > budget {
+		memo = nil
+	}
+	row := q.at(q.count)
+	row.x = append(row.x[:0], b.Row(i)...)
+	memo = append(row.memo[:0], memo...)
+	row.rowNotes = b.notes[i]
+	row.memo = memo
+	q.count++
+	q.size += row.size()
+}
+
+// pop moves the oldest rows to dst, which is valid until the next push.
+func (q *pendingRows) pop(dst *Batch, s *Schema, rows int) {
+	dst.reset(s, rows)
+	for i := range rows {
+		row, x := q.at(i), dst.Row(i)
+		for j := copy(x, row.x); j < len(x); j++ {
+			x[j] = s.inputs[j].Absent()
+		}
+		dst.notes[i] = row.rowNotes
+		q.size -= row.size()
+	}
+	q.head, q.count = (q.head+rows)%len(q.ring), q.count-rows
+}
+
+func (q *pendingRows) code(c *codec.Coder, s *Schema, spec *Spec) {
+	usable := func(v float64) bool { return !(math.Abs(v) > maxNumber) }
+	within := func(v float64, n int) bool { return math.IsNaN(v) || v >= 0 && v < float64(n) }
+	rows := tabulate(q.count, func(i int) pendingRow { return *q.at(i) })
+	c.Version(1)
+	codec.Slice(c, &rows, func(row *pendingRow) {
+		c.Float64s(&row.x)
+		c.Float64(&row.label)
+		c.Float64(&row.weight)
+		c.Index(&row.task, 0, max(1, len(s.tasks.names)))
+		c.Float32s(&row.memo)
+		c.Check(usable(row.label) && (s.goal.numeric() || within(row.label, len(s.classes.names))), "pending label")
+		c.Check(row.weight >= 0 && row.weight <= maxWeight && len(row.x) <= len(s.inputs), "pending row")
+		for j := 0; j < len(row.x) && c.Decoded(); j++ {
+			c.Check(usable(row.x[j]) && (!s.inputs[j].Categorical || within(row.x[j], maxCategories)), "pending cell")
+		}
+	})
+	c.Check(len(rows) < spec.Delay+spec.Batch, "number of pending rows")
+	if c.Decoded() {
+		*q = pendingRows{ring: rows, count: len(rows)}
+		for i := range rows {
+			q.size += rows[i].size()
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package accrete
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"example.com/accrete/internal/cell"
+)
+
+// A Goal is what a model does with its target.
+type Goal string
+
+// The goals.
+const (
+	Classify Goal = "classify" // the target names a class
+	Regress  Goal = "regress"  // the target is a number
+	Count    Goal = "count"    // the target is a number that is never negative
+)
+
+func (g Goal) numeric() bool { return g == Regress || g == Count }
+
+// A Spec says what to learn. Only Target is required. A model keeps its spec for
+// life.
+type Spec struct {
+	Target string `json:"target"`
+	Goal   Goal   `json:"goal,omitempty"` // inferred from the first labels if empty
+	Task   string `json:"task,omitempty"` // the column that names each row's task
+
+	// These lists of columns override what would be inferred.
+	Ignore      []string `json:"ignore,omitempty"`
+	Categorical []string `json:"categorical,omitempty"`
+	Numeric     []string `json:"numeric,omitempty"`
+	Text        []string `json:"text,omitempty"`
+
+	// Decimal, "point" or "comma", says how to read 1,234. DateOrder, "dmy" or
+	// "mdy", says how to read 03/04/2025. Both are inferred if empty.
+	Decimal   string `json:"decimal,omitempty"`
+	DateOrder string `json:"date_order,omitempty"`
+
+	Params    Params  `json:"params"`
+	Seed      uint64  `json:"seed"`
+	MaxMemory int64   `json:"max_memory"` // in bytes; 0 means 256 MiB
+	Batch     int     `json:"batch"`      // rows per update; 0 leaves it to the learner
+	Delay     int     `json:"delay"`      // each label becomes known this many rows late
+	Level     float64 `json:"level"`      // the share that intervals cover; 0 means 0.9
+}
+
+const (
+	defaultMaxMemory = 256 << 20
+	leastMaxMemory   = 1 << 20
+	defaultLevel     = 0.9
+)
+
+// The budget is divided in fixed shares, so that what a learner keeps does not
+// depend on how far the schema has read ahead. The rest is for the metrics.
+func (s *Spec) learnerBudget() int64  { return s.MaxMemory / 4 * 3 }
+func (s *Spec) pendingBudget() int64  { return s.MaxMemory / 8 }
+func (s *Spec) categoryBudget() int64 { return s.MaxMemory / 16 }
+
+func (s *Spec) clone() Spec {
+	c := *s
+	c.Ignore, c.Categorical = slices.Clone(s.Ignore), slices.Clone(s.Categorical)
+	c.Numeric, c.Text = slices.Clone(s.Numeric), slices.Clone(s.Text)
+	c.Params = maps.Clone(s.Params)
+	return c
+}
+
+// resolve returns a checked copy of s with its defaults filled in.
+func (s *Spec) resolve(kind *Kind) (Spec, error) {
+	r := s.clone()
+	r.MaxMemory = cmp.Or(r.MaxMemory, defaultMaxMemory)
+	r.Batch = cmp.Or(r.Batch, kind.Batch, 1)
+	r.Level = cmp.Or(r.Level, defaultLevel)
+	var err error
+	r.Params, err = kind.resolveParams(s.Params)
+	return r, cmp.Or(r.checkRanges(kind), r.checkColumns(), err)
+}
+
+func (s *Spec) checkRanges(kind *Kind) error {
+	switch {
+	case cell.Trim(s.Target) == "":
+		return invalidSpec("the %s learner needs a target; name the column to predict (--target)", kind.Name)
+	case s.Goal != "" && !slices.Contains(kind.Goals, s.Goal):
+		return invalidSpec("the %s learner has no goal %q; use one of %s", kind.Name, s.Goal, list(kind.Goals))
+	case s.Decimal != "" && s.Decimal != "point" && s.Decimal != "comma":
+		return invalidSpec("the decimal mark is %q; use point or comma", s.Decimal)
+	case s.DateOrder != "" && s.DateOrder != "dmy" && s.DateOrder != "mdy":
+		return invalidSpec("the date order is %q; use dmy or mdy", s.DateOrder)
+	case s.MaxMemory < leastMaxMemory:
+		return invalidSpec("the memory budget is %d bytes; allow at least 1 MiB", s.MaxMemory)
+	case s.Batch < 1 || s.Batch > maxBatch:
+		return invalidSpec("the batch is %d rows; use 1 to %d", s.Batch, maxBatch)
+	case s.Delay < 0 || s.Delay > maxDelay:
+		return invalidSpec("the delay is %d rows; use 0 to %d", s.Delay, maxDelay)
+	}
+	return checkLevel(s.Level)
+}
+
+func checkLevel(level float64) error {
+	if !(level > 0 && level < 1) {
+		return invalidSpec("the level is %v; use a share between 0 and 1, such as 0.9", level)
+	}
+	return nil
+}
+
+// An assignment is a role that the spec gives to some columns.
+type assignment struct {
+	role  role
+	names []string
+}
+
+func (s *Spec) assignments() []assignment {
+	all := []assignment{
+		{roleTarget, []string{s.Target}}, {roleIgnored, s.Ignore},
+		{roleCategory, s.Categorical}, {roleNumber, s.Numeric}, {roleText, s.Text},
+	}
+	if s.Task != "" {
+		all = append(all, assignment{roleTask, []string{s.Task}})
+	}
+	return all
+}
+
+func (s *Spec) checkColumns() error {
+	given := map[string]role{}
+	for _, a := range s.assignments() {
+		for _, name := range a.names {
+			if !utf8.ValidString(name) {
+				return invalidSpec("the column name %q is not UTF-8; spell it in UTF-8", name)
+			}
+			if earlier, ok := given[cell.Trim(name)]; ok && earlier != a.role {
+				return invalidSpec("column %q is named as both %s and %s; choose one", name, earlier, a.role)
+			}
+			given[cell.Trim(name)] = a.role
+		}
+	}
+	return nil
+}
