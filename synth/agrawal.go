@@ -1,7 +1,7 @@
 package synth
 
 // Loan applicants, after Agrawal, Imielinski and Swami (1993). The label is
-// "yes" for the paper's group A.
+// "yes" where the rule holds.
 var agrawal = Generator{
 	Name:   "agrawal",
 	Doc:    "loan applicants, with text categories, judged by ten rules in turn",
@@ -44,7 +44,7 @@ func drawAgrawal(r random, phase int, x []float64) float64 {
 	return indicator(agrawalRules[phase](a))
 }
 
-// agrawalRules holds functions 1 to 10 of the paper.
+// agrawalRules holds classification functions 1 to 10.
 var agrawalRules = [...]func(applicant) bool{
 	func(a applicant) bool { return a.ageBand() != 1 },
 	func(a applicant) bool { return a.fits(a.salary, usualPay) },

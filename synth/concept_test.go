@@ -75,8 +75,8 @@ func TestSEA(t *testing.T) {
 	}
 }
 
-// paperRules spells out Agrawal's ten functions for one row.
-func paperRules(x []float64) []bool {
+// publishedRules spells out Agrawal's ten functions for one row.
+func publishedRules(x []float64) []bool {
 	salary, pay, age, level, loan := x[0], x[0]+x[1], x[2], x[3], x[8]
 	young, middle, old := age < 40, age >= 40 && age < 60, age >= 60
 	in := func(v, low, high float64) bool { return v >= low*1000 && v <= high*1000 }
@@ -102,7 +102,7 @@ func paperRules(x []float64) []bool {
 
 func TestAgrawal(t *testing.T) {
 	for phase, rows := range phasesOf(agrawal, 3000, 1) {
-		checkNear(t, "errors in phase", phase, disagreement(rows, func(x []float64) bool { return paperRules(x)[phase] }), 0, 0)
+		checkNear(t, "errors in phase", phase, disagreement(rows, func(x []float64) bool { return publishedRules(x)[phase] }), 0, 0)
 		for _, e := range rows {
 			if salary, commission := e.x[0], e.x[1]; (salary >= 75000) != (commission == 0) {
 				t.Fatalf("a salary of %v has a commission of %v", salary, commission)
@@ -141,7 +141,7 @@ func TestFriedman(t *testing.T) {
 	phases := phasesOf(friedman, 3000, 1)
 	for phase, c := range [][]int{{0, 1, 2, 3, 4}, {3, 5, 1, 0, 2}, {0, 1, 2, 3, 4}} {
 		mean, sd := meanAndSD(phases[phase], func(e example) float64 {
-			return e.y - 10*math.Sin(math.Pi*e.x[c[0]]*e.x[c[1]]) - 20*math.Pow(e.x[c[2]]-0.5, 2) - 10*e.x[c[3]] - 5*e.x[c[4]]
+			return e.y - 10*math.Sin(math.Pi*e.x[c[0]]*e.x[c[1]]) - 20*(e.x[c[2]]-0.5)*(e.x[c[2]]-0.5) - 10*e.x[c[3]] - 5*e.x[c[4]]
 		})
 		checkNear(t, "mean residual in phase", phase, mean, 0, 0.06)
 		checkNear(t, "residual sd in phase", phase, sd, 1, 0.05)

@@ -5,6 +5,10 @@
 // test set for the first. A stream that changes abruptly is cut into phases of
 // equal length; [Generator.Changes] says where.
 //
+// The concepts of sea, agrawal, hyperplane and friedman are the classic ones,
+// as River defines them (and MOA, for Agrawal's fifth function). The rows
+// differ from those libraries', and so may the names of the classes.
+//
 // Numbers are rounded to six significant digits. That keeps a CSV file short
 // and equal to the table, and hides the last-bit differences between
 // processors, so a seed gives the same bytes everywhere.
