@@ -1,0 +1,86 @@
+package learnertest
+
+import (
+	"fmt"
+	"maps"
+	"math"
+
+	"example.com/accrete"
+)
+
+// An answer holds the numbers predicted for one row, by name. It leaves out
+// classes of no probability, so it is empty if there is no prediction.
+type answer map[string]float64
+
+func (a answer) equal(b answer) bool { return maps.Equal(a, b) }
+
+func answers(p *accrete.Prediction) []answer {
+	all := make([]answer, p.Len())
+	for i := range all {
+		all[i] = answer{}
+		if p.Mean != nil && !math.IsNaN(p.Mean[i]) {
+			all[i] = answer{"mean": p.Mean[i], "sd": p.SD[i], "lower": p.Lower[i], "upper": p.Upper[i]}
+		}
+		for class, name := range p.Classes {
+			if probability := p.Probabilities[i][class]; probability != 0 {
+				all[i][name] = probability
+			}
+		}
+	}
+	return all
+}
+
+// checkSound reports the first row whose answer is neither absent nor well formed.
+func checkSound(p *accrete.Prediction, goal accrete.Goal) error {
+	for i, probabilities := range p.Probabilities {
+		sum := 0.0
+		for _, probability := range probabilities {
+			sum += math.Abs(probability)
+			if !(probability >= 0) {
+				sum = math.NaN()
+			}
+		}
+		if sum != 0 && !(math.Abs(sum-1) < 1e-6) {
+			return fmt.Errorf("row %d: %v are not probabilities that sum to 1", i, probabilities)
+		}
+	}
+	for i, mean := range p.Mean {
+		sd, lower, upper := p.SD[i], p.Lower[i], p.Upper[i]
+		absent := math.IsNaN(mean) && math.IsNaN(sd) && math.IsNaN(lower) && math.IsNaN(upper)
+		finite := math.Abs(mean)+math.Abs(sd)+math.Abs(lower)+math.Abs(upper) < math.Inf(1)
+		negativeCount := goal == accrete.Count && min(mean, lower) < 0
+		if !absent && (!finite || sd < 0 || lower > upper || negativeCount) {
+			return fmt.Errorf("row %d: mean %v, sd %v and interval [%v, %v] are not a sound answer", i, mean, sd, lower, upper)
+		}
+	}
+	return nil
+}
+
+// skill returns accuracy for classes and R² for numbers.
+func skill(p *accrete.Prediction, truth *accrete.Table) float64 {
+	y := truth.Column(target)
+	if p.Mean == nil {
+		correct := 0
+		for i, label := range y.Text {
+			if p.Labels[i] == label {
+				correct++
+			}
+		}
+		return float64(correct) / float64(len(y.Text))
+	}
+	var residual, total float64
+	centre := mean(y.Numbers)
+	for i, label := range y.Numbers {
+		residual += (label - p.Mean[i]) * (label - p.Mean[i])
+		total += (label - centre) * (label - centre)
+	}
+	return 1 - residual/total
+}
+
+func mean(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
