@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"example.com/accrete"
 )
@@ -24,6 +25,7 @@ type job struct {
 	stream io.Reader
 	stored *io.SectionReader // the same bytes, if they can be read in any order
 	live   bool              // the stream may pause
+	lag    time.Duration     // how long a slow stream has held up the next table
 
 	tables   chan *accrete.Table
 	progress progress
@@ -35,21 +37,28 @@ func newJob(ctx context.Context, r io.Reader, name string, opts Options) *job {
 }
 
 // run delivers every table and returns io.EOF, or what went wrong.
-func (j *job) run() (err error) {
-	defer func() {
-		// Libraries for binary formats trust their input more than we can.
-		if cause := recover(); cause != nil {
-			err = j.locate(damaged("the file", fmt.Errorf("%v", cause)))
-		}
-	}()
-	if err := j.decode(); err != nil {
+func (j *job) run() error {
+	if err := guarded(j.decode); err != nil {
 		return j.locate(err)
 	}
 	return io.EOF
 }
 
+var errPanic = errors.New("cannot decode it")
+
+// guarded turns a panic into an error, because libraries for binary formats
+// trust their input more than we can.
+func guarded(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = damaged("the file", fmt.Errorf("%w: %v", errPanic, cause))
+		}
+	}()
+	return do()
+}
+
 func (j *job) deliver(t *accrete.Table) error {
-	t.Source = j.name
+	t.Source, j.lag = j.name, 0
 	select {
 	case j.tables <- t:
 		return nil
@@ -78,7 +87,11 @@ func atLine(line int, err error) error {
 	return fmt.Errorf("line %d: %w", line, err)
 }
 
+// damaged words the cause anew if it is io.EOF, which callers take for success.
 func damaged(what string, cause error) error {
+	if errors.Is(cause, io.EOF) {
+		cause = io.ErrUnexpectedEOF
+	}
 	return fmt.Errorf("%s is damaged or cut short (%w); copy or export it again", what, cause)
 }
 
