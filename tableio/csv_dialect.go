@@ -75,6 +75,7 @@ func (j *job) tryDialect(sample []byte, delimiter rune) dialect {
 	for _, row := range rows.rows[d.titles:] {
 		d.allWords, d.allNumbers, d.allMixed = d.allWords+row.words, d.allNumbers+row.numbers, d.allMixed+row.mixed
 	}
+	d.allMixed -= d.mixed // names may hold anything
 	return d
 }
 

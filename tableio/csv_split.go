@@ -8,8 +8,10 @@ import (
 	"unicode/utf8"
 )
 
-// noDelimiter is in no line, so it leaves each as one cell.
-const noDelimiter = '\n'
+const (
+	noDelimiter = '\n'   // being in no line, it leaves each as one cell
+	endOfFile   = "\x1a" // as DOS programs mark it
+)
 
 var errOpenQuote = errors.New("a quote opens here and is not closed; close it, or double it and quote the whole cell")
 
@@ -38,7 +40,6 @@ func (r *record) cells() []string {
 
 // blankFrom reports whether cell i and those after it hold nothing but space.
 func (r *record) blankFrom(i int) bool {
-	const endOfFile = "\x1a" // as DOS programs mark it
 	for ; i < len(r.ends); i++ {
 		if c := bytes.TrimSpace(r.cell(i)); len(c) > 0 && string(c) != endOfFile {
 			return false
@@ -136,7 +137,7 @@ func (s *splitter) continueCell(opened int, lineBreak string) ([]byte, error) {
 	if len(s.text) > maxRowBytes {
 		return nil, atLine(opened, fmt.Errorf("within the limit of %d MiB for a row, %w", maxRowBytes>>20, errOpenQuote))
 	}
-	line, err := s.in.line()
+	line, err := s.in.rawLine()
 	if err == io.EOF {
 		return nil, atLine(opened, errOpenQuote)
 	}
@@ -145,7 +146,7 @@ func (s *splitter) continueCell(opened int, lineBreak string) ([]byte, error) {
 	} else {
 		s.text = append(s.text, s.in.before...)
 	}
-	return line, err
+	return s.in.job.mend(line, s.in.lines), err
 }
 
 // atCellEnd skips padding and reports whether a delimiter or nothing follows.

@@ -106,11 +106,19 @@ func (in *input) take(n int) ([]byte, error) {
 // line returns the next line as UTF-8, without its ending. It drops a byte-order
 // mark from any line, since files get joined.
 func (in *input) line() ([]byte, error) {
+	text, err := in.rawLine()
+	return in.job.mend(bytes.TrimPrefix(text, []byte(byteOrderMark)), in.lines), err
+}
+
+func (in *input) rawLine() ([]byte, error) {
 	if in.ending == "\r" && in.need(1) == nil && in.buf[in.pos] == '\n' {
 		in.pos++
 		in.ending = "\r\n"
 	}
 	size, err := in.lineSize()
+	if err == errLongRow {
+		err = atLine(in.lines+1, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -124,14 +132,14 @@ func (in *input) line() ([]byte, error) {
 		}
 		in.pos++
 	}
-	return in.job.mend(bytes.TrimPrefix(text, []byte(byteOrderMark)), in.lines), nil
+	return text, nil
 }
 
 func (in *input) lineSize() (int, error) {
 	for size := 0; ; {
 		size += breakIndex(in.rest()[size:])
 		if size > maxRowBytes {
-			return 0, atLine(in.lines+1, errLongRow)
+			return 0, errLongRow
 		}
 		if size < len(in.rest()) {
 			return size, nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cell"
 )
 
 var errEmpty = errors.New("the input is empty; it needs at least a header or one row")
@@ -27,6 +28,8 @@ type job struct {
 	live   bool              // the stream may pause
 	lag    time.Duration     // how long a slow stream has held up the next table
 
+	totalLine int // the latest row's, if it looks like a total
+
 	tables   chan *accrete.Table
 	progress progress
 	notes    notes
@@ -41,7 +44,21 @@ func (j *job) run() error {
 	if err := guarded(j.decode); err != nil {
 		return j.locate(err)
 	}
+	if j.totalLine > 0 {
+		j.note("the last row, line %d, looks like a total; remove it if it is not data", j.totalLine)
+	}
 	return io.EOF
+}
+
+// totalLine returns the line of t's last row if it starts as a total does, or 0.
+func totalLine(t *accrete.Table) int {
+	if last := t.Len() - 1; last >= 0 && len(t.Columns) > 1 {
+		switch cell.FoldName(t.Columns[0].Cell(last)) {
+		case "total", "total:", "totals", "grand total", "sum":
+			return t.Lines[last]
+		}
+	}
+	return 0
 }
 
 var errPanic = errors.New("cannot decode it")
@@ -59,6 +76,7 @@ func guarded(do func() error) (err error) {
 
 func (j *job) deliver(t *accrete.Table) error {
 	t.Source, j.lag = j.name, 0
+	j.totalLine = totalLine(t)
 	select {
 	case j.tables <- t:
 		return nil

@@ -1,8 +1,6 @@
 package tableio
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -40,9 +38,9 @@ func startsLikeJSON(in *input) bool {
 	in.pos++
 	second, err := r.peek()
 	if first == '{' {
-		return err != nil || strings.IndexByte(`"'}`, second) >= 0
+		return err == io.EOF || strings.IndexByte(`"'}`, second) >= 0
 	}
-	return err != nil || strings.IndexByte(`{["]-`, second) >= 0 || isDigit(second)
+	return err == io.EOF || strings.IndexByte(`{["]-`, second) >= 0 || isDigit(second)
 }
 
 // readJSON reads a series of rows and of arrays of rows, which covers both JSON
@@ -56,7 +54,7 @@ func (j *job) readJSON(in *input) error {
 	}
 	listed := false
 	for ; err == nil; _, err = r.peek() {
-		if list := r.atListOfRows(); list {
+		if r.atListOfRows() {
 			listed, err = true, r.elements(']', func(int) error { return r.readRow() })
 		} else {
 			err = r.readRow()
@@ -69,7 +67,7 @@ func (j *job) readJSON(in *input) error {
 		}
 	}
 	if err != io.EOF {
-		return err
+		return atLine(r.line, err)
 	}
 	if r.total == 1 && r.nested && !listed {
 		j.note("the whole input is one JSON object, so it is one row; for more rows, give an array of objects or one object per line")
@@ -191,103 +189,4 @@ func (r *jsonReader) readLeaf(first byte) (err error) {
 	}
 	r.put(column, v)
 	return err
-}
-
-// readString returns the string that starts here, valid until the next read.
-func (r *jsonReader) readString() ([]byte, error) {
-	end, escaped := 1, false
-	for ; ; end++ {
-		if err := r.reach(end); err != nil {
-			return nil, err
-		}
-		c := r.in.rest()[end]
-		if c == '"' {
-			break
-		}
-		if c == '\n' {
-			return nil, errors.New(`a string is not closed on this line; close it, or write its line breaks as \n`)
-		}
-		if c == '\\' {
-			end, escaped = end+1, true
-		}
-	}
-	quoted := r.job.mend(r.in.rest()[:end+1], r.line)
-	r.in.pos += end + 1
-	if !escaped {
-		return quoted[1 : len(quoted)-1], nil
-	}
-	var text string
-	if err := json.Unmarshal(quoted, &text); err != nil {
-		return nil, fmt.Errorf("%w; double any backslash that is meant as text", err)
-	}
-	return []byte(text), nil
-}
-
-func (r *jsonReader) readLiteral() (value, error) {
-	end := 0
-	for ; ; end++ {
-		if err := r.reach(end); err != nil {
-			return value{}, err
-		}
-		if c := r.in.rest()[end]; c <= ' ' || c == ',' || c == '}' || c == ']' {
-			break
-		}
-	}
-	var v value
-	switch word := r.in.rest()[:end]; string(word) {
-	case "null":
-	case "true", "false":
-		v = boolValue(word[0] == 't')
-	default:
-		var ok bool
-		if v, ok = parseValue(string(word)); !ok {
-			return v, r.unexpected("a value")
-		}
-	}
-	r.in.pos += end
-	return v, nil
-}
-
-// reach waits for byte i of what is left, unless that makes the row too long.
-func (r *jsonReader) reach(i int) error {
-	if i < len(r.in.rest()) {
-		return nil
-	}
-	if r.start >= 0 && r.in.offset()+int64(i)-r.start > maxRowBytes {
-		return errLongRow
-	}
-	return r.in.need(i + 1)
-}
-
-// peek skips space and returns the next byte without consuming it.
-func (r *jsonReader) peek() (byte, error) {
-	for previous := byte(0); ; r.in.pos++ {
-		if err := r.reach(0); err != nil {
-			return 0, err
-		}
-		c := r.in.rest()[0]
-		switch {
-		case c == '\r', c == '\n' && previous != '\r':
-			r.line++
-		case c == ' ', c == '\t', c == '\n':
-		case c == byteOrderMark[0] && r.in.need(3) == nil && bytes.HasPrefix(r.in.rest(), []byte(byteOrderMark)):
-			r.in.pos += len(byteOrderMark) - 1
-		default:
-			return c, nil
-		}
-		previous = c
-	}
-}
-
-func (r *jsonReader) expect(want byte, what string) error {
-	c, err := r.peek()
-	if err == nil && c != want {
-		return r.unexpected(what)
-	}
-	return err
-}
-
-func (r *jsonReader) unexpected(want string) error {
-	rest := r.in.rest()
-	return fmt.Errorf("JSON needs %s, but has %.20q; correct it, or name another format with --format", want, rest[:breakIndex(rest)])
 }

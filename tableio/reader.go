@@ -25,7 +25,7 @@ type Options struct {
 	Encoding string
 
 	// Sheet names the sheet of a workbook. The default is the first visible
-	// one that is not empty.
+	// one that has an expected column, or else holds a table.
 	Sheet string
 
 	// NoHeader says that the first row of delimited text or of a sheet is

@@ -25,16 +25,24 @@ func (e *csvEncoder) begin(t *accrete.Table) []byte {
 	}
 	e.columns = e.columns[:0]
 	for i, name := range e.names {
-		if i < len(t.Columns) && t.Columns[i].Name == name {
-			e.columns = append(e.columns, &t.Columns[i])
-		} else {
-			e.columns = append(e.columns, t.Column(name))
-		}
+		e.columns = append(e.columns, e.find(t, i, name))
 	}
 	if first {
 		return e.header
 	}
 	return nil
+}
+
+// find returns the column of t that belongs at position i, or nil.
+func (e *csvEncoder) find(t *accrete.Table, i int, name string) *accrete.Column {
+	if i < len(t.Columns) && t.Columns[i].Name == name {
+		return &t.Columns[i]
+	}
+	c := t.Column(name)
+	if c != nil && c.Name != name && slices.Contains(e.names, c.Name) {
+		return nil // it differs only in case, and has its own place
+	}
+	return c
 }
 
 func (e *csvEncoder) fixHeader(t *accrete.Table) {
@@ -88,7 +96,7 @@ func appendCSVText(dst []byte, s string, quote bool) []byte {
 	if needsGuard(s) {
 		s = "'" + s
 	}
-	if !quote && !strings.ContainsAny(s, ",;|\t\"\r\n") && cell.Trim(s) == s && !strings.HasPrefix(s, "\ufeff") {
+	if !quote && !strings.ContainsAny(s, likelyDelimiters+endOfFile+"\"\r\n") && cell.Trim(s) == s && !strings.HasPrefix(s, byteOrderMark) {
 		return append(dst, s...)
 	}
 	dst = append(dst, '"')

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 
 	"example.com/accrete/internal/cell"
 )
 
-// sheetColumns is the width of a sheet, whose last column is XFD.
-const sheetColumns = 16384
+const (
+	sheetColumns   = 16384 // the last is XFD
+	maxSheetsTried = 32
+)
 
 // A sheetReader streams one sheet. Spreadsheet libraries either load all of it
 // or lose the types and styles that tell a date from a number.
@@ -20,6 +23,8 @@ type sheetReader struct {
 	book   *workbook
 	part   *xmlPart
 	line   int
+	first  []sheetRow // read ahead, to find the layout
+	layout layout
 	header []string
 	placed map[int]int // from a column of the sheet to one of the grid
 }
@@ -36,89 +41,120 @@ func (j *job) readXLSX(data *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	if j.opts.Sheet != "" {
-		i := slices.IndexFunc(book.sheets, func(s sheetEntry) bool { return cell.SameName(s.name, j.opts.Sheet) })
-		if i < 0 {
-			return fmt.Errorf("there is no sheet %q; choose one of %s", j.opts.Sheet, book.sheetNames())
-		}
-		return book.readSheet(book.sheets[i])
-	}
-	for _, sheet := range book.sheets {
-		if sheet.hidden {
-			continue
-		}
-		if err := book.readSheet(sheet); !errors.Is(err, errEmpty) {
-			return err
-		}
-	}
-	return errEmpty
-}
-
-func (b *workbook) readSheet(sheet sheetEntry) (err error) {
-	file := b.files[partKey(sheet.part)]
-	if file == nil {
-		return damaged("the workbook", fmt.Errorf("it lacks sheet %q", sheet.name))
-	}
-	r := &sheetReader{grid: b.job.newGrid(), book: b, placed: map[int]int{}}
-	if r.part, err = b.job.openPart(file, maxSheetBytes); err != nil {
-		return err
-	}
-	rows, err := r.readHeader()
+	sheet, err := book.chooseSheet()
 	if err != nil {
 		return err
 	}
-	if len(b.sheets) > 1 && b.job.opts.Sheet == "" {
-		b.job.note("read only sheet %q of %s; use --sheet for another", sheet.name, b.sheetNames())
+	r, err := book.openSheet(sheet)
+	if err != nil {
+		return err
+	}
+	if len(r.first) == 0 {
+		return fmt.Errorf("sheet %q: %w", sheet.name, errEmpty)
+	}
+	if len(book.sheets) > 1 && j.opts.Sheet == "" {
+		j.note("read only sheet %q of %s; use --sheet for another", sheet.name, book.sheetNames())
+	}
+	return r.read()
+}
+
+// chooseSheet passes over cover pages and notes, to the first visible sheet that
+// has an expected column, or else a table, or else anything.
+func (b *workbook) chooseSheet() (sheetEntry, error) {
+	if name := b.job.opts.Sheet; name != "" {
+		i := slices.IndexFunc(b.sheets, func(s sheetEntry) bool { return cell.SameName(s.name, name) })
+		if i < 0 {
+			return sheetEntry{}, fmt.Errorf("there is no sheet %q; choose one of %s", name, b.sheetNames())
+		}
+		return b.sheets[i], nil
+	}
+	best, bestRank := b.sheets[0], 0
+	for _, sheet := range b.sheets[:min(len(b.sheets), maxSheetsTried)] {
+		if sheet.hidden || len(b.sheets) == 1 {
+			continue
+		}
+		r, err := b.openSheet(sheet)
+		if err != nil {
+			return sheet, err
+		}
+		isTable := r.layout.filled > 1 && r.layout.rows > 0
+		if r.layout.hits > 0 || isTable && len(b.job.opts.Expect) == 0 {
+			return sheet, nil
+		}
+		if rank := tally(len(r.first) > 0, isTable); rank > bestRank {
+			best, bestRank = sheet, rank
+		}
+	}
+	return best, nil
+}
+
+// openSheet reads enough rows to find the header.
+func (b *workbook) openSheet(sheet sheetEntry) (_ *sheetReader, err error) {
+	file := b.files[partKey(sheet.part)]
+	if file == nil {
+		return nil, damaged("the workbook", fmt.Errorf("it lacks sheet %q", sheet.name))
+	}
+	r := &sheetReader{grid: b.job.newGrid(), book: b, placed: map[int]int{}}
+	if r.part, err = b.job.openPart(file, maxSheetBytes); err != nil {
+		return nil, err
+	}
+	var row sheetRow
+	for size := 0; len(r.first) < sampleRows && size < tableBytes && r.nextRow(&row); row.fields = nil {
+		r.first, size = append(r.first, row), size+row.bytes
+	}
+	r.layout = r.findLayout(r.first)
+	return r, r.failure()
+}
+
+func (r *sheetReader) failure() error {
+	if r.part.err == nil {
+		return nil
+	}
+	return fmt.Errorf("row %d: %w", max(r.line, 1), r.part.err)
+}
+
+func (r *sheetReader) read() error {
+	r.job.noteHeader(r.layout)
+	rows := r.first[r.layout.titles:]
+	if err := r.addColumns(rows); err != nil {
+		return err
+	}
+	if !r.job.opts.NoHeader {
+		rows = rows[1:]
 	}
 	for _, row := range rows {
 		if err := r.store(row); err != nil {
 			return err
 		}
 	}
-	var row sheetRow
-	for r.nextRow(&row) {
+	for row := (sheetRow{}); r.nextRow(&row); {
 		if err := r.store(row); err != nil {
 			return err
 		}
 	}
-	if r.part.err != nil {
-		return atLine(r.line, r.part.err)
+	if err := r.failure(); err != nil {
+		return err
 	}
 	return r.finish()
 }
 
-// readHeader adds the columns, and returns the rows that it had to look at.
-func (r *sheetReader) readHeader() ([]sheetRow, error) {
-	var rows []sheetRow
-	var row sheetRow
-	for size := 0; len(rows) < sampleRows && size < tableBytes && r.nextRow(&row); row.fields = nil {
-		rows, size = append(rows, row), size+row.bytes
-	}
-	if r.part.err != nil {
-		return nil, atLine(r.line, r.part.err)
-	}
-	if len(rows) == 0 {
-		return nil, errEmpty
-	}
-	l := r.findLayout(rows)
-	r.job.noteHeader(l)
-	rows = rows[l.titles:]
-	var used []int
+// addColumns adds, in the sheet's order, the columns that these rows use. The
+// first of them is the header.
+func (r *sheetReader) addColumns(rows []sheetRow) error {
+	used := map[int]bool{}
 	for _, row := range rows {
 		for _, f := range row.fields {
-			used = append(used, f.column)
+			used[f.column] = true
 		}
 	}
-	slices.Sort(used)
-	if !r.job.opts.NoHeader {
-		r.header, rows = rows[0].cells(0, used[len(used)-1]+1), rows[1:]
-	}
-	for _, column := range slices.Compact(used) {
+	columns := slices.Sorted(maps.Keys(used))
+	r.header = rows[0].cells(0, columns[len(columns)-1]+1)
+	for _, column := range columns {
 		if _, err := r.place(column); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return rows, nil
+	return nil
 }
 
 // findLayout studies the rows as if the empty columns on their left were not there.
