@@ -7,21 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // Write replaces the file at path with what fill writes. An existing file keeps
 // its permissions, and a symbolic link keeps pointing at it.
 func Write(path string, fill func(io.Writer) error) error {
 	path = Resolve(path)
-	temp, err := os.OpenFile(tempPrefix(path)+rand.Text()[:tempSuffixLen], os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := createTemp(path)
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fillLike(temp, path, fill), temp.Close()); err == nil {
+	if err = fill(temp); err == nil {
+		err = temp.Sync()
+	}
+	if err = errors.Join(err, temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
@@ -30,10 +35,23 @@ func Write(path string, fill func(io.Writer) error) error {
 	return syncFolder(filepath.Dir(path))
 }
 
-// Resolve returns the file that [Write] would replace, following links.
+// Resolve returns the file that [Write] would replace, following links even to a
+// file that does not exist yet.
 func Resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+	const mostLinks = 40
+	for range mostLinks {
+		folder, name := filepath.Split(path)
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+			path = filepath.Join(resolved, name)
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + string(filepath.Separator) + target // Join would cancel ".." against a link
+		}
+		path = target
 	}
 	return path
 }
@@ -58,30 +76,32 @@ func tempPrefix(path string) string {
 	return folder + "." + name + ".tmp-"
 }
 
-// fillLike fills and syncs temp, giving it the permissions of any file at path.
-func fillLike(temp *os.File, path string, fill func(io.Writer) error) error {
-	if old, err := os.Stat(path); err == nil {
-		if !old.Mode().IsRegular() {
-			return fmt.Errorf("%s is not an ordinary file", path)
-		}
-		if err := temp.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
+// createTemp creates a file beside path, with the permissions of any file there.
+func createTemp(path string) (*os.File, error) {
+	name, flags := tempPrefix(path)+rand.Text()[:tempSuffixLen], os.O_WRONLY|os.O_CREATE|os.O_EXCL
+	old, err := os.Stat(path)
+	if err != nil {
+		return os.OpenFile(name, flags, 0o666)
 	}
-	if err := fill(temp); err != nil {
-		return err
+	if !old.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not an ordinary file", path)
 	}
-	return temp.Sync()
+	temp, err := os.OpenFile(name, flags, old.Mode().Perm())
+	if err == nil {
+		// This undoes the umask. Where it fails, as on FAT, the file is no more open than before.
+		_ = temp.Chmod(old.Mode().Perm())
+	}
+	return temp, err
 }
 
-// syncFolder makes a rename durable. Windows cannot sync a folder.
+// syncFolder makes a rename durable, where the system can sync a folder.
 func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
+	folder, err := os.Open(path)
+	if err == nil {
+		err = errors.Join(folder.Sync(), folder.Close())
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) || runtime.GOOS == "windows" {
 		return nil
 	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return err
 }

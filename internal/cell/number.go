@@ -95,20 +95,24 @@ func dressedNumber(s string, comma bool) (float64, Mark, bool) {
 	return sign * v, mark, true
 }
 
-// undress strips the sign and any currency or per cent sign.
+// undress strips the sign, which may be an accountant's brackets, and any currency
+// or per cent sign.
 func undress(s string) (digits string, sign float64) {
 	const currencies = "$€£¥₹"
 	if s != "" && isDigit(s[0]) && isDigit(s[len(s)-1]) {
 		return s, 1
 	}
-	sign = 1
-	s = strings.TrimSpace(strings.TrimRight(strings.TrimLeft(s, currencies), currencies+"%"))
-	if first, size := utf8.DecodeRuneInString(s); first == '-' || first == '−' {
-		s, sign = s[size:], -1
-	} else if first == '+' {
-		s = s[size:]
+	bare := func(s string) string {
+		return strings.TrimSpace(strings.TrimRight(strings.TrimLeft(s, currencies), currencies+"%"))
 	}
-	return strings.TrimLeft(s, currencies), sign
+	s = bare(s)
+	switch first, size := utf8.DecodeRuneInString(s); {
+	case first == '-' || first == '−':
+		return bare(s[size:]), -1
+	case first == '(' && strings.HasSuffix(s, ")"):
+		return bare(s[1 : len(s)-1]), -1
+	}
+	return bare(strings.TrimPrefix(s, "+")), 1
 }
 
 // splitNumber cuts s at its decimal mark.

@@ -50,7 +50,7 @@ func FoldName(name string) string {
 
 // SameName reports whether two column names differ only in case and padding.
 func SameName(a, b string) bool {
-	return strings.EqualFold(Trim(a), Trim(b))
+	return FoldName(a) == FoldName(b)
 }
 
 // Hashes are FNV-1a. Saved models depend on them, so they never change.

@@ -29,13 +29,9 @@ func Time(s string, dayFirst bool) (Moment, bool) {
 	if len(s) < 4 || len(s) > 48 {
 		return Moment{}, false
 	}
-	date, clock := s, ""
-	if colon := strings.IndexByte(s, ':'); colon >= 0 {
-		start := colon
-		for start > 0 && isDigit(s[start-1]) {
-			start--
-		}
-		date, clock = strings.TrimRight(s[:start], "T ,_"), s[start:]
+	date, clock := splitClock(s)
+	if at := len(clock) - len(" 2025"); date != "" && at > 0 && clock[at] == ' ' && allDigits(clock[at+1:]) {
+		date, clock = date+clock[at:], clock[:at] // as in Thu Apr 3 14:05:00 2025
 	}
 	sinceMidnight, ok := readClock(clock)
 	if !ok {
@@ -46,6 +42,19 @@ func Time(s string, dayFirst bool) (Moment, bool) {
 	}
 	day, order, ok := readDate(date, dayFirst)
 	return Moment{Time: day.Add(sinceMidnight), HasDate: true, Order: order}, ok
+}
+
+// splitClock cuts s where its time of day begins.
+func splitClock(s string) (date, clock string) {
+	colon := strings.IndexByte(s, ':')
+	if colon < 0 {
+		return s, ""
+	}
+	date = strings.TrimRight(s[:colon], "0123456789")
+	if colon-len(date) == 4 { // a year, as in the 03/Apr/2025:14:05:00 of web logs
+		return s[:colon], s[colon+1:]
+	}
+	return strings.TrimRight(date, "T ,_"), s[len(date):]
 }
 
 // leadingInt reads the digits at the start of s.
@@ -62,7 +71,7 @@ func readClock(s string) (time.Duration, bool) {
 		return 0, true
 	}
 	hour, width := leadingInt(s)
-	if width == 0 || width > 2 {
+	if width == 0 || width > 2 || !strings.HasPrefix(s[width:], ":") {
 		return 0, false
 	}
 	s = s[width+1:]
@@ -78,16 +87,20 @@ func readClock(s string) (time.Duration, bool) {
 		}
 		s = strings.TrimLeft(s[3:], ".,0123456789")
 	}
-	s = strings.TrimSpace(s)
-	if len(s) >= 2 && hour <= 12 && (strings.EqualFold(s[:2], "am") || strings.EqualFold(s[:2], "pm")) {
-		hour %= 12
-		if s[0] == 'p' || s[0] == 'P' {
-			hour += 12
-		}
-		s = strings.TrimSpace(s[2:])
-	}
-	ok := hour < 24 && minute < 60 && second <= 60 && isZone(s)
+	hour, s = readHalfDay(hour, strings.TrimSpace(s))
+	offset, name, _ := strings.Cut(s, " ")
+	ok := hour < 24 && minute < 60 && second <= 60 && isZone(offset) && isZone(name)
 	return time.Duration(hour*3600+minute*60+second) * time.Second, ok
+}
+
+// readHalfDay applies any am or pm at the start of s.
+func readHalfDay(hour int, s string) (int, string) {
+	for i, half := range [...]string{"am", "pm", "a.m.", "p.m."} {
+		if hour <= 12 && len(s) >= len(half) && strings.EqualFold(s[:len(half)], half) {
+			return hour%12 + i%2*12, strings.TrimSpace(s[len(half):])
+		}
+	}
+	return hour, s
 }
 
 // isZone accepts nothing, Z, UTC, +02:00, GMT-0500 and the like.
@@ -117,6 +130,8 @@ func splitDate(s string) (p dateParts, ok bool) {
 			return p, false
 		case strings.IndexByte("-/., ", s[0]) >= 0:
 			width = 1
+		case strings.HasPrefix(s, "年"), strings.HasPrefix(s, "月"), strings.HasPrefix(s, "日"):
+			width = len("年")
 		default:
 			for width < len(s) && s[width]|0x20 >= 'a' && s[width]|0x20 <= 'z' {
 				width++
@@ -130,7 +145,7 @@ func splitDate(s string) (p dateParts, ok bool) {
 	return p, true
 }
 
-// readWord takes a month's name, and passes over a weekday or an ordinal ending.
+// readWord takes a month's name, and passes over a weekday or a joining word.
 func (p *dateParts) readWord(word string) bool {
 	begins := func(name string) bool {
 		return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
@@ -146,7 +161,7 @@ func (p *dateParts) readWord(word string) bool {
 			return true
 		}
 	}
-	return word == "st" || word == "nd" || word == "rd" || word == "th"
+	return word == "st" || word == "nd" || word == "rd" || word == "th" || word == "of" || word == "at"
 }
 
 func readDate(s string, dayFirst bool) (date time.Time, order Order, ok bool) {

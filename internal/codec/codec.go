@@ -85,10 +85,18 @@ func (c *Coder) transfer(p []byte) bool {
 	}
 	c.Check(int64(len(p)) <= c.left, "length")
 	if c.err == nil {
-		_, c.err = io.ReadFull(c.r, p)
+		_, err := io.ReadFull(c.r, p)
+		c.fail(err)
 		c.left -= int64(len(p))
 	}
 	return c.err == nil
+}
+
+// fail records the reader's error, if any. Data that ends early is invalid.
+func (c *Coder) fail(err error) {
+	if c.Check(err != io.EOF && err != io.ErrUnexpectedEOF, "length"); c.err == nil {
+		c.err = err
+	}
 }
 
 // Int64 codes *v.
@@ -100,7 +108,8 @@ func (c *Coder) Int64(v *int64) {
 	if c.err != nil {
 		return
 	}
-	ahead, _ := c.r.Peek(int(min(c.left, binary.MaxVarintLen64))) // a short read fails the check below
+	ahead, err := c.r.Peek(int(min(c.left, binary.MaxVarintLen64)))
+	c.fail(err)
 	value, n := binary.Varint(ahead)
 	c.Check(n > 0, "integer")
 	if c.err == nil {
@@ -211,7 +220,7 @@ func Slice[T any](c *Coder, s *[]T, element func(*T)) {
 	}
 	// Varints make elements smaller on disk than in memory, but seldom eight times.
 	var zero T
-	decoded := make([]T, 0, min(int64(n), 8*c.left/int64(unsafe.Sizeof(zero))))
+	decoded := make([]T, 0, min(int64(n), 8*c.left/max(1, int64(unsafe.Sizeof(zero)))))
 	for len(decoded) < n && c.err == nil {
 		decoded = append(decoded, zero)
 		element(&decoded[len(decoded)-1])
@@ -224,6 +233,8 @@ func Optional[T any](c *Coder, p **T, value func(*T)) {
 	present := *p != nil
 	if c.Bool(&present); present {
 		Pointer(c, p, value)
+	} else if c.r != nil {
+		*p = nil
 	}
 }
 

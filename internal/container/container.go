@@ -96,7 +96,7 @@ type File struct {
 
 // Read checks the size bytes of r and finds their sections.
 func Read(r io.ReaderAt, size int64) (*File, error) {
-	headerSize, err := readPreamble(r, size)
+	found, headerSize, err := readPreamble(r, size)
 	if err != nil {
 		return nil, err
 	}
@@ -104,44 +104,51 @@ func Read(r io.ReaderAt, size int64) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Every version ends in the same checksum, so a damaged number never passes
+	// for a newer one.
+	if found > version {
+		return nil, fmt.Errorf("%w %d", codec.ErrNewer, found)
+	}
 	at, end := preambleSize+headerSize, size-trailerSize-directorySize
-	if at > end {
-		return nil, invalid("length")
+	if found == 0 || at > end {
+		return nil, invalid("preamble")
 	}
 	f := &File{Header: make([]byte, headerSize), Sections: map[string]*io.SectionReader{}}
 	if _, err := r.ReadAt(f.Header, preambleSize); err != nil {
 		return nil, err
 	}
-	var entries []entry
-	err = codec.Decode(io.NewSectionReader(r, end, directorySize), directorySize, func(c *codec.Coder) { codeDirectory(c, &entries) })
+	err = codec.Decode(io.NewSectionReader(r, end, directorySize), directorySize, func(c *codec.Coder) {
+		var entries []entry
+		codeDirectory(c, &entries)
+		for _, e := range entries {
+			c.Check(e.size <= end-at && f.Sections[e.name] == nil, "directory")
+			f.Sections[e.name] = io.NewSectionReader(r, at, e.size)
+			at += e.size
+		}
+		c.Check(at == end, "directory")
+	})
 	if err != nil {
 		return nil, err
-	}
-	for _, e := range entries {
-		if e.size > end-at {
-			return nil, invalid("section length")
-		}
-		f.Sections[e.name] = io.NewSectionReader(r, at, e.size)
-		at += e.size
 	}
 	return f, nil
 }
 
-func readPreamble(r io.ReaderAt, size int64) (headerSize int64, err error) {
+func readPreamble(r io.ReaderAt, size int64) (found uint32, headerSize int64, err error) {
+	if size <= 0 {
+		return 0, 0, ErrMarker
+	}
 	preamble := make([]byte, min(size, preambleSize))
 	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), preamble); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	if size == 0 || !bytes.HasPrefix([]byte(marker), preamble[:min(len(preamble), len(marker))]) {
-		return 0, ErrMarker
+	if !bytes.HasPrefix([]byte(marker), preamble[:min(len(preamble), len(marker))]) {
+		return 0, 0, ErrMarker
 	}
 	if size < preambleSize+trailerSize {
-		return 0, invalid("length")
+		return 0, 0, invalid("length")
 	}
-	if found := binary.LittleEndian.Uint32(preamble[len(marker):]); found > version {
-		return 0, fmt.Errorf("%w %d", codec.ErrNewer, found)
-	}
-	return int64(binary.LittleEndian.Uint32(preamble[len(marker)+4:])), nil
+	numbers := preamble[len(marker):]
+	return binary.LittleEndian.Uint32(numbers), int64(binary.LittleEndian.Uint32(numbers[4:])), nil
 }
 
 func readTrailer(r io.ReaderAt, size int64) (directorySize int64, err error) {

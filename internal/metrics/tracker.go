@@ -4,7 +4,6 @@ package metrics
 
 import (
 	"math"
-	"slices"
 
 	"example.com/accrete/internal/codec"
 )
@@ -143,7 +142,7 @@ func (t *Tracker) Code(c *codec.Coder, classes int) {
 		for _, v := range []*float64{&o.Label, &o.Mean, &o.Lower, &o.Upper, &o.usual, &o.previous} {
 			c.Float64(v)
 		}
-		c.Check(isClass(o.Label), "recent label")
+		c.Check(isClass(o.Label) && len(o.Probabilities) <= classes, "recent row")
 	})
 	c.Check(int64(len(t.recent)) == min(t.scored, Window), "recent rows")
 	t.history.code(c)
@@ -185,5 +184,5 @@ func widen[T any](s []T, n int) []T {
 	if len(s) >= n {
 		return s
 	}
-	return slices.Concat(s, make([]T, n-len(s)))
+	return append(s, make([]T, n-len(s))...)
 }
