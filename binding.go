@@ -50,12 +50,18 @@ func (b *binding) match(s *Schema, spec *Spec, t *Table) error {
 	}
 	for i := range b.fields {
 		if f := &b.fields[i]; f.column == nil {
-			if c := s.byFoldedName[cell.FoldName(f.cells.Name)]; c != nil {
-				b.claim(f, c)
+			if c := s.byFoldedName[cell.FoldName(f.cells.Name)]; c != nil && !b.claim(f, c) && b.hasTwin(f) {
+				return b.repeated(cell.Trim(f.cells.Name))
 			}
 		}
 	}
 	return nil
+}
+
+func (b *binding) hasTwin(f *field) bool {
+	return slices.ContainsFunc(b.fields, func(other field) bool {
+		return other.cells != f.cells && cell.Trim(other.cells.Name) == cell.Trim(f.cells.Name)
+	})
 }
 
 // claim pairs f with c, unless another field has it.

@@ -34,7 +34,7 @@ type layout struct {
 func (m *Model) layouts() []layout {
 	return []layout{
 		{"schema", func(c *codec.Coder) {
-			m.schema.code(c)
+			m.schema.code(c, &m.spec)
 			c.Check(m.schema.goal == "" || slices.Contains(m.kind.Goals, m.schema.goal), "goal")
 		}},
 		{"metrics", func(c *codec.Coder) {
@@ -72,6 +72,8 @@ func (m *Model) Encode(w io.Writer) error {
 // Save encodes the model to a file. If it fails, or the process dies, any earlier
 // file at path is left as it was.
 func (m *Model) Save(path string) error {
+	m.saving.Lock()
+	defer m.saving.Unlock()
 	if err := atomicfile.Write(path, m.Encode); err != nil {
 		return fmt.Errorf("%s: cannot save the model; check that the folder exists, is writable and has room: %w", path, err)
 	}
@@ -129,7 +131,7 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 		case section == nil:
 			err = fmt.Errorf("%w directory", codec.ErrInvalid)
 		case l.name == learnerSection:
-			m.learner, err = m.kind.Decode(m.config(m.schema.goal), m.schema, section, section.Size())
+			err = m.decodeLearner(section)
 		default:
 			err = codec.Decode(section, section.Size(), l.code)
 		}
@@ -138,6 +140,16 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 		}
 	}
 	return m, nil
+}
+
+// decodeLearner takes any error as damage unless it says otherwise, as kinds from
+// other modules know nothing of codec.
+func (m *Model) decodeLearner(section *io.SectionReader) (err error) {
+	m.learner, err = m.kind.Decode(m.config(m.goal()), m.schema, section, section.Size())
+	if err == nil || errors.Is(err, ErrNewer) || errors.Is(err, codec.ErrNewer) || errors.Is(err, codec.ErrInvalid) {
+		return err
+	}
+	return fmt.Errorf("%w state: %w", codec.ErrInvalid, err)
 }
 
 // modelFor returns a model with the kind and spec in a header, and nothing else.

@@ -29,7 +29,8 @@ func inferGoal(c *Column) Goal {
 		return ""
 	case c.Categorical || 2*numbers <= labels:
 		return Classify
-	case 100*fractions <= numbers && lookLikeCodes(rows, numbers):
+	case (fractions == 0 || fractions == 1 && numbers >= 100) && // one may be a slip
+		lookLikeCodes(rows, numbers):
 		return Classify
 	}
 	return Regress
@@ -43,7 +44,7 @@ func lookLikeCodes(rows map[float64]int, total int) bool {
 	k := len(values)
 	least, greatest := values[0], values[k-1]
 	if k <= 20 {
-		return 3*k <= total || least >= -1 && greatest <= 10
+		return 3*k <= total && counts[k/2] > 1 || least >= -1 && greatest <= 10
 	}
 	return k <= 100 && least >= 0 && greatest < float64(2*k) && counts[k/20] > 1 && counts[k-1] <= 6*counts[k/2]
 }

@@ -184,7 +184,7 @@ func (b *binding) commit() {
 		c := f.column
 		c.seen, c.role, c.profile, c.decimal, c.dateOrder = true, f.role, f.profile, f.decimal, f.dateOrder
 		if f.needsInputs() {
-			arrivals = append(arrivals, arrival{firstValue(f.cells), c})
+			arrivals = append(arrivals, arrival{b.firstGiven(f.cells), c})
 		}
 	}
 	// In order of their first values, inputs get the same numbers wherever the
@@ -193,6 +193,14 @@ func (b *binding) commit() {
 	for _, a := range arrivals {
 		s.addInputs(a.column, b.table.Sparse)
 	}
+}
+
+// firstGiven returns the first row that could not have left c out.
+func (b *binding) firstGiven(c *Column) int {
+	if row := slices.IndexFunc(c.Numbers, func(v float64) bool { return v != 0 }); b.table.Sparse && row >= 0 {
+		return row
+	}
+	return firstValue(c)
 }
 
 // checkNamed reports a column that the spec names but no table has had.

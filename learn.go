@@ -42,7 +42,7 @@ func (m *Model) PredictThenLearn(t *Table) (*Prediction, error) {
 func (m *Model) learnWhole(t *Table, out *Prediction, found *Findings) error {
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	if err := m.learn(t, lesson{out: out, found: found}); err != nil {
+	if err := m.learn(t, lesson{first: out != nil, out: out, found: found}); err != nil {
 		return err
 	}
 	return m.flush()
@@ -51,6 +51,7 @@ func (m *Model) learnWhole(t *Table, out *Prediction, found *Findings) error {
 // A lesson says how to learn one table.
 type lesson struct {
 	strict    bool
+	first     bool        // note the model's columns that the table lacks
 	checkSpec bool        // the table must have every column that the spec names
 	out       *Prediction // nil if the predictions are not wanted
 	found     *Findings
@@ -64,7 +65,7 @@ func (m *Model) learn(t *Table, l lesson) error {
 		return err
 	}
 	if l.out != nil {
-		l.out.reset(m.schema, t.Len())
+		l.out.reset(m.goal(), m.schema.Classes(), t.Len())
 	}
 	for from := 0; from < t.Len(); from += s.block.Len() {
 		to := min(from+m.schema.blockRows(), t.Len())
@@ -75,7 +76,7 @@ func (m *Model) learn(t *Table, l lesson) error {
 		answers, offset := l.out, from
 		if answers == nil {
 			answers, offset = &s.answers, 0
-			answers.reset(m.schema, to-from)
+			answers.reset(m.goal(), m.schema.Classes(), to-from)
 		}
 		for at := 0; at < to-from; at += s.slice.Len() {
 			end := min(at+m.nextSlice(), to-from)
@@ -111,21 +112,33 @@ func (m *Model) admit(t *Table, l lesson) error {
 			return err
 		}
 	}
-	learner, tracker := m.learner, m.tracker
-	if m.schema.goal == "" && b.goal != "" {
-		tracker = metrics.NewTracker(b.goal.numeric())
-		if b.goal != m.kind.Goals[0] {
-			var err error
-			if learner, err = m.kind.New(m.config(b.goal)); err != nil {
-				return err
-			}
-		}
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.learner, m.tracker = learner, tracker
+	if err := m.adopt(b.goal); err != nil {
+		return err
+	}
+	if l.first {
+		l.found.Absent = b.absent()
+	}
 	b.commit()
 	m.scratch.labels = b.labels(m.scratch.labels[:0], &m.schema.classes, l.found)
+	return nil
+}
+
+// adopt readies the model for a goal that has just been inferred, if one has.
+func (m *Model) adopt(goal Goal) error {
+	if goal == m.schema.goal {
+		return nil
+	}
+	if goal != m.goal() {
+		learner, err := m.kind.New(m.config(goal))
+		if err != nil {
+			return err
+		}
+		m.learner = learner
+		m.pending.dropMemos() // they are the stand-in's
+	}
+	m.tracker = metrics.NewTracker(goal.numeric())
 	return nil
 }
 
@@ -175,7 +188,7 @@ func (m *Model) learnSlice(b *Batch, labels []float64, out *Prediction) error {
 	b.setLabels(labels)
 	for i, label := range labels {
 		m.score(out, i, label)
-		m.pending.push(b, i, memos[i], m.spec.pendingBudget())
+		m.pending.push(b, i, memos[i], &m.spec)
 	}
 	if m.pending.len() < m.spec.Delay+m.spec.Batch {
 		return nil

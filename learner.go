@@ -16,6 +16,7 @@ type Kind struct {
 
 	// Decode reads the size bytes that [Learner.Encode] wrote. They may be
 	// damaged in any way, which must give an error or a learner that works with s.
+	// An error is reported as [ErrDamaged] unless it wraps [ErrNewer].
 	Decode func(config Config, s *Schema, r io.Reader, size int64) (Learner, error)
 }
 

@@ -1,6 +1,7 @@
 package accrete
 
 import (
+	"cmp"
 	"sync"
 
 	"example.com/accrete/internal/metrics"
@@ -26,6 +27,9 @@ type Model struct {
 	// Guarded by turn alone.
 	position position
 	scratch  learnScratch
+
+	// saving keeps an older state from overtaking a newer on its way to a file.
+	saving sync.Mutex
 }
 
 // New returns an untrained model.
@@ -35,18 +39,17 @@ func New(kind Kind, spec Spec) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{kind: kind, spec: spec, schema: newSchema(&spec), tracker: metrics.NewTracker(spec.Goal.numeric())}
-	if m.learner, err = kind.New(m.config(spec.Goal)); err != nil {
+	if m.learner, err = kind.New(m.config(m.goal())); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-// config returns the learner's settings. Until the goal is known, the kind's
-// first goal stands in, so that unlabelled rows have somewhere to go.
+// goal returns the learner's goal. Until the model's is known, the kind's first
+// stands in, so that unlabelled rows have somewhere to go.
+func (m *Model) goal() Goal { return cmp.Or(m.schema.goal, m.kind.Goals[0]) }
+
 func (m *Model) config(goal Goal) Config {
-	if goal == "" {
-		goal = m.kind.Goals[0]
-	}
 	return Config{Goal: goal, Params: m.spec.clone().Params, Seed: m.spec.Seed, MaxMemory: m.spec.learnerBudget()}
 }
 
@@ -105,7 +108,7 @@ func (m *Model) predict(b *binding, q Query) (*Prediction, error) {
 	}
 	rows := b.table.Len()
 	out := new(Prediction)
-	out.reset(m.schema, rows)
+	out.reset(m.goal(), m.schema.Classes(), rows)
 	out.Findings.Absent = b.absent()
 	if q.Explain {
 		out.Explanations = make([]Explanation, 0, rows)

@@ -3,6 +3,7 @@ package accrete
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,7 @@ func (k *Kind) resolveParams(given Params) (Params, error) {
 func (p *Param) parse(given any) (any, error) {
 	text := fmt.Sprint(given)
 	number, err := strconv.ParseFloat(text, 64)
-	inRange := err == nil && number >= p.Min && number <= p.Max
+	inRange := err == nil && !math.IsInf(number, 0) && number >= p.Min && number <= p.Max
 	span := cell.FormatNumber(p.Min) + " to " + cell.FormatNumber(p.Max)
 	switch p.Default.(type) {
 	case bool:

@@ -1,6 +1,7 @@
 package accrete
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -27,22 +28,41 @@ func (q *pendingRows) len() int { return q.count }
 
 func (q *pendingRows) at(i int) *pendingRow { return &q.ring[(q.head+i)%len(q.ring)] }
 
-// push copies row i of b, and its memo if that fits the budget.
-func (q *pendingRows) push(b *Batch, i int, memo []float32, budget int64) {
+// push copies row i of b, and its memo if that leaves room for the rows to come.
+func (q *pendingRows) push(b *Batch, i int, memo []float32, spec *Spec) {
+	capacity := spec.Delay + spec.Batch
 	if q.count == len(q.ring) {
-		q.ring = slices.Concat(q.ring[q.head:], q.ring[:q.head], make([]pendingRow, q.count+1))
+		q.ring = slices.Concat(q.ring[q.head:], q.ring[:q.head], make([]pendingRow, min(q.count+1, capacity-q.count)))
 		q.head = 0
 	}
-	if q.size+int64(4*len(memo)) > budget {
-		memo = nil
-	}
 	row := q.at(q.count)
-	row.x = append(row.x[:0], b.Row(i)...)
+	row.x = append(slices.Grow(row.x[:0], b.width), trimAbsent(b.Row(i), b.schema.inputs)...)
+	if q.size+int64(capacity-q.count)*pendingRowSize(len(row.x))+int64(4*len(memo)) > spec.pendingBudget() {
+		row.memo, memo = nil, nil
+	}
 	memo = append(row.memo[:0], memo...)
 	row.rowNotes = b.notes[i]
 	row.memo = memo
 	q.count++
 	q.size += row.size()
+}
+
+// trimAbsent drops the trailing values that pop restores, since how many there are
+// depends on how far the schema has read ahead.
+func trimAbsent(x []float64, inputs []Input) []float64 {
+	n := len(x)
+	for n > 0 && cmp.Compare(x[n-1], inputs[n-1].Absent()) == 0 { // NaN equals NaN here
+		n--
+	}
+	return x[:n]
+}
+
+func (q *pendingRows) dropMemos() {
+	for i := range q.count {
+		row := q.at(i)
+		q.size -= int64(4 * len(row.memo))
+		row.memo = nil
+	}
 }
 
 // pop moves the oldest rows to dst, which is valid until the next push.
@@ -71,6 +91,7 @@ func (q *pendingRows) code(c *codec.Coder, s *Schema, spec *Spec) {
 		c.Index(&row.task, 0, max(1, len(s.tasks.names)))
 		c.Float32s(&row.memo)
 		c.Check(usable(row.label) && (s.goal.numeric() || within(row.label, len(s.classes.names))), "pending label")
+		c.Check(s.goal != Count || !(row.label < 0), "pending count")
 		c.Check(row.weight >= 0 && row.weight <= maxWeight && len(row.x) <= len(s.inputs), "pending row")
 		for j := 0; j < len(row.x) && c.Decoded(); j++ {
 			c.Check(usable(row.x[j]) && (!s.inputs[j].Categorical || within(row.x[j], maxCategories)), "pending cell")

@@ -73,8 +73,8 @@ type Reason struct {
 func (p *Prediction) Len() int { return max(len(p.Labels), len(p.Mean)) }
 
 // reset readies p for a learner to fill in, reusing its memory.
-func (p *Prediction) reset(s *Schema, rows int) {
-	if s.goal.numeric() {
+func (p *Prediction) reset(goal Goal, names []string, rows int) {
+	if goal.numeric() {
 		*p = Prediction{cells: resize(p.cells, 4*rows+1)} // never nil, even for no rows
 		for i := range p.cells {
 			p.cells[i] = math.NaN()
@@ -84,10 +84,10 @@ func (p *Prediction) reset(s *Schema, rows int) {
 		}
 		return
 	}
-	classes := len(s.classes.names)
+	classes := len(names)
 	*p = Prediction{
 		Labels:        resize(p.Labels, rows),
-		Classes:       append(p.Classes[:0], s.classes.names...),
+		Classes:       append(p.Classes[:0], names...),
 		Probabilities: resize(p.Probabilities, rows),
 		cells:         resize(p.cells, rows*classes),
 	}

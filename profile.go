@@ -116,6 +116,11 @@ func (p *profile) settled() bool { return p.varied >= settlingCells }
 // never set aside.
 func (p *profile) role(name string, alone bool) role {
 	share := func(n int) float64 { return float64(n) / float64(p.cells) }
+	// A long run of some placeholder says nothing against times or prose.
+	variedShare := share
+	if p.settled() {
+		variedShare = func(n int) float64 { return float64(n) / float64(p.varied) }
+	}
 	distinct := len(p.distinct)
 	unique := p.cells >= leastIDCells && share(distinct) >= 0.99
 	switch {
@@ -123,7 +128,7 @@ func (p *profile) role(name string, alone bool) role {
 		return roleEmpty
 	case share(p.booleans) >= 0.98:
 		return roleBoolean
-	case share(p.times) >= 0.7:
+	case variedShare(p.times) >= 0.7:
 		return roleTime
 	case p.mostlyNumbers():
 		sure, likely := namedAsID(name)
@@ -131,7 +136,7 @@ func (p *profile) role(name string, alone bool) role {
 			return roleID
 		}
 		return roleNumber
-	case share(p.phrases) >= 0.5 && (p.cells >= leastIDCells && share(distinct) >= 0.5 || share(p.words) >= 6),
+	case variedShare(p.phrases) >= 0.5 && (p.cells >= leastIDCells && variedShare(distinct) >= 0.5 || share(p.words) >= 6),
 		unique && alone:
 		return roleText
 	case unique:
@@ -153,8 +158,10 @@ func (p *profile) mostlyNumbers() bool {
 // up is not enough by itself: dropping a real input costs far more than keeping
 // a row number.
 func namedAsID(name string) (sure, likely bool) {
-	sure = strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID")
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	lower := strings.ToLower(name)
+	likely = strings.HasSuffix(lower, "id") // but so does "paid"
+	sure = likely && len(name) > 2 && name[len(name)-2] == 'I' && unicode.IsLower(rune(name[len(name)-3]))
+	words := strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) })
 	for _, word := range words {
 		switch word {
 		case "id", "rowid", "uid", "uuid":

@@ -66,25 +66,17 @@ func hashRows(t *Table) []uint64 {
 	return hashes
 }
 
-// skipLearned returns the bookmark at which source continues, having read past
-// the rows before it.
-func (r *learnRun) skipLearned(ctx context.Context, source *lookahead) (*bookmark, error) {
-	if !r.opts.Resume {
-		return new(bookmark), nil
-	}
-	mark, err := r.recognise(ctx, source)
-	if err != nil {
-		return nil, err
-	}
+// skip reads past the rows that mark covers, checking that they are unchanged.
+func (r *learnRun) skip(ctx context.Context, source *lookahead, mark bookmark) error {
 	const remedy = "restore the input as it was, or leave out --resume to learn all of it as new"
 	var read bookmark
 	for prefix := ""; read.rows < mark.rows; {
 		t, err := source.Next(ctx)
 		if errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("%sthe input ends after %d rows, but the model has learned %d of it; %s", prefix, read.rows, mark.rows, remedy)
+			return fmt.Errorf("%sthe input ends after %d rows, but the model has learned %d of it; %s", prefix, read.rows, mark.rows, remedy)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if wanted := int(mark.rows - read.rows); t.Len() > wanted {
 			source.ahead = slices.Insert(source.ahead, 0, t.Slice(wanted, t.Len()))
@@ -94,28 +86,48 @@ func (r *learnRun) skipLearned(ctx context.Context, source *lookahead) (*bookmar
 			read.add(hash)
 		}
 		if prefix = t.prefix(); read.rows == mark.rows && read.all != mark.all {
-			return nil, fmt.Errorf("%sthe input begins like one that the model has learned, but its first %d rows have changed; %s", prefix, mark.rows, remedy)
+			return fmt.Errorf("%sthe input begins like one that the model has learned, but its first %d rows have changed; %s", prefix, mark.rows, remedy)
 		}
 		r.progress.Skipped += int64(t.Len())
 		if err := r.report(t, nil); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return mark, nil
+	return nil
 }
 
-// recognise returns the latest bookmark that source begins like, or a new one. It
-// waits for no more rows than it needs, in case the source is a slow pipe.
-func (r *learnRun) recognise(ctx context.Context, source *lookahead) (*bookmark, error) {
-	r.model.turn.Lock()
-	candidates := slices.DeleteFunc(slices.Clone(r.model.position.marks), func(mark *bookmark) bool { return r.claimed[mark] })
-	r.model.turn.Unlock()
+// A candidate is a bookmark with a copy of it, since another run may advance it.
+type candidate struct {
+	bookmark
+	original *bookmark
+}
 
-	var read bookmark
-	undecided := func(mark *bookmark) bool { return read.rows < min(mark.rows, openingRows) }
-	differs := func(mark *bookmark) bool {
-		return read.first != mark.first || read.rows == min(mark.rows, openingRows) && read.opening != mark.opening
+// candidates returns the bookmarks that a source may be resumed from.
+func (r *learnRun) candidates() []candidate {
+	if !r.opts.Resume {
+		return nil
 	}
+	r.model.turn.Lock()
+	defer r.model.turn.Unlock()
+	var all []candidate
+	for _, mark := range r.model.position.marks {
+		if !r.claimed[mark] {
+			all = append(all, candidate{*mark, mark})
+		}
+	}
+	return all
+}
+
+// recognise returns the latest bookmark that source begins like, or a new one, and
+// its present value. It waits for no more rows than it needs, in case the source
+// is a slow pipe.
+func (r *learnRun) recognise(ctx context.Context, source *lookahead) (*bookmark, bookmark, error) {
+	var read bookmark
+	undecided := func(c candidate) bool { return read.rows < min(c.rows, openingRows) }
+	differs := func(c candidate) bool {
+		return read.first != c.first || read.rows == min(c.rows, openingRows) && read.opening != c.opening
+	}
+	candidates := r.candidates()
 	for i := 0; slices.ContainsFunc(candidates, undecided); i++ {
 		t, err := source.peek(ctx, i)
 		if errors.Is(err, io.EOF) {
@@ -123,7 +135,7 @@ func (r *learnRun) recognise(ctx context.Context, source *lookahead) (*bookmark,
 			break
 		}
 		if err != nil {
-			return nil, err
+			return nil, bookmark{}, err
 		}
 		for _, hash := range hashRows(t.Slice(0, min(t.Len(), openingRows))) {
 			read.add(hash)
@@ -131,9 +143,10 @@ func (r *learnRun) recognise(ctx context.Context, source *lookahead) (*bookmark,
 		}
 	}
 	if len(candidates) == 0 {
-		return new(bookmark), nil
+		return new(bookmark), bookmark{}, nil
 	}
-	return candidates[len(candidates)-1], nil
+	latest := candidates[len(candidates)-1]
+	return latest.original, latest.bookmark, nil
 }
 
 func (p *position) code(c *codec.Coder) {

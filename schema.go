@@ -2,7 +2,6 @@ package accrete
 
 import (
 	"math"
-	"slices"
 
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/codec"
@@ -153,7 +152,7 @@ func (s *Schema) size() int64 {
 	return s.categoryBytes + int64(perColumn*len(s.columns)+perInput*len(s.inputs))
 }
 
-func (s *Schema) code(c *codec.Coder) {
+func (s *Schema) code(c *codec.Coder, spec *Spec) {
 	c.Version(1)
 	c.String((*string)(&s.goal))
 	codec.Slice(c, &s.inputs, func(in *Input) {
@@ -171,25 +170,38 @@ func (s *Schema) code(c *codec.Coder) {
 		return
 	}
 	for i, col := range s.columns {
+		c.Check(s.byName[col.name] == nil, "column name")
 		col.index = i
 		s.register(col)
 		s.categoryBytes += col.categories.size()
 	}
-	c.Check(slices.ContainsFunc(s.columns, func(col *column) bool { return col.role == roleTarget }), "target")
+	c.Check(s.follows(spec), "schema for this spec")
 }
 
-func (col *column) code(c *codec.Coder, inputs []Input) {
-	c.String(&col.name)
-	c.Index((*int)(&col.role), 0, int(roleCount))
-	codec.Optional(c, &col.profile, func(p *profile) { p.code(c) })
-	c.Bool(&col.seen)
-	for r := range roleCount {
-		if r.width() > 0 {
-			c.Index(&col.inputAt[r], 0, max(1, len(inputs)-r.width()+2))
-			c.Check(col.inputAt[r] == 0 || inputs[col.inputAt[r]-1].Categorical == (r == roleCategory), "input")
+// follows reports whether s is one that could have grown from spec.
+func (s *Schema) follows(spec *Spec) bool {
+	named := newSchema(spec).columns
+	for i, col := range s.columns {
+		if i < len(named) && (col.name != named[i].name || col.role != named[i].role || col.profile != nil) ||
+			i >= len(named) && col.role >= roleIgnored {
+			return false
 		}
 	}
-	col.decimal.code(c)
-	col.dateOrder.code(c)
-	col.categories.code(c)
+	return len(s.columns) >= len(named) && (spec.Goal == "" || spec.Goal == s.goal)
+}
+
+func (c *column) code(coder *codec.Coder, inputs []Input) {
+	coder.String(&c.name)
+	coder.Index((*int)(&c.role), 0, int(roleCount))
+	codec.Optional(coder, &c.profile, func(p *profile) { p.code(coder) })
+	coder.Bool(&c.seen)
+	for r := range roleCount {
+		if r.width() > 0 {
+			coder.Index(&c.inputAt[r], 0, max(1, len(inputs)-r.width()+2))
+			coder.Check(c.inputAt[r] == 0 || inputs[c.inputAt[r]-1].Categorical == (r == roleCategory), "input")
+		}
+	}
+	c.decimal.code(coder)
+	c.dateOrder.code(coder)
+	c.categories.code(coder)
 }

@@ -80,6 +80,8 @@ func (s *Spec) resolve(kind *Kind) (Spec, error) {
 
 func (s *Spec) checkRanges(kind *Kind) error {
 	switch {
+	case len(kind.Goals) == 0 || kind.New == nil:
+		return invalidSpec("the kind %q is incomplete; give it goals and a New function", kind.Name)
 	case cell.Trim(s.Target) == "":
 		return invalidSpec("the %s learner needs a target; name the column to predict (--target)", kind.Name)
 	case s.Goal != "" && !slices.Contains(kind.Goals, s.Goal):

@@ -1,6 +1,7 @@
 package accrete
 
 import (
+	"math"
 	"strings"
 
 	"example.com/accrete/internal/cell"
@@ -18,6 +19,7 @@ type basis int
 
 const (
 	byDefault basis = iota // no cell has needed it
+	byCustom               // numbers like 1.234 have been read as decimals
 	byGuess                // the user is told
 	byNeighbours
 	byProof
@@ -27,20 +29,23 @@ const (
 type evidence struct {
 	lead    int  // cells that prove the alternate spelling, less those that prove the usual
 	unclear bool // some cell could be read both ways, and the usual way is in doubt
+	custom  bool // some cell could be read both ways
 	guess   bool // the likelier spelling, if nothing proves either
 }
 
-// provenSample is how many cells are checked against a proven spelling.
+// provenSample is how many cells are checked against a settled spelling.
 const provenSample = 64
 
-// given returns s in the light of e. Proof overrules even a proven spelling,
-// since the next file may come from another country.
+// given returns s in the light of e. Two cells overrule even a proven spelling,
+// since the next file may come from another country. One may be a slip.
 func (s spelling) given(e evidence) spelling {
 	switch {
-	case e.lead != 0:
+	case e.lead*e.lead > count(s.basis == byProof):
 		return spelling{e.lead > 0, byProof}
 	case e.unclear && s.basis == byDefault:
 		return spelling{e.guess, byGuess}
+	case e.custom && s.basis == byDefault:
+		return spelling{false, byCustom}
 	}
 	return s
 }
@@ -63,28 +68,37 @@ func (s spelling) among(votes int) spelling {
 
 // sample returns the cells worth searching for evidence.
 func (s spelling) sample(cells []string) []string {
-	if s.basis == byProof {
+	if s.basis >= byNeighbours {
 		return cells[:min(len(cells), provenSample)]
 	}
 	return cells
 }
 
 func decimalEvidence(cells []string) evidence {
+	const many = 10
 	var marks [cell.MaybeComma + 1]int
+	short, long := false, false // whole numbers too short to group, and those left ungrouped
 	for _, text := range cells {
-		if !strings.ContainsAny(text, ".,") {
-			marks[cell.NoMark] += count(text != "" && text[0]-'0' <= 9)
-		} else if _, mark, ok := cell.Number(cell.Trim(text), false); ok {
+		text = cell.Trim(text)
+		if v, mark, ok := cell.Number(text, false); ok {
 			marks[mark]++
+			short = short || mark == cell.NoMark && v != 0 && math.Abs(v) < 1000
+			long = long || mark == cell.NoMark && math.Abs(v) >= 1000
 		}
 	}
 	// Beside 987, a run of cells like 1.234 and none like 1.23 is in thousands.
-	pointGroups := marks[cell.MaybePoint] >= 10 && marks[cell.NoMark] > 0
-	return evidence{
+	pointGroups := marks[cell.MaybePoint] >= many && marks[cell.Point] == 0 && short && !long
+	e := evidence{
 		lead:    marks[cell.Comma] - marks[cell.Point],
 		unclear: pointGroups || marks[cell.MaybeComma] > 0,
+		custom:  marks[cell.MaybePoint] > 0,
 		guess:   pointGroups,
 	}
+	// One comma among many numbers must not turn every 1.234 into thousands.
+	if e.lead == 1 && marks[cell.NoMark]+marks[cell.MaybePoint] >= many {
+		e.lead = 0
+	}
+	return e
 }
 
 func dateEvidence(cells []string) evidence {

@@ -55,12 +55,15 @@ type learnRun struct {
 }
 
 func (r *learnRun) learnSource(ctx context.Context, source *lookahead) error {
-	mark, err := r.skipLearned(ctx, source)
+	mark, learned, err := r.recognise(ctx, source)
 	if err != nil {
 		return err
 	}
+	if err := r.skip(ctx, source, learned); err != nil {
+		return err
+	}
 	r.claimed[mark] = true
-	first := mark.rows == 0
+	first := learned.rows == 0
 	return eachTable(ctx, source, func(t *Table) error {
 		var out *Prediction
 		if r.opts.OnRows != nil {
@@ -81,7 +84,8 @@ func (r *learnRun) learnTable(t *Table, mark *bookmark, out *Prediction) error {
 	m := r.model
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	if err := m.learn(t, lesson{strict: r.opts.Strict, checkSpec: m.rows == 0, out: out, found: &r.progress.Findings}); err != nil {
+	l := lesson{strict: r.opts.Strict, first: r.progress.Rows == 0, checkSpec: m.rows == 0, out: out, found: &r.progress.Findings}
+	if err := m.learn(t, l); err != nil {
 		return err
 	}
 	m.position.advance(mark, t)

@@ -23,7 +23,7 @@ type vocabulary struct {
 func appendKey(dst []byte, name string) []byte {
 	// Longer numbers may differ in digits that a float64 drops.
 	const longestNumber = 15
-	if name != "" && len(name) <= longestNumber && name[len(name)-1]-'0' <= 9 && (name[0]-'0' <= 9 || name[0] == '-' || name[0] == '+') {
+	if name != "" && len(name) <= longestNumber && name[len(name)-1]-'0' <= 9 && strings.IndexByte("0123456789+-.", name[0]) >= 0 {
 		if v, _, ok := cell.Number(name, false); ok && !math.IsInf(v, 0) && !strings.ContainsAny(name, "eE ") {
 			return cell.AppendNumber(dst, v+0) // adding zero turns -0 into 0
 		}

@@ -94,7 +94,8 @@ func (c *Coder) transfer(p []byte) bool {
 
 // fail records the reader's error, if any. Data that ends early is invalid.
 func (c *Coder) fail(err error) {
-	if c.Check(err != io.EOF && err != io.ErrUnexpectedEOF, "length"); c.err == nil {
+	c.Check(!errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF), "length")
+	if c.err == nil {
 		c.err = err
 	}
 }

@@ -4,6 +4,7 @@ package metrics
 
 import (
 	"math"
+	"slices"
 
 	"example.com/accrete/internal/codec"
 )
@@ -70,7 +71,7 @@ func (t *Tracker) Score(row int64, o Outcome) {
 	for known > 0 && o.Probabilities[known-1] == 0 {
 		known--
 	}
-	o.Probabilities = append(kept.Probabilities[:0], o.Probabilities[:known]...)
+	o.Probabilities = append(slices.Grow(kept.Probabilities[:0], len(o.Probabilities)), o.Probabilities[:known]...)
 	o.usual, o.previous = t.usual, t.previous
 	*kept = o
 	t.scored++

@@ -1,0 +1,118 @@
+package accrete_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"example.com/accrete"
+)
+
+// resealed returns file with its checksum made good.
+func resealed(file []byte) []byte {
+	content := file[:max(0, len(file)-4)]
+	return binary.LittleEndian.AppendUint32(slices.Clone(content), crc32.Checksum(content, crc32.MakeTable(crc32.Castagnoli)))
+}
+
+// smallRows has most types of column, yet makes a small file.
+func smallRows() *accrete.Table {
+	return parse("x|colour|at|member|site|y", "1,5|red|03/04/2025|yes|n|0", "2|blue||no|s|1", "|red|04/05/2025|no|n|1", "3||||n|")
+}
+
+// smallFile returns a model with something in every section.
+func smallFile(t testing.TB, kind accrete.Kind, goal accrete.Goal) []byte {
+	m := newModel(t, kind, accrete.Spec{Goal: goal, Task: "site", Delay: 1})
+	_, err := m.LearnFrom(t.Context(), resume, &pieces{smallRows()})
+	must(t, err)
+	return encode(t, m)
+}
+
+func TestSaveAndLoad(t *testing.T) {
+	folder := t.TempDir()
+	r, path := newRig(t, accrete.Spec{Delay: 3}, mixedRows(30)), filepath.Join(folder, "m.acc")
+	must(t, r.Save(path))
+	m, err := accrete.Load(path, accrete.Kind{Name: "other"}, new(recorder).kind())
+	must(t, err)
+	want(t, "summary", m.Summary(), r.Summary())
+	want(t, "the same bytes", bytes.Equal(encode(t, m), r.bytes()), true)
+
+	_, err = accrete.Load(path, accrete.Kind{Name: "other"})
+	wantError(t, err, path, `learner is "recorder"`, `only "other"`)
+	wantError(t, r.Save(filepath.Join(folder, "absent", "m.acc")), "cannot save")
+	must(t, os.WriteFile(path, []byte("x,y\n"), 0o666))
+	for name, wanted := range map[string]error{path: accrete.ErrNotModel, folder: accrete.ErrNotModel, path + "2": fs.ErrNotExist} {
+		if _, err := accrete.Load(name); !errors.Is(err, wanted) {
+			t.Errorf("loading %s gave %v; want %v", name, err, wanted)
+		}
+	}
+}
+
+func TestHeaderIsReadableOnItsOwn(t *testing.T) {
+	file := smallFile(t, new(recorder).kind(), accrete.Regress)
+	var header struct {
+		Learner, Goal string
+		Rows          int
+		Spec          struct{ Target string }
+	}
+	must(t, json.Unmarshal(file[16:][:binary.LittleEndian.Uint32(file[12:])], &header))
+	want(t, "header", fmt.Sprint(header), "{recorder regress 4 {y}}")
+}
+
+func TestEveryTruncationAndFlippedByteIsRefused(t *testing.T) {
+	const markerSize = 8
+	kind := new(recorder).kind()
+	file := smallFile(t, kind, accrete.Regress)
+	for at := range file {
+		flipped := slices.Clone(file)
+		flipped[at] ^= 1 << (at % 8)
+		_, err := decode(flipped, kind)
+		if errors.Is(err, accrete.ErrNotModel) != (at < markerSize) || errors.Is(err, accrete.ErrDamaged) != (at >= markerSize) {
+			t.Fatalf("flipping byte %d gave %v", at, err)
+		}
+		if _, err := decode(file[:at], kind); at > 0 && !errors.Is(err, accrete.ErrDamaged) {
+			t.Fatalf("the first %d bytes gave %v", at, err)
+		}
+	}
+}
+
+func TestFaultsBehindTheChecksum(t *testing.T) {
+	kind := new(recorder).kind()
+	for _, test := range []struct {
+		old, new string
+		want     error
+	}{
+		{"\x1a\n\x01", "\x1a\n\x02", accrete.ErrNewer},
+		{"}}\x02", "}}\x04", accrete.ErrNewer}, // the schema's version
+		{`"spec":{"target":"y","goal":"regress"`, `"spec":{"target":"y","goal":"cluster"`, accrete.ErrNewer},
+		{`"target":"y"`, `"target":"x"`, accrete.ErrDamaged},
+		{`"task":"site"`, `"tusk":"site"`, accrete.ErrDamaged},
+		{`"delay":1`, `"delay":0`, accrete.ErrDamaged},
+		{`{"learner"`, `["learner"`, accrete.ErrDamaged},
+		{"pending", "pendant", accrete.ErrDamaged},
+	} {
+		file := bytes.Replace(smallFile(t, kind, accrete.Regress), []byte(test.old), []byte(test.new), 1)
+		if _, err := decode(resealed(file), kind); !errors.Is(err, test.want) {
+			t.Errorf("%q for %q gave %v; want %v", test.new, test.old, err, test.want)
+		}
+	}
+}
+
+func TestErrorsOfAForeignDecoder(t *testing.T) {
+	kind := new(recorder).kind()
+	file := smallFile(t, kind, accrete.Regress)
+	for _, cause := range []error{io.ErrUnexpectedEOF, accrete.ErrNewer} {
+		kind.Decode = func(accrete.Config, *accrete.Schema, io.Reader, int64) (accrete.Learner, error) { return nil, cause }
+		_, err := decode(file, kind)
+		want(t, "newer and damaged", []bool{errors.Is(err, accrete.ErrNewer), errors.Is(err, accrete.ErrDamaged)},
+			[]bool{errors.Is(cause, accrete.ErrNewer), !errors.Is(cause, accrete.ErrNewer)})
+	}
+}
