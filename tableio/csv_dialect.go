@@ -13,6 +13,7 @@ const likelyDelimiters = ",\t;|"
 type dialect struct {
 	delimiter rune
 	layout
+	quoted                         int // cells of the header whose quotes this delimiter explains
 	allWords, allNumbers, allMixed int // from the header down
 }
 
@@ -60,6 +61,7 @@ func cutDeclaration(sample []byte) (delimiter rune, rest []byte) {
 
 func (j *job) tryDialect(sample []byte, delimiter rune) dialect {
 	s, rows := newSplitter(j.inputOf(sample), delimiter), j.newSurvey()
+	quoted := map[int]int{}
 	// An error here is the end of the sample, or will be met again in earnest.
 	for !rows.full() && s.next() == nil {
 		if len(s.ends) > 2*maxColumns {
@@ -69,9 +71,11 @@ func (j *job) tryDialect(sample []byte, delimiter rune) dialect {
 			rows.gap = true
 		} else {
 			rows.add(s.line, s.cells())
+			quoted[s.line] = s.quoted
 		}
 	}
 	d := dialect{delimiter: delimiter, layout: rows.layout()}
+	d.quoted = quoted[d.line]
 	for _, row := range rows.rows[d.titles:] {
 		d.allWords, d.allNumbers, d.allMixed = d.allWords+row.words, d.allNumbers+row.numbers, d.allMixed+row.mixed
 	}
@@ -81,7 +85,11 @@ func (j *job) tryDialect(sample []byte, delimiter rune) dialect {
 
 // merits ranks dialects, the weightiest fact first.
 func (d dialect) merits() []int {
-	return []int{d.hits, d.fitting, min(d.cells, 1), d.fitting - d.rows, -d.allMixed, d.width}
+	quoted := 0
+	if d.titles == 0 && d.fitting == d.rows {
+		quoted = d.quoted
+	}
+	return []int{d.hits, quoted, d.fitting, min(d.cells, 1), d.fitting - d.rows, -d.allMixed, d.width}
 }
 
 // undelimited returns the dialect of text in which no likely delimiter splits

@@ -19,7 +19,7 @@ var errOpenQuote = errors.New("a quote opens here and is not closed; close it, o
 type record struct {
 	text   []byte // the cells, unquoted, with one byte between each two
 	ends   []int  // where each cell ends
-	quoted int    // how many cells were quoted
+	quoted int    // how many cells were properly quoted
 	line   int
 }
 
@@ -90,7 +90,6 @@ func (s *splitter) splitCarefully(rest []byte) (err error) {
 			rest = bytes.Trim(rest, " ")
 		}
 		if start := bytes.TrimLeft(rest, " "); len(start) > 0 && start[0] == '"' {
-			s.quoted++
 			if rest, err = s.quotedCell(start, lineBreak); err != nil {
 				return err
 			}
@@ -123,6 +122,7 @@ func (s *splitter) quotedCell(rest []byte, lineBreak string) (_ []byte, err erro
 			continue
 		}
 		if after, closed := s.atCellEnd(after); closed {
+			s.quoted++
 			return after, nil
 		}
 		if s.in.lines != opened {

@@ -68,6 +68,7 @@ func TestDelimitedText(t *testing.T) {
 	runCases(t, []readCase{
 		{name: "decimal commas", input: "a;b\n1,5;2,5\n3,5;4,5\n", want: "a|b / 1,5|2,5 / 3,5|4,5"},
 		{name: "commas in names too", input: "a, m;b, m\n1,5;2,5\n", want: "a, m|b, m / 1,5|2,5"},
+		{name: "delimiter in quotes", input: "a,\"b;\nc\"\n1,\"2;3\"\n", want: "a|b;\nc / 1|2;3"},
 		{name: "one column", input: "a\n1\n\n\"\"\na\n", want: "a / 1 /  / a"},
 		{name: "one column of decimal commas", input: "price\n1,5\n2,5\n", want: "price / 1,5 / 2,5"},
 		{name: "one column of prose", input: "my text\nwell, no\nyes\nno, no, no\n", want: "my text / well, no / yes / no, no, no"},

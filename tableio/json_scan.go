@@ -14,7 +14,11 @@ func (r *jsonReader) readString() ([]byte, error) {
 		if err := r.reach(end); err != nil {
 			return nil, err
 		}
-		c := r.in.rest()[end]
+		rest := r.in.rest()
+		for end < len(rest)-1 && rest[end] > '"' && rest[end] != '\\' {
+			end++
+		}
+		c := rest[end]
 		if c == '"' {
 			break
 		}

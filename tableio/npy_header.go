@@ -54,12 +54,10 @@ func readNPYHeader(r io.Reader) (*npyHeader, error) {
 	case records != nil && len(shape) == 1:
 		err = h.addMembers(text[records[1]:])
 	case plain != nil && len(shape) == 1:
-		err = h.addField("0", plain[1])
+		err = h.addColumns(plain[1], 1)
 	case plain != nil && len(shape) == 2:
 		h.byColumn = npyFortran.MatchString(text)
-		for i := int64(0); i < shape[1] && err == nil; i++ {
-			err = h.addField(strconv.FormatInt(i, 10), plain[1])
-		}
+		err = h.addColumns(plain[1], shape[1])
 	default:
 		err = fmt.Errorf("an array of shape %v and this type is not a table; reshape it to rows and columns", shape)
 	}
@@ -125,7 +123,11 @@ func (h *npyHeader) addMembers(list string) error {
 		if match == nil {
 			return errors.New("the array has a nested field; give each field one plain value")
 		}
-		if err := h.addField(match[1]+match[2], match[3]); err != nil {
+		f, err := fieldOfType(match[3])
+		if err != nil {
+			return err
+		}
+		if err := h.addField(match[1]+match[2], f); err != nil {
 			return err
 		}
 		list = list[len(match[0]):]
@@ -133,24 +135,37 @@ func (h *npyHeader) addMembers(list string) error {
 	return nil
 }
 
-func (h *npyHeader) addField(name, dtype string) error {
-	f := npyField{name: name, offset: h.rowBytes}
-	match := npyType.FindStringSubmatch(dtype)
-	if match != nil {
-		f.size, _ = strconv.Atoi(match[3]) // no digits mean no size
-		f.setType(match[2][0], match[1] == ">", match[4])
+// addColumns adds the numbered fields of an array of one type.
+func (h *npyHeader) addColumns(dtype string, columns int64) error {
+	f, err := fieldOfType(dtype)
+	for i := int64(0); i < columns && err == nil; i++ {
+		err = h.addField(strconv.FormatInt(i, 10), f)
 	}
+	return err
+}
+
+func (h *npyHeader) addField(name string, f npyField) error {
+	f.name, f.offset = name, h.rowBytes
 	h.rowBytes += f.size
 	switch {
 	case h.rowBytes > maxRowBytes:
 		return errLongRow
 	case len(h.fields) >= maxColumns:
 		return errManyColumns
-	case name == "" && match != nil && match[2] == "V": // padding
-		return nil
-	case f.decode == nil || f.size == 0:
-		return fmt.Errorf("the type %.40q cannot be read; convert the array to numbers, booleans, strings or datetime64", dtype)
+	case f.decode != nil:
+		h.fields = append(h.fields, f)
 	}
-	h.fields = append(h.fields, f)
 	return nil
+}
+
+// fieldOfType returns a field with no decoder for raw bytes, which are padding.
+func fieldOfType(dtype string) (f npyField, _ error) {
+	if match := npyType.FindStringSubmatch(dtype); match != nil {
+		f.size, _ = strconv.Atoi(match[3]) // no digits mean no size
+		f.setType(match[2][0], match[1] == ">", match[4])
+		if f.size > 0 && (f.decode != nil || match[2] == "V") {
+			return f, nil
+		}
+	}
+	return f, fmt.Errorf("the type %.40q cannot be read; convert the array to numbers, booleans, strings or datetime64", dtype)
 }
