@@ -41,9 +41,9 @@ func (j *job) readARFF(in *input) error {
 	for {
 		line, err := in.line()
 		switch {
-		case err == io.EOF && !r.inData:
+		case errors.Is(err, io.EOF) && !r.inData:
 			return errors.New("there is no @data line; add one after the attributes")
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return r.finish()
 		case err != nil:
 			return err

@@ -3,6 +3,7 @@ package tableio
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"strconv"
@@ -29,7 +30,7 @@ func sumWithReader(b *testing.B, data []byte) (sum float64) {
 	r := NewReader(bytes.NewReader(data), "in", Options{})
 	for {
 		t, err := r.Next(b.Context())
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return sum
 		}
 		check(b, err)
@@ -47,7 +48,7 @@ func sumWithEncodingCSV(b *testing.B, data []byte) (sum float64) {
 	r.ReuseRecord = true
 	for {
 		record, err := r.Read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return sum
 		}
 		if err != nil {

@@ -2,6 +2,7 @@ package tableio
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -26,7 +27,7 @@ func (j *job) readCSV(in *input, d dialect) error {
 	r.cutter = cutter{job: j, take: r.table}
 	in.onIdle = r.cut
 	err := r.readHeader(d)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return errEmpty
 	}
 	if err == nil && j.opts.NoHeader {
@@ -37,7 +38,7 @@ func (j *job) readCSV(in *input, d dialect) error {
 			err = r.addRow()
 		}
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return err
 	}
 	return r.finish()

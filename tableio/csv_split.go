@@ -138,7 +138,7 @@ func (s *splitter) continueCell(opened int, lineBreak string) ([]byte, error) {
 		return nil, atLine(opened, fmt.Errorf("within the limit of %d MiB for a row, %w", maxRowBytes>>20, errOpenQuote))
 	}
 	line, err := s.in.rawLine()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil, atLine(opened, errOpenQuote)
 	}
 	if s.in.before == lineBreak {

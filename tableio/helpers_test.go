@@ -3,6 +3,7 @@ package tableio
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,7 +34,7 @@ func read(input io.Reader, opts Options) (res result) {
 	for {
 		t, err := r.Next(context.Background())
 		if err != nil {
-			if res.notes = strings.Join(r.Notes(), "\n"); err != io.EOF {
+			if res.notes = strings.Join(r.Notes(), "\n"); !errors.Is(err, io.EOF) {
 				res.err = err
 			}
 			return res

@@ -2,6 +2,7 @@ package tableio
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 )
@@ -64,7 +65,7 @@ func (in *input) fill() error {
 		in.makeRoom()
 		n, err := in.stream.Read(in.buf[len(in.buf):cap(in.buf)])
 		in.buf = in.buf[:len(in.buf)+n]
-		if in.idle = err == errIdle; !in.idle {
+		if in.idle = errors.Is(err, errIdle); !in.idle {
 			in.err = err
 		}
 		if n > 0 {
@@ -116,7 +117,7 @@ func (in *input) rawLine() ([]byte, error) {
 		in.ending = "\r\n"
 	}
 	size, err := in.lineSize()
-	if err == errLongRow {
+	if errors.Is(err, errLongRow) {
 		err = atLine(in.lines+1, err)
 	}
 	if err != nil {
@@ -144,7 +145,7 @@ func (in *input) lineSize() (int, error) {
 		if size < len(in.rest()) {
 			return size, nil
 		}
-		if err := in.fill(); err == io.EOF && size > 0 {
+		if err := in.fill(); errors.Is(err, io.EOF) && size > 0 {
 			return size, nil
 		} else if err != nil {
 			return 0, err
@@ -192,7 +193,7 @@ func (in *input) sample(enough func(sample []byte) bool) ([]byte, error) {
 	}
 	for len(sample) < sampleBytes || in.lines < sampleLines && len(sample) < maxRowBytes {
 		text, err := in.line()
-		if err == io.EOF || err == errIdle {
+		if errors.Is(err, io.EOF) || errors.Is(err, errIdle) {
 			break
 		}
 		if err != nil {

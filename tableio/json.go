@@ -38,9 +38,9 @@ func startsLikeJSON(in *input) bool {
 	in.pos++
 	second, err := r.peek()
 	if first == '{' {
-		return err == io.EOF || strings.IndexByte(`"'}`, second) >= 0
+		return errors.Is(err, io.EOF) || strings.IndexByte(`"'}`, second) >= 0
 	}
-	return err == io.EOF || strings.IndexByte(`{["]-`, second) >= 0 || isDigit(second)
+	return errors.Is(err, io.EOF) || strings.IndexByte(`{["]-`, second) >= 0 || isDigit(second)
 }
 
 // readJSON reads a series of rows and of arrays of rows, which covers both JSON
@@ -49,7 +49,7 @@ func (j *job) readJSON(in *input) error {
 	r := &jsonReader{grid: j.newGrid(), in: in, line: 1, start: -1}
 	in.onIdle = r.cut
 	_, err := r.peek()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return errEmpty
 	}
 	listed := false
@@ -59,14 +59,14 @@ func (j *job) readJSON(in *input) error {
 		} else {
 			err = r.readRow()
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = errCutJSON
 		}
 		if err != nil {
 			return atLine(r.line, err)
 		}
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return atLine(r.line, err)
 	}
 	if r.total == 1 && r.nested && !listed {

@@ -2,6 +2,7 @@ package tableio
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -60,9 +61,9 @@ func (j *job) readLibSVM(in *input) error {
 	for {
 		line, err := in.line()
 		switch {
-		case err == io.EOF && !r.delivered && r.rows() == 0:
+		case errors.Is(err, io.EOF) && !r.delivered && r.rows() == 0:
 			return errEmpty
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return r.finish()
 		case err != nil:
 			return err

@@ -2,6 +2,7 @@ package tableio
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -38,7 +39,7 @@ func (r *npyReader) readByRow(in *input) error {
 	in.onIdle = r.cut
 	for row := range r.length {
 		data, err := in.take(r.rowBytes)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return damaged(fmt.Sprintf("row %d of the array", row+1), err)
 		}
 		if err != nil {

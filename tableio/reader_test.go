@@ -184,6 +184,8 @@ func TestReadErrorsAreNotTakenForTheEnd(t *testing.T) {
 			t.Errorf("after %q the error is %v", start, got.err)
 		}
 	}
+	dropped := iotest.ErrReader(fmt.Errorf("connection lost: %w", io.EOF))
+	readCase{err: "unexpected EOF"}.check(t, read(io.MultiReader(piped("a\n1\n"), dropped), Options{}))
 }
 
 func TestOpen(t *testing.T) {

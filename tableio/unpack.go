@@ -32,7 +32,7 @@ func (j *job) unpack() (*bufio.Reader, error) {
 	if inner != nil {
 		j.stored, stream = nil, bufio.NewReader(sticky(blamingDamage(inner)))
 	}
-	if _, err = stream.Peek(1); err == io.EOF {
+	if _, err = stream.Peek(1); errors.Is(err, io.EOF) {
 		err = errEmpty
 	}
 	return stream, err
@@ -72,6 +72,9 @@ func (j *job) metered(r io.Reader) io.Reader {
 		}
 		n, err := r.Read(p)
 		j.progress.add(n)
+		if err != io.EOF && errors.Is(err, io.EOF) {
+			return n, io.ErrUnexpectedEOF // only a bare io.EOF is a clean end
+		}
 		return n, err
 	}))
 }
@@ -113,7 +116,7 @@ func blamingDamage(r io.Reader) io.Reader {
 		switch {
 		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 			err = fmt.Errorf("the zstd window is over the limit of %d MiB; compress it without --long", maxWindow>>20)
-		case err != nil && err != io.EOF:
+		case err != nil && !errors.Is(err, io.EOF):
 			err = damaged("the compressed data", err)
 		}
 		return n, err

@@ -64,7 +64,7 @@ func (p *xmlPart) next() bool {
 			p.before = append(p.before, token...)
 		}
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return false
 		case errors.Is(err, errLongRow):
 			p.err = err
