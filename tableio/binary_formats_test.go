@@ -30,8 +30,15 @@ func TestParquet(t *testing.T) {
 		},
 		{name: "no rows", input: fixture(t, "typed/empty.parquet"), want: "at|cents"},
 		{name: "cut short", input: logical[:len(logical)-1], err: "damaged or cut short"},
+		{name: "huge list", input: withFooter("\x15\x02\x19\xfc\xff\xff\xff\xff\x07"), err: "a list of 2147483647 items"},
+		{name: "deep footer", input: withFooter("\x15\x02" + strings.Repeat("\x1c", 100)), err: "nested too deeply"},
+		{name: "encrypted", input: logical[:len(logical)-1] + "E", err: "encrypted"},
 		{name: "huge page", input: withHugePage(t, fixture(t, "same/table.parquet")), err: "a page is larger than the limit"},
 	})
+}
+
+func withFooter(footer string) string {
+	return string(binary.LittleEndian.AppendUint32([]byte("PAR1"+footer), uint32(len(footer)))) + "PAR1"
 }
 
 // withHugePage overwrites the header of a Parquet file's first page.

@@ -22,9 +22,12 @@ type parquetReader struct {
 }
 
 func (j *job) readParquet(data *io.SectionReader) error {
+	if err := checkFooter(data); err != nil {
+		return err
+	}
 	file, err := parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return damaged("the Parquet file", err)
+		return damagedParquet(err)
 	}
 	if err := checkPages(data, file.Metadata()); err != nil {
 		return err
@@ -70,7 +73,7 @@ func (r *parquetReader) readGroup(group parquet.RowGroup) (err error) {
 			err = io.ErrNoProgress
 		}
 		if err != nil && (n == 0 || !errors.Is(err, io.EOF)) {
-			return damaged("the Parquet file", err)
+			return damagedParquet(err)
 		}
 		r.job.progress.add(n)
 		for _, row := range batch[:n] {
