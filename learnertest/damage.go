@@ -41,6 +41,9 @@ func (t *trial) learnerState(file []byte) (state []byte) {
 	}
 	_, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), spy)
 	t.must(err)
+	if len(state) == 0 {
+		t.Fatalf("Encode wrote nothing, not even a version")
+	}
 	return state
 }
 

@@ -186,6 +186,16 @@ func TestTrustingDecoderFails(t *testing.T) {
 	wantFailure(t, "damaged_state", kind, accrete.Classify, "panic: runtime error: index out of range")
 }
 
+type mute struct{ neighbours }
+
+func (*mute) Encode(io.Writer) error { return nil }
+
+func TestEmptyStateFails(t *testing.T) {
+	kind := neighboursKind()
+	kind.New = func(config accrete.Config) (accrete.Learner, error) { return &mute{neighbours{goal: config.Goal}}, nil }
+	wantFailure(t, "damaged_state", kind, accrete.Classify, "wrote nothing")
+}
+
 func TestGuardGivesUpOnAHang(t *testing.T) {
 	defer func(usual time.Duration) { patience = usual }(patience)
 	patience = 0

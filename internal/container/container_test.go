@@ -122,3 +122,22 @@ func TestFullDiskIsReported(t *testing.T) {
 		}
 	}
 }
+
+// FuzzRead repairs the checksum, so that its input reaches the directory.
+func FuzzRead(f *testing.F) {
+	f.Add([]byte(sampleContent))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, err := read(sealed(content))
+		if err != nil {
+			if !errors.Is(err, ErrMarker) && !errors.Is(err, codec.ErrNewer) && !errors.Is(err, codec.ErrInvalid) {
+				t.Fatalf("unexpected error: %v", err)
+			}
+			return
+		}
+		for name, section := range file.Sections {
+			if data, err := io.ReadAll(section); err != nil || int64(len(data)) != section.Size() {
+				t.Fatalf("section %q of %d bytes gave %d and %v", name, section.Size(), len(data), err)
+			}
+		}
+	})
+}
