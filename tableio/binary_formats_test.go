@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -35,6 +37,20 @@ func TestParquet(t *testing.T) {
 		{name: "encrypted", input: logical[:len(logical)-1] + "E", err: "encrypted"},
 		{name: "huge page", input: withHugePage(t, fixture(t, "same/table.parquet")), err: "a page is larger than the limit"},
 	})
+}
+
+func TestDamagedParquetPages(t *testing.T) {
+	type row struct{ Text string }
+	for codec, want := range map[compress.Codec]string{&parquet.Lz4Raw: "lz4", &parquet.Snappy: "larger than its header"} {
+		var file bytes.Buffer
+		check(t, parquet.Write(&file, []row{{strings.Repeat("x", 100)}}, parquet.Compression(codec)))
+		same(t, "intact", readText(file.String(), Options{}).must(t).sizes(), []int{1})
+
+		header, err := pageHeaderAt(storedPart(bytes.NewReader(file.Bytes())), 4)
+		check(t, err)
+		copy(file.Bytes()[4+len(header):], "\xff\xff\xff\xff\x0f")
+		readCase{err: want}.check(t, readText(file.String(), Options{}))
+	}
 }
 
 func withFooter(footer string) string {

@@ -1,6 +1,7 @@
 package tableio
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
 )
 
 // The Parquet library allocates whatever size a file claims, and running out of
@@ -50,7 +52,7 @@ func checkPages(data *io.SectionReader, file *format.FileMetaData) error {
 			if chunk.DictionaryPageOffset != 0 {
 				start = chunk.DictionaryPageOffset
 			}
-			if err := checkChunk(io.NewSectionReader(data, start, chunk.TotalCompressedSize)); err != nil {
+			if err := checkChunk(io.NewSectionReader(data, start, chunk.TotalCompressedSize), chunk.Codec); err != nil {
 				return err
 			}
 		}
@@ -58,7 +60,7 @@ func checkPages(data *io.SectionReader, file *format.FileMetaData) error {
 	return nil
 }
 
-func checkChunk(chunk *io.SectionReader) error {
+func checkChunk(chunk *io.SectionReader, codec format.CompressionCodec) error {
 	for at := int64(0); at < chunk.Size(); {
 		var header format.PageHeader
 		raw, err := pageHeaderAt(chunk, at)
@@ -72,7 +74,37 @@ func checkChunk(chunk *io.SectionReader) error {
 		if max(header.UncompressedPageSize, header.CompressedPageSize) > maxPageBytes || values > maxPageBytes/8 {
 			return fmt.Errorf("a page is larger than the limit of %d MiB; write the file with smaller pages", maxPageBytes>>20)
 		}
-		at += int64(len(raw)) + int64(max(header.CompressedPageSize, 0))
+		page := io.NewSectionReader(chunk, at+int64(len(raw)), int64(max(header.CompressedPageSize, 0)))
+		if err := checkPacking(page, &header, codec); err != nil {
+			return damagedParquet(err)
+		}
+		at += int64(len(raw)) + page.Size()
+	}
+	return nil
+}
+
+// checkPacking holds a page to the size in its header. The library believes the
+// size that Snappy data gives, and retries bad LZ4 in ever larger buffers.
+func checkPacking(page *io.SectionReader, header *format.PageHeader, codec format.CompressionCodec) error {
+	v2 := &header.DataPageHeaderV2.V
+	levels := int64(v2.DefinitionLevelsByteLength) + int64(v2.RepetitionLevelsByteLength) // never compressed
+	if levels < 0 || levels >= page.Size() || v2.IsCompressed.Valid && !v2.IsCompressed.V {
+		return nil
+	}
+	packed, size := io.NewSectionReader(page, levels, page.Size()-levels), max(header.UncompressedPageSize, 0)
+	switch codec {
+	case format.Snappy:
+		claimed, err := binary.ReadUvarint(bufio.NewReaderSize(packed, 16))
+		if err == nil && claimed > uint64(size) {
+			err = errors.New("a page is larger than its header says")
+		}
+		return err
+	case format.Lz4Raw:
+		block, err := io.ReadAll(packed)
+		if err == nil {
+			_, err = lz4.UncompressBlock(block, make([]byte, size))
+		}
+		return err
 	}
 	return nil
 }
