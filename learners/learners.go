@@ -1,0 +1,33 @@
+// Package learners lists every algorithm, for programs that choose one at run
+// time. A program that needs only one should import that one instead.
+package learners
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/accrete"
+	"example.com/accrete/forest"
+)
+
+// All returns every kind of learner, the default first.
+func All() []accrete.Kind {
+	return []accrete.Kind{forest.Kind()}
+}
+
+// Lookup returns the kind with the given name. Its error is an [accrete.ErrSpec].
+func Lookup(name string) (accrete.Kind, error) {
+	var names []string
+	for _, kind := range All() {
+		if kind.Name == name {
+			return kind, nil
+		}
+		names = append(names, kind.Name)
+	}
+	return accrete.Kind{}, fmt.Errorf("%w: no learner is called %q; choose from %s", accrete.ErrSpec, name, strings.Join(names, ", "))
+}
+
+// Load reads a saved model of any kind.
+func Load(path string) (*accrete.Model, error) {
+	return accrete.Load(path, All()...)
+}
