@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete"
+	"example.com/accrete/learners"
+	"example.com/accrete/synth"
+)
+
+const (
+	demoStream = "recurring"
+	demoRows   = 9000
+	demoSpan   = 300 // rows in each figure that is compared
+)
+
+func newDemoCommand(con *console) *cobra.Command {
+	var seed uint64
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch a model meet a change, and then the change's reversal",
+		Long: `Demo learns a synthetic stream whose rule changes and later comes back, and shows
+what that did to the score. It reads and writes no files.`,
+		Args: exactArgs(0, "to learn from a file, use accrete learn"),
+		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), con, seed) },
+	}
+	addSeedFlag(cmd.Flags(), &seed)
+	return cmd
+}
+
+func runDemo(ctx context.Context, con *console, seed uint64) error {
+	generator, err := synth.Lookup(demoStream)
+	if err != nil {
+		return err
+	}
+	model, err := accrete.New(learners.All()[0], accrete.Spec{Target: generator.Target, Seed: seed})
+	if err != nil {
+		return err
+	}
+	var p page
+	p.line("Learning %s whose label follows rule A, then rule B, then A again.", counted(demoRows, "row"))
+	p.line("The model is not told of the changes. It predicts each row before learning it.\n")
+	if err := p.print(con.out); err != nil {
+		return err
+	}
+
+	var correct hits
+	opts := accrete.LearnOptions{OnRows: func(t *accrete.Table, guess *accrete.Prediction) error {
+		labels := t.Column(generator.Target)
+		for i, label := range guess.Labels {
+			correct = append(correct, label == labels.Cell(i))
+		}
+		return nil
+	}}
+	if _, err := model.LearnFrom(ctx, opts, generator.Stream(demoRows, seed)); err != nil {
+		return err
+	}
+	changes, events := generator.Changes(demoRows), eventsAfter(model.Tables(), 0)
+	phases := []phase{{"rule A", 0, changes[0]}, {"rule B", changes[0], changes[1]}, {"rule A again", changes[1], demoRows}}
+	p.addChart(correct, phases, events)
+	p.addPhases(correct, phases)
+	p.addEvents(events, "")
+	p.paragraph("Try your own data:  accrete learn FILE --target COLUMN --model m.acc")
+	return p.print(con.out)
+}
+
+// A phase is a stretch of rows under one rule.
+type phase struct {
+	name     string
+	from, to int
+}
+
+// hits says of each row whether its prediction was right.
+type hits []bool
+
+func (h hits) accuracy() float64 {
+	right := 0
+	for _, hit := range h {
+		if hit {
+			right++
+		}
+	}
+	return float64(right) / float64(len(h))
+}
+
+func (p *page) addPhases(correct hits, phases []phase) {
+	first := func(ph phase) float64 { return correct[ph.from : ph.from+demoSpan].accuracy() }
+	last := func(ph phase) float64 { return correct[ph.to-demoSpan : ph.to].accuracy() }
+	p.paragraph("Accuracy\tfirst %d rows\tlast %d rows", demoSpan, demoSpan)
+	for _, ph := range phases {
+		p.line("  %s\t%s\t%s", ph.name, percent(first(ph)), percent(last(ph)))
+	}
+	a, b, again := phases[0], phases[1], phases[2]
+	p.paragraph("Just after the change to B, accuracy was %s its level before.", gap(first(b), last(a)))
+	p.line("Just after A's return, it was %s its level when A was new.", gap(first(again), first(a)))
+}
+
+func gap(share, reference float64) string {
+	if share < reference {
+		return fmt.Sprintf("%.1f points below", 100*(reference-share))
+	}
+	return fmt.Sprintf("%.1f points above", 100*(share-reference))
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"example.com/accrete"
+)
+
+// encodedTables is some tables as numbers, one table's rows after another's.
+type encodedTables struct {
+	inputs  []accrete.Input
+	rows    [][]float64
+	summary accrete.Summary
+	dirty   accrete.Findings
+}
+
+// encodeTables reads the tables exactly as learn would, by showing them to a model
+// whose learner only copies what it is asked about. The spec needs no target.
+func encodeTables(spec accrete.Spec, tables ...*accrete.Table) (*encodedTables, error) {
+	e, learner := new(encodedTables), new(copyist)
+	spec.Target = "(no target)"
+	model, err := accrete.New(accrete.Kind{
+		Name: "copyist", Goals: []accrete.Goal{accrete.Classify},
+		New: func(accrete.Config) (accrete.Learner, error) { return learner, nil },
+	}, spec)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tables {
+		unlabelled := t.Slice(0, t.Len())
+		unlabelled.Columns = append(unlabelled.Columns, accrete.Column{Name: spec.Target, Text: make([]string, t.Len())})
+		if err := model.Learn(unlabelled); err != nil {
+			return nil, err
+		}
+	}
+	// Only now is every column's type known.
+	learner.into = e
+	for _, t := range tables {
+		p, err := model.Predict(t)
+		if err != nil {
+			return nil, err
+		}
+		addDirty(&e.dirty, &p.Findings)
+	}
+	e.summary = model.Summary()
+	return e, nil
+}
+
+// A copyist is a learner that learns nothing.
+type copyist struct {
+	into *encodedTables // nil until the rows are wanted
+}
+
+func (c *copyist) Predict(b *accrete.Batch, _ accrete.Query, _ *accrete.Prediction) {
+	if c.into == nil {
+		return
+	}
+	c.into.inputs = b.Schema().Inputs()
+	for i := range b.Len() {
+		c.into.rows = append(c.into.rows, slices.Clone(b.Row(i)))
+	}
+}
+
+func (*copyist) Learn(*accrete.Batch) error                         { return nil }
+func (*copyist) Describe(*accrete.Schema) map[string]*accrete.Table { return nil }
+func (*copyist) Encode(io.Writer) error                             { return errors.ErrUnsupported }
+func (*copyist) Size() int64                                        { return 0 }

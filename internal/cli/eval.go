@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete"
+	"example.com/accrete/tableio"
+)
+
+type evalCommand struct {
+	con       *console
+	modelPath string
+	query     accrete.Query
+	input     tableio.Options
+	asJSON    bool
+}
+
+func newEvalCommand(con *console) *cobra.Command {
+	c := &evalCommand{con: con}
+	cmd := &cobra.Command{
+		Use:   "eval [FILE...] --model FILE",
+		Short: "Score a model on labelled rows, without learning",
+		Long: `Eval scores a model on the labelled rows of the input, and leaves the model as it
+was. No file, or -, means standard input.`,
+		Example: "  accrete eval held-out.csv --model m.acc",
+		RunE:    func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
+	}
+	addQueryFlags(cmd, &c.modelPath, &c.query)
+	addJSONFlag(cmd.Flags(), &c.asJSON)
+	addInputFlags(cmd.Flags(), &c.input)
+	return cmd
+}
+
+func (c *evalCommand) run(ctx context.Context, paths []string) error {
+	in, err := findInputs(c.con, paths, c.input)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	model, err := loadModel(c.modelPath)
+	if err != nil {
+		return err
+	}
+	in.options.Expect = knownColumns(model)
+	in.showProgress(nil)
+	result, err := model.Evaluate(ctx, c.query, in.sources()...)
+	if err != nil {
+		return err
+	}
+	in.progress.clear()
+	c.con.note(describeFindings(result.Findings)...)
+	if result.Rows == 0 {
+		return fmt.Errorf("no row has a label in column %q; scoring needs some", model.Spec().Target)
+	}
+	if c.asJSON {
+		return c.con.printJSON(result)
+	}
+	return summariseEvaluation(result).print(c.con.out)
+}
+
+func summariseEvaluation(e *accrete.Evaluation) *page {
+	headline := fmt.Sprintf("Scored the %s learner on %s", e.Learner, counted(e.Rows, "row"))
+	if e.Unlabelled > 0 {
+		headline += fmt.Sprintf(", leaving out %s with no label", whole(e.Unlabelled))
+	}
+	p := new(page)
+	p.line("%s.\n", headline)
+	p.addScores(allScores, e.Metrics)
+	return p
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"example.com/accrete"
+	"example.com/accrete/tableio"
+)
+
+// standardStream stands for standard input or output in place of a path.
+const standardStream = "-"
+
+func addInputFlags(flags *pflag.FlagSet, opts *tableio.Options) {
+	flags.StringVar(&opts.Format, "format", "", "read as `FORMAT`: csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm or npy (default: detected)")
+	flags.Var(delimiterValue(&opts.Delimiter), "delimiter", "the `CHAR` between cells, or tab or space (default: detected)")
+	flags.StringVar(&opts.Encoding, "encoding", "", "the character set's `NAME`, such as utf-16 or shift_jis (default: detected)")
+	flags.StringVar(&opts.Sheet, "sheet", "", "the `NAME` of a workbook's sheet (default: the first with data)")
+	flags.BoolVar(&opts.NoHeader, "no-header", false, "the first row is data; name the columns 0, 1, 2 and so on")
+}
+
+// inputs is the files that one command reads. Each is open only while it is
+// being read, so there may be any number.
+type inputs struct {
+	con        *console
+	files      []*input
+	options    tableio.Options
+	allowEmpty bool // an input may have a header and no rows
+	progress   progress
+	notes      []string // from the readers, not yet taken
+}
+
+// An input is an [accrete.Source] for one of the inputs.
+type input struct {
+	all        *inputs
+	path, name string
+	info       fs.FileInfo
+	reader     *tableio.Reader
+	ended      bool
+	rows       int64
+	noted      int // how many of the reader's notes have been passed on
+}
+
+// findInputs checks that the paths exist, so that a typing mistake in the last
+// does not waste the work on the others. No path means standard input.
+func findInputs(con *console, paths []string, opts tableio.Options) (*inputs, error) {
+	if err := checkOptions(opts); err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		paths = []string{standardStream}
+	}
+	if at := slices.Index(paths, standardStream); at >= 0 && slices.Contains(paths[at+1:], standardStream) {
+		return nil, misuse("standard input can be read only once; give - at most once")
+	}
+	all := &inputs{con: con, options: opts}
+	for _, path := range paths {
+		in := &input{all: all, path: path, name: path}
+		if err := in.find(); err != nil {
+			return nil, err
+		}
+		all.files = append(all.files, in)
+	}
+	return all, nil
+}
+
+// checkOptions tells a wrong flag from a wrong file, by opening one that cannot
+// be at fault.
+func checkOptions(opts tableio.Options) error {
+	reader, err := tableio.Open(os.DevNull, opts)
+	if err != nil {
+		return misuse("%v", err)
+	}
+	return reader.Close()
+}
+
+func (in *input) find() (err error) {
+	if in.path == standardStream {
+		in.name = "standard input"
+		in.info, err = in.all.con.stdin.Stat()
+	} else {
+		in.info, err = os.Stat(in.path)
+	}
+	switch {
+	case err != nil:
+		return explainPath(err, "check the name")
+	case in.info.IsDir():
+		return fmt.Errorf("%s is a folder; name the files in it", in.name)
+	}
+	return nil
+}
+
+// explainPath rewords the system's refusal of a path, and adds a remedy.
+func explainPath(err error, remedy string) error {
+	refusal, ok := errors.AsType[*fs.PathError](err)
+	if !ok {
+		return err
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		remedy = "check its permissions and its folder's"
+	}
+	return fmt.Errorf("%s: %w; %s", refusal.Path, refusal.Err, remedy)
+}
+
+func (all *inputs) sources() []accrete.Source {
+	sources := make([]accrete.Source, len(all.files))
+	for i, in := range all.files {
+		sources[i] = in
+	}
+	return sources
+}
+
+// takeNotes returns what the readers have noted since it was last called.
+func (all *inputs) takeNotes() []string {
+	const most = 8 // a thousand files may each have a title row
+	notes := all.notes
+	all.notes = nil
+	if len(notes) > most {
+		return append(notes[:most], fmt.Sprintf("%s more like these are left out", whole(len(notes)-most)))
+	}
+	return notes
+}
+
+// close ends the reading, and reports any notes that nobody has taken.
+func (all *inputs) close() {
+	all.progress.clear()
+	for _, in := range all.files {
+		in.close()
+	}
+	all.con.note(all.takeNotes()...)
+}
+
+func (in *input) Next(ctx context.Context) (*accrete.Table, error) {
+	if in.ended {
+		return nil, io.EOF
+	}
+	if err := in.open(); err != nil {
+		return nil, err
+	}
+	t, err := in.reader.Next(ctx)
+	notes := in.reader.Notes()
+	in.all.notes, in.noted = append(in.all.notes, notes[in.noted:]...), len(notes)
+	switch {
+	case err == nil:
+		in.rows += int64(t.Len())
+		in.all.progress.advance(in, t.Len())
+	case errors.Is(err, io.EOF):
+		in.close()
+		if in.rows == 0 && !in.all.allowEmpty {
+			return nil, fmt.Errorf("%s: there are no rows; give at least one below the header", in.name)
+		}
+	}
+	return t, err
+}
+
+func (in *input) open() (err error) {
+	switch con := in.all.con; {
+	case in.reader != nil:
+	case in.path == standardStream:
+		if isTerminal(con.stdin) {
+			con.note("reading rows from the keyboard; end them with Ctrl-D, or name a file")
+		}
+		in.reader = tableio.NewReader(con.stdin, in.name, in.all.options)
+	case in.info.Mode()&fs.ModeNamedPipe != 0:
+		in.reader = tableio.NewReader(relay(in.path), in.name, in.all.options)
+	default:
+		in.reader, err = tableio.Open(in.path, in.all.options)
+	}
+	return explainPath(err, "check that it is still there")
+}
+
+// relay reads a named pipe in the background. Opening one waits for a writer,
+// which must not hold up checkpoints and signals.
+func relay(path string) io.Reader {
+	r, w := io.Pipe()
+	go func() {
+		pipe, err := os.Open(path)
+		if err == nil {
+			_, err = io.Copy(w, pipe)
+			err = errors.Join(err, pipe.Close())
+		}
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
+func (in *input) close() {
+	if in.reader != nil {
+		_ = in.reader.Close() // only read
+	}
+	in.reader, in.ended = nil, true
+}

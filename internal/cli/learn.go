@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/atomicfile"
+	"example.com/accrete/learners"
+	"example.com/accrete/tableio"
+)
+
+type learnCommand struct {
+	con    *console
+	recipe *recipe
+	input  tableio.Options
+
+	modelPath, predictions, outputFormat string
+	resume, strict, asJSON               bool
+	checkpoint                           time.Duration
+}
+
+func newLearnCommand(con *console) *cobra.Command {
+	c := &learnCommand{con: con, recipe: newRecipe(learners.All()[0].Name, accrete.Spec{Params: accrete.Params{}})}
+	cmd := &cobra.Command{
+		Use:   "learn [FILE...]",
+		Short: "Predict each row, score the prediction, then learn the row",
+		Long: `Learn predicts each row, scores the prediction, and then learns the row.
+
+It creates the model, or continues it if the file exists, which needs no other
+flag. Without --model it only scores. No file, or -, means standard input.`,
+		Example: `  accrete learn monday.csv --target label --model m.acc
+  accrete learn tuesday.csv --model m.acc
+  tail -n +1 -f log.csv | accrete learn --model m.acc --resume`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if cmd.Flags().Changed("model") && c.modelPath == "" {
+				return misuse("--model is empty; name a file, or leave it out to score only")
+			}
+			return c.run(cmd.Context(), paths)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.modelPath, "model", "", "the model's `FILE`, to create or continue")
+	flags.BoolVar(&c.resume, "resume", false, "skip the rows of this input that the model has already learned")
+	flags.DurationVar(&c.checkpoint, "checkpoint", 30*time.Second, "save the model every `TIME`; 0 saves only at the end")
+	flags.StringVar(&c.predictions, "predictions", "", "write to `FILE` what was predicted for each row before it was learned")
+	addOutputFlag(flags, &c.outputFormat)
+	addJSONFlag(flags, &c.asJSON)
+	addStrictFlag(flags, &c.strict)
+	flags.AddFlagSet(c.recipe.flags)
+	addInputFlags(flags, &c.input)
+	return cmd
+}
+
+func (c *learnCommand) run(ctx context.Context, paths []string) error {
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
+	in, err := findInputs(c.con, paths, c.input)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	if err := c.checkOverwrites(in); err != nil {
+		return err
+	}
+	if c.modelPath != "" {
+		lock, err := lockModel(c.modelPath)
+		if err != nil {
+			return err
+		}
+		defer lock.release()
+	}
+	t := training{learnCommand: c, in: in}
+	if t.model, err = c.openModel(); err != nil {
+		return err
+	}
+	if c.predictions != "" {
+		if t.journal, err = openJournal(c.con, c.predictions, c.outputFormat, t.model); err != nil {
+			return err
+		}
+		defer t.journal.close()
+	}
+	return t.learn(ctx)
+}
+
+func (c *learnCommand) checkFlags() error {
+	switch {
+	case c.checkpoint < 0:
+		return misuse("--checkpoint is %v; use a time such as 30s, or 0", c.checkpoint)
+	case c.modelPath == standardStream:
+		return misuse("a model cannot be saved to standard output; give --model a file")
+	case c.asJSON && c.predictions == standardStream:
+		return misuse("--json and --predictions - both need standard output; write the predictions to a file")
+	}
+	return nil
+}
+
+func (c *learnCommand) checkOverwrites(in *inputs) error {
+	if c.predictions == "" || c.predictions == standardStream {
+		return nil
+	}
+	if c.modelPath != "" && sameFile(c.predictions, c.modelPath) {
+		return misuse("--predictions %s would overwrite the model; name another file", c.predictions)
+	}
+	info, err := os.Stat(c.predictions)
+	for _, file := range in.files {
+		if err == nil && info.Mode().IsRegular() && os.SameFile(info, file.info) {
+			return misuse("--predictions %s would overwrite an input; name another file", c.predictions)
+		}
+	}
+	return nil
+}
+
+// sameFile reports whether two paths lead to one file, which need not exist yet.
+func sameFile(a, b string) bool {
+	exist := func(a, b string) bool {
+		infoA, errA := os.Stat(a)
+		infoB, errB := os.Stat(b)
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	a, b = atomicfile.Resolve(a), atomicfile.Resolve(b)
+	return exist(a, b) || filepath.Base(a) == filepath.Base(b) && exist(filepath.Dir(a), filepath.Dir(b))
+}
+
+// openModel returns the model to continue, or else a new one.
+func (c *learnCommand) openModel() (*accrete.Model, error) {
+	if c.modelPath != "" {
+		model, err := loadModel(c.modelPath)
+		if err == nil {
+			return model, c.recipe.checkAgainst(model, c.modelPath)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	model, err := c.recipe.newModel()
+	switch {
+	case err == nil:
+		limitMemory(model)
+	case c.modelPath != "" && c.recipe.spec.Target == "":
+		err = fmt.Errorf("there is no %s to continue, and %w", c.modelPath, err)
+	}
+	return model, err
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"example.com/accrete/internal/atomicfile"
+)
+
+// A modelLock is the sole right to write a model's file. The system releases it
+// if the process dies.
+type modelLock struct {
+	file *flock.Flock
+}
+
+// lockModel takes the lock, checks that the model can be saved, and removes what
+// interrupted saves left behind.
+func lockModel(path string) (*modelLock, error) {
+	// Saving replaces the model's file, so the lock has to be on another.
+	folder, name := filepath.Split(atomicfile.Resolve(path))
+	lock := &modelLock{flock.New(folder+"."+name+".lock", flock.SetPermissions(0o666))}
+	taken, err := lock.take()
+	if err != nil {
+		return nil, cannotSave(path, err)
+	}
+	if !taken {
+		return nil, fmt.Errorf("%s is locked: another process is learning into it; wait for that to end, or name another model", path)
+	}
+	if err := errors.Join(tryWriting(path), atomicfile.Sweep(path)); err != nil {
+		lock.release()
+		return nil, cannotSave(path, err)
+	}
+	return lock, nil
+}
+
+func (l *modelLock) take() (bool, error) {
+	for {
+		if taken, err := l.file.TryLock(); !taken {
+			return false, err
+		}
+		held, err := l.file.Stat()
+		if err != nil {
+			return false, errors.Join(err, l.file.Unlock())
+		}
+		named, err := os.Stat(l.file.Path())
+		if err == nil && os.SameFile(held, named) {
+			return true, nil
+		}
+		// The last holder removed the file between our opening and locking it.
+		if err := l.file.Unlock(); err != nil {
+			return false, err
+		}
+	}
+}
+
+// release ignores errors, since a file that is left behind locks nobody out.
+func (l *modelLock) release() {
+	_ = os.Remove(l.file.Path())
+	_ = l.file.Unlock()
+}
+
+// tryWriting goes as far towards replacing the file as it can without doing so.
+func tryWriting(path string) error {
+	enough := errors.New("the file can be written")
+	if err := atomicfile.Write(path, func(io.Writer) error { return enough }); !errors.Is(err, enough) {
+		return err
+	}
+	return nil
+}
+
+func cannotSave(path string, err error) error {
+	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
+		err = refusal.Err // the path is not one that the user knows
+	}
+	return fmt.Errorf("%s: cannot save a model there (%w); name a file in a folder that exists and is writable", path, err)
+}

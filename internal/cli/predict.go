@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete"
+	"example.com/accrete/tableio"
+)
+
+type predictCommand struct {
+	con   *console
+	query accrete.Query
+	input tableio.Options
+	keep  []string
+
+	modelPath, costsPath, outputFormat string
+
+	// Set by run.
+	model *accrete.Model
+	costs *accrete.Table // nil without --costs
+	out   *tableio.Writer
+	dirty accrete.Findings
+}
+
+func newPredictCommand(con *console) *cobra.Command {
+	c := &predictCommand{con: con}
+	cmd := &cobra.Command{
+		Use:   "predict [FILE...] --model FILE",
+		Short: "Predict for each row, without learning",
+		Long: `Predict writes a row for each row of the input, as it arrives: the likeliest class
+and each class's probability, or a number with its interval. Columns are matched
+by name. No file, or -, means standard input.`,
+		Example: `  accrete predict new.csv --model m.acc --keep id
+  accrete predict new.csv --model m.acc --costs costs.csv --output-format jsonl`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
+	}
+	addQueryFlags(cmd, &c.modelPath, &c.query)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&c.keep, "keep", nil, "copy these comma-separated `COLUMNS` of the input to the output")
+	flags.StringVar(&c.costsPath, "costs", "", "choose the action of least expected cost; `FILE` has a row per action and a column per class")
+	flags.BoolVar(&c.query.Explain, "explain", false, "say which columns and experts drove each answer")
+	addOutputFlag(flags, &c.outputFormat)
+	addInputFlags(flags, &c.input)
+	return cmd
+}
+
+func (c *predictCommand) run(ctx context.Context, paths []string) error {
+	in, err := findInputs(c.con, paths, c.input)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	if err := c.open(); err != nil {
+		return err
+	}
+	in.options.Expect, in.allowEmpty = append(knownColumns(c.model), c.keep...), true
+	if !isTerminal(c.con.stdout) {
+		in.showProgress(nil)
+	}
+	for _, file := range in.files {
+		if err := c.answerAll(ctx, file); err != nil {
+			return err
+		}
+	}
+	in.progress.clear()
+	c.con.note(describeFindings(c.dirty)...)
+	return nil
+}
+
+func (c *predictCommand) open() (err error) {
+	if c.model, err = loadModel(c.modelPath); err != nil {
+		return err
+	}
+	if c.costsPath != "" {
+		c.costs, err = tableio.ReadFile(c.costsPath, tableio.Options{Expect: c.model.Summary().Classes})
+		if err != nil {
+			return explainPath(err, "check the name given to --costs")
+		}
+	}
+	// Answering for no rows finds a wrong flag without waiting for a slow pipe.
+	if _, _, err := c.answer(new(accrete.Table)); err != nil {
+		return err
+	}
+	c.out, err = newTableWriter(c.con.out, c.outputFormat)
+	return err
+}
+
+func (c *predictCommand) answerAll(ctx context.Context, file *input) error {
+	first := true
+	return eachTable(ctx, file, func(t *accrete.Table) error {
+		answers, found, err := c.answer(t)
+		if err != nil {
+			return err
+		}
+		notes := file.all.takeNotes()
+		if first {
+			if err := c.checkColumns(t); err != nil {
+				return err
+			}
+			if len(found.Absent) > 0 {
+				notes = append(notes, describeAbsent(file.name, found.Absent))
+			}
+			first = false
+		}
+		if len(notes) > 0 {
+			file.all.progress.clear()
+			c.con.note(notes...)
+		}
+		addDirty(&c.dirty, found)
+		return c.out.Write(answers)
+	})
+}
+
+// checkColumns vets the first table of an input. Sparse rows name only the cells
+// that are not zero, so they prove nothing.
+func (c *predictCommand) checkColumns(t *accrete.Table) error {
+	if t.Sparse || len(t.Columns) == 0 {
+		return nil
+	}
+	known := knownColumns(c.model)
+	if !slices.ContainsFunc(known, func(name string) bool { return t.Column(name) != nil }) {
+		return fmt.Errorf("%s has none of the model's columns (%s), but %s; check that it has a header and that this is the right model",
+			t.Source, listed(known), listed(columnNames(t)))
+	}
+	for _, name := range c.keep {
+		if t.Column(name) == nil {
+			return fmt.Errorf("%s: no column is named %q; give --keep some of %s", t.Source, name, listed(columnNames(t)))
+		}
+	}
+	return nil
+}
+
+// answer returns the output for t.
+func (c *predictCommand) answer(t *accrete.Table) (*accrete.Table, *accrete.Findings, error) {
+	p, err := c.model.PredictWith(t, c.query)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers := p.Table()
+	if c.costs != nil {
+		decisions, err := p.Decide(c.costs)
+		if err != nil {
+			return nil, nil, err
+		}
+		answers.Columns = append(answers.Columns, decisions.Columns...)
+	}
+	for i, name := range c.keep {
+		if slices.Contains(columnNames(answers), name) {
+			return nil, nil, misuse("the output would have two columns named %q; leave one out of --keep", name)
+		}
+		answers.Columns = slices.Insert(answers.Columns, i, keptColumn(t, name))
+	}
+	return answers, &p.Findings, nil
+}
+
+func keptColumn(t *accrete.Table, name string) accrete.Column {
+	switch c := t.Column(name); {
+	case c != nil:
+		kept := *c
+		kept.Name = name
+		return kept
+	case t.Sparse:
+		return accrete.Column{Name: name, Numbers: make([]float64, t.Len())}
+	}
+	return accrete.Column{Name: name, Text: make([]string, t.Len())}
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+const (
+	progressSteps = 1000
+	redrawEvery   = 100 * time.Millisecond
+)
+
+// A progress is a bar on standard error. The zero value shows nothing. Errors in
+// drawing are ignored, as they are no reason to stop the work.
+type progress struct {
+	bar    *progressbar.ProgressBar
+	status func() string // shown beside the count of rows; may be nil
+	drawn  time.Time
+	rows   int64
+
+	bytes  int64            // in all the inputs; 0 if one is a pipe
+	before map[*input]int64 // in those that precede each
+}
+
+// showProgress starts the bar if there is a terminal that nobody is typing at.
+func (all *inputs) showProgress(status func() string) {
+	if !isTerminal(all.con.stderr) {
+		return
+	}
+	p := progress{status: status, before: map[*input]int64{}}
+	steps := progressSteps
+	for _, in := range all.files {
+		if in.path == standardStream && isTerminal(all.con.stdin) {
+			return
+		}
+		if !in.info.Mode().IsRegular() {
+			steps = -1 // a spinner
+		}
+		p.before[in] = p.bytes
+		p.bytes += in.info.Size()
+	}
+	if steps < 0 {
+		p.bytes = 0
+	}
+	p.bar = progressbar.NewOptions(steps,
+		progressbar.OptionSetWriter(all.con.stderr), progressbar.OptionSetWidth(20),
+		progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetSpinnerChangeInterval(0))
+	all.progress = p
+}
+
+// advance records that rows have been read from in.
+func (p *progress) advance(in *input, rows int) {
+	p.rows += int64(rows)
+	if p.bar == nil || time.Since(p.drawn) < redrawEvery {
+		return
+	}
+	p.drawn = time.Now()
+	text := counted(p.rows, "row")
+	if p.status != nil {
+		text += p.status()
+	}
+	p.bar.Describe(text)
+	if done, total := in.reader.Progress(); p.bytes > 0 && total > 0 {
+		read := float64(p.before[in]) + float64(in.info.Size())*float64(done)/float64(total)
+		// A bar that reaches its end stops drawing, and the reader runs ahead.
+		_ = p.bar.Set(min(int(progressSteps*read/float64(p.bytes)), progressSteps-1))
+	}
+}
+
+// clear makes way for other text. The bar returns with the next rows.
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

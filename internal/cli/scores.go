@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/metrics"
+)
+
+// A score says how to show one metric.
+type score struct {
+	metric, label string
+	format        func(float64) string
+}
+
+// mainScores has each goal's usual measure, with its baselines beneath it.
+var mainScores = []score{
+	{"accuracy", "accuracy", percent},
+	{"majority_accuracy", "  guessing the majority class", percent},
+	{"repeat_accuracy", "  repeating the last label", percent},
+	{"balanced_accuracy", "balanced accuracy", percent},
+	{"log_loss", "log loss", threePlaces},
+
+	{"mae", "mean absolute error", rounded},
+	{"mean_mae", "  guessing the mean", rounded},
+	{"repeat_mae", "  repeating the last label", rounded},
+	{"rmse", "root mean square error", rounded},
+	{"coverage", "interval coverage", percent},
+}
+
+var allScores = slices.Concat(mainScores, []score{
+	{"macro_f1", "macro F1", threePlaces},
+	{"kappa", "kappa", threePlaces},
+	{"temporal_kappa", "temporal kappa", threePlaces},
+	{"roc_auc", "ROC AUC", threePlaces},
+	{"calibration_error", "calibration error", threePlaces},
+	{"r2", "R²", threePlaces},
+})
+
+func threePlaces(v float64) string { return fmt.Sprintf("%.3f", v) }
+
+// addScores shows a column for each set of metrics, and a line for each score that
+// the first set has.
+func (p *page) addScores(scores []score, sets ...accrete.Metrics) {
+	for _, s := range scores {
+		if _, ok := sets[0][s.metric]; !ok {
+			continue
+		}
+		text := s.label
+		for _, set := range sets {
+			if v, ok := set[s.metric]; ok {
+				text += "\t" + s.format(v)
+			}
+		}
+		p.line("  %s", text)
+	}
+}
+
+func (p *page) addRunningScores(s *accrete.Summary, scores []score) {
+	const heading = "Predicted before learning"
+	switch {
+	case s.Scored == 0:
+		p.paragraph("There is no score yet: it needs labelled rows.")
+	case s.Scored <= metrics.Window:
+		p.paragraph("%s\t%s", heading, counted(s.Scored, "row"))
+		p.addScores(scores, s.Metrics)
+	default:
+		p.paragraph("%s\tall %s\tlast %s", heading, whole(s.Scored), whole(metrics.Window))
+		p.addScores(scores, s.Metrics, s.Recent)
+	}
+}
+
+// recentScore returns a clause for the progress bar.
+func recentScore(summary accrete.Summary) string {
+	for _, s := range mainScores {
+		if v, ok := summary.Recent[s.metric]; ok {
+			return fmt.Sprintf(", %s %s", s.label, s.format(v))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/learners"
+)
+
+// A recipe is what a model is made from, as flags give it.
+type recipe struct {
+	learner string
+	spec    accrete.Spec
+	flags   *pflag.FlagSet
+}
+
+// newRecipe binds flags to the settings, which keep their values until parsing.
+func newRecipe(learner string, spec accrete.Spec) *recipe {
+	r := &recipe{learner: learner, spec: spec, flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
+	flags, s := r.flags, &r.spec
+	flags.SortFlags = false
+	flags.StringVar(&s.Target, "target", s.Target, "the `COLUMN` to predict")
+	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+strings.Join(allGoals(), ", ")+" (default: inferred)")
+	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
+	addColumnFlags(flags, s)
+	flags.Var(countValue(&s.Batch, 1), "batch", "update every `N` rows (default: the learner's choice)")
+	flags.Var(countValue(&s.Delay, 0), "delay", "each label becomes known `N` rows late")
+	flags.Var(shareValue(&s.Level), "level", "the `SHARE` that intervals cover (default 0.9)")
+	flags.Var(sizeValue(&s.MaxMemory), "max-memory", "the model's greatest `SIZE` (default 256MiB)")
+	addSeedFlag(flags, &s.Seed)
+	flags.StringVar(&r.learner, "learner", learner, "the algorithm's `NAME`: "+strings.Join(learnerNames(), ", "))
+	addParamFlags(flags, learners.All(), s.Params)
+	return r
+}
+
+// addColumnFlags adds the flags that override what is inferred of columns.
+func addColumnFlags(flags *pflag.FlagSet, s *accrete.Spec) {
+	flags.StringSliceVar(&s.Ignore, "ignore", s.Ignore, "leave out these comma-separated `COLUMNS`")
+	flags.StringSliceVar(&s.Categorical, "categorical", s.Categorical, "read these `COLUMNS` as categories")
+	flags.StringSliceVar(&s.Numeric, "numeric", s.Numeric, "read these `COLUMNS` as numbers")
+	flags.StringSliceVar(&s.Text, "text", s.Text, "read these `COLUMNS` as free text")
+	flags.StringVar(&s.Decimal, "decimal", s.Decimal, "the decimal `MARK`: point or comma (default: inferred)")
+	flags.StringVar(&s.DateOrder, "date-order", s.DateOrder, "the `ORDER` in dates: dmy or mdy (default: inferred)")
+}
+
+func learnerNames() []string {
+	var names []string
+	for _, kind := range learners.All() {
+		names = append(names, kind.Name)
+	}
+	return names
+}
+
+func allGoals() []string {
+	var goals []string
+	for _, kind := range learners.All() {
+		for _, goal := range kind.Goals {
+			if !slices.Contains(goals, string(goal)) {
+				goals = append(goals, string(goal))
+			}
+		}
+	}
+	return goals
+}
+
+func (r *recipe) newModel() (*accrete.Model, error) {
+	kind, err := learners.Lookup(r.learner)
+	if err != nil {
+		return nil, err
+	}
+	return accrete.New(kind, r.spec)
+}
+
+// checkAgainst refuses any given flag that contradicts the model at path.
+func (r *recipe) checkAgainst(model *accrete.Model, path string) error {
+	// Parameters are given as text, which only a model can put in its usual form.
+	spec := model.Spec()
+	maps.Copy(spec.Params, r.spec.Params)
+	resolved, err := accrete.New(model.Kind(), spec)
+	if err != nil {
+		return err
+	}
+	spec = r.spec
+	spec.Params = resolved.Spec().Params
+	given, saved := newRecipe(r.learner, spec), newRecipe(model.Kind().Name, model.Spec())
+
+	r.flags.VisitAll(func(flag *pflag.Flag) {
+		if want, have := given.setting(flag.Name), saved.setting(flag.Name); flag.Changed && !cell.SameName(want, have) {
+			made := "without --" + flag.Name
+			if have != "" {
+				made = fmt.Sprintf("with --%s %s", flag.Name, oneLine(have))
+			}
+			err = cmp.Or(err, misuse("%s was made %s, and a model keeps its settings for life; leave out --%s to continue it, or name a new model", path, made, flag.Name))
+		}
+	})
+	return err
+}
+
+// setting spells a flag's value so that the order of a list does not matter.
+func (r *recipe) setting(name string) string {
+	v := r.flags.Lookup(name).Value
+	list, ok := v.(pflag.SliceValue)
+	if !ok {
+		return v.String()
+	}
+	var names []string
+	for _, name := range list.GetSlice() {
+		names = append(names, cell.Trim(name))
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(cell.FoldName(a), cell.FoldName(b)) })
+	return strings.Join(slices.CompactFunc(names, cell.SameName), ",")
+}

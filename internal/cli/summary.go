@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"example.com/accrete"
+)
+
+// A columnGroup is a type of column and its heading.
+type columnGroup struct{ kind, heading string }
+
+var columnGroups = []columnGroup{
+	{"task", "Task"},
+	{"number", "Numbers"},
+	{"boolean", "Booleans"},
+	{"category", "Categories"},
+	{"time", "Times"},
+	{"text", "Free text"},
+	{"id", "Ids, set aside"},
+	{"empty", "Empty so far"},
+	{"ignored", "Ignored"},
+}
+
+// addColumns says what the model takes its target and its inputs to be.
+func (p *page) addColumns(s *accrete.Summary) {
+	goal := cmp.Or(string(s.Goal), "unknown until a row has a label")
+	if s.GoalInferred {
+		goal += " (inferred; --goal sets it)"
+	}
+	p.paragraph("  Target\t%s", shown(s.Spec.Target))
+	p.line("  Goal\t%s", goal)
+	if len(s.Classes) > 0 {
+		p.line("  Classes\t%s", listed(s.Classes))
+	}
+	if len(s.Tasks) > 0 {
+		p.line("  Tasks\t%s", listed(s.Tasks))
+	}
+	names := columnsByType(s)
+	for _, group := range columnGroups {
+		if len(names[group.kind]) > 0 {
+			p.line("  %s\t%s", group.heading, listed(names[group.kind]))
+		}
+	}
+}
+
+func columnsByType(s *accrete.Summary) map[string][]string {
+	names := map[string][]string{}
+	for _, c := range s.Columns {
+		names[c.Type] = append(names[c.Type], c.Name)
+	}
+	return names
+}
+
+// An event is something that a learner noticed in the stream.
+type event struct {
+	Row    int64  `json:"row"`
+	Event  string `json:"event"`
+	Detail string `json:"detail"`
+}
+
+// eventsAfter returns the events that followed the given number of rows.
+func eventsAfter(tables map[string]*accrete.Table, rows int64) []event {
+	events := []event{}
+	t := tables["events"]
+	if t == nil {
+		return events
+	}
+	at, what, detail := t.Column("row"), t.Column("event"), t.Column("detail")
+	for i := range t.Len() {
+		if row := int64(at.Numbers[i]); row > rows {
+			events = append(events, event{row, what.Cell(i), detail.Cell(i)})
+		}
+	}
+	return events
+}
+
+// addEvents shows the latest few events. The model's path may be empty.
+func (p *page) addEvents(events []event, path string) {
+	const most = 5
+	if len(events) == 0 {
+		return
+	}
+	heading := "Changes in the stream"
+	if len(events) > most {
+		all := "--json"
+		if path != "" {
+			all = fmt.Sprintf("accrete inspect %s --table events", oneLine(path))
+		}
+		heading += fmt.Sprintf(", the last %d of %s (%s lists all)", most, whole(len(events)), all)
+	}
+	p.paragraph("%s:", heading)
+	for _, e := range events[max(0, len(events)-most):] {
+		p.line("  row %s\t%s\t%s", whole(e.Row), e.Event, oneLine(e.Detail))
+	}
+}
+
+func (p *page) addNotes(notes []string) {
+	if len(notes) == 0 {
+		return
+	}
+	p.paragraph("Worth checking:")
+	for _, note := range notes {
+		p.line("  %s", note)
+	}
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"example.com/accrete"
+)
+
+// A training is one run of learn, once its files are open.
+type training struct {
+	*learnCommand
+	in          *inputs
+	model       *accrete.Model
+	journal     *journal // nil without --predictions
+	checkpoints *checkpointer
+}
+
+// learnResult is what learn --json prints.
+type learnResult struct {
+	accrete.Summary
+	accrete.Findings
+	Learned     int64    `json:"learned"` // in this run
+	Skipped     int64    `json:"skipped"`
+	Interrupted bool     `json:"interrupted"`
+	Events      []event  `json:"events"` // of this run
+	Notes       []string `json:"notes,omitempty"`
+}
+
+func (t *training) learn(ctx context.Context) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	opts := accrete.LearnOptions{Resume: t.resume, Strict: t.strict, OnRows: t.record}
+	progress, err := t.model.LearnFrom(ctx, opts, t.sources()...)
+	t.in.progress.clear()
+	interrupted := errors.Is(err, context.Canceled)
+	if interrupted && progress.Rows == 0 {
+		// Saving would cut the predictions of rows that are yet to be skipped.
+		return t.interruption()
+	}
+	if err == nil || interrupted {
+		err = t.save() // even if a checkpoint has every row, as the end completes a batch
+	}
+	if err != nil {
+		return t.withCheckpoint(err)
+	}
+	err = t.report(progress, interrupted)
+	if interrupted {
+		return t.interruption()
+	}
+	return err
+}
+
+// sources prepares the inputs to be learned.
+func (t *training) sources() []accrete.Source {
+	t.in.options.Expect = knownColumns(t.model)
+	if t.predictions != standardStream || !isTerminal(t.con.stdout) {
+		t.in.showProgress(func() string { return recentScore(t.model.Summary()) })
+	}
+	t.checkpoints = newCheckpointer(t.checkpoint, t.save)
+	sources := t.in.sources()
+	if t.modelPath != "" {
+		for i, source := range sources {
+			sources[i] = t.checkpoints.watch(source)
+		}
+	}
+	return sources
+}
+
+func (t *training) record(rows *accrete.Table, p *accrete.Prediction) error {
+	if p != nil {
+		t.checkpoints.learned += int64(rows.Len())
+	}
+	if t.journal == nil {
+		return nil
+	}
+	return t.journal.add(rows.Len(), p)
+}
+
+// save writes the predictions first, so that resuming finds all that it skips.
+func (t *training) save() error {
+	if t.journal != nil {
+		if err := t.journal.sync(); err != nil {
+			return err
+		}
+	}
+	if t.modelPath == "" {
+		return nil
+	}
+	return t.model.Save(t.modelPath)
+}
+
+// withCheckpoint adds to a failure what the timer had saved before it.
+func (t *training) withCheckpoint(err error) error {
+	if t.checkpoints.saved == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\nA checkpoint in %s holds the first %s of this run; after fixing the fault, run it again with --resume",
+		err, t.modelPath, counted(t.checkpoints.saved, "row"))
+}
+
+func (t *training) interruption() error {
+	learned := t.checkpoints.learned
+	if t.modelPath == "" || learned == 0 {
+		return fmt.Errorf("interrupted after %s", counted(learned, "row"))
+	}
+	return fmt.Errorf("interrupted after %s, saved in %s; to continue, run it again with --resume", counted(learned, "row"), t.modelPath)
+}
+
+func (t *training) report(progress accrete.Progress, interrupted bool) error {
+	r := learnResult{
+		Summary: t.model.Summary(), Findings: progress.Findings, Learned: progress.Rows, Skipped: progress.Skipped,
+		Interrupted: interrupted, Notes: t.in.takeNotes(),
+	}
+	r.Events = eventsAfter(t.model.Tables(), r.Rows-r.Learned)
+	if t.journal != nil {
+		r.Notes = append(r.Notes, t.journal.notes()...)
+	}
+	notes := slices.Concat(describeFindings(r.Findings), r.Doubts, r.Notes)
+	switch {
+	case t.asJSON:
+		t.con.note(notes...)
+		return t.con.printJSON(r)
+	case t.predictions == standardStream:
+		return t.summarise(&r, notes).print(t.con.messages)
+	}
+	return t.summarise(&r, notes).print(t.con.out)
+}
+
+func (t *training) summarise(r *learnResult, notes []string) *page {
+	headline := fmt.Sprintf("Learned %s with the %s learner", counted(r.Learned, "row"), r.Learner)
+	if r.Skipped > 0 {
+		headline += fmt.Sprintf(", skipping %s learned before", whole(r.Skipped))
+	}
+	if r.Rows != r.Learned {
+		headline += fmt.Sprintf(" (%s in all)", whole(r.Rows))
+	}
+	p := new(page)
+	p.line("%s.", headline)
+	p.addColumns(&r.Summary)
+	p.addRunningScores(&r.Summary, mainScores)
+	p.addEvents(r.Events, t.modelPath)
+	p.addNotes(notes)
+	if t.modelPath == "" {
+		p.paragraph("Nothing was saved; add --model FILE to keep the model.")
+	} else {
+		p.paragraph("Saved %s. It contains training rows, so share it only as you would the data.", oneLine(t.modelPath))
+	}
+	return p
+}
