@@ -23,6 +23,7 @@ func survivesDamagedState(t *trial) {
 	for _, rows := range []int{20, 300} {
 		file, later := t.encode(t.trained(t.roughRows(rows))), t.roughRows(30)
 		state := t.learnerState(file)
+		t.decode(file) // refusing everything is no way to pass
 		for range 120 {
 			damaged, how := t.damage(state)
 			if err := guard(func() error { return useDamaged(t.kind, file, damaged, later) }); err != nil {

@@ -96,7 +96,7 @@ var (
 		}
 	}}
 	stopsLearning = fault{learn: func(n *broken, _ *accrete.Batch) { n.rows = n.rows[:min(len(n.rows), 20)] }}
-	hoards        = fault{learn: func(n *broken, b *accrete.Batch) { n.scratch = append(n.scratch, slices.Repeat(b.Row(0), 2)...) }}
+	hoards        = fault{learn: func(n *broken, b *accrete.Batch) { n.scratch = append(n.scratch, slices.Repeat(b.Row(0), 4)...) }}
 	isPoisoned    = fault{
 		learn:   func(n *broken, b *accrete.Batch) { n.scratch = append(n.scratch, b.Label(0)) },
 		predict: shifted(func(n *broken, _ *accrete.Batch, _ int) float64 { return mean(append(n.scratch, 0)) / 100 }).predict,

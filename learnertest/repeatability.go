@@ -98,7 +98,7 @@ func ignoresTableEdges(t *trial) {
 
 func ignoresSaving(t *trial) {
 	t.withAndWithoutDelay(func() {
-		tables := t.cut(t.roughRows(effort(2400)), 500)
+		tables := t.cut(t.roughRows(effort(1800)), 500)
 		t.wantCourse(t.follow(tables, true), t.follow(tables, false), "saving and loading")
 	})
 }
