@@ -1,0 +1,68 @@
+package accrete_test
+
+import (
+	"bytes"
+	"io"
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/forest"
+	"example.com/accrete/internal/container"
+)
+
+var sectionNames = []string{"schema", "metrics", "pending", "position", "learner"}
+
+// addSeed adds the header and sections of a model file to the corpus.
+func addSeed(f *testing.F, file []byte) {
+	opened, err := container.Read(bytes.NewReader(file), int64(len(file)))
+	must(f, err)
+	parts := each(sectionNames, func(name string) []byte {
+		content, err := io.ReadAll(opened.Sections[name])
+		must(f, err)
+		return content
+	})
+	f.Add(opened.Header, parts[0], parts[1], parts[2], parts[3], parts[4])
+}
+
+// putTogether returns a model file whose lengths and checksum are good.
+func putTogether(t testing.TB, header []byte, contents ...[]byte) []byte {
+	var file bytes.Buffer
+	must(t, container.Write(&file, header, series(len(contents), func(i int) container.Section {
+		return container.Section{Name: sectionNames[i], Write: func(w io.Writer) error {
+			_, err := w.Write(contents[i])
+			return err
+		}}
+	})))
+	return file.Bytes()
+}
+
+// FuzzDecode alters the parts of a file behind its checksum. One that opens must
+// give a model that works.
+func FuzzDecode(f *testing.F) {
+	kinds := []accrete.Kind{new(recorder).kind(), forest.Kind()}
+	for _, kind := range kinds {
+		for _, goal := range kind.Goals {
+			file := smallFile(f, kind, goal)
+			addSeed(f, file)
+			older, err := decode(file, kind)
+			must(f, err)
+			for range 12 {
+				must(f, older.Learn(smallRows()))
+			}
+			addSeed(f, encode(f, older))
+		}
+	}
+	f.Fuzz(func(t *testing.T, header, schema, metrics, pending, position, learner []byte) {
+		m, err := decode(putTogether(t, header, schema, metrics, pending, position, learner), kinds...)
+		if err != nil {
+			return
+		}
+		// A model with another target, or a small budget, may refuse these rows.
+		_, _ = m.Predict(smallRows())
+		_, _ = m.LearnFrom(t.Context(), resume, &pieces{smallRows()}, &pieces{smallRows()})
+		_, _ = m.Evaluate(t.Context(), accrete.Query{}, &pieces{smallRows()})
+		m.Summary()
+		m.Tables()
+		must(t, m.Encode(io.Discard))
+	})
+}
