@@ -2,6 +2,7 @@ package cell
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -29,33 +30,35 @@ func Number(s string, comma bool) (v float64, mark Mark, ok bool) {
 	return dressedNumber(s, comma)
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
-// plainNumber is the quick path, for up to 15 digits and a point. The digits
-// and the power of ten are then exact, so their quotient is correctly rounded.
+// plainNumber is the quick path, for up to 19 digits and a point.
 func plainNumber(s string) (float64, Mark, bool) {
 	negative := s != "" && s[0] == '-'
 	if negative {
 		s = s[1:]
 	}
-	if s == "" || len(s) > 15 {
+	if s == "" || len(s) > 20 {
 		return 0, NoMark, false
 	}
-	var digits int64
+	var digits uint64
 	point := -1
 	for i := range len(s) {
 		switch c := s[i]; {
 		case isDigit(c):
-			digits = digits*10 + int64(c-'0')
+			digits = digits*10 + uint64(c-'0')
 		case c == '.' && point < 0 && len(s) > 1:
 			point = i
 		default:
 			return 0, NoMark, false
 		}
 	}
+	if point < 0 && len(s) > 19 {
+		return 0, NoMark, false
+	}
 	v, mark := float64(digits), NoMark
 	if point >= 0 {
-		v, mark = v/powersOfTen[len(s)-1-point], Point
+		v, mark = quotient(digits, powersOfTen[len(s)-1-point]), Point
 		if couldGroup(s[:point], s[point+1:]) {
 			mark = MaybePoint
 		}
@@ -64,6 +67,18 @@ func plainNumber(s string) (float64, Mark, bool) {
 		v = -v
 	}
 	return v, mark, true
+}
+
+// quotient returns digits/power, correctly rounded.
+func quotient(digits uint64, power float64) float64 {
+	if digits <= 1<<53 { // both are exact
+		return float64(digits) / power
+	}
+	// Divide to 63 bits or more; the last stands for any remainder.
+	divisor := uint64(power)
+	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(divisor)
+	q, rest := bits.Div64(digits<<up>>1, digits<<up<<63, divisor<<down)
+	return float64(q|min(rest, 1)) * math.Float64frombits(uint64(1023+down-up-63)<<52)
 }
 
 // couldGroup reports whether a separator between these parts could mark thousands.
