@@ -19,7 +19,7 @@ type vocabulary struct {
 }
 
 // appendKey appends the form in which names are compared: 1 and 1.0 are one
-// name, and so are TRUE and true.
+// name, and so are TRUE and true, and both encodings of é.
 func appendKey(dst []byte, name string) []byte {
 	// Longer numbers may differ in digits that a float64 drops.
 	const longestNumber = 15
@@ -31,7 +31,7 @@ func appendKey(dst []byte, name string) []byte {
 	if strings.EqualFold(name, "true") || strings.EqualFold(name, "false") {
 		return strconv.AppendBool(dst, len(name) == len("true"))
 	}
-	return append(dst, name...)
+	return append(dst, cell.Composed(name)...)
 }
 
 // A term is a cell used as a name. Its memory is reused from cell to cell.

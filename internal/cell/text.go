@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Trim removes the space around s.
@@ -45,7 +47,18 @@ func Bool(s string) (value, ok bool) {
 
 // FoldName returns the form in which column names are compared.
 func FoldName(name string) string {
-	return strings.ToLower(Trim(name))
+	return strings.ToLower(Composed(Trim(name)))
+}
+
+// Composed returns s with accents joined to their letters (Unicode's form NFC).
+// Some systems store them apart, which looks the same.
+func Composed(s string) string {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return norm.NFC.String(s)
+		}
+	}
+	return s
 }
 
 // SameName reports whether two column names differ only in case and padding.
@@ -85,7 +98,7 @@ func Words(s string) iter.Seq[uint64] {
 			h = hashStart
 			return word == hashStart || yield(Mix(word))
 		}
-		for _, r := range s {
+		for _, r := range Composed(s) {
 			alone := r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 			if (alone || !inWord) && !flush() {
