@@ -1,0 +1,165 @@
+package forest
+
+import "math"
+
+const (
+	maxDepth   = 60
+	sampleRows = 128 // a split is chosen from at most this many of a node's rows
+
+	leastNumericRows = 5 // to split a node on a numeric target
+	leastCellRows    = 8
+)
+
+// A recipe says how to split. A rebuild reads it while learning goes on, so
+// nothing that it refers to may change.
+type recipe struct {
+	numeric  bool
+	oblique  obliqueness
+	features []feature
+	grids    []grid
+	odds     *odds
+}
+
+// A builder grows trees. It holds only scratch memory between uses.
+type builder struct {
+	recipe
+	tree   *tree
+	rng    *random
+	record *record // of what won, or nil
+	guide  *tree   // whose splits to copy rather than choose, or nil
+
+	cellRows  int     // a node with no more rows than this starts a cell
+	cellOf    []int32 // by position in the source
+	spareLeaf int32   // one that deepening has freed, or none
+
+	sample     sample
+	best, next candidate
+	histogram  histogram
+	categories categoryMeans
+	tried      []uint32 // by feature: the last visit that drew it
+	visit      uint32
+	shuffled   []item
+	recording  bool
+
+	loose       []item // the node's unlabelled rows
+	looseValues []float32
+}
+
+// A branch is a node to be grown, with its rows.
+type branch struct {
+	node         int32
+	items, loose []item
+	cell         int32  // none above the cells
+	parent       []item // its parent's rows
+	guide        int32  // the matching node of the guide
+}
+
+// build grows an empty tree from items, which come oldest first, each with its
+// position as its link, and from any unlabelled rows.
+func (b *builder) build(items, loose []item) {
+	b.cellRows = max(leastCellRows, int(0.7*math.Sqrt(float64(len(items)))))
+	b.cellOf, b.spareLeaf = sized(b.cellOf, len(items)), none
+	b.shuffled = append(b.shuffled[:0], items...)
+	b.grow(&branch{items: b.shuffled, loose: loose, cell: none})
+	for i := range items {
+		b.tree.countInCell(b.cellOf[i], &items[i])
+	}
+}
+
+// grow makes a branch's subtree, reordering its rows.
+func (b *builder) grow(br *branch) {
+	if br.cell == none && len(br.items) <= b.cellRows {
+		br.cell = b.startCell(br.items, br.parent)
+	}
+	if b.split(br) {
+		return
+	}
+	if br.cell == none {
+		br.cell = b.startCell(br.items, nil)
+	}
+	b.makeLeaf(br.node, br.items, br.cell)
+}
+
+// split divides a branch and grows both sides, and reports whether it could.
+func (b *builder) split(br *branch) bool {
+	t := b.tree
+	depth := t.nodes[br.node].depth
+	var n node
+	var middle int
+	switch {
+	case depth >= maxDepth:
+	case b.guide != nil:
+		n, middle = b.follow(br.guide, br.items)
+	case b.chooseSplit(br.items, br.loose):
+		n = b.commit(&b.best)
+		middle = t.partition(&n, br.items, b.best.values)
+	}
+	if n.kind == leafNode {
+		return false
+	}
+	guide, loose := n.left, t.partition(&n, br.loose, nil)
+	n.depth, n.left = depth, int32(len(t.nodes))
+	t.nodes[br.node] = n
+	t.nodes = append(t.nodes, node{depth: depth + 1}, node{depth: depth + 1})
+	b.grow(&branch{n.left, br.items[:middle], br.loose[:loose], br.cell, br.items, guide})
+	b.grow(&branch{n.left + 1, br.items[middle:], br.loose[loose:], br.cell, br.items, guide + 1})
+	return true
+}
+
+// partition moves the rows that go left to the front, and returns their number.
+// The leading rows' values at the node may be known already.
+func (t *tree) partition(n *node, items []item, known []float32) int {
+	left := 0
+	for i := range items {
+		var right bool
+		if i < len(known) && !missing(known[i]) {
+			right = known[i] > n.threshold
+		} else {
+			right = t.goesRight(n, items[i].x)
+		}
+		// Swapping either way is quicker than guessing wrong half the time.
+		items[i], items[left] = items[left], items[i]
+		left += int(bit(!right))
+	}
+	return left
+}
+
+// startCell adds a cell for items. One too small to trust starts with a sample
+// of its parent's rows.
+func (b *builder) startCell(items, parent []item) int32 {
+	t := b.tree
+	cell := int32(len(t.cells) / t.cellSize())
+	t.cells = widened(t.cells, len(t.cells)+t.cellSize())
+	for i := range items {
+		b.cellOf[items[i].link] = cell
+	}
+	if 4*len(items) < b.cellRows {
+		for i := 0; i < len(parent); i += 1 + len(parent)/b.cellRows {
+			t.countInCell(cell, &parent[i])
+		}
+	}
+	return cell
+}
+
+func (b *builder) makeLeaf(at int32, items []item, cell int32) {
+	t := b.tree
+	index := b.spareLeaf
+	if b.spareLeaf = none; index == none {
+		index, t.leaves = int32(len(t.leaves)), append(t.leaves, leaf{})
+	}
+	t.nodes[at].kind, t.nodes[at].index = leafNode, index
+	l := &t.leaves[index]
+	*l = leaf{tally: tally{next: none}, cell: cell, chain: none}
+	for i := range items {
+		if len(t.links) == 0 {
+			items[i].link = none
+		}
+		t.count(l, &items[i])
+	}
+}
+
+// deepen splits a leaf by the given rows, and reports whether it could.
+func (b *builder) deepen(at int32, items []item) bool {
+	b.spareLeaf = b.tree.nodes[at].index
+	return b.split(&branch{node: at, items: items, cell: b.tree.leafAt(at).cell})
+}

@@ -1,0 +1,17 @@
+// Package forest is the lifelong forest: the default learner for tables, for classes
+// and for numbers.
+//
+// Small cohorts of trees look back over different spans of the stream: three recent
+// windows, the whole lifetime, and each setting, which is a stretch under one concept.
+// Every tree is built in batch from stored rows, goes on learning row by row, and is
+// rebuilt in its turn. A demon weighs the cohorts' votes by how they have lately done.
+// So the forest follows drift, remembers concepts and classes that return, and takes
+// new columns as they come.
+//
+// Tasks each have a forest of their own and borrow one another's partitions. Rows
+// without labels guide splits and feed a test for shift.
+//
+// A forest's size grows with the logarithm of the rows, up to the model's budget. It
+// stores training rows, and so does its file. Trees are built in the background, with
+// the same result on any number of cores.
+package forest

@@ -1,0 +1,156 @@
+package forest
+
+const maxBins = 16
+
+// A histogram finds a good threshold without sorting: it sums the sample in a few
+// equal bins and tries only their edges. The bin after the last is for missing
+// values.
+type histogram struct {
+	bins    int
+	weights [2 * maxBins]float32 // a power of two, so that masking replaces bounds checks
+	z       [2 * maxBins]float32
+	classes []float32 // by bin, then class
+	left    []float32
+}
+
+// A binning maps values to bins.
+type binning struct{ low, scale, offset float32 }
+
+func (b binning) of(v float32) int32 { return int32(float32((v-b.low)*b.scale) + b.offset) }
+
+// A cut is an edge between bins, and what splitting there gains.
+type cut struct {
+	gain         float32 // negative if there is no cut
+	last         int32   // the last bin on the left
+	missingRight bool
+}
+
+// randomBinning spreads the values from low to high over some bins, at a random offset.
+func randomBinning(low, high float32, bins int, rng *random) binning {
+	// The offset stays clear of 0 and 1, so that rounding cannot put the extremes
+	// in one bin, or the greatest past the last.
+	b := binning{low: low, offset: 0.01 + 0.98*float32(rng.share())}
+	if high-low > 1e-36 {
+		b.scale = float32(bins-1) / (high - low)
+	}
+	return b
+}
+
+// score finds the best cut of c's values under its binning.
+func (h *histogram) score(c *candidate, s *sample, bins int) {
+	h.bins = bins
+	clear(h.weights[:h.bins+1])
+	if s.classes > 2 {
+		h.fillClasses(c, s)
+		c.cut = h.cutClasses(s)
+	} else {
+		h.fill(c, s)
+		c.cut = h.cut(s)
+	}
+}
+
+func (h *histogram) bin(b binning, v float32) int32 {
+	if missing(v) {
+		return int32(h.bins) & (2*maxBins - 1)
+	}
+	return b.of(v) & (2*maxBins - 1)
+}
+
+func (h *histogram) fill(c *candidate, s *sample) {
+	clear(h.z[:h.bins+1])
+	weights, z, binning := s.weights[:len(c.values)], s.z[:len(c.values)], c.binning
+	for i, v := range c.values {
+		bin := h.bin(binning, v)
+		h.weights[bin] += weights[i]
+		h.z[bin] += z[i]
+	}
+}
+
+// last returns the last bin that holds a row, or -1.
+func (h *histogram) last() int {
+	last := h.bins - 1
+	for last >= 0 && h.weights[last] == 0 {
+		last--
+	}
+	return last
+}
+
+// cut maximises L²/n_L + R²/n_R, in which R = -L because z is centred.
+func (h *histogram) cut(s *sample) cut {
+	best := cut{gain: -1}
+	lost, lostZ, last := h.weights[h.bins], h.z[h.bins], h.last()
+	var weight, z float32
+	for bin := range last + 1 {
+		if h.weights[bin] == 0 {
+			continue
+		}
+		weight, z = weight+h.weights[bin], z+h.z[bin]
+		if bin < last || lost > 0 {
+			best.consider(z*z/between(weight, s.weight), bin, lost > 0 || 2*weight < s.weight)
+		}
+		if bin < last && lost > 0 {
+			best.consider((z+lostZ)*(z+lostZ)/between(weight+lost, s.weight), bin, false)
+		}
+	}
+	return best
+}
+
+// between returns n_L·n_R/n, which rounding must not bring to zero.
+func between(left, all float32) float32 { return left * rest(left, all) / all }
+
+func rest(left, all float32) float32 {
+	if right := all - left; right > 1e-6*all {
+		return right
+	}
+	return 1e-6 * all
+}
+
+func (c *cut) consider(gain float32, bin int, missingRight bool) {
+	if gain > c.gain {
+		*c = cut{gain: gain, last: int32(bin), missingRight: missingRight}
+	}
+}
+
+func (h *histogram) fillClasses(c *candidate, s *sample) {
+	h.classes = zeroed(h.classes, (h.bins+1)*s.classes)
+	weights, class, binning := s.weights[:len(c.values)], s.class[:len(c.values)], c.binning
+	for i, v := range c.values {
+		bin := h.bin(binning, v)
+		h.weights[bin] += weights[i]
+		h.classes[int(bin)*s.classes+int(class[i])] += weights[i]
+	}
+}
+
+// cutClasses maximises the Gini gain, Σ L_c²/n_L + Σ R_c²/n_R - Σ T_c²/n.
+func (h *histogram) cutClasses(s *sample) cut {
+	best := cut{gain: -1}
+	lost, last := h.weights[h.bins], h.last()
+	totals, unsplit := s.totals, squares(s.totals)/s.weight
+	gain := func(left, right, weight float32) float32 {
+		return max(left/weight+right/rest(weight, s.weight)-unsplit, 0)
+	}
+	h.left = zeroed(h.left, len(totals))
+	var weight float32
+	for bin := range last + 1 {
+		if h.weights[bin] == 0 || bin == last && lost == 0 {
+			continue
+		}
+		weight += h.weights[bin]
+		var left, right float32
+		sums, added := h.left[:len(totals)], h.classes[bin*len(totals):][:len(totals)]
+		for c, total := range totals {
+			l := sums[c] + added[c]
+			sums[c], left, right = l, left+l*l, right+(total-l)*(total-l)
+		}
+		best.consider(gain(left, right, weight), bin, lost > 0 || 2*weight < s.weight)
+		if bin < last && lost > 0 {
+			left, right = 0, 0
+			for c, l := range h.classes[h.bins*len(totals):] {
+				l += sums[c]
+				left, right = left+l*l, right+(totals[c]-l)*(totals[c]-l)
+			}
+			best.consider(gain(left, right, weight+lost), bin, false)
+		}
+	}
+	return best
+}

@@ -1,0 +1,45 @@
+package forest
+
+// A layout is the cohorts of a preset. A model keeps its own, so that presets can change.
+type layout struct {
+	recent    int // rows in the ring
+	shiftRows int // between tests for a shift
+	windows   []plan
+	lifetime  plan
+	setting   plan // none if it has no trees
+}
+
+// A plan fixes the size and habits of a cohort.
+type plan struct {
+	trees    int
+	rows     int     // the most that its trees are built from
+	patience float64 // ρ: every tree is rebuilt once in this many times its rows
+	deepens  bool
+}
+
+func defaultLayout() layout {
+	return layout{
+		recent: 4096, shiftRows: 2048,
+		windows: []plan{
+			{trees: 6, rows: 64, patience: 2},
+			{trees: 6, rows: 256, patience: 2},
+			{trees: 6, rows: 1024, patience: 2},
+		},
+		lifetime: plan{trees: 24, rows: 16384, patience: 2, deepens: true},
+		setting:  plan{trees: 8, rows: 8192, patience: 1.5, deepens: true},
+	}
+}
+
+func fastLayout() layout {
+	return layout{
+		recent: 1024, shiftRows: 16384,
+		windows:  []plan{{trees: 4, rows: 256, patience: 2}},
+		lifetime: plan{trees: 6, rows: 16384, patience: 1.5, deepens: true},
+	}
+}
+
+func gateLayout() layout {
+	small := fastLayout()
+	small.lifetime.rows = 4096
+	return small
+}

@@ -1,0 +1,132 @@
+package forest
+
+import "sync"
+
+// A rebuild is a tree being built, often on another core. It joins the cohort at a
+// fixed row, however early it is ready, so that timing never affects results.
+type rebuild struct {
+	underWay bool
+	held     []int32 // its source, and then the rows that came after
+	built    int     // how many of held are the source
+
+	// These belong to the goroutine until done.
+	done    sync.WaitGroup
+	tree    *tree
+	record  record
+	rng     random
+	odds    odds
+	items   []item
+	loose   []item // unlabelled
+	builder builder
+	run     func()
+}
+
+// leastBackgroundRows is the smallest source worth a goroutine.
+const leastBackgroundRows = 512
+
+// A source is the rows that a cohort's next tree would be built from.
+type source struct {
+	slots      []int32
+	reservoir  *reservoir // nil for a window
+	unlabelled []int32
+}
+
+// earn credits the cohort with a row of some worth, and rebuilds its oldest tree when due.
+func (c *cohort) earn(w *workshop, from source, worth float64) {
+	if len(from.slots) == 0 {
+		return
+	}
+	rows := float64(len(from.slots))
+	patience := c.patience
+	if c.deepens {
+		// A small source is cheap to rebuild from, and its trees age quickly.
+		patience *= clamp(rows/8192, 0.5, 1)
+	}
+	if c.credit += min(1, worth*float64(c.plan.trees)/(patience*rows)); c.credit < 1 {
+		return
+	}
+	c.credit--
+	c.finishRebuild(w)
+	c.startRebuild(w, from)
+	if len(from.slots) < leastBackgroundRows || len(c.trees) < c.plan.trees {
+		c.rebuild.build()
+		c.finishRebuild(w)
+		return
+	}
+	r := &c.rebuild
+	if r.run == nil {
+		r.run = func() { defer r.done.Done(); r.build() } // kept, so that starting allocates nothing
+	}
+	r.done.Add(1)
+	go r.run()
+}
+
+// rebuildAll replaces every tree at once.
+func (c *cohort) rebuildAll(w *workshop, from source) {
+	c.finishRebuild(w)
+	for i := 0; i < c.plan.trees && len(from.slots) > 0; i++ {
+		c.startRebuild(w, from)
+		c.rebuild.build()
+		c.finishRebuild(w)
+	}
+}
+
+// startRebuild gathers all that the build will read.
+func (c *cohort) startRebuild(w *workshop, from source) {
+	r := &c.rebuild
+	if r.tree == nil {
+		r.tree = new(tree)
+	}
+	t := r.tree
+	t.reset(w.outputs, w.origin())
+	r.underWay, r.held, r.items = true, append(r.held[:0], from.slots...), r.items[:0]
+	for i, at := range from.slots {
+		w.store.retain(at)
+		e := w.example(at)
+		if from.reservoir != nil {
+			e.weight *= from.reservoir.weight(e.output)
+		}
+		r.items = append(r.items, t.item(&e, int32(i)))
+		if c.deepens {
+			t.links = append(t.links, link{slot: at, stamp: w.store.slots[at].stamp})
+		}
+	}
+	r.loose = r.loose[:0]
+	for _, at := range from.unlabelled {
+		w.store.retain(at)
+		r.held, r.loose = append(r.held, at), append(r.loose, item{x: w.example(at).x})
+	}
+	r.built, r.rng = len(r.held), w.rng.fork()
+	r.record.reset(len(w.features.list))
+	c.setOdds(w)
+	r.odds.copy(&c.odds)
+	b := &r.builder
+	b.recipe, b.tree, b.rng, b.record = w.recipe(&r.odds), t, &r.rng, &r.record
+}
+
+func (r *rebuild) build() { r.builder.build(r.items, r.loose) }
+
+// finishRebuild waits for any tree under way, teaches it the rows that it missed,
+// and puts it in place of the oldest.
+func (c *cohort) finishRebuild(w *workshop) {
+	r := &c.rebuild
+	if !r.underWay {
+		return
+	}
+	r.done.Wait()
+	r.underWay = false
+	c.record.absorb(&r.record)
+	c.setOdds(w)
+	fresh := r.tree
+	for _, at := range r.held[r.built:] {
+		e := w.example(at)
+		c.teach(w, fresh, fresh.route(e.x), at, &e)
+	}
+	w.store.releaseAll(r.held)
+	r.held, r.built, r.tree = r.held[:0], 0, nil
+	if len(c.trees) == c.plan.trees {
+		r.tree = c.trees[0]
+		c.trees = c.trees[:copy(c.trees, c.trees[1:])]
+	}
+	c.trees = append(c.trees, fresh)
+}

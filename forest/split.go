@@ -1,0 +1,210 @@
+package forest
+
+import "math"
+
+// A candidate is one way to split a node.
+type candidate struct {
+	kind    nodeKind
+	feature int32
+	terms   []term
+	shape   int       // which of the odds' shapes it was drawn as
+	values  []float32 // by row of the sample
+	binning binning
+	cut     cut
+}
+
+const (
+	leastObliqueRows = 16
+	obliqueHandicap  = 0.95
+
+	// chanceGain is about how many rows' impurity the best of some useless splits removes.
+	chanceGain = 4
+
+	// leastRecordedRows keeps the chance wins of small nodes out of the posteriors.
+	leastRecordedRows = 32
+)
+
+// chooseSplit leaves the best of a few random candidates in b.best, and reports
+// whether there is any reason and any way to split.
+func (b *builder) chooseSplit(items, loose []item) bool {
+	if !b.sample.take(items, b.numeric, b.rng) {
+		return false
+	}
+	b.best.cut.gain, b.loose = -1, loose
+	b.recording = b.record != nil && len(items) >= leastRecordedRows
+	b.tryFeatures()
+	if b.oblique != noProjections && len(items) >= leastObliqueRows {
+		b.tryProjection()
+	}
+	if b.best.cut.gain < 0 {
+		return false
+	}
+	if b.recording {
+		b.record.win(&b.best, b.gainShare()*float64(len(items)))
+	}
+	return true
+}
+
+// gainShare returns the share of the sample's impurity that the best split removes
+// beyond what the best of several would remove by chance.
+func (b *builder) gainShare() float64 {
+	s := &b.sample
+	share := float64(b.best.cut.gain / s.impurity())
+	return clamp(share-chanceGain/float64(len(s.items)), 0, 1)
+}
+
+// tryFeatures scores about √p features that vary in the sample.
+func (b *builder) tryFeatures() {
+	p := len(b.odds.features)
+	b.startDrawing()
+	wanted := int(math.Ceil(math.Sqrt(float64(p))))
+	for draws := 4 * wanted; wanted > 0 && draws > 0; draws-- {
+		if feature := b.odds.feature(b.rng); b.firstDraw(feature) && b.tryFeature(feature) {
+			wanted--
+		}
+	}
+	if wanted == 0 {
+		return
+	}
+	// Most features are constant here, so go through the rest in turn.
+	for i, start := 0, b.rng.below(p); i < p && wanted > 0; i++ {
+		if feature := b.odds.features[(start+i)%p]; b.firstDraw(feature) && b.tryFeature(feature) {
+			wanted--
+		}
+	}
+}
+
+func (b *builder) startDrawing() {
+	b.tried = widened(b.tried, len(b.features))
+	if b.visit++; b.visit == 0 {
+		clear(b.tried)
+		b.visit++
+	}
+}
+
+// firstDraw reports whether feature is new since startDrawing.
+func (b *builder) firstDraw(feature int32) bool {
+	first := b.tried[feature] != b.visit
+	b.tried[feature] = b.visit
+	return first
+}
+
+// readFeature makes a feature the next candidate.
+func (b *builder) readFeature(feature int32) *candidate {
+	c := &b.next
+	c.kind, c.feature, c.shape, c.values = axisNode, feature, plainShape, b.sample.column(c.values, feature)
+	return c
+}
+
+// tryFeature scores one feature, or a patch around it, and reports whether that can
+// split the sample.
+func (b *builder) tryFeature(feature int32) bool {
+	if b.tryAtom(feature) {
+		return true
+	}
+	if !b.features[feature].categorical {
+		if len(b.loose) >= leastLooseRows {
+			b.tryValley(feature)
+		}
+		b.readFeature(feature)
+		return b.consider(1, 0)
+	}
+	c := b.readFeature(feature)
+	c.kind = categoryNode
+	b.sample.refocus(b.rng)
+	// Ordering k categories by their own means gains about 0.64(k-1) variances by
+	// chance. A number's best edge gains about three.
+	k := b.categories.replaceByMeans(c.values, &b.sample)
+	return b.consider(1, max(0, 0.64*float32(k-1)-3)*b.sample.variance*b.sample.weight/float32(len(c.values)))
+}
+
+// consider scores b.next and keeps it if it is the best so far. It reports whether
+// its values can split the sample.
+func (b *builder) consider(handicap, penalty float32) bool {
+	c := &b.next
+	low, high, lost := extent(c.values)
+	if low > high || low == high && !lost {
+		return false
+	}
+	bins := clamp(len(c.values)/4, 2, maxBins)
+	c.binning = randomBinning(low, high, bins, b.rng)
+	if b.histogram.score(c, &b.sample, bins); c.cut.gain < 0 {
+		return false
+	}
+	if b.recording {
+		b.record.tries[c.shape]++
+	}
+	c.cut.gain *= handicap
+	if penalty > 0 {
+		c.cut.gain = max(c.cut.gain-penalty, c.cut.gain/100)
+	}
+	b.keepIfBest()
+	return true
+}
+
+func (b *builder) keepIfBest() {
+	if b.next.cut.gain > b.best.cut.gain {
+		b.best, b.next = b.next, b.best
+	}
+}
+
+// extent returns the range of the values present, and whether any is missing.
+func extent(values []float32) (low, high float32, lost bool) {
+	// Ordered as integers, floats compare without branches.
+	least, most := int32(math.MaxInt32), int32(math.MinInt32)
+	for _, v := range values {
+		if missing(v) {
+			lost = true
+			continue
+		}
+		key := flipNegative(int32(math.Float32bits(v)))
+		least, most = min(least, key), max(most, key)
+	}
+	if least > most {
+		return 1, 0, lost
+	}
+	return math.Float32frombits(uint32(flipNegative(least))), math.Float32frombits(uint32(flipNegative(most))), lost
+}
+
+func flipNegative(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
+
+// gap returns the nearest values either side of c's cut. The upper is infinite if
+// only missing values go right.
+func (c *candidate) gap() (below, above float32) {
+	below, above = float32(math.Inf(-1)), float32(math.Inf(1))
+	for _, v := range c.values {
+		switch {
+		case missing(v):
+		case c.binning.of(v) <= c.cut.last:
+			if v > below {
+				below = v
+			}
+		case v < above:
+			above = v
+		}
+	}
+	return below, above
+}
+
+// commit returns the node for c, with its threshold in the middle of the gap.
+func (b *builder) commit(c *candidate) node {
+	t := b.tree
+	below, above := c.gap()
+	n := node{kind: c.kind, index: c.feature, threshold: below + (above-below)/2, missingRight: c.cut.missingRight}
+	if !math.IsInf(float64(above), 1) {
+		if len(b.loose) >= leastLooseRows && c.kind != categoryNode {
+			n.threshold = b.settle(c, n.threshold, below, above)
+		}
+		if n.threshold >= above {
+			n.threshold = below // neighbouring floats have no middle
+		}
+	}
+	switch c.kind {
+	case projectionNode:
+		n.index, n.size = int32(len(t.terms)), uint8(len(c.terms))
+		t.terms = append(t.terms, c.terms...)
+	case categoryNode:
+		b.commitCategories(&n, c)
+	}
+	return n
+}

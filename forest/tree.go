@@ -1,0 +1,246 @@
+package forest
+
+import "iter"
+
+// A tree is a set of flat arrays without pointers, which are reused when it is
+// rebuilt. It votes in three ways: by leaf; by cell, which is a region of many
+// leaves; and by each cell's latest rows.
+type tree struct {
+	nodes  []node // the root first; children follow their parent
+	terms  []term
+	sets   []uint64
+	leaves []leaf
+	extras []tally
+	links  []link
+
+	// Each cell has a weight, a count of rows, and then a sum and a fast average
+	// for each of the tree's outputs.
+	cells   []float32
+	outputs int
+
+	origin float64 // subtracted from numeric targets, so that float32 suffices
+}
+
+type nodeKind uint8
+
+const (
+	leafNode       nodeKind = iota // index is the leaf
+	axisNode                       // index is the feature
+	projectionNode                 // index and size locate the terms
+	categoryNode                   // index locates the feature, followed by size words of bits
+)
+
+// A node sends a row right if its value exceeds the threshold.
+type node struct {
+	threshold    float32
+	index        int32
+	left         int32 // the right child is next to it
+	size         uint8
+	depth        uint8
+	kind         nodeKind
+	missingRight bool
+}
+
+// A term is one feature's part in a projection. The feature is held to the range
+// it had when the node was built, because a slanted boundary extrapolates badly.
+type term struct {
+	feature         int32
+	weight          float32
+	mean, low, high float32
+}
+
+// A tally sums the weighted values of one output. Most leaves need only one.
+type tally struct {
+	output int32
+	sum    float32
+	next   int32 // in extras, or none
+}
+
+type leaf struct {
+	tally
+	weight float32
+	cell   int32
+	chain  int32 // the newest link, or none
+	rows   int32
+	retry  int32 // deepening waits for this many rows
+}
+
+// A link refers to a row that a leaf has counted, without keeping it in the store.
+type link struct {
+	slot, stamp int32
+	next        int32
+}
+
+const none = -1
+
+func project(terms []term, x []float32) float32 {
+	var v float32
+	for i := range terms {
+		t := &terms[i]
+		if value := x[t.feature]; !missing(value) {
+			// The conversion forbids a fused multiply-add, which could round
+			// differently in building and in routing.
+			v += float32(t.weight * (clamp(value, t.low, t.high) - t.mean))
+		}
+	}
+	return v
+}
+
+// goesRight is the test at an inner node.
+func (t *tree) goesRight(n *node, x []float32) bool {
+	switch n.kind {
+	case axisNode:
+		v := x[n.index]
+		return v > n.threshold || missing(v) && n.missingRight
+	case projectionNode:
+		return project(t.terms[n.index:][:n.size], x) > n.threshold
+	}
+	// The set lists the categories that do not go where missing and new ones do.
+	category, words := x[t.sets[n.index]], t.sets[n.index+1:][:n.size]
+	listed := category >= 0 && category < float32(64*len(words)) && words[int(category)/64]>>(uint(category)%64)&1 == 1
+	return listed != n.missingRight
+}
+
+// route returns the node of the leaf that x falls in.
+func (t *tree) route(x []float32) int32 {
+	nodes, at := t.nodes, int32(0)
+	for {
+		n := &nodes[at]
+		if n.kind == axisNode {
+			if v := x[n.index]; !missing(v) {
+				at = n.left + bit(v > n.threshold)
+				continue
+			}
+		} else if n.kind == leafNode {
+			return at
+		}
+		at = n.left + bit(t.goesRight(n, x))
+	}
+}
+
+func (t *tree) leafAt(at int32) *leaf { return &t.leaves[t.nodes[at].index] }
+
+const cellHeader = 2
+
+func (t *tree) cellSize() int { return cellHeader + 2*t.outputs }
+
+func (t *tree) cell(index int32) []float32 {
+	return t.cells[int(index)*t.cellSize():][:t.cellSize()]
+}
+
+// tallies yields a leaf's sum for each output that it has counted.
+func (t *tree) tallies(l *leaf) iter.Seq[*tally] {
+	return func(yield func(*tally) bool) {
+		for part := &l.tally; yield(part) && part.next != none; {
+			part = &t.extras[part.next]
+		}
+	}
+}
+
+// voteLeaf adds the leaf's frequencies, or its mean, to vote.
+func (t *tree) voteLeaf(l *leaf, vote []float64) {
+	share := 1 / float64(l.weight)
+	for part := range t.tallies(l) {
+		vote[part.output] += share * float64(part.sum)
+	}
+	vote[0] += t.origin
+}
+
+// voteCell adds the frequencies of the leaf's cell to slow, and its latest to fast.
+func (t *tree) voteCell(l *leaf, slow, fast []float64) {
+	cell := t.cell(l.cell)
+	share := 1 / float64(cell[0])
+	sums, latest := cell[cellHeader:][:t.outputs], cell[cellHeader+t.outputs:][:t.outputs]
+	slow[0] += t.origin
+	fast[0] += t.origin
+	slow, fast = slow[:len(sums)], fast[:len(sums)]
+	for i, v := range sums {
+		slow[i] += share * float64(v)
+		fast[i] += float64(latest[i])
+	}
+}
+
+// An item is an example as one tree sees it.
+type item struct {
+	x      []float32
+	value  float32 // less the tree's origin
+	weight float32
+	output int32
+	link   int32
+}
+
+func (t *tree) item(e *example, link int32) item {
+	value := clamp(e.value-t.origin, -largestValue, largestValue)
+	return item{x: e.x, value: float32(value), weight: e.weight, output: e.output, link: link}
+}
+
+// count adds it to a leaf, and returns the leaf's sum for its output.
+func (t *tree) count(l *leaf, it *item) float32 {
+	if l.rows == 0 {
+		l.output = it.output
+	}
+	l.rows++
+	l.weight += it.weight
+	if it.link != none {
+		t.links[it.link].next, l.chain = l.chain, it.link
+	}
+	part := &l.tally
+	for part.output != it.output {
+		if part.next == none {
+			part.next = int32(len(t.extras))
+			t.extras = append(t.extras, tally{output: it.output, sum: it.weight * it.value, next: none})
+			return it.weight * it.value
+		}
+		part = &t.extras[part.next]
+	}
+	part.sum += it.weight * it.value
+	return part.sum
+}
+
+// fastRate is how far one row moves a cell's fast average.
+const fastRate = 0.3
+
+// countInCell adds it to a cell.
+func (t *tree) countInCell(index int32, it *item) {
+	if int(it.output) >= t.outputs {
+		t.widen(int(it.output) + 1)
+	}
+	cell := t.cell(index)
+	cell[0] += it.weight
+	cell[1]++
+	cell[cellHeader+it.output] += it.weight * it.value
+	rate := clamp(1/cell[1], fastRate, 1)
+	latest := cell[cellHeader+t.outputs:]
+	for i, v := range latest {
+		latest[i] = v*(1-rate) + 1e-20 // short of the slow, subnormal numbers
+	}
+	latest[it.output] += rate * it.value
+}
+
+// widen makes room in every cell for more outputs.
+func (t *tree) widen(outputs int) {
+	old := *t
+	t.outputs = outputs
+	cells := len(old.cells) / old.cellSize()
+	t.cells = widened(t.cells, cells*t.cellSize())
+	old.cells = t.cells
+	for i := int32(cells) - 1; i >= 0; i-- {
+		from, to := old.cell(i), t.cell(i)
+		latest := to[cellHeader+outputs:]
+		clear(latest[copy(latest, from[cellHeader+old.outputs:]):])
+		clear(to[copy(to, from[:cellHeader+old.outputs]) : cellHeader+outputs])
+	}
+}
+
+// reset empties t, keeping its memory.
+func (t *tree) reset(outputs int, origin float64) {
+	*t = tree{
+		nodes: append(t.nodes[:0], node{}), terms: t.terms[:0], sets: t.sets[:0], leaves: t.leaves[:0],
+		extras: t.extras[:0], links: t.links[:0], cells: t.cells[:0], outputs: outputs, origin: origin,
+	}
+}
+
+func (t *tree) size() int64 {
+	return int64(200 + 16*len(t.nodes) + 20*len(t.terms) + 8*len(t.sets) + 32*len(t.leaves) +
+		12*len(t.extras) + 12*len(t.links) + 4*len(t.cells))
+}
