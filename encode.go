@@ -93,9 +93,7 @@ func (b *binding) encode(dst *Batch, from, to int, learning bool, found *Finding
 
 // clearRow makes every input missing, or zero if it counts words.
 func (b *binding) clearRow(x []float64) {
-	for i := range x {
-		x[i] = math.NaN()
-	}
+	fillNaN(x)
 	for _, c := range b.schema.columns {
 		if at := c.inputAt[roleText]; at > 0 {
 			clear(x[at-1:][:wordBuckets])
@@ -230,11 +228,13 @@ func (b *binding) taskOf(row int, learning bool) int {
 func (b *binding) labels(dst []float64, classes *vocabulary, found *Findings) []float64 {
 	for row := range b.table.Len() {
 		dst = append(dst, math.NaN())
-		if b.goal.numeric() {
+		switch {
+		case b.target == nil:
+		case b.goal.numeric():
 			if !b.readValue(dst[len(dst)-1:], b.target, row) {
 				found.addDirty(b, b.target, row)
 			}
-		} else if b.term.read(b.target.cells, row) {
+		case b.term.read(b.target.cells, row):
 			dst[len(dst)-1] = float64(classes.intern(&b.term))
 		}
 	}

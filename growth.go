@@ -14,7 +14,7 @@ import (
 
 // plan works out what the table's columns are, and checks that they can be learned.
 func (b *binding) plan(goals []Goal, strict bool) error {
-	if b.target == nil {
+	if b.target == nil && b.goal.hasTarget() {
 		return b.lacks(b.spec.Target, "name the column to predict (--target), or add it with empty cells if these rows have no labels")
 	}
 	if b.task == nil && b.spec.Task != "" {
@@ -119,7 +119,7 @@ func (b *binding) checkNames() error {
 			return err
 		}
 	}
-	if b.goal.numeric() {
+	if b.target == nil || b.goal.numeric() {
 		return nil
 	}
 	return b.checkRoom(b.target, &b.schema.classes, maxClasses, "classes; if the target is a quantity, start again with --goal regress")

@@ -65,32 +65,75 @@ func (m *Model) learn(t *Table, l lesson) error {
 		return err
 	}
 	if l.out != nil {
-		l.out.reset(m.goal(), m.schema.Classes(), t.Len())
+		m.reset(l.out, t.Len())
+	}
+	learnBlock := m.learnLabelled
+	if !m.goal().hasTarget() {
+		learnBlock = m.learnUntargeted
 	}
 	for from := 0; from < t.Len(); from += s.block.Len() {
-		to := min(from+m.schema.blockRows(), t.Len())
 		m.mu.Lock()
-		s.binding.encode(&s.block, from, to, true, l.found)
+		s.binding.encode(&s.block, from, min(from+m.schema.blockRows(), t.Len()), true, l.found)
 		m.mu.Unlock()
-
-		answers, offset := l.out, from
-		if answers == nil {
-			answers, offset = &s.answers, 0
-			answers.reset(m.goal(), m.schema.Classes(), to-from)
-		}
-		for at := 0; at < to-from; at += s.slice.Len() {
-			end := min(at+m.nextSlice(), to-from)
-			s.slice, s.answered = s.block.slice(at, end), answers.slice(offset+at, offset+end)
-			if err := m.learnSlice(&s.slice, s.labels[from+at:from+end], &s.answered); err != nil {
-				return err
-			}
+		if err := learnBlock(&s.block, from, l.out); err != nil {
+			return err
 		}
 	}
 	if l.out != nil {
 		l.out.nameLabels()
+		l.out.padFeatures()
 	}
 	return nil
 }
+
+// learnLabelled scores and learns a block that starts at row from of its table.
+// The table's predictions go to out, unless that is nil.
+func (m *Model) learnLabelled(block *Batch, from int, out *Prediction) error {
+	s, offset := &m.scratch, from
+	if out == nil {
+		out, offset = &s.answers, 0
+		m.reset(out, block.Len())
+	}
+	for at := 0; at < block.Len(); at += s.slice.Len() {
+		end := min(at+m.nextSlice(), block.Len())
+		s.slice, s.answered = block.slice(at, end), out.slice(offset+at, offset+end)
+		if err := m.learnSlice(&s.slice, s.labels[from+at:from+end], &s.answered); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// learnUntargeted is learnLabelled for a model with nothing to score, which
+// therefore predicts only on request.
+func (m *Model) learnUntargeted(block *Batch, from int, out *Prediction) error {
+	s := &m.scratch
+	for at := 0; at < block.Len(); at += s.slice.Len() {
+		s.slice = block.slice(at, min(at+m.spec.Batch-m.pending.len(), block.Len()))
+		if out != nil {
+			m.reset(&s.answers, s.slice.Len())
+			m.learner.Predict(&s.slice, m.learningQuery(), &s.answers)
+			out.insert(from+at, &s.answers)
+		}
+		if err := m.enqueue(&s.slice); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// enqueue takes in rows that have no label, and learns them if they fill a batch.
+func (m *Model) enqueue(b *Batch) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i := range b.Len() {
+		m.rows++
+		m.pending.push(b, i, nil, &m.spec)
+	}
+	return m.learnIfFull()
+}
+
+func (m *Model) learningQuery() Query { return Query{Horizon: Next, Level: m.spec.Level} }
 
 // release drops the binding's references to its table.
 func (b *binding) release() {
@@ -162,7 +205,7 @@ func (m *Model) nextSlice() int {
 func (m *Model) learnSlice(b *Batch, labels []float64, out *Prediction) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	q := Query{Horizon: Next, Level: m.spec.Level}
+	q := m.learningQuery()
 	if learner := m.rowLearner(); learner != nil {
 		b.setLabels(labels)
 		if err := learner.PredictThenLearn(b, q, out); err != nil {
@@ -190,6 +233,10 @@ func (m *Model) learnSlice(b *Batch, labels []float64, out *Prediction) error {
 		m.score(out, i, label)
 		m.pending.push(b, i, memos[i], &m.spec)
 	}
+	return m.learnIfFull()
+}
+
+func (m *Model) learnIfFull() error {
 	if m.pending.len() < m.spec.Delay+m.spec.Batch {
 		return nil
 	}

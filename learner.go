@@ -1,6 +1,9 @@
 package accrete
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // A Kind describes an algorithm. Command-line flags and the reference pages are
 // derived from it.
@@ -20,6 +23,12 @@ type Kind struct {
 	Decode func(config Config, s *Schema, r io.Reader, size int64) (Learner, error)
 }
 
+// HasTarget reports whether the kind's models predict a column. A kind whose goal
+// is [Encode] has none.
+func (k Kind) HasTarget() bool {
+	return !slices.ContainsFunc(k.Goals, func(g Goal) bool { return !g.hasTarget() })
+}
+
 // A Config is the part of a [Spec] that concerns a learner, with every default
 // filled in.
 type Config struct {
@@ -36,8 +45,8 @@ type Learner interface {
 	// Learn learns the rows in order. It must not keep b or its slices.
 	Learn(b *Batch) error
 
-	// Predict fills in out, which has a zeroed row of probabilities, or NaN for
-	// each number, for every row of b. It leaves a row so if it has no answer.
+	// Predict fills in out, in which every row of b has zero probabilities and
+	// features, and NaN for all else. It leaves a row so if it has no answer.
 	Predict(b *Batch, q Query, out *Prediction)
 
 	// Describe returns what has been learned, as named tables.
@@ -65,6 +74,17 @@ type LateLearner interface {
 	// PredictWithMemos is Predict, and also appends a note on row i to
 	// memos[i]. The note usually comes back through [Batch.Memo].
 	PredictWithMemos(b *Batch, q Query, out *Prediction, memos [][]float32)
+}
+
+// A FeatureLearner is a [Learner] whose goal is [Encode]. Its Predict fills in
+// Features and Anomaly, and Inputs if the query asks to impute. While learning,
+// the model calls Predict only if the predictions are wanted.
+type FeatureLearner interface {
+	Learner
+
+	// FeatureIDs lists the present features, in the order in which Predict gives
+	// them. A feature keeps its id for life, and no other ever takes it.
+	FeatureIDs() []int
 }
 
 // An Explainer is a [Learner] that can say what drove its predictions.

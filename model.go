@@ -102,16 +102,22 @@ func (m *Model) predict(b *binding, q Query) (*Prediction, error) {
 	if q.Explain && !explains {
 		return nil, invalidSpec("the %s learner cannot explain its predictions; leave out --explain", m.kind.Name)
 	}
+	if q.Impute && m.goal() != Encode {
+		return nil, invalidSpec("the %s learner cannot fill in blanks; leave out --impute, or learn a model with no target", m.kind.Name)
+	}
 	b.spell()
 	if err := b.checkCells(q.Strict); err != nil {
 		return nil, err
 	}
 	rows := b.table.Len()
 	out := new(Prediction)
-	out.reset(m.goal(), m.schema.Classes(), rows)
+	m.reset(out, rows)
 	out.Findings.Absent = b.absent()
 	if q.Explain {
 		out.Explanations = make([]Explanation, 0, rows)
+	}
+	if q.Impute {
+		out.Inputs = divide(make([][]float64, rows), fillNaN(make([]float64, rows*len(m.schema.inputs))))
 	}
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {

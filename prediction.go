@@ -28,6 +28,7 @@ type Query struct {
 	Level   float64 // the share that intervals cover; 0 means the model's own
 	Strict  bool    // fail at a cell that cannot be read, rather than count it as missing
 	Explain bool    // fill in [Prediction.Explanations]
+	Impute  bool    // fill in [Prediction.Inputs]
 }
 
 func (q Query) resolve(spec *Spec) (Query, error) {
@@ -39,8 +40,9 @@ func (q Query) resolve(spec *Spec) (Query, error) {
 }
 
 // A Prediction holds a model's answers for some rows. What does not apply to the
-// model's goal is nil. Until a model has learned a label it has no answer: the
-// row's label is then empty, its probabilities zero and its numbers NaN.
+// model's goal is nil. Until a model has learned enough it has no answer: the
+// row's label is then empty, its probabilities and features zero and its other
+// numbers NaN.
 type Prediction struct {
 	Labels        []string    // each row's likeliest class, as the user wrote it
 	Classes       []string    // in order of first appearance
@@ -49,6 +51,18 @@ type Prediction struct {
 	// Mean and SD describe a new observation of each row's target, which lies
 	// between Lower and Upper with the probability asked for.
 	Mean, SD, Lower, Upper []float64
+
+	// Features says how much of each feature a row holds. From
+	// [Model.PredictThenLearn] it covers every feature that existed at some time
+	// during the table, and is zero in the rows for which one did not.
+	FeatureIDs []int
+	Features   [][]float64 // by row, then as FeatureIDs
+	Anomaly    []float64   // higher for rows that the features explain less well
+
+	// Inputs is nil unless imputing. It holds, by row and then by the schema's
+	// inputs, the learner's estimate in the user's units, a category as its index.
+	// It is NaN for an input that the learner does not model.
+	Inputs [][]float64
 
 	Explanations []Explanation
 	Findings     Findings
@@ -70,37 +84,59 @@ type Reason struct {
 }
 
 // Len returns the number of rows.
-func (p *Prediction) Len() int { return max(len(p.Labels), len(p.Mean)) }
+func (p *Prediction) Len() int { return max(len(p.Labels), len(p.Mean), len(p.Anomaly)) }
 
 // reset readies p for a learner to fill in, reusing its memory.
-func (p *Prediction) reset(goal Goal, names []string, rows int) {
-	if goal.numeric() {
-		*p = Prediction{cells: resize(p.cells, 4*rows+1)} // never nil, even for no rows
-		for i := range p.cells {
-			p.cells[i] = math.NaN()
-		}
-		for i, series := range []*[]float64{&p.Mean, &p.SD, &p.Lower, &p.Upper} {
-			*series = p.cells[i*rows : (i+1)*rows : (i+1)*rows]
-		}
-		return
+func (m *Model) reset(p *Prediction, rows int) {
+	switch goal := m.goal(); {
+	case goal == Encode:
+		p.resetFeatures(m.featureIDs(), rows)
+	case goal.numeric():
+		p.resetNumbers(rows)
+	default:
+		p.resetClasses(m.schema.Classes(), rows)
 	}
-	classes := len(names)
+}
+
+func (p *Prediction) resetNumbers(rows int) {
+	*p = Prediction{cells: fillNaN(resize(p.cells, 4*rows+1))} // never nil, even for no rows
+	for i, series := range []*[]float64{&p.Mean, &p.SD, &p.Lower, &p.Upper} {
+		*series = p.cells[i*rows : (i+1)*rows : (i+1)*rows]
+	}
+}
+
+func (p *Prediction) resetClasses(names []string, rows int) {
 	*p = Prediction{
 		Labels:        resize(p.Labels, rows),
 		Classes:       append(p.Classes[:0], names...),
 		Probabilities: resize(p.Probabilities, rows),
-		cells:         resize(p.cells, rows*classes),
+		cells:         resize(p.cells, rows*len(names)),
 	}
 	clear(p.cells)
+	divide(p.Probabilities, p.cells)
+}
+
+// divide gives each row an equal part of cells, and returns the rows.
+func divide(rows [][]float64, cells []float64) [][]float64 {
 	for i := range rows {
-		p.Probabilities[i] = part(p.cells, i*classes, (i+1)*classes)
+		width := len(cells) / len(rows)
+		rows[i] = part(cells, i*width, (i+1)*width)
 	}
+	return rows
+}
+
+func fillNaN(x []float64) []float64 {
+	for i := range x {
+		x[i] = math.NaN()
+	}
+	return x
 }
 
 func (p *Prediction) slice(from, to int) Prediction {
 	return Prediction{
 		Labels: part(p.Labels, from, to), Classes: p.Classes, Probabilities: part(p.Probabilities, from, to),
 		Mean: part(p.Mean, from, to), SD: part(p.SD, from, to), Lower: part(p.Lower, from, to), Upper: part(p.Upper, from, to),
+		FeatureIDs: p.FeatureIDs, Features: part(p.Features, from, to), Anomaly: part(p.Anomaly, from, to), Inputs: part(p.Inputs, from, to),
 	}
 }
 
@@ -121,17 +157,20 @@ func (p *Prediction) outcome(i int, label float64) metrics.Outcome {
 	return metrics.Outcome{Label: label, Probabilities: p.Probabilities[i]}
 }
 
-// Table returns the prediction as columns: prediction and p_<class>, or
-// prediction, sd, lower and upper; then why_columns and why_experts if it has
-// explanations. The table shares p's memory.
+// Table returns the prediction as columns: prediction and p_<class>; or
+// prediction, sd, lower and upper; or f<id> and anomaly. If it has explanations,
+// why_columns and why_experts follow. The table shares p's memory.
 func (p *Prediction) Table() *Table {
 	var t Table
-	if p.Mean != nil {
+	switch {
+	case p.Anomaly != nil:
+		t.Columns = p.featureColumns()
+	case p.Mean != nil:
 		t.Columns = []Column{
 			{Name: "prediction", Numbers: p.Mean}, {Name: "sd", Numbers: p.SD},
 			{Name: "lower", Numbers: p.Lower}, {Name: "upper", Numbers: p.Upper},
 		}
-	} else {
+	default:
 		t.Columns = []Column{{Name: "prediction", Text: p.Labels}}
 	}
 	for class, name := range p.Classes {

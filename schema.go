@@ -33,6 +33,15 @@ type Input struct {
 // Inputs returns the inputs, in order of first appearance.
 func (s *Schema) Inputs() []Input { return s.inputs }
 
+// Categories returns the names of an input's categories by index, or nil if it is
+// not categorical. Like [Batch.Schema], it may list some from later rows.
+func (s *Schema) Categories(input int) []string {
+	if c := s.byName[s.inputs[input].Column]; c != nil && s.inputs[input].Categorical {
+		return c.categories.names
+	}
+	return nil
+}
+
 // Classes returns the class labels, in order of first appearance.
 func (s *Schema) Classes() []string { return s.classes.names }
 

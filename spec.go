@@ -9,7 +9,7 @@ import (
 	"example.com/accrete/internal/cell"
 )
 
-// A Goal is what a model does with its target.
+// A Goal is what a model answers for a row.
 type Goal string
 
 // The goals.
@@ -17,12 +17,16 @@ const (
 	Classify Goal = "classify" // the target names a class
 	Regress  Goal = "regress"  // the target is a number
 	Count    Goal = "count"    // the target is a number that is never negative
+	Encode   Goal = "encode"   // there is no target: the answer is the features that make up the row
 )
 
 func (g Goal) numeric() bool { return g == Regress || g == Count }
 
-// A Spec says what to learn. Only Target is required. A model keeps its spec for
-// life.
+// hasTarget is true too of a goal that has yet to be inferred.
+func (g Goal) hasTarget() bool { return g != Encode }
+
+// A Spec says what to learn. Only Target is required, and only if the kind has
+// one. A model keeps its spec for life.
 type Spec struct {
 	Target string `json:"target"`
 	Goal   Goal   `json:"goal,omitempty"` // inferred from the first labels if empty
@@ -73,19 +77,32 @@ func (s *Spec) resolve(kind *Kind) (Spec, error) {
 	r.MaxMemory = cmp.Or(r.MaxMemory, defaultMaxMemory)
 	r.Batch = cmp.Or(r.Batch, kind.Batch, 1)
 	r.Level = cmp.Or(r.Level, defaultLevel)
+	if !kind.HasTarget() {
+		r.Goal = cmp.Or(r.Goal, kind.Goals[0])
+	}
 	var err error
 	r.Params, err = kind.resolveParams(s.Params)
-	return r, cmp.Or(r.checkRanges(kind), r.checkColumns(), err)
+	return r, cmp.Or(r.checkGoal(kind), r.checkRanges(), r.checkColumns(), err)
 }
 
-func (s *Spec) checkRanges(kind *Kind) error {
+func (s *Spec) checkGoal(kind *Kind) error {
 	switch {
 	case len(kind.Goals) == 0 || kind.New == nil:
 		return invalidSpec("the kind %q is incomplete; give it goals and a New function", kind.Name)
-	case cell.Trim(s.Target) == "":
+	case kind.HasTarget() && cell.Trim(s.Target) == "":
 		return invalidSpec("the %s learner needs a target; name the column to predict (--target)", kind.Name)
+	case !kind.HasTarget() && s.Target != "":
+		return invalidSpec("the %s learner has no target; to keep column %s out of the model, ignore it instead (--ignore)", kind.Name, quote(s.Target))
+	case !kind.HasTarget() && s.Delay != 0:
+		return invalidSpec("the %s learner has no labels to delay; leave out --delay", kind.Name)
 	case s.Goal != "" && !slices.Contains(kind.Goals, s.Goal):
 		return invalidSpec("the %s learner has no goal %q; use one of %s", kind.Name, s.Goal, list(kind.Goals))
+	}
+	return nil
+}
+
+func (s *Spec) checkRanges() error {
+	switch {
 	case s.Decimal != "" && s.Decimal != "point" && s.Decimal != "comma":
 		return invalidSpec("the decimal mark is %q; use point or comma", s.Decimal)
 	case s.DateOrder != "" && s.DateOrder != "dmy" && s.DateOrder != "mdy":
@@ -114,14 +131,18 @@ type assignment struct {
 }
 
 func (s *Spec) assignments() []assignment {
-	all := []assignment{
-		{roleTarget, []string{s.Target}}, {roleIgnored, s.Ignore},
+	return []assignment{
+		{roleTarget, ifNamed(s.Target)}, {roleIgnored, s.Ignore},
 		{roleCategory, s.Categorical}, {roleNumber, s.Numeric}, {roleText, s.Text},
+		{roleTask, ifNamed(s.Task)},
 	}
-	if s.Task != "" {
-		all = append(all, assignment{roleTask, []string{s.Task}})
+}
+
+func ifNamed(name string) []string {
+	if name == "" {
+		return nil
 	}
-	return all
+	return []string{name}
 }
 
 func (s *Spec) checkColumns() error {

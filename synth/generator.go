@@ -25,7 +25,7 @@ import (
 type Generator struct {
 	Name   string
 	Doc    string // one line
-	Target string // the last column: "label" for classes, "target" for numbers
+	Target string // the last column: "label" for classes, "target" for numbers; empty if there is none
 
 	inputs  []field
 	classes []string // nil for regression
@@ -47,7 +47,7 @@ type field struct {
 func All() []Generator {
 	return []Generator{
 		sea, agrawal, hyperplane, recurring, classesInTurn, friedman,
-		xor, xnor, patterns, sensor, needle,
+		xor, xnor, patterns, sensor, needle, blocks, planted,
 	}
 }
 

@@ -25,7 +25,7 @@ func (g Generator) Table(rows int, seed uint64) *accrete.Table {
 
 type stream struct {
 	generator Generator
-	fields    []field // the inputs, then the target
+	fields    []field // the inputs, then the target if there is one
 	draw      drawFunc
 	random    random
 
@@ -33,9 +33,13 @@ type stream struct {
 }
 
 func (g Generator) newStream(rows int, seed uint64) *stream {
+	fields := g.inputs
+	if g.Target != "" {
+		fields = slices.Concat(fields, []field{{g.Target, g.classes}})
+	}
 	return &stream{
 		generator: g,
-		fields:    slices.Concat(g.inputs, []field{{g.Target, g.classes}}),
+		fields:    fields,
 		draw:      g.start(),
 		random:    newRandom(seed, g.Name),
 		rows:      max(rows, 0),
@@ -59,7 +63,7 @@ func (s *stream) take(count int) *accrete.Table {
 	for j, f := range s.fields {
 		columns[j] = f.newColumn(count)
 	}
-	cells := make([]float64, len(s.fields))
+	cells := make([]float64, len(s.generator.inputs)+1)
 	for i := range count {
 		s.drawRow(cells)
 		for j, f := range s.fields {

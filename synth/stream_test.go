@@ -53,6 +53,8 @@ func TestSeedFixesBytes(t *testing.T) {
 		"patterns":   0x4d5b67e4,
 		"sensor":     0x02be2dc7,
 		"needle":     0xd276a42d,
+		"blocks":     0xd932d142,
+		"planted":    0x70cda7a2,
 	}
 	for _, g := range All() {
 		if got := checksum(g.Table(200, 1)); got != want[g.Name] {
@@ -68,7 +70,11 @@ func TestTargetIsLast(t *testing.T) {
 	for _, g := range All() {
 		columns := g.Table(1, 1).Columns
 		last := columns[len(columns)-1]
-		if last.Name != g.Target || last.Categorical != (g.Target == "label") {
+		if g.Target == "" {
+			if len(columns) != len(g.inputs) {
+				t.Errorf("%s has no target, but %d columns for %d inputs", g.Name, len(columns), len(g.inputs))
+			}
+		} else if last.Name != g.Target || last.Categorical != (g.Target == "label") {
 			t.Errorf("%s: the last column is %+v, want %s", g.Name, last, g.Target)
 		}
 	}

@@ -20,7 +20,7 @@ func newGenerateCommand(con *console) *cobra.Command {
 	c := &generateCommand{con: con, rows: 10_000}
 	var names []string
 	var help page
-	help.line("Generate writes a synthetic stream. Its last column is the target: label for\nclasses, target for numbers. The streams are:\n")
+	help.line("Generate writes a synthetic stream. Its target, if it has one, is the last\ncolumn: label for classes, target for numbers. The streams are:\n")
 	for _, g := range synth.All() {
 		names = append(names, g.Name)
 		help.line("  %s\t%s", g.Name, g.Doc)
