@@ -129,5 +129,8 @@ func (m *Model) predict(b *binding, q Query) (*Prediction, error) {
 		}
 	}
 	out.nameLabels()
+	if q.Impute {
+		out.Imputed = b.imputed(out.Inputs)
+	}
 	return out, nil
 }

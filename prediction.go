@@ -28,7 +28,7 @@ type Query struct {
 	Level   float64 // the share that intervals cover; 0 means the model's own
 	Strict  bool    // fail at a cell that cannot be read, rather than count it as missing
 	Explain bool    // fill in [Prediction.Explanations]
-	Impute  bool    // fill in [Prediction.Inputs]
+	Impute  bool    // fill in [Prediction.Inputs] and [Prediction.Imputed]
 }
 
 func (q Query) resolve(spec *Spec) (Query, error) {
@@ -62,7 +62,8 @@ type Prediction struct {
 	// Inputs is nil unless imputing. It holds, by row and then by the schema's
 	// inputs, the learner's estimate in the user's units, a category as its index.
 	// It is NaN for an input that the learner does not model.
-	Inputs [][]float64
+	Inputs  [][]float64
+	Imputed *Table // what [Model.Impute] returns, made from Inputs
 
 	Explanations []Explanation
 	Findings     Findings

@@ -1,15 +1,18 @@
 package learnertest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
+	"slices"
+	"strconv"
 
 	"example.com/accrete"
 )
 
 // An answer holds the numbers predicted for one row, by name. It leaves out
-// classes of no probability, so it is empty if there is no prediction.
+// classes and features that are zero, so it is empty if there is no prediction.
 type answer map[string]float64
 
 func (a answer) equal(b answer) bool { return maps.Equal(a, b) }
@@ -26,12 +29,33 @@ func answers(p *accrete.Prediction) []answer {
 				all[i][name] = probability
 			}
 		}
+		if p.Anomaly != nil && !math.IsNaN(p.Anomaly[i]) {
+			all[i].addEncoding(p, i)
+		}
 	}
 	return all
 }
 
+func (a answer) addEncoding(p *accrete.Prediction, row int) {
+	a["anomaly"] = p.Anomaly[row]
+	for j, v := range p.Features[row] {
+		if v != 0 {
+			a["f"+strconv.Itoa(p.FeatureIDs[j])] = v
+		}
+	}
+	for j := 0; p.Inputs != nil && j < len(p.Inputs[row]); j++ {
+		if v := p.Inputs[row][j]; !math.IsNaN(v) {
+			a["input"+strconv.Itoa(j)] = v
+		}
+	}
+}
+
 // checkSound reports the first row whose answer is neither absent nor well formed.
 func checkSound(p *accrete.Prediction, goal accrete.Goal) error {
+	return cmp.Or(checkProbabilities(p), checkIntervals(p, goal), checkEncodings(p))
+}
+
+func checkProbabilities(p *accrete.Prediction) error {
 	for i, probabilities := range p.Probabilities {
 		sum := 0.0
 		for _, probability := range probabilities {
@@ -44,6 +68,10 @@ func checkSound(p *accrete.Prediction, goal accrete.Goal) error {
 			return fmt.Errorf("row %d: %v are not probabilities that sum to 1", i, probabilities)
 		}
 	}
+	return nil
+}
+
+func checkIntervals(p *accrete.Prediction, goal accrete.Goal) error {
 	for i, mean := range p.Mean {
 		sd, lower, upper := p.SD[i], p.Lower[i], p.Upper[i]
 		absent := math.IsNaN(mean) && math.IsNaN(sd) && math.IsNaN(lower) && math.IsNaN(upper)
@@ -51,6 +79,25 @@ func checkSound(p *accrete.Prediction, goal accrete.Goal) error {
 		negativeCount := goal == accrete.Count && min(mean, lower) < 0
 		if !absent && (!finite || sd < 0 || lower > upper || negativeCount) {
 			return fmt.Errorf("row %d: mean %v, sd %v and interval [%v, %v] are not a sound answer", i, mean, sd, lower, upper)
+		}
+	}
+	return nil
+}
+
+func checkEncodings(p *accrete.Prediction) error {
+	for i, anomaly := range p.Anomaly {
+		size := 0.0
+		for _, v := range p.Features[i] {
+			size += math.Abs(v)
+		}
+		absent, finite := math.IsNaN(anomaly) && size == 0, size+math.Abs(anomaly) < math.Inf(1)
+		if !absent && !finite || len(p.Features[i]) != len(p.FeatureIDs) {
+			return fmt.Errorf("row %d: features %v and anomaly %v are not a sound answer", i, p.Features[i], anomaly)
+		}
+	}
+	for i, inputs := range p.Inputs {
+		if slices.ContainsFunc(inputs, func(v float64) bool { return math.IsInf(v, 0) }) {
+			return fmt.Errorf("row %d: %v are not sound estimates", i, inputs)
 		}
 	}
 	return nil

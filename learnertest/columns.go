@@ -25,24 +25,21 @@ func ignoresEmptyColumn(t *trial) {
 	once := accrete.Column{Name: "once", Numbers: slices.Repeat([]float64{math.NaN()}, rows)}
 	once.Numbers[0] = 1
 	m, unseen := t.trained(with(t.rows(rows), never, once)), t.rows(200)
-	t.wantSkill(t.predict(m, unseen, accrete.Far), unseen, goodSkill, "beside empty columns")
+	t.wantSkill(t.guess(m, unseen, accrete.Far), unseen, goodSkill, "beside empty columns")
 }
 
 func survivesVanishingColumn(t *trial) {
 	m, later := t.trained(t.rows(600), without(t.rows(700), "best")), without(t.rows(300), "best")
-	t.wantSkill(t.predictThenLearn(m, later), later, fairSkill, "700 rows after the best column vanished")
+	t.wantSkill(t.guessThenLearn(m, later), later, fairSkill, "700 rows after the best column vanished")
 }
 
 func learnsNewColumn(t *trial) {
-	m, later := t.trained(without(t.rows(300), "best", "second", "colour"), t.rows(1200)), t.rows(300)
-	t.wantSkill(t.predictThenLearn(m, later), later, fairSkill, "1,200 rows after the useful columns came")
+	m, later := t.trained(only(t.rows(300), "noise", target), t.rows(1200)), t.rows(300)
+	t.wantSkill(t.guessThenLearn(m, later), later, fairSkill, "1,200 rows after the useful columns came")
 }
 
 func answersEmptyRow(t *trial) {
-	m, blanks := t.trained(t.rows(300)), t.rows(1)
-	for j := range blanks.Columns {
-		blank(&blanks.Columns[j], 0, 1)
-	}
+	m, blanks := t.trained(t.rows(300)), t.blankRows(1)
 	want := t.answersByHorizon(m, blanks)
 	if slices.ContainsFunc(want, func(a answer) bool { return len(a) == 0 }) {
 		t.Fatalf("a row of blanks has no answer")

@@ -20,11 +20,11 @@ var patience = time.Minute
 // survivesDamagedState alters the learner's bytes behind the checksum, as a
 // crafted file would.
 func survivesDamagedState(t *trial) {
-	for _, rows := range []int{20, 300} {
+	for _, rows := range []int{20, effort(300)} {
 		file, later := t.encode(t.trained(t.roughRows(rows))), t.roughRows(30)
 		state := t.learnerState(file)
 		t.decode(file) // refusing everything is no way to pass
-		for range 120 {
+		for range effort(120) {
 			damaged, how := t.damage(state)
 			if err := guard(func() error { return useDamaged(t.kind, file, damaged, later) }); err != nil {
 				t.Fatalf("after %d rows, with %s of %d: %v", rows, how, len(state), err)

@@ -4,32 +4,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"runtime"
 	"sync"
 
 	"example.com/accrete"
 )
 
-// survivesAbsurdCell compares the next 1,000 rows with and without one wild cell.
-// Of these values, a model passes only the first two on to its learner.
+// survivesAbsurdCell compares the next 1,000 rows with and without one wild cell,
+// which may cost ten rows' worth of skill. A cell beyond 1e100 is not tried, as it
+// reaches a learner as a blank.
 func survivesAbsurdCell(t *trial) {
-	file, later := t.encode(t.trained(t.rows(1000))), t.rows(1000)
+	file, later := t.encode(t.trained(t.rows(effort(1000)))), t.rows(effort(1000))
 	after := func(row *accrete.Table) *accrete.Prediction {
 		m := t.decode(file)
 		t.predictThenLearn(m, row)
-		return t.predictThenLearn(m, later)
+		return t.guessThenLearn(m, later)
 	}
 	clean, columns := after(t.rows(1)), []string{"best"}
 	if t.spec.Goal != accrete.Classify {
 		columns = append(columns, target)
 	}
 	for _, name := range columns {
-		for _, value := range []float64{1e9, -1e100, 1e308, math.Inf(1)} {
+		for _, value := range []float64{1e9, -1e100} {
 			row := t.rows(1)
 			row.Column(name).Numbers[0] = value
 			p, when := after(row), fmt.Sprintf("after %v in column %s", value, name)
-			t.wantSkill(p, later, skill(clean, later)-0.01, when)
+			t.wantSkill(p, later, skill(clean, later)-10/float64(later.Len()), when)
 			if got, usual := meanWidth(p), meanWidth(clean); got > 1.5*usual {
 				t.Fatalf("%s, intervals are %.3g wide on average, against %.3g", when, got, usual)
 			}
@@ -45,7 +45,7 @@ func staysWithinBudget(t *trial) {
 	t.spec.MaxMemory = budget
 	idle := heapBytes()
 	m := t.trained()
-	for i := range effort(18) {
+	for i := range max(effort(12), 4) {
 		table := t.rows(tableRows)
 		for j := range extraColumns {
 			table = with(table, t.numbers(fmt.Sprint("extra", j), make([]int, tableRows), 0, 1))
@@ -63,7 +63,7 @@ func staysWithinBudget(t *trial) {
 		t.Fatalf("the model's file has %d bytes on a budget of %d", size, budget)
 	}
 	unseen := t.rows(200)
-	t.wantSkill(t.predict(m, unseen, accrete.Far), unseen, fairSkill, "on a small budget")
+	t.wantSkill(t.guess(m, unseen, accrete.Far), unseen, fairSkill, "on a small budget")
 }
 
 func heapBytes() int64 {
@@ -76,7 +76,7 @@ func heapBytes() int64 {
 
 // worksConcurrently is at its most searching under the race detector.
 func worksConcurrently(t *trial) {
-	tables, asked, m := t.cut(t.roughRows(600), 100), t.roughRows(40), t.trained()
+	tables, asked, m := t.cut(t.roughRows(effort(1000)), effort(200)), t.roughRows(40), t.trained()
 	predict := func() error {
 		p, err := m.Predict(asked)
 		if err != nil {

@@ -5,18 +5,23 @@
 //		learnertest.Run(t, mylearner.Kind(), nil)
 //	}
 //
+// A learner whose goal is [accrete.Encode] shows its skill by imputing a column.
+//
 // All data is seeded, so a failure repeats. Run the test with -race as well.
 package learnertest
 
 import (
+	"slices"
 	"testing"
 
 	"example.com/accrete"
 )
 
 // Run checks kind, with the given parameters, against every rule for each of its
-// goals, in subtests named goal/rule. It changes GOMAXPROCS for a while and
-// measures the heap, so it must not run in parallel with other tests.
+// goals, in subtests named goal/rule. For a kind that regresses, the goal count
+// gets only the rules in which it differs. With -short, the costly rules use fewer
+// rows. Run changes GOMAXPROCS for a while and measures the heap, so it must not
+// run in parallel with other tests.
 func Run(t *testing.T, kind accrete.Kind, params accrete.Params) {
 	t.Helper()
 	if len(kind.Goals) == 0 {
@@ -25,7 +30,7 @@ func Run(t *testing.T, kind accrete.Kind, params accrete.Params) {
 	for _, goal := range kind.Goals {
 		t.Run(string(goal), func(t *testing.T) {
 			for _, r := range rules {
-				if r.applies == nil || r.applies(kind, goal) {
+				if r.covers(kind, goal) {
 					t.Run(r.name, func(t *testing.T) { r.check(newTrial(t, kind, goal, params)) })
 				}
 			}
@@ -37,16 +42,32 @@ type rule struct {
 	name    string
 	check   func(*trial)
 	applies func(accrete.Kind, accrete.Goal) bool // nil means always
+
+	// counts marks the rules that look at how a target is transformed, bounded and
+	// saved, which is all that counting adds to regressing.
+	counts bool
+}
+
+func (r *rule) covers(kind accrete.Kind, goal accrete.Goal) bool {
+	if goal == accrete.Count && slices.Contains(kind.Goals, accrete.Regress) && !r.counts {
+		return false
+	}
+	return r.applies == nil || r.applies(kind, goal)
 }
 
 var rules = []rule{
-	{name: "untrained", check: worksUntrained},
-	{name: "learns", check: learns},
-	{name: "learns_at_once", check: learnsAtOnce},
-	{name: "learns_late_labels", check: learnsLateLabels},
+	{name: "untrained", check: worksUntrained, applies: hasTarget, counts: true},
+	{name: "untrained", check: encodesUntrained, applies: encodes},
+	{name: "learns", check: learns, counts: true},
+	{name: "learns_at_once", check: learnsAtOnce, applies: hasTarget},
+	{name: "learns_at_once", check: encodesAtOnce, applies: encodes},
+	{name: "learns_late_labels", check: learnsLateLabels, applies: hasTarget},
 	{name: "sorted_input", check: learnsSortedInput},
 	{name: "new_class", check: learnsNewClass, applies: classifies},
-	{name: "sound_answers", check: answersSoundly},
+	{name: "sound_answers", check: answersSoundly, counts: true},
+	{name: "anomalies", check: scoresAnomalies, applies: encodes},
+	{name: "imputing", check: imputingChangesNoAnswer, applies: encodes},
+	{name: "feature_ids", check: keepsFeatureIDs, applies: encodes},
 
 	{name: "refused_table", check: refusalChangesNothing},
 	{name: "predicting_changes_nothing", check: predictingChangesNothing},
@@ -54,7 +75,7 @@ var rules = []rule{
 	{name: "any_threads", check: ignoresThreadCount},
 	{name: "any_tables", check: ignoresTableEdges, applies: learnsByRow},
 	{name: "save_and_load", check: ignoresSaving},
-	{name: "save_every_row", check: ignoresSavingEveryRow},
+	{name: "save_every_row", check: ignoresSavingEveryRow, counts: true},
 	{name: "predict_then_learn", check: fusesFaithfully},
 
 	{name: "reordered_columns", check: matchesColumnsByName},
@@ -62,13 +83,17 @@ var rules = []rule{
 	{name: "vanishing_column", check: survivesVanishingColumn},
 	{name: "new_column", check: learnsNewColumn},
 	{name: "empty_row", check: answersEmptyRow},
-	{name: "category_order", check: matchesCategoriesByName},
+	{name: "category_order", check: matchesCategoriesByName, applies: hasTarget},
 
-	{name: "absurd_cell", check: survivesAbsurdCell},
+	{name: "absurd_cell", check: survivesAbsurdCell, counts: true},
 	{name: "memory", check: staysWithinBudget},
 	{name: "concurrency", check: worksConcurrently},
 	{name: "damaged_state", check: survivesDamagedState},
 }
+
+func hasTarget(kind accrete.Kind, _ accrete.Goal) bool { return kind.HasTarget() }
+
+func encodes(_ accrete.Kind, goal accrete.Goal) bool { return goal == accrete.Encode }
 
 func classifies(_ accrete.Kind, goal accrete.Goal) bool { return goal == accrete.Classify }
 

@@ -126,7 +126,7 @@ func wantFailure(t *testing.T, name string, kind accrete.Kind, goal accrete.Goal
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		at := slices.IndexFunc(rules, func(r rule) bool { return r.name == name })
+		at := slices.IndexFunc(rules, func(r rule) bool { return r.name == name && r.covers(kind, goal) })
 		rules[at].check(newTrial(&v, kind, goal, nil))
 	}()
 	if <-done; !strings.Contains(v.message, want) {

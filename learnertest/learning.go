@@ -31,7 +31,7 @@ func worksUntrained(t *trial) {
 func learns(t *trial) {
 	m, unseen := t.trained(t.rows(1000)), t.rows(300)
 	for _, horizon := range horizons {
-		t.wantSkill(t.predict(m, unseen, horizon), unseen, goodSkill, "with the "+string(horizon)+" horizon")
+		t.wantSkill(t.guess(m, unseen, horizon), unseen, goodSkill, "with the "+string(horizon)+" horizon")
 	}
 	t.must(checkTables(m))
 }
@@ -98,12 +98,11 @@ func learnsNewClass(t *trial) {
 func answersSoundly(t *trial) {
 	t.withAndWithoutDelay(func() {
 		m := t.trained()
-		for _, table := range t.cut(t.roughRows(600), 60) {
+		for _, table := range t.cut(t.roughRows(effort(600)), 60) {
 			t.predictThenLearn(m, table)
 			t.answersByHorizon(m, t.roughRows(10))
 		}
 	})
-	t.spec.Delay = 0
 	constant := t.rowsOf(make([]int, 200))
 	for _, c := range constant.Columns {
 		clear(c.Numbers)
@@ -111,7 +110,7 @@ func answersSoundly(t *trial) {
 	m := t.trained()
 	t.predictThenLearn(m, constant)
 	t.predictThenLearn(m, t.rows(200))
-	if t.spec.Goal != accrete.Classify {
+	if t.spec.Goal == accrete.Regress || t.spec.Goal == accrete.Count {
 		t.wantNestedIntervals(m, t.rows(50))
 	}
 }

@@ -50,29 +50,35 @@ func (n *neighbours) code(c *codec.Coder) {
 
 func (n *neighbours) Learn(b *accrete.Batch) error {
 	for i := range b.Len() {
-		if math.IsNaN(b.Label(i)) {
-			continue
+		if !math.IsNaN(b.Label(i)) {
+			n.keep(b.Row(i), b.Label(i))
 		}
-		// The schema may list inputs that come later, so trailing blanks are dropped.
-		x := b.Row(i)
-		for len(x) > 0 && math.IsNaN(x[len(x)-1]) {
-			x = x[:len(x)-1]
-		}
-		n.rows = append(n.rows[max(0, len(n.rows)+1-keptRows):], keptRow{slices.Clone(x), b.Label(i)})
 	}
 	return nil
+}
+
+func (n *neighbours) keep(x []float64, label float64) {
+	// The schema may list inputs that come later, so trailing blanks are dropped.
+	for len(x) > 0 && math.IsNaN(x[len(x)-1]) {
+		x = x[:len(x)-1]
+	}
+	n.rows = append(n.rows[max(0, len(n.rows)+1-keptRows):], keptRow{slices.Clone(x), label})
+}
+
+func (r keptRow) distance(x []float64) (sum float64) {
+	for j, v := range r.x[:min(len(x), len(r.x))] {
+		if gap := math.Abs(v - x[j]); gap > 0 {
+			sum += gap
+		}
+	}
+	return sum
 }
 
 // nearest returns the labels of the rows nearest to x, nearest first.
 func (n *neighbours) nearest(x []float64) []float64 {
 	var distances, labels []float64
 	for _, row := range n.rows {
-		distance := 0.0
-		for j, v := range row.x[:min(len(x), len(row.x))] {
-			if gap := math.Abs(v - x[j]); gap > 0 {
-				distance += gap
-			}
-		}
+		distance := row.distance(x)
 		if at, _ := slices.BinarySearch(distances, distance); at < voters {
 			distances, labels = slices.Insert(distances, at, distance), slices.Insert(labels, at, row.label)
 			distances, labels = distances[:min(len(labels), voters)], labels[:min(len(labels), voters)]

@@ -13,7 +13,11 @@ func refusalChangesNothing(t *trial) {
 	badWeight, ragged := t.roughRows(100), t.roughRows(100)
 	badWeight.Weights[99] = -1
 	ragged.Column("late").Numbers = []float64{1}
-	for _, table := range []*accrete.Table{badWeight, ragged, without(t.roughRows(100), target)} {
+	faulty := []*accrete.Table{badWeight, ragged}
+	if t.kind.HasTarget() {
+		faulty = append(faulty, without(t.roughRows(100), target))
+	}
+	for _, table := range faulty {
 		if m.Learn(table) == nil {
 			t.Fatalf("a faulty table was learned")
 		}
@@ -25,7 +29,7 @@ func predictingChangesNothing(t *trial) {
 	first, second := t.rows(300), t.roughRows(200)
 	m := t.trained(first)
 	before := t.encode(m)
-	for _, table := range t.cut(t.roughRows(1000), 20) {
+	for _, table := range t.cut(t.roughRows(effort(1000)), 20) {
 		t.answersByHorizon(m, table)
 	}
 	// Only some learners explain, and the others refuse.
@@ -105,7 +109,7 @@ func ignoresSaving(t *trial) {
 
 func ignoresSavingEveryRow(t *trial) {
 	t.withAndWithoutDelay(func() {
-		tables := t.cut(t.roughRows(effort(75)), 1)
+		tables := t.cut(t.roughRows(max(effort(75), 25)), 1)
 		t.wantCourse(t.follow(tables, true), t.follow(tables, false), "saving and loading after every row")
 	})
 }
@@ -122,7 +126,9 @@ func fusesFaithfully(t *trial) {
 			t.wantAnswers(answers(t.predictThenLearn(m, row)), want, "predicting and learning in one call")
 		}
 	})
-	t.spec.Delay = 0
+	if t.encodes() {
+		return // the model takes no shortcut
+	}
 	tables := []*accrete.Table{t.roughRows(effort(1200))}
 	fused, create := t.follow(tables, false), t.kind.New
 	t.kind.New = func(config accrete.Config) (accrete.Learner, error) {

@@ -44,13 +44,26 @@ func (t *trial) rowsOf(group []int) *accrete.Table {
 		}
 		return colours[g]
 	})
-	return &accrete.Table{Columns: []accrete.Column{
+	table := &accrete.Table{Columns: []accrete.Column{
 		t.numbers("best", group, 3, 0.4),
 		t.numbers("second", group, 2, 0.7),
 		t.numbers("noise", group, 0, 1),
 		{Name: "colour", Text: colour},
 		y,
 	}}
+	if t.encodes() {
+		return with(table, t.signs(group)...)
+	}
+	return table
+}
+
+// blankRows returns n rows with the usual columns and nothing in them.
+func (t *trial) blankRows(n int) *accrete.Table {
+	table := t.rows(n)
+	for j := range table.Columns {
+		blank(&table.Columns[j], 0, n)
+	}
+	return table
 }
 
 // numbers returns a column that rises by step from group to group.
@@ -108,6 +121,10 @@ func without(table *accrete.Table, names ...string) *accrete.Table {
 		return slices.Contains(names, c.Name)
 	})
 	return &narrower
+}
+
+func only(table *accrete.Table, names ...string) *accrete.Table {
+	return &accrete.Table{Columns: each(names, func(name string) accrete.Column { return *table.Column(name) })}
 }
 
 func each[From, To any](s []From, convert func(From) To) []To {

@@ -23,18 +23,17 @@ type trial struct {
 }
 
 func newTrial(r reporter, kind accrete.Kind, goal accrete.Goal, params accrete.Params) *trial {
-	return &trial{
-		reporter: r,
-		kind:     kind,
-		spec:     accrete.Spec{Target: target, Goal: goal, Params: params, Seed: 1},
-		random:   rand.New(rand.NewPCG(1, 2)),
+	spec := accrete.Spec{Goal: goal, Params: params, Seed: 1}
+	if kind.HasTarget() {
+		spec.Target = target
 	}
+	return &trial{reporter: r, kind: kind, spec: spec, random: rand.New(rand.NewPCG(1, 2))}
 }
 
-// effort returns n, or a third of it under -short.
+// effort returns n, or a fifth of it under -short.
 func effort(n int) int {
 	if testing.Short() {
-		return n / 3
+		return n / 5
 	}
 	return n
 }
@@ -57,9 +56,10 @@ func (t *trial) trained(tables ...*accrete.Table) *accrete.Model {
 	return m
 }
 
+// predict also imputes, if the model can and the horizon is far.
 func (t *trial) predict(m *accrete.Model, table *accrete.Table, horizon accrete.Horizon) *accrete.Prediction {
 	t.Helper()
-	p, err := m.PredictWith(table, accrete.Query{Horizon: horizon})
+	p, err := m.PredictWith(table, accrete.Query{Horizon: horizon, Impute: t.encodes() && horizon == accrete.Far})
 	t.must(err)
 	t.must(checkSound(p, t.spec.Goal))
 	return p
@@ -71,6 +71,31 @@ func (t *trial) predictThenLearn(m *accrete.Model, table *accrete.Table) *accret
 	t.must(err)
 	t.must(checkSound(p, t.spec.Goal))
 	return p
+}
+
+// guess returns what the model makes of the target of each row.
+func (t *trial) guess(m *accrete.Model, table *accrete.Table, horizon accrete.Horizon) *accrete.Prediction {
+	t.Helper()
+	if t.encodes() {
+		return t.imputeTarget(m, table)
+	}
+	return t.predict(m, table, horizon)
+}
+
+// guessThenLearn is guess for rows that the model goes on to learn.
+func (t *trial) guessThenLearn(m *accrete.Model, table *accrete.Table) *accrete.Prediction {
+	t.Helper()
+	if !t.encodes() {
+		return t.predictThenLearn(m, table)
+	}
+	const step = 100
+	var all accrete.Prediction
+	for from := 0; from < table.Len(); from += step {
+		part := table.Slice(from, min(from+step, table.Len()))
+		all.Mean = append(all.Mean, t.imputeTarget(m, part).Mean...)
+		t.must(m.Learn(part))
+	}
+	return &all
 }
 
 func (t *trial) encode(m *accrete.Model) []byte {
@@ -110,9 +135,13 @@ func (t *trial) wantSkill(p *accrete.Prediction, truth *accrete.Table, least flo
 	}
 }
 
-// withAndWithoutDelay runs check with prompt labels, then with late ones.
+// withAndWithoutDelay runs check with prompt labels, then with late ones if
+// there are labels at all.
 func (t *trial) withAndWithoutDelay(check func()) {
-	for _, t.spec.Delay = range []int{0, 7} {
+	check()
+	if t.kind.HasTarget() {
+		t.spec.Delay = 7
 		check()
+		t.spec.Delay = 0
 	}
 }

@@ -1,0 +1,136 @@
+package accrete
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/accrete/internal/cell"
+)
+
+// Impute returns t with the model's estimate in each blank or dirty cell of its
+// numbers, booleans and categories. Every other cell is as it was, and those of
+// the model's columns that t lacks are added at the end. A cell stays blank if the
+// learner has no estimate for it. The result shares t's unchanged columns.
+//
+// Only a model whose goal is [Encode] can impute.
+func (m *Model) Impute(t *Table) (*Table, error) {
+	p, err := m.PredictWith(t, Query{Impute: true})
+	if err != nil {
+		return nil, err
+	}
+	return p.Imputed, nil
+}
+
+// imputed returns the table filled in from the estimates of each row's inputs.
+func (b *binding) imputed(estimates [][]float64) *Table {
+	filled := *b.table
+	filled.Columns = tabulate(len(b.fields), func(i int) Column { return b.fields[i].filled(estimates) })
+	for i, c := range b.schema.columns {
+		if !b.present[i] && c.imputable() && !b.table.Sparse {
+			f := field{cells: c.blanks(len(estimates)), column: c, role: c.role}
+			filled.Columns = append(filled.Columns, f.filled(estimates))
+		}
+	}
+	return &filled
+}
+
+// imputable reports whether a cell of c can be recovered from its inputs.
+func (c *column) imputable() bool { return c != nil && c.role.width() == 1 && c.inputAt[c.role] > 0 }
+
+func (c *column) blanks(rows int) *Column {
+	if c.role == roleNumber {
+		return &Column{Name: c.name, Numbers: fillNaN(make([]float64, rows))}
+	}
+	return &Column{Name: c.name, Text: make([]string, rows), Categorical: c.role == roleCategory}
+}
+
+func (f *field) filled(estimates [][]float64) Column {
+	c := *f.cells
+	if !f.column.imputable() {
+		return c
+	}
+	var spell func(float64) string
+	for row := range estimates {
+		v := f.column.cells(estimates[row])[0]
+		if math.IsNaN(v) || !f.lacksValue(row) {
+			continue
+		}
+		if spell == nil {
+			spell, c.Numbers, c.Text = f.speller(), slices.Clone(c.Numbers), slices.Clone(c.Text)
+		}
+		if text := spell(v); text != "" {
+			c.set(row, text)
+		}
+	}
+	return c
+}
+
+// lacksValue is false of a category that the model does not know: it is no blank.
+func (f *field) lacksValue(row int) bool {
+	var v float64
+	switch f.role {
+	case roleNumber:
+		v, _ = f.number(row)
+	case roleBoolean:
+		v, _ = f.boolean(row)
+	default:
+		return cell.Blank(cell.Trim(f.cells.Cell(row)))
+	}
+	return math.IsNaN(v)
+}
+
+// speller returns a function that writes an estimate as f's own cells are written,
+// or returns "" if it stands for nothing.
+func (f *field) speller() func(float64) string {
+	switch {
+	case f.role == roleBoolean:
+		no, yes := f.truthWords()
+		return func(v float64) string { return [...]string{no, yes}[count(v >= 0.5)] }
+	case f.role == roleCategory:
+		names := f.column.categories.names
+		return func(v float64) string {
+			if v < 0 || v >= float64(len(names)) {
+				return ""
+			}
+			return names[int(v)]
+		}
+	case f.decimal.alternate && len(f.cells.Text) > 0:
+		return func(v float64) string { return strings.Replace(cell.FormatNumber(v), ".", ",", 1) }
+	}
+	return cell.FormatNumber
+}
+
+var truthSpellings = [][2]string{
+	{"false", "true"}, {"False", "True"}, {"FALSE", "TRUE"}, {"no", "yes"}, {"No", "Yes"}, {"NO", "YES"}, {"0", "1"},
+}
+
+// truthWords returns the pair of words from which f's first boolean comes.
+func (f *field) truthWords() (no, yes string) {
+	if len(f.cells.Numbers) > 0 {
+		return "0", "1"
+	}
+	for _, text := range f.cells.Text {
+		for _, words := range truthSpellings {
+			if slices.Contains(words[:], cell.Trim(text)) {
+				return words[0], words[1]
+			}
+		}
+	}
+	return "false", "true"
+}
+
+// set writes text to cell i, making c a column of text if it must.
+func (c *Column) set(i int, text string) {
+	if len(c.Numbers) > 0 {
+		if v, err := strconv.ParseFloat(text, 64); err == nil && cell.FormatNumber(v) == text {
+			c.Numbers[i] = v
+			return
+		}
+	}
+	if len(c.Text) == 0 {
+		c.Text, c.Numbers, c.Times = tabulate(c.Len(), c.Cell), nil, nil
+	}
+	c.Text[i] = text
+}
