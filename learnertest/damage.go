@@ -20,7 +20,7 @@ var patience = time.Minute
 // survivesDamagedState alters the learner's bytes behind the checksum, as a
 // crafted file would.
 func survivesDamagedState(t *trial) {
-	for _, rows := range []int{20, effort(300)} {
+	for _, rows := range []int{20, 300} {
 		file, later := t.encode(t.trained(t.roughRows(rows))), t.roughRows(30)
 		state := t.learnerState(file)
 		t.decode(file) // refusing everything is no way to pass

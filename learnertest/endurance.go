@@ -45,7 +45,7 @@ func staysWithinBudget(t *trial) {
 	t.spec.MaxMemory = budget
 	idle := heapBytes()
 	m := t.trained()
-	for i := range max(effort(12), 4) {
+	for i := range max(effort(18), 4) {
 		table := t.rows(tableRows)
 		for j := range extraColumns {
 			table = with(table, t.numbers(fmt.Sprint("extra", j), make([]int, tableRows), 0, 1))

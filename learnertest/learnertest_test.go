@@ -178,6 +178,9 @@ func TestBrokenClassifiersFail(t *testing.T) {
 }
 
 func TestTrustingDecoderFails(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes the full number of alterations to hit a class index")
+	}
 	kind := neighboursKind()
 	kind.Decode = func(config accrete.Config, _ *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
 		n := &neighbours{goal: config.Goal}

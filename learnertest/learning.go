@@ -96,9 +96,9 @@ func learnsNewClass(t *trial) {
 
 // answersSoundly relies on the check that every prediction in a trial gets.
 func answersSoundly(t *trial) {
-	t.withAndWithoutDelay(func() {
+	t.withAndWithoutDelay(effort(600), func(rows *accrete.Table) {
 		m := t.trained()
-		for _, table := range t.cut(t.roughRows(effort(600)), 60) {
+		for _, table := range t.cut(rows, 60) {
 			t.predictThenLearn(m, table)
 			t.answersByHorizon(m, t.roughRows(10))
 		}

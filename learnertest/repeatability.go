@@ -81,8 +81,8 @@ func (t *trial) wantCourse(got, want course, cause string) {
 
 func ignoresThreadCount(t *trial) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	t.withAndWithoutDelay(func() {
-		tables := t.cut(t.roughRows(effort(1500)), 700)
+	t.withAndWithoutDelay(effort(1500), func(rows *accrete.Table) {
+		tables := t.cut(rows, 700)
 		runtime.GOMAXPROCS(1)
 		want := t.follow(tables, false)
 		runtime.GOMAXPROCS(5)
@@ -91,25 +91,24 @@ func ignoresThreadCount(t *trial) {
 }
 
 func ignoresTableEdges(t *trial) {
-	t.withAndWithoutDelay(func() {
-		table := t.roughRows(effort(1500))
-		want := t.follow([]*accrete.Table{table}, false)
+	t.withAndWithoutDelay(effort(1500), func(rows *accrete.Table) {
+		want := t.follow([]*accrete.Table{rows}, false)
 		for _, longest := range []int{1, 200} {
-			t.wantCourse(t.follow(t.cut(table, longest), false), want, fmt.Sprintf("cutting into tables of up to %d rows", longest))
+			t.wantCourse(t.follow(t.cut(rows, longest), false), want, fmt.Sprintf("cutting into tables of up to %d rows", longest))
 		}
 	})
 }
 
 func ignoresSaving(t *trial) {
-	t.withAndWithoutDelay(func() {
-		tables := t.cut(t.roughRows(effort(1800)), 500)
+	t.withAndWithoutDelay(effort(1800), func(rows *accrete.Table) {
+		tables := t.cut(rows, 500)
 		t.wantCourse(t.follow(tables, true), t.follow(tables, false), "saving and loading")
 	})
 }
 
 func ignoresSavingEveryRow(t *trial) {
-	t.withAndWithoutDelay(func() {
-		tables := t.cut(t.roughRows(max(effort(75), 25)), 1)
+	t.withAndWithoutDelay(max(effort(75), 30), func(rows *accrete.Table) {
+		tables := t.cut(rows, 1)
 		t.wantCourse(t.follow(tables, true), t.follow(tables, false), "saving and loading after every row")
 	})
 }
@@ -118,10 +117,10 @@ func ignoresSavingEveryRow(t *trial) {
 // [accrete.LateLearner] against Predict and Learn.
 func fusesFaithfully(t *trial) {
 	t.spec.Batch = 1
-	t.withAndWithoutDelay(func() {
+	t.withAndWithoutDelay(effort(600), func(rows *accrete.Table) {
 		// A category that is new is missing to Predict, so all are met first.
 		m := t.trained(t.roughRows(60))
-		for _, row := range t.cut(t.roughRows(effort(600)), 1) {
+		for _, row := range t.cut(rows, 1) {
 			want := answers(t.predict(m, row, accrete.Next))
 			t.wantAnswers(answers(t.predictThenLearn(m, row)), want, "predicting and learning in one call")
 		}

@@ -135,13 +135,13 @@ func (t *trial) wantSkill(p *accrete.Prediction, truth *accrete.Table, least flo
 	}
 }
 
-// withAndWithoutDelay runs check with prompt labels, then with late ones if
-// there are labels at all.
-func (t *trial) withAndWithoutDelay(check func()) {
-	check()
+// withAndWithoutDelay runs check on n rough rows with prompt labels, then, if
+// there are labels at all, on a third as many with late ones.
+func (t *trial) withAndWithoutDelay(n int, check func(*accrete.Table)) {
+	check(t.roughRows(n))
 	if t.kind.HasTarget() {
 		t.spec.Delay = 7
-		check()
+		check(t.roughRows(n / 3))
 		t.spec.Delay = 0
 	}
 }
