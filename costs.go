@@ -36,8 +36,8 @@ func (p *Prediction) Decide(costs *Table) (*Table, error) {
 
 // readCosts returns the costs by class, then action.
 func (p *Prediction) readCosts(costs *Table) ([][]float64, error) {
-	if p.Mean != nil {
-		return nil, invalidSpec("costs apply to classes, but this model predicts a number; leave them out")
+	if p.Mean != nil || p.Anomaly != nil {
+		return nil, invalidSpec("costs apply to classes, but this model does not classify; leave them out")
 	}
 	if err := costs.check(); err != nil {
 		return nil, err

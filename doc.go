@@ -6,6 +6,9 @@
 // running score is an honest one. It can be saved at any time and continued
 // later with exactly the results of an uninterrupted run.
 //
+// A model whose goal is [Encode] has no target. It finds the features that rows
+// are made of, scores anomalies and fills in blanks.
+//
 // Package [example.com/accrete/forest] has the default algorithm, and package
 // [example.com/accrete/tableio] reads and writes files. To add an algorithm,
 // implement [Learner] and check it with [example.com/accrete/learnertest].

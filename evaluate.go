@@ -13,7 +13,8 @@ import (
 // For classes: accuracy, balanced_accuracy, macro_f1, kappa, temporal_kappa,
 // log_loss, roc_auc, calibration_error, and the baselines majority_accuracy and
 // repeat_accuracy. For numbers: mae, rmse, r2, coverage, and the baselines
-// mean_mae and repeat_mae.
+// mean_mae and repeat_mae. Without a target, from [Model.Evaluate] alone:
+// imputation_r2 and mean_anomaly.
 type Metrics map[string]float64
 
 // An Evaluation is a model's score on rows that it does not learn.
@@ -26,7 +27,8 @@ type Evaluation struct {
 }
 
 // Evaluate scores the model on the labelled rows of the sources, holding one
-// table at a time. It changes nothing in the model.
+// table at a time. A model without a target is scored on every row, by hiding a
+// tenth of the numbers and imputing them. It changes nothing in the model.
 func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Evaluation, error) {
 	m.mu.RLock()
 	goal := m.schema.goal
@@ -35,6 +37,10 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 	if goal == "" {
 		return nil, errors.New("the model has learned no labels yet; learn some labelled rows first")
 	}
+	add := e.addLabelled
+	if goal == Encode {
+		add = e.addUntargeted
+	}
 	for _, source := range sources {
 		first := true
 		err := eachTable(ctx, source, func(t *Table) error {
@@ -42,29 +48,33 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 				t = m.spec.withBlanks(t)
 			}
 			first = false
-			return e.add(t)
+			return e.withBinding(t, add)
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
 	e.result.Learner, e.result.Rows, e.result.Metrics = m.kind.Name, e.tracker.Scored(), e.tracker.Overall()
+	if goal == Encode {
+		e.result.Rows, e.result.Metrics = e.recovery.scored, e.recovery.metrics()
+	}
 	return &e.result, nil
 }
 
 type evaluator struct {
-	model   *Model
-	query   Query
-	tracker *metrics.Tracker
-	result  Evaluation
-	started bool
+	model    *Model
+	query    Query
+	tracker  *metrics.Tracker
+	recovery recovery // in place of tracker if there is no target
+	result   Evaluation
+	started  bool
 
 	// classes also holds those that the model has not met. They are numbered apart
 	// from its own, which may grow meanwhile.
 	classes vocabulary
 }
 
-func (e *evaluator) add(t *Table) error {
+func (e *evaluator) withBinding(t *Table, use func(*binding) error) error {
 	m := e.model
 	m.mu.RLock()
 	defer m.mu.RUnlock()
@@ -72,6 +82,11 @@ func (e *evaluator) add(t *Table) error {
 	if err := b.match(m.schema, &m.spec, t); err != nil {
 		return err
 	}
+	return use(&b)
+}
+
+func (e *evaluator) addLabelled(b *binding) error {
+	m := e.model
 	if b.target == nil {
 		return b.lacks(m.spec.Target, "scoring needs the true labels in it")
 	}
@@ -80,7 +95,7 @@ func (e *evaluator) add(t *Table) error {
 			return err
 		}
 	}
-	out, err := m.predict(&b, e.query)
+	out, err := m.predict(b, e.query)
 	if err != nil {
 		return err
 	}

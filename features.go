@@ -48,7 +48,7 @@ func (p *Prediction) padFeatures() {
 }
 
 // pad extends x with zeros to length n.
-func pad(x []float64, n int) []float64 { return append(x, make([]float64, n-len(x))...) }
+func pad[T any](x []T, n int) []T { return append(x, make([]T, n-len(x))...) }
 
 func (p *Prediction) featureColumns() []Column {
 	columns := tabulate(len(p.FeatureIDs), func(j int) Column {

@@ -23,13 +23,17 @@ func (m *Model) Impute(t *Table) (*Table, error) {
 	return p.Imputed, nil
 }
 
+func (m *Model) blankInputs(rows int) [][]float64 {
+	return divide(make([][]float64, rows), fillNaN(make([]float64, rows*len(m.schema.inputs))))
+}
+
 // imputed returns the table filled in from the estimates of each row's inputs.
 func (b *binding) imputed(estimates [][]float64) *Table {
 	filled := *b.table
 	filled.Columns = tabulate(len(b.fields), func(i int) Column { return b.fields[i].filled(estimates) })
 	for i, c := range b.schema.columns {
-		if !b.present[i] && c.imputable() && !b.table.Sparse {
-			f := field{cells: c.blanks(len(estimates)), column: c, role: c.role}
+		if !b.present[i] && c.imputable() {
+			f := field{cells: c.absentCells(len(estimates), b.table.Sparse), column: c, role: c.role}
 			filled.Columns = append(filled.Columns, f.filled(estimates))
 		}
 	}
@@ -39,8 +43,12 @@ func (b *binding) imputed(estimates [][]float64) *Table {
 // imputable reports whether a cell of c can be recovered from its inputs.
 func (c *column) imputable() bool { return c != nil && c.role.width() == 1 && c.inputAt[c.role] > 0 }
 
-func (c *column) blanks(rows int) *Column {
-	if c.role == roleNumber {
+// absentCells returns what a table means by leaving c out.
+func (c *column) absentCells(rows int, sparse bool) *Column {
+	switch {
+	case sparse && c.role != roleBoolean:
+		return &Column{Name: c.name, Numbers: make([]float64, rows), Categorical: c.role == roleCategory}
+	case c.role == roleNumber:
 		return &Column{Name: c.name, Numbers: fillNaN(make([]float64, rows))}
 	}
 	return &Column{Name: c.name, Text: make([]string, rows), Categorical: c.role == roleCategory}

@@ -2,9 +2,10 @@ package accrete
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/metrics"
 )
 
@@ -20,6 +21,7 @@ type Summary struct {
 	Bytes        int64        `json:"bytes"`
 	Classes      []string     `json:"classes,omitempty"`
 	Tasks        []string     `json:"tasks,omitempty"`
+	Features     []int        `json:"features,omitempty"` // their ids
 	Columns      []ColumnInfo `json:"columns"`
 
 	// Each row was scored before it was learned. Recent covers the last 1,000.
@@ -45,7 +47,7 @@ func (m *Model) Summary() Summary {
 		Learner: m.kind.Name, Goal: m.schema.goal, GoalInferred: m.spec.Goal != m.schema.goal, Spec: m.spec.clone(),
 		Rows: m.rows, Scored: m.tracker.Scored(), Pending: m.pending.len(),
 		Bytes:   m.learner.Size() + m.schema.size() + m.tracker.Size() + m.pending.size,
-		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()),
+		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Features: slices.Clone(m.featureIDs()),
 		Metrics: m.tracker.Overall(), Recent: m.tracker.Recent(),
 	}
 	s.Spec.Goal = s.Goal
@@ -53,7 +55,24 @@ func (m *Model) Summary() Summary {
 		s.Columns = append(s.Columns, ColumnInfo{c.name, c.role.String()})
 		s.Doubts = append(s.Doubts, c.doubts()...)
 	}
+	s.Doubts = append(s.Doubts, classDoubts(s.Classes)...)
 	return s
+}
+
+// classDoubts names the first few classes that look like slips for others.
+func classDoubts(classes []string) []string {
+	var doubts []string
+	earlier := map[string]string{}
+	for _, class := range classes {
+		// Signs and brackets are left on: they tell B+ from B-, and C# from C.
+		key := cell.FoldName(strings.TrimRight(class, ".,;:!?。 "))
+		if twin, ok := earlier[key]; !ok {
+			earlier[key] = class
+		} else if key != "" && len(doubts) < maxExamples {
+			doubts = append(doubts, fmt.Sprintf("classes %s and %s differ only in case or final punctuation; if they are one class, spell it one way and start again", quote(twin), quote(class)))
+		}
+	}
+	return doubts
 }
 
 func (c *column) doubts() []string {
@@ -78,19 +97,30 @@ func (c *column) doubts() []string {
 	return doubts
 }
 
-// Tables returns the details of the model by name. Every model has columns and
-// history; one that classifies has classes and calibration. The rest come from
-// its learner.
+// Tables returns the details of the model by name. Every model has columns; one
+// with a target has history; one that classifies has classes and calibration. The
+// rest come from its learner, with the prefix learner_ if they take one of these names.
 func (m *Model) Tables() map[string]*Table {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	tables := map[string]*Table{"columns": m.columnsTable(), "history": m.historyTable()}
+	tables := map[string]*Table{"columns": m.columnsTable()}
+	if m.kind.HasTarget() {
+		tables["history"] = m.historyTable()
+	}
 	if m.schema.goal == Classify {
 		tables["classes"], tables["calibration"] = m.classesTable(), m.calibrationTable()
 	}
-	maps.Copy(tables, m.learner.Describe(m.schema))
+	for name, table := range m.learner.Describe(m.schema) {
+		if slices.Contains(ownTables, name) {
+			name = "learner_" + name
+		}
+		tables[name] = table
+	}
 	return tables
 }
+
+// ownTables mean the same in every model that has them.
+var ownTables = []string{"columns", "history", "classes", "calibration"}
 
 func (m *Model) columnsTable() *Table {
 	columns := m.schema.columns

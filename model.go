@@ -117,7 +117,7 @@ func (m *Model) predict(b *binding, q Query) (*Prediction, error) {
 		out.Explanations = make([]Explanation, 0, rows)
 	}
 	if q.Impute {
-		out.Inputs = divide(make([][]float64, rows), fillNaN(make([]float64, rows*len(m.schema.inputs))))
+		out.Inputs = m.blankInputs(rows)
 	}
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {

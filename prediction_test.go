@@ -81,7 +81,7 @@ func TestDecide(t *testing.T) {
 		wantError(t, err, phrase)
 	}
 	_, err = (&accrete.Prediction{Mean: []float64{1}}).Decide(parse("action|1", "allow|0"))
-	wantError(t, err, "predicts a number")
+	wantError(t, err, "does not classify")
 }
 
 func TestEvaluateClasses(t *testing.T) {

@@ -19,6 +19,10 @@ type LearnOptions struct {
 	// predictions made for it beforehand; these are nil for rows that Resume
 	// skipped. It may use the model. An error from it ends the learning.
 	OnRows func(*Table, *Prediction) error
+
+	// NoPredictions gives OnRows an empty prediction in place of each that it would
+	// get, which saves a model without a target the work of making them.
+	NoPredictions bool
 }
 
 // Progress is what one call of [Model.LearnFrom] did.
@@ -65,10 +69,7 @@ func (r *learnRun) learnSource(ctx context.Context, source *lookahead) error {
 	r.claimed[mark] = true
 	first := learned.rows == 0
 	return eachTable(ctx, source, func(t *Table) error {
-		var out *Prediction
-		if r.opts.OnRows != nil {
-			out = new(Prediction)
-		}
+		out := new(Prediction)
 		if !first {
 			t = r.model.spec.withBlanks(t)
 		}
@@ -84,7 +85,10 @@ func (r *learnRun) learnTable(t *Table, mark *bookmark, out *Prediction) error {
 	m := r.model
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	l := lesson{strict: r.opts.Strict, first: r.progress.Rows == 0, checkSpec: m.rows == 0, out: out, found: &r.progress.Findings}
+	l := lesson{strict: r.opts.Strict, first: r.progress.Rows == 0, checkSpec: m.rows == 0, found: &r.progress.Findings}
+	if r.opts.OnRows != nil && !r.opts.NoPredictions {
+		l.out = out
+	}
 	if err := m.learn(t, l); err != nil {
 		return err
 	}

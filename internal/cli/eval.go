@@ -24,7 +24,8 @@ func newEvalCommand(con *console) *cobra.Command {
 		Use:   "eval [FILE...] --model FILE",
 		Short: "Score a model on labelled rows, without learning",
 		Long: `Eval scores a model on the labelled rows of the input, and leaves the model as it
-was. No file, or -, means standard input.`,
+was. A model without a target is scored by hiding a tenth of the numbers and
+imputing them. No file, or -, means standard input.`,
 		Example: "  accrete eval held-out.csv --model m.acc",
 		RunE:    func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
 	}
@@ -52,10 +53,12 @@ func (c *evalCommand) run(ctx context.Context, paths []string) error {
 	}
 	in.progress.clear()
 	c.con.note(describeFindings(result.Findings)...)
-	if result.Rows == 0 {
+	switch {
+	case result.Rows == 0 && !model.Kind().HasTarget():
+		return fmt.Errorf("%s has no answer for these rows; learn more rows first", c.modelPath)
+	case result.Rows == 0:
 		return fmt.Errorf("no row has a label in column %q; scoring needs some", model.Spec().Target)
-	}
-	if c.asJSON {
+	case c.asJSON:
 		return c.con.printJSON(result)
 	}
 	return summariseEvaluation(result).print(c.con.out)

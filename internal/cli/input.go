@@ -22,7 +22,7 @@ func addInputFlags(flags *pflag.FlagSet, opts *tableio.Options) {
 	flags.StringVar(&opts.Format, "format", "", "read as `FORMAT`: csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm or npy (default: detected)")
 	flags.Var(delimiterValue(&opts.Delimiter), "delimiter", "the `CHAR` between cells, or tab or space (default: detected)")
 	flags.StringVar(&opts.Encoding, "encoding", "", "the character set's `NAME`, such as utf-16 or shift_jis (default: detected)")
-	flags.StringVar(&opts.Sheet, "sheet", "", "the `NAME` of a workbook's sheet (default: the first with data)")
+	flags.StringVar(&opts.Sheet, "sheet", "", "the `NAME` of a workbook's sheet (default: the first visible one that has the target, or else the first holding a table)")
 	flags.BoolVar(&opts.NoHeader, "no-header", false, "the first row is data; name the columns 0, 1, 2 and so on")
 }
 

@@ -8,13 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"example.com/accrete"
 	"example.com/accrete/tableio"
 )
-
-const predictionColumn = "prediction"
 
 // A journal is the file of --predictions, with a record for each input row. What
 // it held before is untouched until there is something to write. The records of
@@ -70,13 +69,21 @@ func (j *journal) add(rows int, p *accrete.Prediction) error {
 	return j.explain(j.writer.Write(j.table(p)))
 }
 
-// table leaves the probabilities out of CSV, whose header cannot grow with the classes.
+// table leaves classes and features out of CSV, whose header cannot grow with them.
 func (j *journal) table(p *accrete.Prediction) *accrete.Table {
 	fixed := *p
 	if j.format != formatJSONL {
-		fixed.Classes = nil
+		fixed.Classes, fixed.FeatureIDs = nil, nil
 	}
 	return fixed.Table()
+}
+
+// key names the column that every record has.
+func (j *journal) key() string {
+	if j.model.Spec().Goal == accrete.Encode {
+		return "anomaly"
+	}
+	return "prediction"
 }
 
 // start readies the writer to follow the records of the skipped rows.
@@ -114,7 +121,7 @@ func (j *journal) keepEarlier() (header *accrete.Table, kept int64, err error) {
 	}
 	records := recordReader{in: bufio.NewReader(j.file), csv: j.format != formatJSONL}
 	if j.skipped > 0 {
-		header = records.header()
+		header = records.header(j.key())
 	}
 	for header != nil && kept < j.skipped && records.next() != nil {
 		kept++
@@ -133,7 +140,7 @@ func (j *journal) writeBlanks(rows int64) error {
 	const most = 1024
 	j.blank += rows
 	for ; rows > 0; rows -= most {
-		blanks := accrete.Column{Name: predictionColumn, Text: make([]string, min(rows, most))}
+		blanks := accrete.Column{Name: j.key(), Text: make([]string, min(rows, most))}
 		if err := j.writer.Write(&accrete.Table{Columns: []accrete.Column{blanks}}); err != nil {
 			return err
 		}
@@ -181,21 +188,19 @@ type recordReader struct {
 
 // header returns the columns as a table of no rows, or nil if this is no journal
 // of the expected format.
-func (r *recordReader) header() *accrete.Table {
-	opening := predictionColumn
+func (r *recordReader) header(key string) *accrete.Table {
+	start, _ := r.in.Peek(r.in.Size())
+	opening := `^` + key + `[,\r\n]`
 	if !r.csv {
-		opening = `{"` + predictionColumn + `":`
+		opening = `^\{"(` + key + `|f\d+)":`
 	}
-	if start, _ := r.in.Peek(len(opening)); string(start) != opening {
+	if !regexp.MustCompile(opening).Match(start) {
 		return nil
 	}
 	t := new(accrete.Table)
 	if r.csv {
 		for name := range strings.SplitSeq(strings.TrimSpace(string(r.next())), ",") {
 			t.Columns = append(t.Columns, accrete.Column{Name: name})
-		}
-		if t.Columns[0].Name != predictionColumn {
-			return nil
 		}
 	}
 	return t

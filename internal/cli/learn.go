@@ -13,7 +13,6 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/atomicfile"
-	"example.com/accrete/learners"
 	"example.com/accrete/tableio"
 )
 
@@ -28,16 +27,18 @@ type learnCommand struct {
 }
 
 func newLearnCommand(con *console) *cobra.Command {
-	c := &learnCommand{con: con, recipe: newRecipe(learners.All()[0].Name, accrete.Spec{Params: accrete.Params{}})}
+	c := &learnCommand{con: con, recipe: newRecipe("", accrete.Spec{Params: accrete.Params{}})}
 	cmd := &cobra.Command{
 		Use:   "learn [FILE...]",
 		Short: "Predict each row, score the prediction, then learn the row",
 		Long: `Learn predicts each row, scores the prediction, and then learns the row.
+With no target, it finds the features that the rows are made of.
 
 It creates the model, or continues it if the file exists, which needs no other
 flag. Without --model it only scores. No file, or -, means standard input.`,
 		Example: `  accrete learn monday.csv --target label --model m.acc
   accrete learn tuesday.csv --model m.acc
+  accrete learn readings.csv --model features.acc
   tail -n +1 -f log.csv | accrete learn --model m.acc --resume`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("model") && c.modelPath == "" {
@@ -82,6 +83,7 @@ func (c *learnCommand) run(ctx context.Context, paths []string) error {
 	if t.model, err = c.openModel(); err != nil {
 		return err
 	}
+	t.unguided = t.model.Summary().Rows == 0 && c.recipe.isSilent()
 	if c.predictions != "" {
 		if t.journal, err = openJournal(c.con, c.predictions, c.outputFormat, t.model); err != nil {
 			return err

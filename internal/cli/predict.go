@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/tableio"
 )
 
@@ -20,22 +21,25 @@ type predictCommand struct {
 	modelPath, costsPath, outputFormat string
 
 	// Set by run.
-	model *accrete.Model
-	costs *accrete.Table // nil without --costs
-	out   *tableio.Writer
-	dirty accrete.Findings
+	model   *accrete.Model
+	costs   *accrete.Table // nil without --costs
+	out     *tableio.Writer
+	dirty   accrete.Findings
+	written map[string]bool // the output's columns so far, by folded name
 }
 
 func newPredictCommand(con *console) *cobra.Command {
-	c := &predictCommand{con: con}
+	c := &predictCommand{con: con, written: map[string]bool{}}
 	cmd := &cobra.Command{
 		Use:   "predict [FILE...] --model FILE",
 		Short: "Predict for each row, without learning",
 		Long: `Predict writes a row for each row of the input, as it arrives: the likeliest class
-and each class's probability, or a number with its interval. Columns are matched
-by name. No file, or -, means standard input.`,
+and each class's probability, a number with its interval, or the row's features
+and anomaly score. Columns are matched by name. No file, or -, means standard
+input.`,
 		Example: `  accrete predict new.csv --model m.acc --keep id
-  accrete predict new.csv --model m.acc --costs costs.csv --output-format jsonl`,
+  accrete predict new.csv --model m.acc --costs costs.csv --output-format jsonl
+  accrete predict gappy.csv --model features.acc --impute`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
 	}
 	addQueryFlags(cmd, &c.modelPath, &c.query)
@@ -43,12 +47,16 @@ by name. No file, or -, means standard input.`,
 	flags.StringSliceVar(&c.keep, "keep", nil, "copy these comma-separated `COLUMNS` of the input to the output")
 	flags.StringVar(&c.costsPath, "costs", "", "choose the action of least expected cost; `FILE` has a row per action and a column per class")
 	flags.BoolVar(&c.query.Explain, "explain", false, "say which columns and experts drove each answer")
+	flags.BoolVar(&c.query.Impute, "impute", false, "write the input with its blanks filled in; needs a model without a target")
 	addOutputFlag(flags, &c.outputFormat)
 	addInputFlags(flags, &c.input)
 	return cmd
 }
 
 func (c *predictCommand) run(ctx context.Context, paths []string) error {
+	if c.query.Impute && (len(c.keep) > 0 || c.costsPath != "" || c.query.Explain) {
+		return misuse("--impute writes every column of the input and no other; leave out --keep, --costs and --explain")
+	}
 	in, err := findInputs(c.con, paths, c.input)
 	if err != nil {
 		return err
@@ -106,6 +114,7 @@ func (c *predictCommand) answerAll(ctx context.Context, file *input) error {
 			}
 			first = false
 		}
+		notes = append(notes, c.noteDropped(answers)...)
 		if len(notes) > 0 {
 			file.all.progress.clear()
 			c.con.note(notes...)
@@ -113,6 +122,21 @@ func (c *predictCommand) answerAll(ctx context.Context, file *input) error {
 		addDirty(&c.dirty, found)
 		return c.out.Write(answers)
 	})
+}
+
+// noteDropped names, once, each column that comes too late for the header of CSV.
+func (c *predictCommand) noteDropped(answers *accrete.Table) []string {
+	var late []string
+	first := len(c.written) == 0
+	for _, name := range columnNames(answers) {
+		if key := cell.FoldName(name); !c.written[key] {
+			c.written[key], late = true, append(late, name)
+		}
+	}
+	if first || len(late) == 0 || c.outputFormat == formatJSONL {
+		return nil
+	}
+	return []string{fmt.Sprintf("columns that the first rows lacked are left out (--output-format jsonl keeps them): %s", listed(late))}
 }
 
 // checkColumns vets the first table of an input. Sparse rows name only the cells
@@ -139,6 +163,9 @@ func (c *predictCommand) answer(t *accrete.Table) (*accrete.Table, *accrete.Find
 	p, err := c.model.PredictWith(t, c.query)
 	if err != nil {
 		return nil, nil, err
+	}
+	if c.query.Impute {
+		return p.Imputed, &p.Findings, nil
 	}
 	answers := p.Table()
 	if c.costs != nil {

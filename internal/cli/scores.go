@@ -36,6 +36,8 @@ var allScores = slices.Concat(mainScores, []score{
 	{"roc_auc", "ROC AUC", threePlaces},
 	{"calibration_error", "calibration error", threePlaces},
 	{"r2", "R²", threePlaces},
+	{"imputation_r2", "R² of hidden numbers", threePlaces},
+	{"mean_anomaly", "mean anomaly score", rounded},
 })
 
 func threePlaces(v float64) string { return fmt.Sprintf("%.3f", v) }
@@ -60,6 +62,7 @@ func (p *page) addScores(scores []score, sets ...accrete.Metrics) {
 func (p *page) addRunningScores(s *accrete.Summary, scores []score) {
 	const heading = "Predicted before learning"
 	switch {
+	case s.Spec.Target == "":
 	case s.Scored == 0:
 		p.paragraph("There is no score yet: it needs labelled rows.")
 	case s.Scored <= metrics.Window:
@@ -73,6 +76,9 @@ func (p *page) addRunningScores(s *accrete.Summary, scores []score) {
 
 // recentScore returns a clause for the progress bar.
 func recentScore(summary accrete.Summary) string {
+	if summary.Goal == accrete.Encode {
+		return ", " + counted(len(summary.Features), "feature")
+	}
 	for _, s := range mainScores {
 		if v, ok := summary.Recent[s.metric]; ok {
 			return fmt.Sprintf(", %s %s", s.label, s.format(v))

@@ -26,7 +26,7 @@ func newRecipe(learner string, spec accrete.Spec) *recipe {
 	r := &recipe{learner: learner, spec: spec, flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	flags, s := r.flags, &r.spec
 	flags.SortFlags = false
-	flags.StringVar(&s.Target, "target", s.Target, "the `COLUMN` to predict")
+	flags.StringVar(&s.Target, "target", s.Target, "the `COLUMN` to predict; without one, find the features that rows are made of")
 	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+strings.Join(allGoals(), ", ")+" (default: inferred)")
 	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
 	addColumnFlags(flags, s)
@@ -35,7 +35,7 @@ func newRecipe(learner string, spec accrete.Spec) *recipe {
 	flags.Var(shareValue(&s.Level), "level", "the `SHARE` that intervals cover (default 0.9)")
 	flags.Var(sizeValue(&s.MaxMemory), "max-memory", "the model's greatest `SIZE` (default 256MiB)")
 	addSeedFlag(flags, &s.Seed)
-	flags.StringVar(&r.learner, "learner", learner, "the algorithm's `NAME`: "+strings.Join(learnerNames(), ", "))
+	flags.StringVar(&r.learner, "learner", learner, "the algorithm's `NAME`: "+strings.Join(learnerNames(), ", ")+defaultLearners())
 	addParamFlags(flags, learners.All(), s.Params)
 	return r
 }
@@ -58,6 +58,19 @@ func learnerNames() []string {
 	return names
 }
 
+// defaultLearner returns the first kind that suits the presence of a target.
+func defaultLearner(hasTarget bool) accrete.Kind {
+	kinds := learners.All()
+	at := slices.IndexFunc(kinds, func(k accrete.Kind) bool {
+		return k.HasTarget() == hasTarget && (hasTarget || slices.Contains(k.Goals, accrete.Encode))
+	})
+	return kinds[max(at, 0)]
+}
+
+func defaultLearners() string {
+	return fmt.Sprintf(" (default: %s with a target, %s without)", defaultLearner(true).Name, defaultLearner(false).Name)
+}
+
 func allGoals() []string {
 	var goals []string
 	for _, kind := range learners.All() {
@@ -71,11 +84,31 @@ func allGoals() []string {
 }
 
 func (r *recipe) newModel() (*accrete.Model, error) {
+	if !r.flags.Changed("learner") {
+		return accrete.New(defaultLearner(r.wantsTarget()), r.spec)
+	}
 	kind, err := learners.Lookup(r.learner)
 	if err != nil {
 		return nil, err
 	}
 	return accrete.New(kind, r.spec)
+}
+
+// isSilent reports whether the flags leave it open what is to be learned.
+func (r *recipe) isSilent() bool {
+	return !r.wantsTarget() && r.learner == "" && r.spec.Goal == "" && len(r.spec.Params) == 0
+}
+
+// wantsTarget reports whether the flags name a target, or make sense only with one.
+func (r *recipe) wantsTarget() bool {
+	untargeted := defaultLearner(false)
+	for name := range r.spec.Params {
+		has := func(p accrete.Param) bool { return p.Name == name }
+		if slices.ContainsFunc(defaultLearner(true).Params, has) && !slices.ContainsFunc(untargeted.Params, has) {
+			return true
+		}
+	}
+	return r.flags.Changed("target") || r.spec.Delay > 0 || r.spec.Goal != "" && !slices.Contains(untargeted.Goals, r.spec.Goal)
 }
 
 // checkAgainst refuses any given flag that contradicts the model at path.

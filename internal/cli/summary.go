@@ -24,12 +24,19 @@ var columnGroups = []columnGroup{
 
 // addColumns says what the model takes its target and its inputs to be.
 func (p *page) addColumns(s *accrete.Summary) {
+	target := "none"
+	if s.Spec.Target != "" {
+		target = shown(s.Spec.Target)
+	}
 	goal := cmp.Or(string(s.Goal), "unknown until a row has a label")
 	if s.GoalInferred {
 		goal += " (inferred; --goal sets it)"
 	}
-	p.paragraph("  Target\t%s", shown(s.Spec.Target))
+	p.paragraph("  Target\t%s", target)
 	p.line("  Goal\t%s", goal)
+	if s.Goal == accrete.Encode {
+		p.line("  Features\t%s", whole(len(s.Features)))
+	}
 	if len(s.Classes) > 0 {
 		p.line("  Classes\t%s", listed(s.Classes))
 	}

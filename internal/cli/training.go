@@ -19,6 +19,7 @@ type training struct {
 	model       *accrete.Model
 	journal     *journal // nil without --predictions
 	checkpoints *checkpointer
+	unguided    bool // the model is new, and no flag said what it should learn
 }
 
 // learnResult is what learn --json prints.
@@ -37,7 +38,7 @@ func (t *training) learn(ctx context.Context) error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	opts := accrete.LearnOptions{Resume: t.resume, Strict: t.strict, OnRows: t.record}
+	opts := accrete.LearnOptions{Resume: t.resume, Strict: t.strict, OnRows: t.record, NoPredictions: t.journal == nil}
 	progress, err := t.model.LearnFrom(ctx, opts, t.sources()...)
 	t.in.progress.clear()
 	interrupted := errors.Is(err, context.Canceled)
@@ -120,6 +121,9 @@ func (t *training) report(progress accrete.Progress, interrupted bool) error {
 		Interrupted: interrupted, Notes: t.in.takeNotes(),
 	}
 	r.Events = eventsAfter(t.model.Tables(), r.Rows-r.Learned)
+	if t.unguided && !t.model.Kind().HasTarget() {
+		r.Notes = append(r.Notes, t.targetHint())
+	}
 	if t.journal != nil {
 		r.Notes = append(r.Notes, t.journal.notes()...)
 	}
@@ -132,6 +136,14 @@ func (t *training) report(progress accrete.Progress, interrupted bool) error {
 		return t.summarise(&r, notes).print(t.con.messages)
 	}
 	return t.summarise(&r, notes).print(t.con.out)
+}
+
+// targetHint is for those who forgot --target, or mistyped the model to continue.
+func (t *training) targetHint() string {
+	if t.modelPath == "" {
+		return "no target was named, so this run looked for features; to predict a column, add --target COLUMN"
+	}
+	return fmt.Sprintf("no target was named, so %s is a new model of features; to predict a column, delete it and add --target COLUMN", oneLine(t.modelPath))
 }
 
 func (t *training) summarise(r *learnResult, notes []string) *page {
