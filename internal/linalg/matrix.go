@@ -1,6 +1,6 @@
 package linalg
 
-const badShape = "linalg: bad shape"
+import "math/bits"
 
 // Matrix is a row-major matrix: element (i, j) is Data[i*Stride+j].
 // Copies of the value share their Data.
@@ -73,24 +73,33 @@ func (m Matrix) Slice(row0, row1, col0, col1 int) Matrix {
 // Clone returns a copy of m with its own Data and Stride == Cols.
 func (m Matrix) Clone() Matrix {
 	c := New(m.Rows, m.Cols)
-	for i := range m.Rows {
-		copy(c.Row(i), m.Row(i))
-	}
+	copyRows(c, m)
 	return c
+}
+
+func copyRows(dst, src Matrix) {
+	for i := range src.Rows {
+		copy(dst.Row(i), src.Row(i))
+	}
 }
 
 func (m Matrix) empty() bool { return m.Rows == 0 || m.Cols == 0 }
 
-// dims returns the shape of op(m).
-func (m Matrix) dims(op Op) (rows, cols int) {
-	if op == Transposed {
-		return m.Cols, m.Rows
+// valid reports whether Data holds every element. Exported routines check it
+// because the assembly does not.
+func (m Matrix) valid() bool {
+	if m.Rows <= 0 || m.Cols <= 0 {
+		return m.Rows >= 0 && m.Cols >= 0
 	}
-	return m.Rows, m.Cols
+	overflow, lastRow := bits.Mul(uint(m.Rows-1), uint(m.Stride))
+	return (m.Stride >= m.Cols || m.Rows == 1) && overflow == 0 &&
+		m.Cols <= len(m.Data) && lastRow <= uint(len(m.Data)-m.Cols)
 }
+
+func (m Matrix) validSquare() bool { return m.valid() && m.Rows == m.Cols }
 
 func require(shapesAgree bool) {
 	if !shapesAgree {
-		panic(badShape)
+		panic("linalg: bad shape")
 	}
 }

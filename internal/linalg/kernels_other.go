@@ -1,0 +1,13 @@
+//go:build !amd64 || purego
+
+package linalg
+
+func multiplyStrip(s *strip)                       { multiplyStripGo(s) }
+func substitute(s *substitution)                   { substituteGo(s) }
+func transpose(dst, src Matrix)                    { transposeGo(dst, src, 0, 0) }
+func dot(a, b []float64) float64                   { return dotGo(a, b) }
+func axpy(y []float64, alpha float64, x []float64) { axpyGo(y, alpha, x) }
+func exp(dst, src []float64)                       { expGo(dst, src) }
+
+func dotRows(y []float64, alpha float64, a Matrix, x []float64)  { dotRowsGo(y, alpha, a, x) }
+func axpyRows(y []float64, alpha float64, a Matrix, x []float64) { axpyRowsGo(y, alpha, a, x) }
