@@ -16,7 +16,7 @@ var sea = Generator{
 var seaThresholds = [...]float64{8, 9, 7, 9.5}
 
 func drawSEA(r random, phase int, x []float64) float64 {
-	r.fillUniform(x, 0, 10)
+	r.fillUniform(x, 10)
 	return r.noisyLabel(x[0]+x[1] > seaThresholds[phase], 0.1)
 }
 
@@ -52,7 +52,7 @@ func newPlane() *plane {
 }
 
 func (p *plane) draw(r random, _ int, x []float64) float64 {
-	r.fillUniform(x, 0, 1)
+	r.fillUniform(x, 1)
 	height := 0.0
 	for j, w := range p.weights {
 		height = math.FMA(w, x[j]-0.5, height)
@@ -81,7 +81,7 @@ var recurring = Generator{
 }
 
 func drawRecurring(r random, phase int, x []float64) float64 {
-	r.fillUniform(x, 0, 1)
+	r.fillUniform(x, 1)
 	if phase == 1 {
 		return r.noisyLabel(aboveWave(x[2], x[3], x[0], x[1]), 0.02)
 	}
@@ -105,7 +105,7 @@ var friedman = Generator{
 }
 
 func drawFriedman(r random, phase int, x []float64) float64 {
-	r.fillUniform(x, 0, 1)
+	r.fillUniform(x, 1)
 	if phase == 1 {
 		return r.normal(friedmanMean(x[3], x[5], x[1], x[0], x[2]), 1)
 	}

@@ -20,9 +20,9 @@ func (r random) uniform(low, high float64) float64 {
 	return round(math.FMA(high-low, r.Float64(), low))
 }
 
-func (r random) fillUniform(x []float64, low, high float64) {
+func (r random) fillUniform(x []float64, high float64) {
 	for j := range x {
-		x[j] = r.uniform(low, high)
+		x[j] = r.uniform(0, high)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/accrete/internal/cell"
 )
 
 // An arffReader reads Weka's Attribute-Relation File Format.
@@ -88,6 +90,7 @@ func (r *arffReader) readAttribute() error {
 	if nominal {
 		first, _ := r.word(",}")
 		a.omitted = textValue(strings.Clone(first))
+		nominal = !r.completesBoolean(first)
 	} else {
 		switch typ, _ := r.word(" \t%[("); strings.ToLower(typ) {
 		case "numeric", "real", "integer":
@@ -110,6 +113,16 @@ func (r *arffReader) readAttribute() error {
 	r.columns[i].Categorical = nominal
 	r.attributes = append(r.attributes, a)
 	return nil
+}
+
+// completesBoolean reports whether the rest of a nominal list is the opposite of
+// its first value, which is how ARFF declares a boolean.
+func (r *arffReader) completesBoolean(first string) bool {
+	r.accept(',')
+	second, _ := r.word(",}")
+	a, firstOK := cell.Bool(first)
+	b, secondOK := cell.Bool(second)
+	return firstOK && secondOK && a != b && r.at('}')
 }
 
 func (r *arffReader) readRow(line int) (err error) {

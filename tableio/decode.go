@@ -26,6 +26,7 @@ var binaryFormats = []struct{ magic, name string }{
 var foreignFormats = []struct{ magic, advice string }{
 	{"\xd0\xcf\x11\xe0", "this is an old (.xls) or password-protected workbook; save it as plain .xlsx or CSV"},
 	{"\xfd7zXZ\x00", "this is compressed with xz; unpack it, or use gzip or zstd"},
+	{"\x89ACC\r\n", "this is an accrete model; name a file of rows here, and give the model to --model"},
 	{"ARROW1\x00", "this is an Arrow or Feather file; save it as Parquet"},
 	{"SQLite format 3\x00", "this is an SQLite database; export a table as CSV"},
 }

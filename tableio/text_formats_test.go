@@ -47,6 +47,11 @@ var arffCases = []readCase{
 	{name: "spaces", input: arffHeader + "1 no\t'a b'\n", want: "x|the class|note / 1|no|a b"},
 	{name: "sparse", input: arffHeader + "{}\n{0 ?, 1 'ye s', 2 a}\n", want: "x|the class|note / 0|no| / |ye s|a"},
 	{name: "stray word", input: arffHeader + "1,no,a\noops,no,a\n", want: "x|the class|note / 1|no|a / oops|no|a", kinds: "sSs"},
+	{
+		name:  "booleans",
+		input: "@relation r\n@attribute a {TRUE, FALSE}\n@attribute b {no,'yes'}\n@attribute c {no,yes,maybe}\n@attribute d {yes}\n@data\n{}\n",
+		want:  "a|b|c|d / TRUE|no|no|yes", kinds: "ssSS",
+	},
 	{name: "header only", input: arffHeader, want: "x|the class|note"},
 	{name: "long preface", input: strings.Repeat("% a, b\n", 10_000) + arffHeader, want: "x|the class|note"},
 	{
