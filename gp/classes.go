@@ -1,0 +1,54 @@
+package gp
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// latents returns the number of latent functions.
+func (s *state) latents() int {
+	if len(s.classes) <= 2 {
+		return 1
+	}
+	return len(s.classes) + 1
+}
+
+// adoptClass returns the place of one of the schema's classes, adding it if new.
+// A new class starts as the spare, which has learned where the others are; starting
+// from nothing, it would take over everywhere that the memory does not reach.
+func (s *state) adoptClass(class int) int {
+	if place := slices.Index(s.classes, class); place >= 0 {
+		return place
+	}
+	if len(s.classes) == 2 {
+		s.splitLogOdds()
+	}
+	if s.classes = append(s.classes, class); len(s.classes) > 2 {
+		spare := len(s.frozen) - 1
+		s.frozen = append(s.frozen, s.frozen[spare].clone())
+		for _, e := range s.examples {
+			e.sites = append(e.sites, e.sites[spare])
+		}
+		s.draws = newDraws(s.latents(), s.seed)
+	}
+	return len(s.classes) - 1
+}
+
+// splitLogOdds turns the log odds f of two classes into the softmax pair ∓f/2, and
+// adds a spare that is low wherever either class has been seen.
+func (s *state) splitLogOdds() {
+	const spareLevel = -3
+	first, second, spare := s.frozen[0].clone(), s.frozen[0].clone(), s.frozen[0]
+	floats.Scale(-0.5, first.shift)
+	floats.Scale(0.5, second.shift)
+	clear(spare.shift)
+	linalg.Axpy(spare.shift, spareLevel, spare.presence)
+	s.frozen = []duals{first, second, spare}
+	for _, e := range s.examples {
+		t, b := e.sites[0].shift, e.sites[0].precision
+		e.sites = []site{{-t / 2, b}, {t / 2, b}, {spareLevel * b, b}}
+	}
+}

@@ -1,0 +1,107 @@
+package gp
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"example.com/accrete"
+)
+
+func (p *process) Describe(s *accrete.Schema) map[string]*accrete.Table {
+	return map[string]*accrete.Table{
+		"prior":        p.describePrior(),
+		"lengthscales": p.describeLengthscales(s),
+		"inducing":     {Columns: p.inputColumns(s, p.basis.rows)},
+		"memory":       p.describeMemory(s),
+	}
+}
+
+func (p *process) describePrior() *accrete.Table {
+	names, values := []string{"mean", "signal_sd"}, []float64{p.mean, math.Sqrt(p.signal)}
+	if p.goal == accrete.Regress {
+		names, values = append(names, "noise_sd"), append(values, math.Sqrt(p.noise))
+	}
+	if p.rows == 0 {
+		names, values = nil, nil
+	}
+	return &accrete.Table{Columns: []accrete.Column{{Name: "parameter", Text: names}, {Name: "value", Numbers: values}}}
+}
+
+// describeLengthscales leaves blank the inputs that have not varied.
+func (p *process) describeLengthscales(s *accrete.Schema) *accrete.Table {
+	lengthscale := func(in input) float64 { return cmp.Or(in.lengthscale, math.NaN()) }
+	return &accrete.Table{Columns: []accrete.Column{
+		{Name: "column", Text: each(p.inputs, func(in input) string { return in.name(s) })},
+		{Name: "lengthscale", Numbers: each(p.inputs, lengthscale)},
+		{Name: "relevance", Numbers: each(p.inputs, func(in input) float64 { return in.extent() / lengthscale(in) })},
+	}}
+}
+
+// describeMemory lists the examples of highest leverage first. Rows that await the
+// next upkeep compete for its places.
+func (p *process) describeMemory(s *accrete.Schema) *accrete.Table {
+	f := newFit(&p.state)
+	f.posteriors = p.posteriors
+	f.marginalise()
+	leverages := f.leverages()
+	order := make([]int, len(p.examples))
+	for i, e := range p.examples {
+		order[i], leverages[i] = i, e.weight*leverages[i]
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(leverages[b], leverages[a]) })
+	order = order[:min(len(order), p.limits().replay)]
+
+	examples := pick(p.examples, order)
+	target := accrete.Column{Name: "target", Numbers: each(examples, func(e *example) float64 { return e.y })}
+	if p.goal == accrete.Classify {
+		target = namedColumn(target, pick(s.Classes(), p.classes))
+	}
+	inputs := p.inputColumns(s, inputsOf(examples))
+	own := []accrete.Column{
+		{Name: "leverage", Numbers: pick(leverages, order)},
+		{Name: "stands_for", Numbers: each(examples, func(e *example) float64 { return e.stands })},
+		target,
+	}
+	for i := range own {
+		for (&accrete.Table{Columns: inputs}).Column(own[i].Name) != nil {
+			own[i].Name += "_"
+		}
+	}
+	return &accrete.Table{Columns: append(own, inputs...)}
+}
+
+func (p *process) inputColumns(s *accrete.Schema, rows [][]float64) []accrete.Column {
+	columns := make([]accrete.Column, len(p.inputs))
+	for d, in := range p.inputs {
+		columns[d] = accrete.Column{Name: in.name(s), Numbers: each(rows, func(x []float64) float64 { return valueAt(x, d, in.absent) })}
+		if in.categorical {
+			columns[d] = namedColumn(columns[d], in.categories(s))
+		}
+	}
+	return columns
+}
+
+// namedColumn replaces indices by their names.
+func namedColumn(c accrete.Column, names []string) accrete.Column {
+	return accrete.Column{Name: c.Name, Categorical: true, Text: each(c.Numbers, func(index float64) string {
+		if index >= 0 && index < float64(len(names)) {
+			return names[int(index)]
+		}
+		return ""
+	})}
+}
+
+func (in *input) name(s *accrete.Schema) string {
+	if in.source == taskSource {
+		return "(task)"
+	}
+	return s.Inputs()[in.source].Name
+}
+
+func (in *input) categories(s *accrete.Schema) []string {
+	if in.source == taskSource {
+		return s.Tasks()
+	}
+	return s.Categories(in.source)
+}

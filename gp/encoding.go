@@ -1,0 +1,151 @@
+package gp
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/linalg"
+)
+
+// The code methods describe the saved state, for both writing and reading. The
+// basis and the posteriors are not saved: reading repeats the steps that made them.
+
+const stateVersion = 1
+
+func (p *process) Encode(w io.Writer) error {
+	return codec.Encode(w, func(c *codec.Coder) { p.code(c, nil) })
+}
+
+func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
+	p := newProcess(config)
+	if err := codec.Decode(r, size, func(c *codec.Coder) { p.code(c, s) }); err != nil {
+		return nil, err
+	}
+	p.draws = newDraws(p.latents(), p.seed)
+	absorbed := p.examples[len(p.examples)-p.absorbed:]
+	p.refresh(len(absorbed))
+	for _, e := range absorbed {
+		p.condition(e, p.basis.featuresOf(e.x).Row(0))
+	}
+	return p, nil
+}
+
+// code needs the schema only to decode.
+func (p *process) code(c *codec.Coder, s *accrete.Schema) {
+	c.Version(stateVersion)
+	c.Count(&p.rows)
+	c.Bool(&p.evicted)
+	p.prior.code(c)
+	codec.Slice(c, &p.classes, c.Int)
+	if c.Decoded() {
+		p.bind(c, s)
+	}
+	inducing := p.basis.rows
+	codec.Slice(c, &inducing, func(x *[]float64) { p.codeRow(c, x) })
+	codec.Slice(c, &p.frozen, func(d *duals) { d.code(c, len(inducing)) })
+	codec.Slice(c, &p.examples, func(e **example) {
+		codec.Pointer(c, e, func(e *example) { p.codeExample(c, e) })
+	})
+	c.Index(&p.fresh, 0, len(p.examples)+1)
+	c.Index(&p.absorbed, 0, p.fresh+1)
+
+	c.Check(len(p.frozen) == p.latents(), "number of latent functions")
+	c.Check(len(inducing) <= p.inducing && (len(inducing) > 0) == (p.rows > 0), "number of inducing points")
+	c.Check(int64(len(p.examples)) == p.rows || p.evicted && int64(len(p.examples)) < p.rows, "number of rows")
+	c.Check(p.Size() <= p.budget, "size")
+	if c.Decoded() {
+		p.basis = newBasis(p.kernel, p.metric(), inducing)
+	}
+}
+
+// bind checks the inputs and classes against the schema.
+func (p *process) bind(c *codec.Coder, s *accrete.Schema) {
+	for d := range p.inputs {
+		in := &p.inputs[d]
+		if c.Check(in.source >= taskSource && in.source < len(s.Inputs()) && !p.adopted[in.source], "input"); c.Decoded() {
+			in.bind(s)
+			p.adopted[in.source] = true
+		}
+	}
+	c.Check((len(p.classes) > 0) == (p.goal == accrete.Classify && p.rows > 0), "number of classes")
+	for place, class := range p.classes[:min(len(p.classes), len(s.Classes())+1)] {
+		c.Check(class >= 0 && class < len(s.Classes()) && slices.Index(p.classes, class) == place, "class")
+	}
+}
+
+func (p *prior) code(c *codec.Coder) {
+	codec.Slice(c, &p.inputs, func(in *input) {
+		c.Int(&in.source)
+		in.tally.code(c)
+		atLeast(c, 0, &in.lengthscale)
+	})
+	p.target.code(c)
+	finite(c, &p.mean)
+	atLeast(c, math.SmallestNonzeroFloat64, &p.reach, &p.signal, &p.noise)
+}
+
+func (t *tally) code(c *codec.Coder) {
+	finite(c, &t.low, &t.mean)
+	atLeast(c, t.low, &t.high)
+	atLeast(c, 0, &t.slack, &t.weight, &t.scatter)
+}
+
+func (p *process) codeRow(c *codec.Coder, x *[]float64) {
+	codec.Slice(c, x, func(v *float64) {
+		c.Float64(v)
+		c.Check(!math.IsInf(*v, 0), "cell")
+	})
+	c.Check(len(*x) <= len(p.inputs), "length of a row")
+}
+
+func (p *process) codeExample(c *codec.Coder, e *example) {
+	p.codeRow(c, &e.x)
+	finite(c, &e.y)
+	atLeast(c, 0, &e.weight, &e.stands)
+	codec.Slice(c, &e.sites, func(s *site) {
+		finite(c, &s.shift)
+		atLeast(c, 0, &s.precision)
+	})
+	c.Check(len(e.sites) == p.latents(), "number of sites")
+	switch p.goal {
+	case accrete.Classify:
+		c.Check(e.y >= 0 && e.y < float64(len(p.classes)) && e.y == math.Trunc(e.y) && p.target == tally{}, "label")
+	case accrete.Count:
+		c.Check(e.y >= 0, "count")
+	}
+}
+
+// code saves the lower triangle of the precision, by row.
+func (d *duals) code(c *codec.Coder, size int) {
+	var triangle []float64
+	for i := range d.precision.Rows {
+		triangle = append(triangle, d.precision.Row(i)[:i+1]...)
+	}
+	for _, sums := range []*[]float64{&d.shift, &d.presence, &triangle} {
+		codec.Slice(c, sums, func(v *float64) { finite(c, v) })
+	}
+	c.Check(len(d.shift) == size && len(d.presence) == size && len(triangle) == size*(size+1)/2, "size of the duals")
+	if !c.Decoded() {
+		return
+	}
+	d.precision = linalg.New(size, size)
+	for i := range size {
+		for j, v := range triangle[i*(i+1)/2:][:i+1] {
+			d.precision.Set(i, j, v)
+			d.precision.Set(j, i, v)
+		}
+	}
+}
+
+func finite(c *codec.Coder, values ...*float64) { atLeast(c, -math.MaxFloat64, values...) }
+
+// atLeast codes finite numbers that have a lower bound.
+func atLeast(c *codec.Coder, least float64, values ...*float64) {
+	for _, v := range values {
+		c.Float64(v)
+		c.Check(*v >= least && *v <= math.MaxFloat64, "number")
+	}
+}

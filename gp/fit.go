@@ -1,0 +1,132 @@
+package gp
+
+import (
+	"math"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+)
+
+// Sites are refitted until the latent means move by less than siteTolerance.
+const (
+	siteTolerance = 0.02
+	mostSiteSteps = 10
+)
+
+// A fit is the working space for one state's examples, on its present basis.
+type fit struct {
+	*state
+	placed            *points
+	features, scratch linalg.Matrix
+
+	posteriors []*posterior // set by infer
+	marginals  []marginal   // set by marginalise; by example, then latent function
+}
+
+func newFit(s *state) *fit {
+	f := &fit{state: s, placed: s.basis.metric.place(inputsOf(s.examples))}
+	f.features = s.basis.features(f.placed)
+	f.scratch = linalg.New(f.features.Rows, f.features.Cols)
+	return f
+}
+
+// infer sums the frozen duals and the examples' sites into posteriors.
+func (f *fit) infer() {
+	f.posteriors = make([]*posterior, f.latents())
+	for c := range f.posteriors {
+		sums := f.frozen[c].clone()
+		sums.add(f.features, f.scratch, func(i int) site { return f.examples[i].sites[c] })
+		f.posteriors[c] = newPosterior(sums, f.signal, f.gain())
+	}
+}
+
+// marginalise evaluates the posteriors at the examples, and returns how far the
+// means have moved, in root mean square.
+func (f *fit) marginalise() float64 {
+	if f.marginals == nil {
+		f.marginals = make([]marginal, len(f.examples)*f.latents())
+	}
+	moved := 0.0
+	for c, q := range f.posteriors {
+		copy(f.scratch.Data, f.features.Data)
+		linalg.SolveRight(q.factor, linalg.Transposed, f.scratch)
+		for i := range f.examples {
+			at, next := &f.at(i)[c], q.marginal(f.features.Row(i), f.scratch.Row(i))
+			moved += (next.mean - at.mean) * (next.mean - at.mean)
+			*at = next
+		}
+	}
+	return math.Sqrt(moved / float64(len(f.marginals)))
+}
+
+// at returns the marginals at example i.
+func (f *fit) at(i int) []marginal { return f.marginals[i*f.latents():][:f.latents()] }
+
+// eachSlope calls use with the slopes of each example, before its weight.
+func (f *fit) eachSlope(use func(i int, slopes []slope)) {
+	likelihood, slopes := f.likelihood(), make([]slope, f.latents())
+	for i, e := range f.examples {
+		likelihood.slopes(slopes, f.label(e), f.at(i))
+		use(i, slopes)
+	}
+}
+
+// converge refits the sites, and leaves the posteriors and marginals up to date.
+func (f *fit) converge(steps int, tolerance float64) {
+	f.infer()
+	f.marginalise()
+	if f.goal == accrete.Regress {
+		return // its sites are exact from the start
+	}
+	for range steps {
+		f.eachSlope(func(i int, slopes []slope) { f.examples[i].step(slopes, f.at(i)) })
+		if f.infer(); f.marginalise() < tolerance {
+			return
+		}
+	}
+}
+
+// step moves the sites along the natural gradient.
+func (e *example) step(slopes []slope, at []marginal) {
+	const rate, longestPull = 0.7, 3
+	for c, g := range slopes {
+		// The bound keeps a site's target near the mean. Without it the softmax
+		// diverges on a new class.
+		curvature := max(g.curvature, math.Abs(g.pull)/longestPull, 1e-8)
+		s := &e.sites[c]
+		s.shift += rate * (e.weight*(g.pull+curvature*at[c].mean) - s.shift)
+		s.precision += rate * (e.weight*curvature - s.precision)
+	}
+}
+
+// startSites sets the sites of a numeric target from the target alone: exactly if
+// it is Gaussian, and to a guess that saves many steps if it is a count.
+func (s *state) startSites(e *example) {
+	switch y := s.label(e); {
+	case s.goal == accrete.Regress:
+		e.sites[0] = site{shift: e.weight * (y - s.mean), precision: e.weight}
+	case s.goal == accrete.Count:
+		precision := e.weight * (y + 0.5)
+		e.sites[0] = site{shift: precision * (math.Log(y+0.5) - s.mean), precision: precision}
+	}
+}
+
+// fitAlone fits the sites of one new example, holding all others fixed.
+func (s *state) fitAlone(e *example, features []float64, posteriors []*posterior) {
+	if s.startSites(e); s.goal == accrete.Regress {
+		return
+	}
+	solved := make([]float64, len(features))
+	without := each(posteriors, func(q *posterior) marginal { return q.at(features, solved) })
+	beyond := s.signal * unexplained(features) // no site can reduce this
+	likelihood, slopes, at := s.likelihood(), make([]slope, len(without)), make([]marginal, len(without))
+	for range mostSiteSteps / 2 {
+		for c, g := range without {
+			within := max(0, g.variance-beyond)
+			shrink := 1 / (1 + within*e.sites[c].precision)
+			at[c] = marginal{mean: shrink * (g.mean + within*e.sites[c].shift), variance: beyond + shrink*within}
+		}
+		likelihood.slopes(slopes, s.label(e), at)
+		e.step(slopes, at)
+	}
+}

@@ -1,0 +1,98 @@
+package gp
+
+import (
+	"math"
+
+	"example.com/accrete"
+)
+
+// taskSource stands for the row's task, which is one more category.
+const taskSource = -1
+
+// An input is one of the schema's inputs in which a value has been met. Inputs are
+// adopted as rows fill them, because the schema may have read further ahead.
+type input struct {
+	source      int // among the schema's inputs, or taskSource
+	tally       tally
+	lengthscale float64 // in the column's units; 0 until the input has varied
+
+	// Derived from the schema.
+	categorical bool
+	absent      float64 // the value in rows from before it was adopted
+	group       string  // inputs of one group share the multiplier of their lengthscales
+}
+
+func (in *input) bind(s *accrete.Schema) {
+	in.categorical, in.absent = true, math.NaN()
+	if in.source == taskSource {
+		return
+	}
+	described := &s.Inputs()[in.source]
+	in.categorical, in.absent, in.group = described.Categorical, described.Absent(), described.Name
+	if described.Sparse {
+		in.group = described.Column // the words of a text
+	}
+}
+
+// extent returns how far the input ranges.
+func (in *input) extent() float64 {
+	const tiniest = 1e-100 // keeps 1/lengthscale² finite
+	switch {
+	case in.categorical:
+		return 1
+	case in.tally.width() < tiniest:
+		return 0
+	}
+	return in.tally.width()
+}
+
+// valueAt returns input d of a stored row, which may be older than the input.
+func valueAt(x []float64, d int, absent float64) float64 {
+	if d < len(x) {
+		return x[d]
+	}
+	return absent
+}
+
+func sourceValue(b *accrete.Batch, i, source int) float64 {
+	switch {
+	case source != taskSource:
+		return b.Row(i)[source]
+	case b.Task(i) < 0 || len(b.Schema().Tasks()) == 0:
+		return math.NaN()
+	}
+	return float64(b.Task(i))
+}
+
+// read returns the adopted inputs of row i.
+func (p *prior) read(b *accrete.Batch, i int) []float64 {
+	x := make([]float64, len(p.inputs))
+	for d := range x {
+		x[d] = sourceValue(b, i, p.inputs[d].source)
+	}
+	return x
+}
+
+// adoptInputs adds the inputs that row i is the first to fill.
+func (p *process) adoptInputs(b *accrete.Batch, i int) {
+	described := b.Schema().Inputs()
+	for source := taskSource; source < len(described) && len(p.inputs) < p.mostInputs(); source++ {
+		v := sourceValue(b, i, source)
+		if math.IsNaN(v) || source != taskSource && v == described[source].Absent() || p.adopted[source] {
+			continue
+		}
+		in := input{source: source}
+		in.bind(b.Schema())
+		p.inputs, p.adopted[source] = append(p.inputs, in), true
+	}
+}
+
+// wild reports whether any cell of x is.
+func (p *prior) wild(x []float64) bool {
+	for d, v := range x {
+		if p.inputs[d].tally.wild(v) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,63 @@
+package gp
+
+import "example.com/accrete"
+
+// The ways to choose the memory.
+const (
+	byLeverage = "leverage"
+	atRandom   = "random"
+	noMemory   = "none"
+)
+
+// Kind describes the sequential Gaussian process.
+func Kind() accrete.Kind {
+	return accrete.Kind{
+		Name:  "gp",
+		Doc:   "sequential Gaussian process: smooth functions, with honest uncertainty",
+		Goals: []accrete.Goal{accrete.Regress, accrete.Classify, accrete.Count},
+		Params: []accrete.Param{
+			{Name: "inducing", Default: 100, Min: 1, Max: 4096, Doc: "the most inducing points; more resolve finer detail"},
+			{Name: "replay", Default: 500, Min: 0, Max: 1e6, Doc: "how many past rows the memory keeps"},
+			{
+				Name: "sampling", Default: byLeverage, Choices: []string{byLeverage, atRandom, noMemory},
+				Doc: "how the rows of the memory are chosen",
+			},
+			{
+				Name: "kernel", Default: "matern52", Choices: []string{"matern32", "matern52", "rbf"},
+				Doc: "how smooth the function is, from roughest to smoothest",
+			},
+			{
+				Name: "forgetting", Default: 1.0, Min: 0.9, Max: 1,
+				Doc: "multiplies a row's weight for each later row; 0.999 remembers about 1,000 rows",
+			},
+		},
+		New:    func(config accrete.Config) (accrete.Learner, error) { return newProcess(config), nil },
+		Decode: decode,
+	}
+}
+
+// settings are what the user chose.
+type settings struct {
+	goal             accrete.Goal
+	kernel           kernel
+	inducing, replay int
+	sampling         string
+	forgetting       float64
+	seed             uint64
+	budget           int64
+}
+
+func newSettings(config accrete.Config) settings {
+	s := settings{
+		goal: config.Goal, seed: config.Seed, budget: config.MaxMemory,
+		kernel:     kernels[config.Params["kernel"].(string)],
+		inducing:   config.Params["inducing"].(int),
+		replay:     config.Params["replay"].(int),
+		sampling:   config.Params["sampling"].(string),
+		forgetting: config.Params["forgetting"].(float64),
+	}
+	if s.sampling == noMemory {
+		s.replay = 0
+	}
+	return s
+}

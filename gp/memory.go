@@ -1,0 +1,77 @@
+package gp
+
+import (
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+)
+
+// leverages returns the Bayesian leverage score Σ βv of each example, before its
+// weight. It is large where a row is informative and the model unsure.
+func (f *fit) leverages() []float64 {
+	leverages := make([]float64, len(f.examples))
+	f.eachSlope(func(i int, slopes []slope) {
+		for c, g := range slopes {
+			leverages[i] += g.curvature * f.at(i)[c].variance
+		}
+	})
+	return leverages
+}
+
+// memoryScores returns how much each example deserves a place in the memory.
+func (f *fit) memoryScores() []float64 {
+	const evenShare = 0.1 // bounds how many rows an easy one can come to stand for
+	scores := each(f.examples, (*example).mass)
+	if f.sampling != byLeverage {
+		return scores
+	}
+	leverages := f.leverages()
+	for i, e := range f.examples {
+		if f.wild(e.x) {
+			leverages[i] = 0
+		}
+	}
+	usual := stat.Mean(leverages, scores)
+	for i, leverage := range leverages {
+		scores[i] *= leverage + evenShare*usual
+	}
+	return scores
+}
+
+// evict freezes all but size of the examples, leaving the posterior mean as it is.
+func (f *fit) evict(size int, random *rand.Rand) {
+	kept, evicted := thin(f.examples, f.memoryScores(), size, random)
+	if f.goal == accrete.Classify {
+		for _, i := range evicted {
+			f.examples[i].stiffen(f.at(i))
+		}
+	}
+	f.freeze(kept, evicted)
+}
+
+// stiffen raises the curvature of the sites about the present means. A row that is
+// classified with confidence has almost none, and would otherwise be forgotten.
+func (e *example) stiffen(at []marginal) {
+	const leastCurvature = 0.03
+	for c := range e.sites {
+		s := &e.sites[c]
+		raise := max(0, leastCurvature*e.weight-s.precision)
+		s.shift, s.precision = s.shift+raise*at[c].mean, s.precision+raise
+	}
+}
+
+// freeze sums the evicted examples into the frozen duals, after which f is spent.
+func (f *fit) freeze(kept, evicted []int) {
+	size := f.basis.len()
+	features := linalg.New(len(evicted), size)
+	for row, i := range evicted {
+		copy(features.Row(row), f.features.Row(i))
+	}
+	for c, sums := range f.frozen {
+		sums.add(features, f.scratch.Slice(0, len(evicted), 0, size), func(row int) site { return f.examples[evicted[row]].sites[c] })
+	}
+	f.examples = pick(f.examples, kept)
+}

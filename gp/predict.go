@@ -1,0 +1,39 @@
+package gp
+
+import (
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+)
+
+// blockRows is how many rows one goroutine predicts while a factor is in its cache.
+const blockRows = 32
+
+func (p *process) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Prediction) {
+	if p.rows == 0 {
+		return
+	}
+	p.eachBlock(b, func(from int, _ [][]float64, features linalg.Matrix) {
+		likelihood, latents := p.likelihood(), len(p.posteriors)
+		solved, at := make([]float64, features.Cols), make([]marginal, features.Rows*latents)
+		for c, posterior := range p.posteriors {
+			for i := range features.Rows {
+				at[i*latents+c] = posterior.at(features.Row(i), solved)
+			}
+		}
+		for i := range features.Rows {
+			likelihood.predict(out, from+i, at[i*latents:][:latents], q.Level)
+		}
+	})
+}
+
+// eachBlock calls use, in parallel, with the inputs and features of blocks of b.
+func (p *process) eachBlock(b *accrete.Batch, use func(from int, rows [][]float64, features linalg.Matrix)) {
+	linalg.Parallel((b.Len()+blockRows-1)/blockRows, func(block int) {
+		from := block * blockRows
+		rows := make([][]float64, min(blockRows, b.Len()-from))
+		for i := range rows {
+			rows[i] = p.read(b, from+i)
+		}
+		use(from, rows, p.basis.featuresOf(rows...))
+	})
+}

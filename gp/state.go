@@ -1,0 +1,88 @@
+package gp
+
+import (
+	"slices"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+)
+
+// A state is everything that determines the posterior. No row counts twice: it is
+// either among the examples or summed into the frozen duals.
+type state struct {
+	settings
+	prior
+	classes []int         // the schema's index of each class met
+	draws   linalg.Matrix // for the softmax
+
+	basis    *basis
+	frozen   []duals    // by latent function
+	examples []*example // the memory, then the rows since the last upkeep
+}
+
+// A prior holds the hyperparameters, in the user's units, and the summaries of the
+// data that set their scale.
+type prior struct {
+	inputs []input
+	target tally
+	reach  float64 // the usual distance between rows, in extents
+
+	mean          float64 // μ₀
+	signal, noise float64 // the variances s² and σ²
+}
+
+// An example is a row that is still held, so that its sites can be refitted.
+type example struct {
+	x      []float64 // never altered, as the basis may share it
+	y      float64   // the target, or the place of its class
+	weight float64
+	stands float64 // for how many rows, itself and evicted ones
+	sites  []site  // by latent function, weight included
+}
+
+func (e *example) clone() *example {
+	c := *e
+	c.sites = slices.Clone(e.sites)
+	return &c
+}
+
+// mass returns the weight of the rows that e stands for.
+func (e *example) mass() float64 { return e.weight * e.stands }
+
+func inputsOf(examples []*example) [][]float64 {
+	return each(examples, func(e *example) []float64 { return e.x })
+}
+
+func (s *state) clone() state {
+	c := *s
+	c.inputs, c.classes = slices.Clone(s.inputs), slices.Clone(s.classes)
+	c.frozen, c.examples = each(s.frozen, duals.clone), each(s.examples, (*example).clone)
+	return c
+}
+
+// gain returns the factor that sites leave out.
+func (s *state) gain() float64 {
+	if s.goal == accrete.Regress {
+		return 1 / s.noise
+	}
+	return 1
+}
+
+// label returns e's target as the likelihood takes it.
+func (s *state) label(e *example) float64 { return s.target.tame(e.y) }
+
+// moveMean changes the prior's mean without changing what any row says.
+func (s *state) moveMean(mean float64) {
+	change := mean - s.mean
+	linalg.Axpy(s.frozen[0].shift, -change, s.frozen[0].presence)
+	for _, e := range s.examples {
+		e.sites[0].shift -= change * e.sites[0].precision
+	}
+	s.mean = mean
+}
+
+// remeasure brings the basis into line with the inputs' lengthscales and centres.
+func (s *state) remeasure() {
+	next := newBasis(s.kernel, s.metric(), s.basis.rows)
+	s.frozen, s.basis = carry(s.frozen, s.basis.transformTo(next)), next
+}

@@ -1,0 +1,112 @@
+package gp
+
+import (
+	"math"
+	"slices"
+
+	"example.com/accrete"
+)
+
+// survey adds the examples to the tallies, and rescales the prior to suit them. It
+// reports whether the hyperparameters may now be far from their best.
+func (s *state) survey(examples []*example) (upset bool) {
+	signalBefore, _ := s.guessVariances()
+	if s.goal != accrete.Classify {
+		s.target.add(each(examples, func(e *example) reading { return reading{e.y, e.weight} }))
+	}
+	signal, _ := s.guessVariances()
+	upset = signal > 4*signalBefore
+
+	_, groups := s.groups()
+	for d := range s.inputs {
+		in := &s.inputs[d]
+		before := in.extent()
+		if !in.categorical {
+			in.tally.add(readings(examples, d, in.absent))
+		}
+		switch {
+		case in.lengthscale == 0 && in.extent() > 0:
+			in.lengthscale, upset = s.guessLengthscale(in), upset || groups > 1 || len(s.inputs) <= mostGroups
+		case groups == 1 && len(s.basis.metric) > 1 && before > 0:
+			// A shared multiplier cannot correct one input alone.
+			in.lengthscale *= in.extent() / before
+		}
+	}
+	s.moveMean(s.guessMean())
+	s.confine()
+	return upset
+}
+
+// readings returns the values that the examples have for input d.
+func readings(examples []*example, d int, absent float64) []reading {
+	all := make([]reading, 0, len(examples))
+	for _, e := range examples {
+		if v := valueAt(e.x, d, absent); !math.IsNaN(v) {
+			all = append(all, reading{v, e.weight})
+		}
+	}
+	return all
+}
+
+// restart guesses the prior afresh from the examples, which must be all the rows.
+func (s *state) restart() {
+	s.target, s.reach = tally{}, 1
+	for d := range s.inputs {
+		s.inputs[d].tally, s.inputs[d].lengthscale = tally{}, 0
+	}
+	s.survey(s.examples)
+	s.reach = medianDistance(s.metric(), s.examples)
+	for d := range s.inputs {
+		s.inputs[d].lengthscale = s.guessLengthscale(&s.inputs[d])
+	}
+	s.signal, s.noise = s.guessVariances()
+}
+
+// medianDistance looks at evenly spaced examples. It is 1 if they are all alike.
+func medianDistance(m metric, examples []*example) float64 {
+	const most, alike = 64, 1e-6
+	rows := make([][]float64, min(most, len(examples)))
+	for i := range rows {
+		rows[i] = examples[i*len(examples)/len(rows)].x
+	}
+	placed := m.place(rows)
+	distances := slices.DeleteFunc(placed.distances(placed).Data, func(d float64) bool { return d < alike })
+	if len(distances) == 0 {
+		return 1
+	}
+	slices.Sort(distances)
+	return math.Sqrt(distances[len(distances)/2])
+}
+
+func (s *state) guessLengthscale(in *input) float64 { return s.reach * in.extent() }
+
+func (s *state) guessMean() float64 {
+	if s.goal == accrete.Count {
+		return math.Log(s.target.mean + 0.5)
+	}
+	return s.target.mean
+}
+
+func (s *state) guessVariances() (signal, noise float64) {
+	const tiniest = 1e-100
+	switch signal = s.target.variance(); {
+	case s.goal != accrete.Regress:
+		signal = 1
+	case signal < tiniest:
+		// A target that has not varied has no scale but its size.
+		signal = max(1, s.target.mean*s.target.mean)
+	}
+	return signal, signal / 10
+}
+
+// confine keeps the hyperparameters where the arithmetic is sound.
+func (s *state) confine() {
+	const least, most = 1e-6, 1e3
+	scale, _ := s.guessVariances()
+	s.signal, s.noise = clamp(s.signal, least*scale, most*scale), clamp(s.noise, least*scale, most*scale)
+	for d := range s.inputs {
+		in := &s.inputs[d]
+		guess := s.guessLengthscale(in)
+		in.lengthscale = clamp(in.lengthscale, least*guess, most*guess)
+	}
+}

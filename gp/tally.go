@@ -1,0 +1,99 @@
+package gp
+
+import (
+	"math"
+	"slices"
+)
+
+// A tally summarises a column of numbers. It leaves out wild values: the rare ones
+// that a wide gap parts from all the rest.
+type tally struct {
+	low, high float64
+	slack     float64 // the widest gap that is not wild; 0 until there is a value
+
+	weight, mean, scatter float64
+}
+
+// A reading is a value and how much it counts.
+type reading struct{ value, weight float64 }
+
+func (t *tally) width() float64 { return t.high - t.low }
+
+func (t *tally) variance() float64 {
+	if t.weight == 0 {
+		return 0
+	}
+	return t.scatter / t.weight
+}
+
+func (t *tally) wild(v float64) bool {
+	return t.slack > 0 && (v < t.low-t.slack || v > t.high+t.slack)
+}
+
+// tame returns v, or the nearest value that has been accepted if v is wild.
+func (t *tally) tame(v float64) float64 {
+	if t.wild(v) {
+		return clamp(v, t.low, t.high)
+	}
+	return v
+}
+
+func (t *tally) fade(factor float64) { t.weight, t.scatter = t.weight*factor, t.scatter*factor }
+
+func (t *tally) add(readings []reading) {
+	if slices.ContainsFunc(readings, func(r reading) bool { return t.slack == 0 || r.value < t.low || r.value > t.high }) {
+		t.widen(each(readings, func(r reading) float64 { return r.value }))
+	}
+	for _, r := range readings {
+		if r.weight > 0 && !t.wild(r.value) {
+			before := r.value - t.mean
+			t.weight += r.weight
+			t.mean += before * (r.weight / t.weight)
+			t.scatter += max(0, r.weight*before*(r.value-t.mean))
+		}
+	}
+}
+
+// widen accepts the middle nine tenths of the values, then works outwards until it
+// meets a gap. A heavy tail has no such gap, and so is accepted whole.
+func (t *tally) widen(values []float64) {
+	slices.Sort(values)
+	n := len(values)
+	trim := min(max(1, n/20), (n-1)/2)
+	first, last := trim, n-1-trim
+	if t.slack == 0 {
+		t.low, t.high = values[first], values[last]
+	}
+	distinct := 0
+	accept := func(v float64) {
+		t.low, t.high = min(t.low, v), max(t.high, v)
+		distinct++
+	}
+	for _, v := range slices.Compact(slices.Clone(values[first : last+1])) {
+		accept(v)
+	}
+	for {
+		t.slack = widestGap(t.low, t.high, distinct)
+		switch {
+		case first > 0 && !t.wild(values[first-1]):
+			if first--; values[first] != values[first+1] {
+				accept(values[first])
+			}
+		case last < n-1 && !t.wild(values[last+1]):
+			if last++; values[last] != values[last-1] {
+				accept(values[last])
+			}
+		default:
+			return
+		}
+	}
+}
+
+// widestGap is generous while few distinct values attest to the column's scale.
+func widestGap(low, high float64, distinct int) float64 {
+	width, d := high-low, float64(distinct)
+	if width == 0 {
+		width = max(1, math.Abs(low))
+	}
+	return width * (20 + 1e6/(d*d*d))
+}

@@ -1,0 +1,119 @@
+package gp
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"example.com/accrete"
+)
+
+const (
+	// tuningRows is the most examples whose gradient is taken.
+	tuningRows = 500
+
+	// mostGroups is the most lengthscales that are learned apart. Beyond that, one
+	// multiplier serves all.
+	mostGroups = 64
+
+	// priorVariance is that of each hyperparameter's logarithm about its guess.
+	priorVariance = 4
+)
+
+// An effort says how hard to search for hyperparameters.
+type effort struct {
+	rounds, steps  int     // the inducing points are chosen anew for each round
+	first, longest float64 // the length of a step, in logarithms
+}
+
+// A dial moves the logarithm of one hyperparameter by the sign of its derivative,
+// which needs no learning rate and shrugs off a wild gradient.
+type dial struct {
+	length, longest float64
+	rising, moved   bool
+}
+
+// turn returns the factor by which to multiply the hyperparameter.
+func (d *dial) turn(derivative float64) float64 {
+	if derivative == 0 || math.IsNaN(derivative) {
+		return 1
+	}
+	switch rising := derivative > 0; {
+	case !d.moved:
+	case rising == d.rising:
+		d.length = min(1.2*d.length, d.longest)
+	default:
+		d.length /= 2
+	}
+	d.rising, d.moved = derivative > 0, true
+	return math.Exp(math.Copysign(d.length, derivative))
+}
+
+// tune climbs the evidence bound on a sample of the examples, and adopts the
+// hyperparameters that it reaches. After that f is spent.
+func (f *fit) tune(e effort, random *rand.Rand) {
+	start := f.clone()
+	subset := *f
+	subset.state = &start
+	subset.freeze(thin(start.examples, f.memoryScores(), tuningRows, random))
+
+	groups, count := f.groups()
+	dials := make([]dial, 2+count)
+	for i := range dials {
+		dials[i] = dial{length: e.first, longest: e.longest}
+	}
+	trial := start
+	for step := range e.steps {
+		if step > 0 {
+			trial.basis, trial.frozen = start.basis, start.frozen
+			trial.remeasure()
+		}
+		attempt := newFit(&trial)
+		attempt.converge(1, 0)
+		trial.climb(attempt.gradient(), dials, groups)
+	}
+	f.prior = trial.prior
+	f.remeasure()
+}
+
+// groups returns the number of the group of each axis, and how many there are.
+func (s *state) groups() (groups []int, count int) {
+	numbers := map[string]int{}
+	for _, a := range s.basis.metric {
+		name := s.inputs[a.input].group
+		if _, met := numbers[name]; !met {
+			numbers[name] = len(numbers)
+		}
+		groups = append(groups, numbers[name])
+	}
+	if len(numbers) > mostGroups {
+		return make([]int, len(groups)), 1
+	}
+	return groups, len(numbers)
+}
+
+// climb takes one step. The dials are for the signal, the noise, then each group.
+func (s *state) climb(g gradient, dials []dial, groups []int) {
+	signal, noise := s.guessVariances()
+	s.signal *= dials[0].turn(g.signal + priorPull(s.signal, signal))
+	if s.goal == accrete.Regress {
+		s.noise *= dials[1].turn(g.noise + priorPull(s.noise, noise))
+	}
+	dials = dials[2:]
+	slopes, pulls, members := make([]float64, len(dials)), make([]float64, len(dials)), make([]float64, len(dials))
+	for d, group := range groups {
+		in := &s.inputs[s.basis.metric[d].input]
+		slopes[group] += g.lengthscales[d]
+		pulls[group] += priorPull(in.lengthscale, s.guessLengthscale(in))
+		members[group]++
+	}
+	factors := make([]float64, len(dials))
+	for group := range dials {
+		factors[group] = dials[group].turn(slopes[group] + pulls[group]/members[group])
+	}
+	for d, group := range groups {
+		s.inputs[s.basis.metric[d].input].lengthscale *= factors[group]
+	}
+	s.confine()
+}
+
+func priorPull(value, guess float64) float64 { return -math.Log(value/guess) / priorVariance }
