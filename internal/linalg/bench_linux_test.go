@@ -7,11 +7,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// BenchmarkBestCPUTime reports the least CPU time of one call at n = 512, which
+// BenchmarkBestCPUTime reports the least CPU time of one call on one thread, which
 // other load on the machine disturbs least. bench/linalg/speed.py reads it.
 func BenchmarkBestCPUTime(b *testing.B) {
 	for _, r := range routines(512) {
 		b.Run(r.name, func(b *testing.B) {
+			useThreads(b, 1)
 			out, best := r.input.Clone(), int64(math.MaxInt64)
 			for b.Loop() {
 				copyRows(out, r.input)

@@ -19,10 +19,3 @@ func BenchmarkRoutines(b *testing.B) {
 		}
 	}
 }
-
-func BenchmarkExp(b *testing.B) {
-	src, dst := newSource().vector(1000), make([]float64, 1000)
-	for b.Loop() {
-		Exp(dst, src)
-	}
-}

@@ -20,7 +20,7 @@ func (r routine) result() Matrix {
 	return out
 }
 
-// routines returns a call of each matrix routine on dense n×n matrices.
+// routines returns a call of each routine on dense n×n matrices.
 func routines(n int) []routine {
 	s := newSource()
 	a, b, l := s.matrix(n, n).Clone(), s.matrix(n, n).Clone(), s.dominant(n).Clone()
@@ -33,6 +33,7 @@ func routines(n int) []routine {
 		{"SolveRight", b, func(x Matrix) { SolveRight(l, Plain, x) }},
 		{"Cholesky", l, func(x Matrix) { Cholesky(x) }},
 		{"Transpose", b, func(x Matrix) { Transpose(x, a) }},
+		{"Exp", b, func(x Matrix) { Exp(x.Data, a.Data) }},
 		{"MulVec", b.Slice(0, 1, 0, n), func(y Matrix) { MulVec(y.Data, 1, a, Plain, b.Row(0), 0) }},
 		{"SolveVec", b.Slice(0, 1, 0, n), func(x Matrix) { SolveVec(l, Plain, x.Data) }},
 	}

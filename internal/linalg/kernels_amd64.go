@@ -30,17 +30,26 @@ func substitute(s *substitution) {
 	substituteAVX2(&s.x[s.xFirst], s.xDown, &s.t[s.tFirst], s.tDown, s.tAcross, s.n)
 }
 
+// transpose covers a ragged edge with blocks that overlap their neighbours.
 func transpose(dst, src Matrix) {
-	if !useAVX2 {
-		transposeGo(dst, src, 0, 0)
+	const side = 4
+	if !useAVX2 || src.Rows < side || src.Cols < side {
+		transposeGo(dst, src)
 		return
 	}
-	rows, cols := src.Rows&^3, src.Cols&^3
-	transposeAVX2(start(dst.Data), dst.Stride, start(src.Data), src.Stride, rows, cols)
-	transposeGo(dst, src, rows, 0)
+	blocks := func(i, j, rows, cols int) {
+		transposeAVX2(&dst.Data[j*dst.Stride+i], dst.Stride, &src.Data[i*src.Stride+j], src.Stride, rows, cols)
+	}
+	rows, cols := src.Rows-src.Rows%side, src.Cols-src.Cols%side
+	blocks(0, 0, rows, cols)
+	if rows < src.Rows {
+		blocks(src.Rows-side, 0, side, cols)
+	}
 	if cols < src.Cols {
-		src.Rows = rows
-		transposeGo(dst, src, 0, cols)
+		blocks(0, src.Cols-side, rows, side)
+	}
+	if rows < src.Rows && cols < src.Cols {
+		blocks(src.Rows-side, src.Cols-side, side, side)
 	}
 }
 

@@ -4,7 +4,7 @@ package linalg
 
 func multiplyStrip(s *strip)                       { multiplyStripGo(s) }
 func substitute(s *substitution)                   { substituteGo(s) }
-func transpose(dst, src Matrix)                    { transposeGo(dst, src, 0, 0) }
+func transpose(dst, src Matrix)                    { transposeGo(dst, src) }
 func dot(a, b []float64) float64                   { return dotGo(a, b) }
 func axpy(y []float64, alpha float64, x []float64) { axpyGo(y, alpha, x) }
 func exp(dst, src []float64)                       { expGo(dst, src) }

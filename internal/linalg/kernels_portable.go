@@ -24,24 +24,25 @@ func rowTimesPanel(row view, panel []float64, down int) [tileCols]float64 {
 	var s0, s1, s2, s3, s4, s5, s6, s7 float64
 	for k := range row.cols {
 		a, b := row.data[k*row.across], (*[tileCols]float64)(panel[k*down:])
-		s0 += a * b[0]
-		s1 += a * b[1]
-		s2 += a * b[2]
-		s3 += a * b[3]
-		s4 += a * b[4]
-		s5 += a * b[5]
-		s6 += a * b[6]
-		s7 += a * b[7]
+		s0 += float64(a * b[0])
+		s1 += float64(a * b[1])
+		s2 += float64(a * b[2])
+		s3 += float64(a * b[3])
+		s4 += float64(a * b[4])
+		s5 += float64(a * b[5])
+		s6 += float64(a * b[6])
+		s7 += float64(a * b[7])
 	}
 	return [tileCols]float64{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
-// rowTimesColumns is rowTimesPanel for a narrower panel, and rounds as it does.
+// rowTimesColumns is rowTimesPanel for a narrower panel. The two must round alike,
+// so conversions stop the compiler from fusing the operations of only one.
 func rowTimesColumns(sums []float64, row view, panel []float64, down int) {
 	for j := range sums {
 		var sum float64
 		for k := range row.cols {
-			sum += row.data[k*row.across] * panel[k*down+j]
+			sum += float64(row.data[k*row.across] * panel[k*down+j])
 		}
 		sums[j] = sum
 	}
@@ -60,11 +61,10 @@ func substituteGo(s *substitution) {
 	}
 }
 
-// transposeGo leaves out the rows of src before top and its columns before left.
-func transposeGo(dst, src Matrix, top, left int) {
-	for i := top; i < src.Rows; i++ {
-		for j := left; j < src.Cols; j++ {
-			dst.Data[j*dst.Stride+i] = src.Data[i*src.Stride+j]
+func transposeGo(dst, src Matrix) {
+	for i := range src.Rows {
+		for j, v := range src.Row(i) {
+			dst.Data[j*dst.Stride+i] = v
 		}
 	}
 }

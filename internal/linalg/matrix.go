@@ -78,8 +78,11 @@ func (m Matrix) Clone() Matrix {
 }
 
 func copyRows(dst, src Matrix) {
+	if src.empty() {
+		return
+	}
 	for i := range src.Rows {
-		copy(dst.Row(i), src.Row(i))
+		copy(dst.Data[i*dst.Stride:], src.Data[i*src.Stride:][:src.Cols])
 	}
 }
 

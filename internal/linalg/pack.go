@@ -10,6 +10,9 @@ type panels struct {
 	down, next int
 }
 
+// scattered reports whether v spans too much memory to stay in cache unpacked.
+func (v view) scattered() bool { return v.rows*v.down+v.cols*v.across > 12<<10 }
+
 // packRows copies a block of a to where its rows are adjacent and stay in cache.
 func (w *workspace) packRows(a view) view {
 	packed := view{w.a[:], a.rows, a.cols, packedStride, 1}

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func useThreads(t *testing.T, n int) {
+func useThreads(t testing.TB, n int) {
 	before := runtime.GOMAXPROCS(n)
 	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
 }

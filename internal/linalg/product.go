@@ -10,10 +10,8 @@ const (
 	// A block of each factor is packed at a time. Only blockDepth affects rounding.
 	blockRows, blockCols, blockDepth = 24, 512, 256
 
-	// Packing pays once a factor is read this many times and spans more than
-	// cachedFloats.
-	packReuse    = 4
-	cachedFloats = 1 << 14
+	// Packing the rows of a scattered block pays once it is read this many times.
+	packReuse = 4
 )
 
 // Mul sets c = alpha·op(a)·op(b) + beta·c. A beta of 0 ignores the content of c,
@@ -116,12 +114,12 @@ func (p *product) addBlock(w *workspace, k, j int) {
 	if k > 0 {
 		s.beta = 1
 	}
-	if !b.byRows() || p.c.Rows > packReuse*tileRows && b.rows*b.down > cachedFloats {
+	if !b.byRows() || p.c.Rows > packReuse*tileRows && b.scattered() {
 		s.b = w.packPanels(b)
 	}
 	for top := 0; top < p.c.Rows; top += blockRows {
 		a := p.a.block(top, k, min(blockRows, p.c.Rows-top), b.rows)
-		if a.cols*a.across > cachedFloats || b.cols > packReuse*tileCols && a.rows*a.down > cachedFloats/2 {
+		if a.scattered() && (!a.byRows() || b.cols > packReuse*tileCols) {
 			a = w.packRows(a)
 		}
 		for i := 0; i < a.rows; i += tileRows {
