@@ -1,0 +1,52 @@
+package gp
+
+import (
+	"math"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+)
+
+// A surrogate is a private copy of a process with one latent function.
+type surrogate struct{ process *process }
+
+// Surrogate does not wait for upkeep: a trial is worth far more than the tuning.
+func (p *process) Surrogate() accrete.Surrogate {
+	private := *p
+	private.state = p.clone()
+	if p.fresh > 0 {
+		private.relearn(p.limits().inducing, p.random())
+	}
+	private.refresh(0)
+	return surrogate{&private}
+}
+
+func (s surrogate) Rows() int64 { return s.process.rows }
+
+func (s surrogate) Estimate(b *accrete.Batch, mean, sd []float64) {
+	p := s.process
+	p.eachBlock(b, func(from int, _ [][]float64, features linalg.Matrix) {
+		solved := make([]float64, features.Cols)
+		for i := range features.Rows {
+			g := p.posteriors[0].at(features.Row(i), solved)
+			mean[from+i], sd[from+i] = p.mean+g.mean, math.Sqrt(g.variance)
+		}
+	})
+}
+
+// Assume observes the present mean at each row, almost without noise. The basis
+// grows past its limit, or the doubt that it does not span would remain.
+func (s surrogate) Assume(b *accrete.Batch) {
+	p := s.process
+	for i := range b.Len() {
+		x := p.read(b, i)
+		features := p.basis.featuresOf(x).Row(0)
+		g := p.posteriors[0].at(features, make([]float64, len(features)))
+		if unexplained(features) > novelty {
+			p.growBasis(x)
+		}
+		precision := 1 / (novelty * p.signal * p.gain())
+		p.examples = append(p.examples, &example{x: x, sites: []site{{shift: precision * g.mean, precision: precision}}})
+		p.refresh(0)
+	}
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete"
+	"example.com/accrete/gp"
+)
+
+type suggestCommand struct {
+	con           *console
+	search        accrete.Search
+	bounds, given []string
+
+	modelPath, outputFormat string
+}
+
+func newSuggestCommand(con *console) *cobra.Command {
+	c := &suggestCommand{con: con}
+	cmd := &cobra.Command{
+		Use:   "suggest --model FILE --bounds BOUNDS",
+		Short: "Suggest the next points to try, in search of the best target",
+		Long: `Suggest prints the points to try next, with a column for each bound. Try them, add
+the results as the target column, and learn the rows with --learner gp.
+
+A bound is a range (x=0:1), a range of whole numbers (n=1..8) or a list of choices
+(arm=a|b|c). While there are few rows, or no model yet, the points fill the space
+evenly. The same model and flags always give the same points.`,
+		Example: `  accrete suggest --model m.acc --bounds x=0:1,y=-5:5 --minimize
+  accrete suggest --model m.acc --bounds 'offer=a|b|c' --given age=41 --strategy thompson`,
+		Args: exactArgs(0, "name the model with --model, and separate bounds by commas"),
+		RunE: func(*cobra.Command, []string) error { return c.run() },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.modelPath, "model", "", "the model's `FILE`, which need not exist yet (required)")
+	flags.StringSliceVar(&c.bounds, "bounds", nil, "the comma-separated `BOUNDS` of the columns to choose (required)")
+	flags.StringSliceVar(&c.given, "given", nil, "hold other columns at these `VALUES`, as in age=41,city=Oslo")
+	flags.BoolVar(&c.search.Minimize, "minimize", false, "seek a low target, not a high one")
+	flags.Var(countValue(&c.search.Count, 1), "count", "suggest `N` points to try at once (default 1)")
+	flags.Var(choiceValue(&c.search.Strategy, string(accrete.ExpectedImprovement), string(accrete.UpperConfidenceBound), string(accrete.ThompsonSampling)),
+		"strategy", "choose by `NAME`: ei (expected improvement, the default), ucb (upper confidence bound) or thompson")
+	addSeedFlag(flags, &c.search.Seed)
+	addOutputFlag(flags, &c.outputFormat)
+	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("model"), cmd.MarkFlagRequired("bounds")))
+	return cmd
+}
+
+func (c *suggestCommand) run() error {
+	for _, text := range c.bounds {
+		bound, err := parseBound(text)
+		if err != nil {
+			return err
+		}
+		c.search.Bounds = append(c.search.Bounds, bound)
+	}
+	var err error
+	if c.search.Given, err = parseGiven(c.given); err != nil {
+		return err
+	}
+	model, err := loadModel(c.modelPath)
+	absent := errors.Is(err, fs.ErrNotExist)
+	if absent {
+		model, err = accrete.New(gp.Kind(), accrete.Spec{Target: "(target)"})
+	}
+	if err != nil {
+		return err
+	}
+	points, err := model.Suggest(c.search)
+	if err != nil {
+		return err
+	}
+	if absent {
+		c.con.note("there is no " + c.modelPath + " yet, so these points only fill the space; learn their results with --learner gp --goal regress")
+	}
+	return writeTable(c.con.out, c.outputFormat, points)
+}
+
+func parseBound(text string) (accrete.Bound, error) {
+	name, values, named := strings.Cut(text, "=")
+	b := accrete.Bound{Column: strings.TrimSpace(name)}
+	if strings.Contains(values, "|") {
+		b.Choices = strings.Split(values, "|")
+		return b, nil
+	}
+	lower, upper, ranged := strings.Cut(values, ":")
+	if !ranged {
+		lower, upper, b.Whole = strings.Cut(values, "..")
+	}
+	var lowerErr, upperErr error
+	b.Lower, lowerErr = strconv.ParseFloat(strings.TrimSpace(lower), 64)
+	b.Upper, upperErr = strconv.ParseFloat(strings.TrimSpace(upper), 64)
+	if !named || lowerErr != nil || upperErr != nil {
+		return b, misuse("--bounds has %q; write a range as x=0:1, whole numbers as n=1..8, or choices as arm=a|b|c", text)
+	}
+	return b, nil
+}
+
+// parseGiven returns a table of one row, or nil if there are no pairs.
+func parseGiven(pairs []string) (*accrete.Table, error) {
+	var given *accrete.Table
+	for _, pair := range pairs {
+		name, value, named := strings.Cut(pair, "=")
+		if !named {
+			return nil, misuse("--given has %q; write a column and its value, as in age=41", pair)
+		}
+		if given == nil {
+			given = new(accrete.Table)
+		}
+		given.Columns = append(given.Columns, accrete.Column{Name: name, Text: []string{value}})
+	}
+	return given, nil
+}
