@@ -1,0 +1,151 @@
+package features
+
+import (
+	"io"
+	"math"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/codec"
+)
+
+// The code methods describe the saved state, for both writing and reading. Reading
+// checks every shape and range, and rebuilds what is derived.
+
+const stateVersion = 1
+
+// largest bounds every saved number, so that sums of them are finite.
+const largest = 1e250
+
+func (l *learner) Encode(w io.Writer) error {
+	return codec.Encode(w, func(c *codec.Coder) { l.code(c, nil) })
+}
+
+func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
+	l, err := newLearner(config)
+	if err != nil {
+		return nil, err
+	}
+	return l, codec.Decode(r, size, func(c *codec.Coder) { l.code(c, s) })
+}
+
+// code needs the schema only to decode.
+func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
+	c.Version(stateVersion)
+	for _, count := range []*int64{&l.rows, &l.learned, &l.cappedAt, &l.crowdedAt} {
+		c.Count(count)
+	}
+	between(c, 0, largest, &l.totalWeight)
+	l.layout.code(c, s)
+	l.method.code(c, len(l.layout.dimensions))
+}
+
+func (l *layout) code(c *codec.Coder, s *accrete.Schema) {
+	codec.Slice(c, &l.dimensions, func(d *dimension) {
+		c.Index(&d.input, 0, math.MaxInt32)
+		c.Index(&d.category, notACategory, categoryLimit)
+	})
+	if !c.Decoded() {
+		return
+	}
+	inputs := s.Inputs()
+	l.present = make([]uint32, len(inputs))
+	for _, d := range l.dimensions {
+		known := d.input < len(inputs) && inputs[d.input].Categorical == (d.category != notACategory) && d.category < len(s.Categories(d.input))
+		if c.Check(known && l.present[d.input]&d.bit() == 0, "dimension"); known {
+			l.present[d.input] |= d.bit()
+		}
+	}
+}
+
+func between(c *codec.Coder, least, most float64, values ...*float64) {
+	for _, v := range values {
+		c.Float64(v)
+		c.Check(*v >= least && *v <= most, "number")
+	}
+}
+
+func codeVector(c *codec.Coder, x *[]float64, length int, least float64) {
+	codec.Slice(c, x, func(v *float64) { between(c, least, largest, v) })
+	c.Check(len(*x) == length, "length")
+}
+
+func codeMatrix(c *codec.Coder, m *matrix, rows, cols int) {
+	if codeVector(c, &m.Data, rows*cols, -largest); c.Decoded() {
+		m.Rows, m.Cols, m.Stride = rows, cols, cols
+	}
+}
+
+// codeCell codes a value in the user's units, or a blank.
+func codeCell(c *codec.Coder, v *float64) {
+	c.Float64(v)
+	c.Check(!(math.Abs(*v) > 1e100), "cell")
+}
+
+func (m *windowed) code(c *codec.Coder, width int) {
+	m.window.code(c, width)
+	c.Index(&m.fresh, 0, len(m.window.rows)+1)
+	c.Index(&m.wait, 1, longestWait+1)
+	c.Index(&m.due, -leastSearchRows, longestWait+1)
+	c.Index(&m.nextID, 1, math.MaxInt32)
+	m.fit.code(c, &m.window)
+	c.Check(len(m.fit.features) <= m.maxFeatures, "number of features")
+	last := 0
+	for _, id := range m.ids() {
+		c.Check(id > last && id < m.nextID, "feature id")
+		last = id
+	}
+	if c.Decoded() {
+		m.refresh()
+	}
+}
+
+func (w *window) code(c *codec.Coder, width int) {
+	c.Count(&w.seen)
+	codeVector(c, &w.origin, width, -largest)
+	codeVector(c, &w.gain, width, 0)
+	codec.Slice(c, &w.columns, func(col *column) {
+		codeCell(c, &col.earlier)
+		c.Count(&col.seen)
+		between(c, -largest, largest, &col.archived.mean)
+		between(c, 0, largest, &col.archived.count, &col.archived.squares)
+		between(c, 0, 1, &col.coverage)
+	})
+	codec.Slice(c, &w.rows, func(r *row) {
+		between(c, 1/heaviest, heaviest, &r.weight)
+		codec.Slice(c, &r.x, func(v *float64) { codeCell(c, v) })
+		c.Check(len(r.x) <= width, "width of a row")
+	})
+	c.Check(w.width() == width, "number of columns")
+	c.Check(int64(len(w.rows)) <= min(w.seen, 2*windowRows), "number of rows")
+}
+
+func (f *fit) code(c *codec.Coder, w *window) {
+	codec.Slice(c, &f.features, func(feature *feature) {
+		c.Int(&feature.id)
+		between(c, math.SmallestNonzeroFloat64, math.Nextafter(1, 0), &feature.usage)
+		between(c, 0, largest, &feature.archivedUses, &feature.archivedRows, &feature.provenUses)
+	})
+	size := 1 + len(f.features)
+	codeMatrix(c, &f.basis, size, w.width())
+	codeMatrix(c, &f.amounts, len(w.rows), size)
+	codeMatrix(c, &f.gram, size, size)
+	codeMatrix(c, &f.cross, size, w.width())
+}
+
+func (f *filter) code(c *codec.Coder, width int) {
+	c.Count(&f.rows)
+	codec.Slice(c, &f.slots, func(s *slot) {
+		between(c, 0, largest, &s.variance, &s.uses)
+		between(c, 0, 1, &s.unused)
+	})
+	c.Check(len(f.slots) <= f.maxFeatures, "number of features")
+	codeMatrix(c, &f.means, len(f.slots), width)
+}
+
+func (m *means) code(c *codec.Coder, width int) {
+	c.Count(&m.rows)
+	codec.Slice(c, &m.uses, func(uses *float64) { between(c, 1, largest, uses) })
+	c.Check(len(m.uses) <= m.maxFeatures, "number of features")
+	codeMatrix(c, &m.parts, len(m.uses), width)
+	codeMatrix(c, &m.inverse, len(m.uses), len(m.uses))
+}

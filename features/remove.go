@@ -1,0 +1,96 @@
+package features
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// remove drops the features that do not pay for themselves, weakest first, and
+// reports whether there were any. The others take over what they can.
+func (s *search) remove() (removed bool) {
+	const mostRejections = 2
+	var rejected []int
+	for len(rejected) < mostRejections {
+		k, precision := s.fit.weakest(&s.window, rejected)
+		if k < 0 {
+			break
+		}
+		id := s.fit.features[k].id
+		if s.adopt(s.fit.without(k, precision).refined(&s.window, 2), 0) {
+			removed = true
+		} else {
+			rejected = append(rejected, id)
+		}
+	}
+	return removed
+}
+
+// weakest returns the feature whose own contribution is least against its penalty,
+// with its row of (AAᵀ)⁻¹, or -1 if none is worth trying. It passes over the ids
+// given, and over proven features that are merely out of use.
+func (f *fit) weakest(w *window, spared []int) (weakest int, precision []float64) {
+	const doubtful, distinct = 5.0, 0.1
+	l, ok := gramFactor(f.parts())
+	if !ok {
+		return -1, nil
+	}
+	inverse := identity(l.Rows)
+	solve(l, inverse)
+	tallies, _ := f.tallies(w, len(w.rows))
+	weakest, least := -1, doubtful
+	for k, t := range tallies {
+		whole, unique := squaredNorm(f.basis.Row(k+1)), 1/inverse.At(k, k)
+		dormant := t.likely < activeUses && f.features[k].provenUses >= activeUses && unique > distinct*whole
+		worth := unique * (t.square + f.gram.At(k+1, k+1)) / 2 / w.penalty(whole, t.square)
+		if worth < least && !dormant && !slices.Contains(spared, f.features[k].id) {
+			weakest, least, precision = k, worth, inverse.Row(k)
+		}
+	}
+	return weakest, precision
+}
+
+// without returns f with feature k replaced by its projection on the others.
+func (f *fit) without(k int, precision []float64) *fit {
+	t := identity(f.basis.Rows)
+	for j, v := range precision {
+		t.Set(j+1, k+1, -v/precision[k])
+	}
+	return f.recodedWithout([]int{k + 1}, t, f.basis, f.features)
+}
+
+// flip turns binary features that stand for the lack of something into that thing.
+func (s *search) flip() {
+	const common, ambiguous = 0.75, 0.35
+	if s.family != binary {
+		return
+	}
+	w, before := &s.window, s.fit
+	for k, feature := range before.features {
+		offset := floats.MulTo(make([]float64, w.width()), w.origin, w.gain)
+		floats.Add(offset, s.fit.basis.Row(0))
+		part := s.fit.basis.Row(k + 1)
+		offsetShrinks := 2*linalg.Dot(offset, part)+squaredNorm(part) < 0
+		if feature.usage > common || feature.usage > ambiguous && offsetShrinks {
+			s.fit = s.fit.flipped(k)
+		}
+	}
+	if s.fit != before {
+		s.fit.encode(w)
+	}
+}
+
+// flipped returns f with z → 1−z, b → b+a and a → −a for feature k, which leaves
+// every reconstruction as it was.
+func (f *fit) flipped(k int) *fit {
+	t, basis, features := identity(f.basis.Rows), f.basis.Clone(), slices.Clone(f.features)
+	t.Set(k+1, 0, 1)
+	t.Set(k+1, k+1, -1)
+	floats.Add(basis.Row(0), basis.Row(k+1))
+	floats.Scale(-1, basis.Row(k+1))
+	flipped := &features[k]
+	flipped.usage, flipped.archivedUses = 1-flipped.usage, max(flipped.archivedRows-flipped.archivedUses, 0)
+	return f.recoded(t, basis, features)
+}

@@ -1,0 +1,116 @@
+package features
+
+import (
+	"math"
+	"slices"
+)
+
+// eraseAbsurd blanks the cells that lie absurdly far from the rest of their column.
+// The last rows of the window are fresh, and the first are about to leave it.
+func (w *window) eraseAbsurd(fresh, leaving int) {
+	const fewValues, suspectSDs = 32, 5
+	all := make([]moments, w.width())
+	addRows(all, w.rows)
+	suspect := make([]bool, w.width())
+	for i := range w.rows {
+		for d, v := range w.rows[i].x {
+			if m := &all[d]; m.squares > 0 && (m.count < fewValues || (v-m.mean)*(v-m.mean)*m.count > suspectSDs*suspectSDs*m.squares) {
+				suspect[d] = true
+			}
+		}
+	}
+	inChunks(w.width(), func(from, to int) {
+		for d := from; d < to; d++ {
+			if suspect[d] {
+				w.eraseAbsurdIn(d, fresh, leaving)
+			}
+		}
+	})
+}
+
+func (w *window) eraseAbsurdIn(d, fresh, leaving int) {
+	const absurdFactor, leastShift = 1000, 3
+	centre, spread, lone := w.usualRange(d)
+	spread = max(spread, math.Sqrt(w.columns[d].archived.variance()))
+	rows := w.rows
+	if lone && w.columns[d].archived.squares == 0 {
+		// The only departure from a constant cannot be judged, so it is not archived.
+		rows, spread, fresh = rows[:leaving], 0, 0
+	}
+	absurd := func(r row) bool { return math.Abs(r.x[d]-centre) > absurdFactor*spread }
+	older := len(rows) - fresh
+	if count := len(slices.DeleteFunc(slices.Clone(rows[older:]), func(r row) bool { return !absurd(r) })); count >= max(leastShift, fresh/4) {
+		return // the column has moved
+	}
+	for _, r := range rows {
+		if absurd(r) {
+			r.x[d] = math.NaN()
+		}
+	}
+}
+
+// usualRange returns a column's median, and the median distance from it of the
+// values that differ. It also reports whether only one does.
+func (w *window) usualRange(d int) (centre, spread float64, lone bool) {
+	values := make([]float64, 0, len(w.rows))
+	for i := range w.rows {
+		if v := w.rows[i].x[d]; !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	centre = quantile(values, 0.5)
+	distances := values[:0]
+	for _, v := range values {
+		if v != centre {
+			distances = append(distances, math.Abs(v-centre))
+		}
+	}
+	return centre, quantile(distances, 0.5), len(distances) == 1
+}
+
+// misfits returns each row's mean squared residual.
+func (f *fit) misfits(w *window) []float64 {
+	misfits := make([]float64, len(w.rows))
+	for i, energy := range f.energies {
+		misfits[i] = energy / float64(max(w.width()-len(w.rows[i].missing), 1))
+	}
+	return misfits
+}
+
+// screen marks the rows that f explains badly, each in a way of its own. Rows that
+// share their misfit are a new feature. The whole window is judged anew each time,
+// as an outlier may stand out only once the model is good, and a rare feature needs
+// time to recur.
+func (f *fit) screen(w *window, fresh int) {
+	const leastWitnesses = 2
+	misfits := f.misfits(w)
+	limit := max(misfitLimit(misfits), misfitLimit(misfits[len(misfits)-fresh:]))
+	var flagged []int
+	for i, misfit := range misfits {
+		if w.rows[i].outlying = false; misfit > limit {
+			flagged = append(flagged, i)
+			w.residualsOf(f, i, i+1)
+		}
+	}
+	// Unrelated residuals have cosines of about one over the root of the width.
+	alike := clamp(4/math.Sqrt(w.varying()), 0.3, 0.95)
+	dots := gramOf(selectRows(w.residuals, flagged))
+	for a, i := range flagged {
+		witnesses := 0
+		for b, dot := range dots.Row(a) {
+			if a != b && dot*dot > alike*alike*dots.At(a, a)*dots.At(b, b) {
+				witnesses++
+			}
+		}
+		w.rows[i].outlying = witnesses < leastWitnesses
+	}
+}
+
+// misfitLimit returns the point four robust sds above the median, on a log scale.
+func misfitLimit(misfits []float64) float64 {
+	const sds, quartileSDs, leastRatio, mostRatio = 4, 0.6745, 1.5, 10
+	sorted := slices.Clone(misfits)
+	median := quantile(sorted, 0.5) + leastCoverage
+	ratio := math.Pow(quantile(sorted, 0.75)/median, sds/quartileSDs)
+	return max(median, 1) * clamp(ratio, leastRatio, mostRatio)
+}

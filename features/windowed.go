@@ -1,0 +1,141 @@
+package features
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	leastSearchRows = 12
+	longestWait     = 4 // blocks between searches; no row passes through the window unsearched
+)
+
+// windowed is the default method. A row is encoded when it arrives, and the costly
+// upkeep runs when a block of rows is complete.
+type windowed struct {
+	settings
+	window window
+	fit    *fit
+
+	fresh     int // rows since the last upkeep
+	wait, due int // blocks between searches, and until the next
+	nextID    int
+
+	encoder *encoder // of fit
+}
+
+func newWindowed(s settings) *windowed {
+	m := &windowed{settings: s, fit: newFit(s.family), wait: 1, nextID: 1}
+	m.refresh()
+	return m
+}
+
+func (m *windowed) refresh() { m.encoder = newEncoder(m.family, m.fit.parts(), m.fit.usage()) }
+
+func (m *windowed) dictionary() *dictionary {
+	return &dictionary{encoder: m.encoder, units: m.window.units, offset: m.fit.basis.Row(0), usage: m.fit.usage()}
+}
+
+func (m *windowed) ids() []int {
+	ids := make([]int, len(m.fit.features))
+	for k := range ids {
+		ids[k] = m.fit.features[k].id
+	}
+	return ids
+}
+
+func (m *windowed) capped() bool { return len(m.fit.features) >= m.featureCap(m.window.width()) }
+
+func (m *windowed) size() int64 {
+	const columnWords, rowWords = 8, 8
+	w, f := &m.window, m.fit
+	rows := len(w.rows) * (rowWords + 2*w.width() + 3*f.amounts.Cols)
+	return bytesOf(f.basis, f.cross, f.gram, m.encoder.gram) + int64(wordBytes*(rows+columnWords*w.width()))
+}
+
+func (m *windowed) widen(earlier []float64) {
+	w, f := &m.window, m.fit
+	for _, v := range earlier {
+		c := column{earlier: v}
+		if v == 0 {
+			c.seen, c.archived.count = w.seen, float64(w.seen-int64(len(w.rows)))
+		}
+		w.columns, w.origin, w.gain = append(w.columns, c), append(w.origin, 0), append(w.gain, 0)
+	}
+	f.basis, f.cross = resized(f.basis, f.basis.Rows, w.width()), resized(f.cross, f.cross.Rows, w.width())
+	m.refresh()
+}
+
+func (m *windowed) learn(x []float64, weight float64) {
+	w, f := &m.window, m.fit
+	w.rows = append(w.rows, row{x: x, weight: weight})
+	w.seen++
+
+	s, c, y := solver{encoder: m.encoder}, newCode(len(f.features)), make([]float64, len(x))
+	missing := m.dictionary().centre(y, x)
+	s.encode(c, y, missing, arrivalSweeps)
+	appendRow(&f.amounts, slices.Insert(c.amount, 0, 1))
+	f.nudge(w, y, &w.rows[len(w.rows)-1], c.amount)
+
+	// Blocks start small, so that a short stream is nearly all digested.
+	capacity := m.windowCap(w.width(), len(f.features))
+	if m.fresh++; int64(m.fresh) >= min(w.seen/4, int64(capacity/4)) {
+		m.upkeep(max(len(w.rows)-capacity, 0))
+		m.fresh = 0
+		m.refresh()
+	}
+}
+
+// upkeep digests the fresh rows, and archives some of the oldest.
+func (m *windowed) upkeep(leaving int) {
+	w := &m.window
+	m.prepare(leaving)
+	m.fit.settle(w, w.lifetime(len(w.rows)), m.sharedScale)
+	m.fit.encode(w)
+	m.fit.screen(w, m.fresh)
+	surprised := m.surprised()
+	if leaving > 0 {
+		m.fit.evict(w, leaving)
+	}
+	variance := variances(w.lifetime(len(w.rows)), m.sharedScale)
+	m.fit.adapt(w, variance, m.sharedScale)
+	if m.due--; m.due > 0 && !surprised || w.seen < leastSearchRows {
+		return
+	}
+	s := search{windowed: m, variance: variance, random: rand.New(rand.NewPCG(m.seed, uint64(w.seen)))}
+	if m.wait = min(2*m.wait, longestWait); s.run() {
+		m.wait = 1
+	}
+	m.due = m.wait
+}
+
+// prepare works out what is not saved of the window.
+func (m *windowed) prepare(leaving int) {
+	w := &m.window
+	w.pad()
+	for i := range w.rows {
+		w.rows[i].outlying = false
+	}
+	w.eraseAbsurd(m.fresh, leaving)
+	for i := range w.rows {
+		w.rows[i].missing = missingIn(w.rows[i].x)
+	}
+	w.reserve()
+}
+
+// surprised reports whether the fresh rows fit clearly worse than the older ones.
+func (m *windowed) surprised() bool {
+	const rise = 1.1
+	misfits := m.fit.misfits(&m.window)
+	var older, fresh []float64
+	for _, i := range m.window.inliers() {
+		if i < len(misfits)-m.fresh {
+			older = append(older, misfits[i])
+		} else {
+			fresh = append(fresh, misfits[i])
+		}
+	}
+	return floats.Sum(fresh)*float64(len(older)) > rise*floats.Sum(older)*float64(len(fresh))
+}
