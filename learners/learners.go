@@ -8,11 +8,12 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/gp"
 )
 
-// All returns every kind of learner, the default first.
+// All returns every kind of learner, the defaults first.
 func All() []accrete.Kind {
-	return []accrete.Kind{forest.Kind()}
+	return []accrete.Kind{forest.Kind(), gp.Kind()}
 }
 
 // Lookup returns the kind with the given name. Its error is an [accrete.ErrSpec].

@@ -31,7 +31,11 @@ func TestEveryKindIsFoundAndLoaded(t *testing.T) {
 		if err != nil || kind.Doc != listed.Doc {
 			t.Fatalf("Lookup(%q) = %q, %v", listed.Name, kind.Doc, err)
 		}
-		model, err := accrete.New(kind, accrete.Spec{Target: "label"})
+		var spec accrete.Spec
+		if kind.HasTarget() {
+			spec.Target = "label"
+		}
+		model, err := accrete.New(kind, spec)
 		if err != nil {
 			t.Fatal(err)
 		}
