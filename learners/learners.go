@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"example.com/accrete"
+	"example.com/accrete/features"
 	"example.com/accrete/forest"
 	"example.com/accrete/gp"
 )
 
 // All returns every kind of learner, the defaults first.
 func All() []accrete.Kind {
-	return []accrete.Kind{forest.Kind(), gp.Kind()}
+	return []accrete.Kind{forest.Kind(), gp.Kind(), features.Kind()}
 }
 
 // Lookup returns the kind with the given name. Its error is an [accrete.ErrSpec].
