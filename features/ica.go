@@ -2,9 +2,11 @@ package features
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete/internal/linalg"
 )
@@ -71,12 +73,7 @@ func rotation(white matrix) matrix {
 
 // contrast replaces each value t of a signal by 3κ₃t² + κ₄t³, and returns κ₄.
 func contrast(signal []float64) (kurtosis float64) {
-	var skew float64
-	for _, t := range signal {
-		skew += t * t * t
-		kurtosis += t * t * t * t
-	}
-	skew, kurtosis = skew/float64(len(signal)), kurtosis/float64(len(signal))-3
+	skew, kurtosis := cumulants(signal)
 	for i, t := range signal {
 		signal[i] = t * t * (3*skew + kurtosis*t)
 	}
@@ -94,4 +91,65 @@ func orthogonalised(m matrix) (_ matrix, ok bool) {
 		floats.Scale(1/math.Sqrt(value), scaled.Row(j))
 	}
 	return product(vectors, transposed, scaled, plain), true
+}
+
+// cumulants returns the skew and excess kurtosis of a signal of mean 0.
+func cumulants(signal []float64) (skew, kurtosis float64) {
+	for _, t := range signal {
+		skew += t * t * t
+		kurtosis += t * t * t * t
+	}
+	n := float64(len(signal))
+	variance := squaredNorm(signal)/n + leastVariance
+	return skew / n / variance / math.Sqrt(variance), kurtosis/n/variance/variance - 3
+}
+
+// sharpen makes heavy-tailed signals sparser, by robust regression of each on the
+// others. Cumulants rest on a few large values, and leave signals slightly mixed;
+// the many values near zero place them exactly.
+func sharpen(signals, unmixing, mixing matrix) {
+	const sweeps, settled, heavyTails = 10, 0.02, 1
+	var sparse []int
+	for j := range signals.Rows {
+		if _, kurtosis := cumulants(signals.Row(j)); kurtosis > heavyTails {
+			sparse = append(sparse, j)
+			floats.AddConst(-quantile(slices.Clone(signals.Row(j)), 0.5), signals.Row(j))
+		}
+	}
+	for sweep, moved := 0, true; moved && sweep < sweeps; sweep++ {
+		moved = false
+		for _, j := range sparse {
+			for k, leak := range removeLeaks(signals, j, sparse) {
+				if leak == 0 {
+					continue
+				}
+				linalg.Axpy(unmixing.Row(j), -leak, unmixing.Row(k))
+				linalg.Axpy(mixing.Row(k), leak, mixing.Row(j))
+				moved = moved || math.Abs(leak) > settled
+			}
+		}
+	}
+	for _, j := range sparse {
+		floats.AddConst(-stat.Mean(signals.Row(j), nil), signals.Row(j))
+	}
+}
+
+// removeLeaks takes from signal j a multiple of each of the others, and returns the
+// multiples. It is a step of reweighted least squares under a Cauchy density.
+func removeLeaks(signals matrix, j int, others []int) []float64 {
+	const squaredWidth = 0.05
+	signal, leaks := signals.Row(j), make([]float64, signals.Rows)
+	weights, weighted := make([]float64, len(signal)), make([]float64, len(signal))
+	for i, v := range signal {
+		weights[i] = 1 / (squaredWidth + v*v)
+	}
+	floats.AddConst(-stat.Mean(signal, weights), signal)
+	for _, k := range others {
+		if other := signals.Row(k); k != j {
+			floats.MulTo(weighted, weights, other)
+			leaks[k] = linalg.Dot(weighted, signal) / (linalg.Dot(weighted, other) + leastVariance)
+			linalg.Axpy(signal, -leaks[k], other)
+		}
+	}
+	return leaks
 }

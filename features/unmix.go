@@ -33,7 +33,26 @@ func (s *search) unmix() bool {
 		return false
 	}
 	s.fit.step(w)
-	return s.adopt(proposal.refined(w, 2), w.varying()/2)
+	proposal.refined(w, 2)
+	return s.adopt(proposal, w.varying()/2+s.fit.flatness(w)-proposal.flatness(w))
+}
+
+// flatness returns the nats that codes with light tails would gain from a prior of
+// their own shape, by the Edgeworth series. The continuous families see such codes
+// as normal, and could not otherwise tell parts that are simply on or off from any
+// rotation of them.
+func (f *fit) flatness(w *window) (nats float64) {
+	if f.family == binary {
+		return 0
+	}
+	codes := selectRows(f.amounts, w.inliers())
+	centreColumns(codes)
+	for k := range f.features {
+		if _, kurtosis := cumulants(columnOf(codes, k+1)); kurtosis < 0 && kurtosis >= -2 {
+			nats += float64(codes.Rows) * kurtosis * kurtosis / 48
+		}
+	}
+	return nats
 }
 
 // gramFactor returns the Cholesky factor of the parts' dot products, with a ridge.
@@ -80,15 +99,18 @@ func (f *fit) unmixed(w *window, active []int) *fit {
 	if unmixing.Rows == 0 {
 		return nil
 	}
-	signals, patterns := product(unmixing, plain, codes, transposed), product(mixing, plain, parts, plain)
-	sources := make([]source, unmixing.Rows)
+	signals := product(unmixing, plain, codes, transposed)
+	if f.family != binary {
+		sharpen(signals, unmixing, mixing)
+	}
+	patterns, sources := product(mixing, plain, parts, plain), make([]source, unmixing.Rows)
 	for j := range sources {
 		sources[j] = f.family.sourceOf(signals.Row(j), unmixing.Row(j), patterns.Row(j), mean)
 	}
 	return loose.replaced(active, mean, f.family.match(sources, parts))
 }
 
-// sourceOf shifts and scales a signal of mean 0 and variance 1 to suit the family.
+// sourceOf shifts and scales a signal of mean 0 to suit the family.
 // It takes over the slices, apart from meanCode.
 func (f family) sourceOf(signal, weights, pattern, meanCode []float64) source {
 	skew := 0.0
@@ -109,11 +131,13 @@ func (f family) sourceOf(signal, weights, pattern, meanCode []float64) source {
 // standardise returns the value of a signal in rows without the feature, its scale
 // in the others, and their share. It reorders the signal.
 func (f family) standardise(signal []float64) (base, scale, usage float64) {
-	switch f {
-	case binary:
+	switch _, kurtosis := cumulants(signal); {
+	case f == binary:
 		return twoMeans(signal)
-	case nonneg:
+	case f == nonneg:
 		base = quantile(signal, 0.3)
+	case kurtosis < 0: // nothing like sparse
+		return 0, math.Sqrt(squaredNorm(signal) / float64(len(signal))), 0.99
 	default:
 		base = quantile(signal, 0.5)
 	}
