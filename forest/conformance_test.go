@@ -13,5 +13,10 @@ func TestConformance(t *testing.T) {
 }
 
 func TestConformanceOfFastPreset(t *testing.T) {
-	learnertest.Run(t, forest.Kind(), accrete.Params{"preset": "fast"})
+	if testing.Short() {
+		t.Skip("runs the same code as the default preset")
+	}
+	kind := forest.Kind()
+	kind.Goals = []accrete.Goal{accrete.Classify}
+	learnertest.Run(t, kind, accrete.Params{"preset": "fast"})
 }

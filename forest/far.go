@@ -103,7 +103,8 @@ func (t *task) takeProbe() {
 	frozen.window, frozen.borrowed = p.window.copyOf(frozen.window), p.borrowed.copyOf(frozen.borrowed)
 	frozen.linear = p.linear.copyOf(frozen.linear)
 	p.panel = frozen
-	p.age, p.life = 0, min(max(p.settled/4, min(t.sequence.rows/4, 32), 1), longestProbe)
+	const shortest = 32 // once the stream is under way
+	p.age, p.life = 0, min(max(p.settled/4, min(t.sequence.rows/4, shortest), 1), longestProbe)
 }
 
 // reviewProbe scores the probe on a labelled row, if its turn has come.

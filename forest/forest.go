@@ -116,9 +116,12 @@ func (f *forest) prepare(b *accrete.Batch, i int) *task {
 func (f *forest) adopt(row []float64, s *accrete.Schema) {
 	known := len(f.features.list)
 	f.features.adopt(row, s.Inputs(), f.rowsSeen == 1)
-	for _, added := range f.features.list[known:] {
-		if f.rowsSeen > settlingRows && !s.Inputs()[added.input].Sparse {
-			f.events.note(newColumn, f.rowsSeen, 0, added.input)
+	for j := known; j < len(f.features.list) && f.rowsSeen > settlingRows; j++ {
+		input := f.features.list[j].input
+		in := &s.Inputs()[input]
+		sameColumn := func(other feature) bool { return s.Inputs()[other.input].Column == in.Column }
+		if !in.Sparse && !slices.ContainsFunc(f.features.list[:j], sameColumn) {
+			f.events.note(newColumn, f.rowsSeen, 0, input)
 		}
 	}
 }

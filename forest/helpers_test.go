@@ -4,15 +4,12 @@ import (
 	"context"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
 	"example.com/accrete/synth"
-	"example.com/accrete/tableio"
 )
 
 func must[T any](v T, err error) T {
@@ -30,23 +27,6 @@ func slow(t *testing.T) {
 		t.Skip("measures quality on long streams")
 	}
 	t.Parallel()
-}
-
-// public reads one of the public data sets.
-func public(t testing.TB, name string) *accrete.Table {
-	t.Helper()
-	folder := os.Getenv("ACCRETE_DATA")
-	if folder == "" {
-		folder = "../../shared/data"
-	}
-	if _, err := os.Stat(folder); err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("no data sets in %s; set ACCRETE_DATA", folder)
-	}
-	table, err := tableio.ReadFile(filepath.Join(folder, name+".csv"), tableio.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return table
 }
 
 func generate(name string, rows int, seed uint64) *accrete.Table {
@@ -139,11 +119,6 @@ func atLeast(t *testing.T, what string, got, low float64) {
 func atMost(t *testing.T, what string, got, high float64) {
 	t.Helper()
 	between(t, what, got, math.Inf(-1), high)
-}
-
-// without returns t less the columns for which drop is true.
-func without(t *accrete.Table, drop func(name string) bool) *accrete.Table {
-	return &accrete.Table{Columns: slices.DeleteFunc(slices.Clone(t.Columns), func(c accrete.Column) bool { return drop(c.Name) })}
 }
 
 // unlabel returns t with labels only in the rows for which keep is true.

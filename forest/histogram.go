@@ -6,7 +6,12 @@ const maxBins = 16
 // equal bins and tries only their edges. The bin after the last is for missing
 // values.
 type histogram struct {
-	bins    int
+	bins int
+
+	// If no value is missing, a random share decides where those met later go: each
+	// way as often as the rows do. Many trees then average over what they might be.
+	toss float32
+
 	weights [2 * maxBins]float32 // a power of two, so that masking replaces bounds checks
 	z       [2 * maxBins]float32
 	classes []float32 // by bin, then class
@@ -86,7 +91,7 @@ func (h *histogram) cut(s *sample) cut {
 		}
 		weight, z = weight+h.weights[bin], z+h.z[bin]
 		if bin < last || lost > 0 {
-			best.consider(z*z/between(weight, s.weight), bin, lost > 0 || 2*weight < s.weight)
+			best.consider(z*z/between(weight, s.weight), bin, lost > 0 || weight < h.toss*s.weight)
 		}
 		if bin < last && lost > 0 {
 			best.consider((z+lostZ)*(z+lostZ)/between(weight+lost, s.weight), bin, false)
@@ -142,7 +147,7 @@ func (h *histogram) cutClasses(s *sample) cut {
 			l := sums[c] + added[c]
 			sums[c], left, right = l, left+l*l, right+(total-l)*(total-l)
 		}
-		best.consider(gain(left, right, weight), bin, lost > 0 || 2*weight < s.weight)
+		best.consider(gain(left, right, weight), bin, lost > 0 || weight < h.toss*s.weight)
 		if bin < last && lost > 0 {
 			left, right = 0, 0
 			for c, l := range h.classes[h.bins*len(totals):] {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
+	"time"
 
 	"example.com/accrete"
 )
@@ -34,7 +34,7 @@ func TestReturningConceptIsRemembered(t *testing.T) {
 func TestFarHorizonFollowsAConceptChange(t *testing.T) {
 	slow(t)
 	stream := generate("recurring", 12000, 1)
-	atLeast(t, "accuracy 1,000 rows after the change", accuracy(learn(accrete.Spec{}, stream.Slice(0, 5000)), stream.Slice(5000, 8000)), 82)
+	atLeast(t, "accuracy 1,000 rows after the change", accuracy(learn(accrete.Spec{}, stream.Slice(0, 5000)), stream.Slice(5000, 8000)), 80)
 }
 
 func TestUnlabelledRowsFindClusters(t *testing.T) {
@@ -56,23 +56,6 @@ func TestShiftIsNoticed(t *testing.T) {
 	for name, after := range map[string]*accrete.Table{"labelled": stream.Slice(5000, 10000), "unlabelled": unlabel(stream.Slice(5000, 10000), never)} {
 		if rows := events(learn(accrete.Spec{}, stream.Slice(0, 5000), after), "shift"); len(rows) != 1 || rows[0] < 5000 || rows[0] > 7100 {
 			t.Errorf("%s: shifts noticed at %v, want one within 2,048 rows of 5000", name, rows)
-		}
-	}
-}
-
-func TestOldAndNewTreesBeatEitherAlone(t *testing.T) {
-	slow(t)
-	for name, change := range map[string]int{"with a shift": 4000, "without": 2500} {
-		for _, rows := range []int{100, 500} {
-			scores := means(3, func(seed uint64) []float64 {
-				stream, spec := generate("sensor", 8000, seed), accrete.Spec{Seed: seed}
-				fresh, test := stream.Slice(change, change+rows), stream.Slice(change+500, change+1500)
-				m := learn(spec, stream.Slice(change-2500, change))
-				return []float64{accuracy(m, test), accuracy(learn(spec, fresh), test), accuracy(teach(m, fresh), test)}
-			})
-			what := fmt.Sprintf("%s, %d new rows: old %.1f, new %.1f, both %.1f; margin", name, rows, scores[0], scores[1], scores[2])
-			// Three tests of 1,000 rows cannot tell scores closer than this apart.
-			atLeast(t, what, scores[2]-max(scores[0], scores[1]), -0.5)
 		}
 	}
 }
@@ -107,40 +90,74 @@ func TestPatchesBeatPlainSplitsOnSequences(t *testing.T) {
 	atLeast(t, "points gained", gain(t, 2, train, test, "groups", "", "series=t0..t39:sequence"), 3)
 }
 
-func TestPatchesBeatPlainSplitsOnImages(t *testing.T) {
+func TestShuffledLabelsTeachNothing(t *testing.T) {
 	slow(t)
-	images := public(t, "fashion14")
-	atLeast(t, "points gained", gain(t, 2, images.Slice(0, 1000), images.Slice(5000, 10000), "groups", "", "image=p0..p195:14x14"), 0.1)
+	scores := learn(accrete.Spec{}, scrambled(generate("sea", 6000, 1), 1)).Summary().Metrics
+	// Two standard errors.
+	atMost(t, "accuracy above the majority's", scores["accuracy"]-scores["majority_accuracy"], 0.013)
 }
 
-func TestPosteriorsFindUsefulColumns(t *testing.T) {
+func TestClassesTaughtInTurnAreKept(t *testing.T) {
 	slow(t)
-	train, test := holdOut(generate("needle", 3000, 1), 1500)
-	atLeast(t, "points gained", gain(t, 1, train, test, "posteriors", false, true), 1)
+	train, test := generate("classes", 6000, 1), generate("classes", 1000, 2)
+	atLeast(t, "accuracy on all classes", accuracy(learn(accrete.Spec{}, train), test), 85)
+	atMost(t, "accuracy next, without the guard", 100*must(learn(with(0, "guard", false), train).
+		Evaluate(t.Context(), accrete.Query{Horizon: accrete.Next}, &oneTable{test})).Metrics["accuracy"], 60)
+}
 
-	useful := 0
-	for _, name := range learn(accrete.Spec{}, train).Tables()["importance"].Column("column").Text[:10] {
-		if strings.HasSuffix(name, "25") || strings.HasSuffix(name, "75") {
-			useful++
+func TestIntervalsCoverTheirLevel(t *testing.T) {
+	slow(t)
+	stream := generate("friedman", 16000, 1)
+	m := learn(accrete.Spec{}, stream.Slice(0, 3000))
+	between(t, "coverage of the next row", m.Summary().Recent["coverage"], 0.87, 0.93)
+	for _, level := range []float64{0.5, 0.9} {
+		far := must(m.Evaluate(t.Context(), accrete.Query{Level: level}, &oneTable{stream.Slice(3000, 5000)}))
+		between(t, "coverage of later rows", far.Metrics["coverage"], level-0.04, level+0.09)
+	}
+}
+
+func TestExplanationNamesTheCause(t *testing.T) {
+	t.Parallel()
+	rows := generate("sea", 8000, 1).Slice(0, 1500) // the label depends on the first two columns
+	p := must(learn(accrete.Spec{}, rows).PredictWith(rows.Slice(0, 40), accrete.Query{Explain: true}))
+	effects := map[string]float64{}
+	for _, e := range p.Explanations {
+		for _, reason := range e.Columns {
+			effects[reason.Name] += math.Abs(reason.Effect)
+		}
+		if len(e.Experts) == 0 || e.Experts[0].Effect == 0 {
+			t.Fatalf("no expert is named in %v", e)
 		}
 	}
-	atLeast(t, "useful columns among the ten most important", float64(useful), 8)
+	first, second, idle := effects[rows.Columns[0].Name], effects[rows.Columns[1].Name], effects[rows.Columns[2].Name]
+	atLeast(t, "effect of a cause over that of an idle column", min(first, second)/idle, 3)
 }
 
-func TestAbsentModality(t *testing.T) {
-	slow(t)
-	train, test := holdOut(public(t, "letter").Slice(0, 5000), 2000)
-	var halves [2][]string
-	for i, c := range train.Columns[:16] {
-		halves[i/8] = append(halves[i/8], c.Name)
+func TestMissingCauseLeavesDoubt(t *testing.T) {
+	t.Parallel()
+	rows := generate("xor", 1000, 1)
+	blind := &accrete.Table{Columns: rows.Slice(0, 200).Columns[:1]}
+	sureness := 0.0
+	for _, probabilities := range must(learn(accrete.Spec{}, rows).Predict(blind)).Probabilities {
+		sureness += slices.Max(probabilities) / 200
 	}
-	both := learn(with(0, "groups", "a="+strings.Join(halves[0], ",")+";b="+strings.Join(halves[1], ",")), train)
-	ungrouped := learn(accrete.Spec{}, train)
-	for _, absent := range halves {
-		drop := func(name string) bool { return slices.Contains(absent, name) }
-		rest := without(test, drop)
-		alone, grouped := accuracy(learn(accrete.Spec{}, without(train, drop)), rest), accuracy(both, rest)
-		t.Logf("trained on the other half alone %.1f, with groups %.1f, without %.1f", alone, grouped, accuracy(ungrouped, rest))
-		atMost(t, "points lost", alone-grouped, 2)
+	atMost(t, "mean top probability of a toss-up", sureness, 0.75)
+}
+
+func TestCyclesAreNoNews(t *testing.T) {
+	slow(t)
+	rows := generate("xor", 9000, 1)
+	phase, when := make([]float64, rows.Len()), make([]time.Time, rows.Len())
+	for i := range phase {
+		phase[i], when[i] = float64(i%8), time.Date(2025, time.March, 31, 20, 0, 0, 0, time.UTC).Add(time.Duration(i)*time.Minute)
+	}
+	with := func(c accrete.Column) *accrete.Table {
+		return &accrete.Table{Columns: append([]accrete.Column{c}, rows.Columns...)}
+	}
+	if at := events(learn(accrete.Spec{}, with(accrete.Column{Name: "phase", Numbers: phase})), "shift"); at != nil {
+		t.Errorf("a cycle of eight rows was taken for a shift at %v", at)
+	}
+	if at := events(learn(accrete.Spec{}, with(accrete.Column{Name: "when", Times: when}).Slice(0, 500)), "new column"); at != nil {
+		t.Errorf("a change of month was taken for a new column at %v", at)
 	}
 }

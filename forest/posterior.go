@@ -64,7 +64,7 @@ func (r *record) cover(features int) {
 // odds are a record made ready for drawing from.
 type odds struct {
 	features []int32 // that may be drawn
-	lottery  []int32 // the features again, each as often as its gain deserves
+	lottery  []int32 // the features again, each as often as it merits
 	shapes   [shapes]float64
 }
 
@@ -72,16 +72,27 @@ type odds struct {
 // stay uniform, so that no feature is ever ruled out.
 func (o *odds) set(r *record, features int, allowed func(feature int) bool) {
 	o.features, o.lottery = o.features[:0], o.lottery[:0]
-	total := 0.0
+	var total, squared float64
 	for j := range features {
 		if allowed(j) {
 			o.features = append(o.features, int32(j))
-			total += r.gain(j)
+			total, squared = total+r.gain(j), squared+r.gain(j)*r.gain(j)
 		}
+	}
+	// Merit levels off well below the leading gains. The aim is to pass over useless
+	// features: favouring the best of the useful ones would make the trees alike.
+	enough := 0.3 * squared / total
+	merit := func(feature int32) float64 {
+		gain := r.gain(int(feature)) / enough
+		return clamp(gain*gain/(gain*gain+1), 0, 1)
+	}
+	total = 0
+	for _, feature := range o.features {
+		total += merit(feature)
 	}
 	tickets, owed := float64(clamp(8*len(o.features), 64, 4096)), 0.5
 	for i := 0; i < len(o.features) && total > 0; i++ {
-		for owed += tickets * clamp(r.gain(int(o.features[i]))/total, 0, 1); owed >= 1; owed-- {
+		for owed += tickets * merit(o.features[i]) / total; owed >= 1; owed-- {
 			o.lottery = append(o.lottery, o.features[i])
 		}
 	}

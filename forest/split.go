@@ -32,6 +32,7 @@ func (b *builder) chooseSplit(items, loose []item) bool {
 	}
 	b.best.cut.gain, b.loose = -1, loose
 	b.recording = b.record != nil && len(items) >= leastRecordedRows
+	b.histogram.toss = float32(b.rng.share())
 	b.tryFeatures()
 	if b.oblique != noProjections && len(items) >= leastObliqueRows {
 		b.tryProjection()

@@ -78,11 +78,12 @@ func (t *task) testShift(latest int) (statistic float64, moved int) {
 	return result.Statistic, result.Columns[0].Index
 }
 
-// spaced returns testedRows of the rows, evenly spaced, in the memory of dst.
+// spaced returns a random row from each of testedRows equal stretches, in the memory
+// of dst. An even spacing could fall in step with a cycle.
 func (t *task) spaced(dst [][]float64, rows []int32, align bool) [][]float64 {
 	dst = widened(dst, testedRows)
 	for i := range dst {
-		t.side.x = append(t.side.x[:0], t.example(rows[i*len(rows)/testedRows]).x...)
+		t.side.x = append(t.side.x[:0], t.example(rows[i*len(rows)/testedRows+t.rng.below(len(rows)/testedRows)]).x...)
 		if align {
 			t.watch.align(t.side.x)
 		}

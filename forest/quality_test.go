@@ -1,0 +1,114 @@
+//go:build quality
+
+package forest_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/tableio"
+)
+
+// public reads one of the public data sets.
+func public(t testing.TB, name string) *accrete.Table {
+	t.Helper()
+	folder := os.Getenv("ACCRETE_DATA")
+	if folder == "" {
+		folder = "../../shared/data"
+	}
+	if _, err := os.Stat(folder); err != nil && os.Getenv("CI") != "true" {
+		t.Skipf("no data sets in %s; set ACCRETE_DATA", folder)
+	}
+	table, err := tableio.ReadFile(filepath.Join(folder, name+".csv"), tableio.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table
+}
+
+// without returns t less the columns for which drop is true.
+func without(t *accrete.Table, drop func(name string) bool) *accrete.Table {
+	return &accrete.Table{Columns: slices.DeleteFunc(slices.Clone(t.Columns), func(c accrete.Column) bool { return drop(c.Name) })}
+}
+
+func TestQualityOnStreams(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		delay int
+		least float64
+	}{{"elec2", 0, 93}, {"weather", 0, 80}, {"outdoor", 0, 94}, {"elec2", 48, 79}} {
+		t.Run(c.name, func(t *testing.T) {
+			slow(t)
+			m := learn(accrete.Spec{Delay: c.delay}, public(t, c.name))
+			atLeast(t, "accuracy", 100*m.Summary().Metrics["accuracy"], c.least)
+			between(t, "events", float64(m.Tables()["events"].Len()), 0, 40)
+		})
+	}
+}
+
+func TestQualityOnRawOrders(t *testing.T) {
+	slow(t)
+	atLeast(t, "accuracy", 100*learn(accrete.Spec{Target: "label"}, public(t, "orders_messy")).Summary().Metrics["accuracy"], 88)
+}
+
+func TestQualityOfRegression(t *testing.T) {
+	slow(t)
+	scores := learn(accrete.Spec{}, public(t, "bike_hourly")).Summary().Metrics
+	atMost(t, "mean absolute error", scores["mae"], 29)
+	between(t, "coverage", scores["coverage"], 0.87, 0.93)
+}
+
+func TestQualityOnHeldOutRows(t *testing.T) {
+	for _, c := range []struct {
+		name        string
+		rows, seeds int
+		least       float64
+	}{
+		{"letter", 4000, 1, 95.5}, {"satellite", 2000, 1, 90.5}, {"soybean", 183, 1, 91}, {"letter_by_class", 4000, 1, 94},
+		{"elec2", 9063, 3, 70}, {"weather", 3632, 3, 77}, {"outdoor", 1000, 3, 66.5},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			slow(t)
+			train, test := holdOut(public(t, c.name), c.rows)
+			atLeast(t, "accuracy", mean(c.seeds, func(seed uint64) float64 { return accuracy(learn(accrete.Spec{Seed: seed}, train), test) }), c.least)
+		})
+	}
+}
+
+func TestQualityWithFewLabels(t *testing.T) {
+	for name, rows := range map[string]int{"letter": 4000, "satellite": 2000, "weather": 3632} {
+		t.Run(name, func(t *testing.T) {
+			slow(t)
+			train, test := holdOut(public(t, name), rows)
+			atLeast(t, "points gained", gain(t, 3, unlabel(train, func(row int) bool { return row%20 == 0 }), test, "unlabelled", false, true), -0.5)
+		})
+	}
+}
+
+func TestQualityOfPatchesOnImages(t *testing.T) {
+	slow(t)
+	images := public(t, "fashion14")
+	atLeast(t, "points gained", gain(t, 2, images.Slice(0, 1000), images.Slice(5000, 10000), "groups", "", "image=p0..p195:14x14"), 0.1)
+}
+
+func TestQualityWithAnAbsentModality(t *testing.T) {
+	slow(t)
+	train, test := holdOut(public(t, "letter").Slice(0, 5000), 2000)
+	var halves [2][]string
+	for i, c := range train.Columns[:16] {
+		halves[i/8] = append(halves[i/8], c.Name)
+	}
+	both := learn(with(0, "groups", "a="+strings.Join(halves[0], ",")+";b="+strings.Join(halves[1], ",")), train)
+	ungrouped := learn(accrete.Spec{}, train)
+	for _, absent := range halves {
+		drop := func(name string) bool { return slices.Contains(absent, name) }
+		rest := without(test, drop)
+		alone, grouped := accuracy(learn(accrete.Spec{}, without(train, drop)), rest), accuracy(both, rest)
+		t.Logf("trained on the other half alone %.1f, with groups %.1f, without %.1f", alone, grouped, accuracy(ungrouped, rest))
+		atMost(t, "points lost", alone-grouped, 2)
+	}
+}
