@@ -61,11 +61,9 @@ func (s *search) with(c *candidate) *fit {
 // Non-negative features overlap so much that the residuals show little of a new one.
 func (s *search) tryJointly(c *candidate) bool {
 	const steps = 3
-	proposal := s.with(c).refined(&s.window, steps)
-	for range steps {
-		s.fit.step(&s.window)
-	}
-	adopted := s.adopt(proposal, 0)
+	proposal := s.with(c)
+	s.fit.step(&s.window)
+	adopted := s.adopt(proposal, steps, 0)
 	if adopted {
 		s.nextID++
 	}
@@ -165,14 +163,12 @@ func clipNegative(x []float64) {
 
 func (c *candidate) encode() {
 	linalg.MulVec(c.amounts, 1, c.window.residuals, plain, c.part, 0)
-	whole, logOdds, logUnused := squaredNorm(c.part), logit(c.usage), math.Log1p(-c.usage)
+	whole, logOdds, logUnused := c.family.at(squaredNorm(c.part)), logit(c.usage), math.Log1p(-c.usage)
 	c.uses, c.square = 0, 0
 	for i, h := range c.amounts {
-		r, p := &c.window.rows[i], whole
-		for _, d := range r.missing {
-			p -= c.part[d] * c.part[d]
-		}
-		evidence, mean, square := c.family.posterior(h, max(p, 0)+leastPrecision)
+		r := &c.window.rows[i]
+		l := c.lensWithout(whole, r.missing)
+		evidence, mean, square := l.posterior(h)
 		odds := logOdds + evidence
 		held, weight := sigmoid(odds), r.influence()
 		c.amounts[i], c.squares[i] = held*mean, weight*held*square
@@ -180,6 +176,17 @@ func (c *candidate) encode() {
 		c.uses += weight * held
 		c.square += c.squares[i]
 	}
+}
+
+func (c *candidate) lensWithout(whole lens, missing []int32) lens {
+	if len(missing) == 0 {
+		return whole
+	}
+	p := whole.p
+	for _, d := range missing {
+		p -= c.part[d] * c.part[d]
+	}
+	return c.family.at(p)
 }
 
 // refit is the M step, scaled so that the weights have a mean square of 1.

@@ -22,9 +22,9 @@ const farthest = 1e9
 
 // convert writes x to y in units of the noise. What is missing stays NaN.
 func (u *units) convert(y, x []float64) {
-	origin, gain := u.origin[:len(x)], u.gain[:len(x)]
+	y, origin, gain := y[:len(x)], u.origin[:len(x)], u.gain[:len(x)]
 	for d, v := range x {
-		if v = (v - origin[d]) * gain[d]; math.Abs(v) > farthest {
+		if v = (v - origin[d]) * gain[d]; v*v > farthest*farthest {
 			v = math.Copysign(farthest, v)
 		}
 		y[d] = v

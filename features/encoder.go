@@ -13,9 +13,6 @@ const (
 	querySweeps    = 50
 )
 
-// leastPrecision keeps the posterior proper for a feature that a row cannot see.
-const leastPrecision = 1e-9
-
 // A code is the posterior of one row's use of each feature.
 type code struct {
 	amount []float64 // s, the mean of zw
@@ -31,14 +28,29 @@ func newCode(features int) code {
 // noise, and never changes once made.
 type encoder struct {
 	family  family
-	parts   matrix // a row for each feature
-	gram    matrix
+	parts   matrix    // a row for each feature
+	whole   view      // of a row without blanks
 	logOdds []float64 // that a row holds each feature
 	logNone float64   // the log probability of a row that holds none
 }
 
+// A view is the features as a row sees them, in the dimensions that it has.
+type view struct {
+	gram   matrix
+	lenses []lens
+}
+
+func (v *view) focus(f family) {
+	v.lenses = v.lenses[:0]
+	for k := range v.gram.Rows {
+		v.lenses = append(v.lenses, f.at(v.gram.At(k, k)))
+	}
+}
+
 func newEncoder(f family, parts matrix, usage []float64) *encoder {
-	e := &encoder{family: f, parts: parts, gram: gramOf(parts), logOdds: make([]float64, len(usage))}
+	e := &encoder{family: f, parts: parts, logOdds: make([]float64, len(usage))}
+	e.whole.gram = gramOf(parts)
+	e.whole.focus(f)
 	for k, share := range usage {
 		e.logOdds[k] = logit(share)
 		e.logNone += math.Log1p(-share)
@@ -49,29 +61,28 @@ func newEncoder(f family, parts matrix, usage []float64) *encoder {
 // A solver is one goroutine's use of an encoder.
 type solver struct {
 	*encoder
-	gathered, partialGram matrix
+	gathered matrix
+	partial  view
 }
 
-// gramWithout returns the features' dot products over the dimensions not missing.
-func (s *solver) gramWithout(missing []int32) matrix {
+func (s *solver) viewWithout(missing []int32) *view {
 	if len(missing) == 0 {
-		return s.gram
+		return &s.whole
 	}
 	features := s.parts.Rows
-	s.partialGram.Resize(features, features)
-	if len(missing) == s.parts.Cols {
-		return s.partialGram
-	}
-	s.gathered.Resize(features, len(missing))
-	for k := range features {
-		part, gathered := s.parts.Row(k), s.gathered.Row(k)
-		for j, d := range missing {
-			gathered[j] = part[d]
+	if s.partial.gram.Resize(features, features); len(missing) < s.parts.Cols {
+		s.gathered.Resize(features, len(missing))
+		for k := range features {
+			part, gathered := s.parts.Row(k), s.gathered.Row(k)
+			for j, d := range missing {
+				gathered[j] = part[d]
+			}
 		}
+		copy(s.partial.gram.Data, s.whole.gram.Data)
+		linalg.Mul(s.partial.gram, -1, s.gathered, plain, s.gathered, transposed, 1)
 	}
-	copy(s.partialGram.Data, s.gram.Data)
-	linalg.Mul(s.partialGram, -1, s.gathered, plain, s.gathered, transposed, 1)
-	return s.partialGram
+	s.partial.focus(s.family)
+	return &s.partial
 }
 
 // improve revises c, given the squared norm of the row's residual under c and that
@@ -80,16 +91,16 @@ func (s *solver) gramWithout(missing []int32) matrix {
 // and the new squared norm.
 func (s *solver) improve(c code, overlap []float64, energy float64, missing []int32, sweeps int) (bound, newEnergy float64) {
 	const settled = 0.01
-	gram := s.gramWithout(missing)
+	v := s.viewWithout(missing)
 	var cost, likelier float64
 	for moved := true; moved && sweeps > 0; sweeps-- {
 		// softplus(odds) is max(odds, 0) less the log of the likelier outcome's
 		// probability. Multiplying those saves a logarithm for each feature.
 		moved, cost, likelier = false, 0, 1
 		for k, before := range c.amount {
-			p := max(gram.At(k, k), 0) + leastPrecision
+			p := v.lenses[k].p
 			h := overlap[k] + p*before
-			evidence, mean, square := s.family.posterior(h, p)
+			evidence, mean, square := v.lenses[k].posterior(h)
 			odds := s.logOdds[k] + evidence
 			held := sigmoid(odds)
 			amount := held * mean
@@ -98,7 +109,7 @@ func (s *solver) improve(c code, overlap []float64, energy float64, missing []in
 			likelier *= max(held, 1-held)
 			if step := amount - before; step != 0 {
 				energy += step * (p*step - 2*overlap[k])
-				linalg.Axpy(overlap, -step, gram.Row(k))
+				linalg.Axpy(overlap, -step, v.gram.Row(k))
 				moved = moved || p*step*step >= settled
 			}
 		}

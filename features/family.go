@@ -23,11 +23,28 @@ func familyNamed(name string) family { return family(slices.Index(familyNames[:]
 // signed reports whether a feature and its negative are the same to f.
 func (f family) signed() bool { return f == gauss || f == laplace }
 
+// A lens is a family with the precision p at which a row shows a feature's weight.
+// It holds what can be worked out once for all rows without blanks.
+type lens struct {
+	family                 family
+	p, variance, logSpread float64
+}
+
+func (f family) at(p float64) lens {
+	const leastPrecision = 1e-9 // keeps the posterior proper for a feature that a row cannot see
+	l := lens{family: f, p: max(p, 0) + leastPrecision}
+	if f == gauss {
+		l.variance = 1 / (1 + l.p)
+		l.logSpread = math.Log(l.variance) / 2
+	}
+	return l
+}
+
 // posterior returns log ∫ prior(w) exp(hw − pw²/2) dw, and the mean of w and of w²
 // under that integrand.
-func (f family) posterior(h, p float64) (evidence, mean, square float64) {
+func (l *lens) posterior(h float64) (evidence, mean, square float64) {
 	const logRate = math.Ln2 / 2
-	switch f {
+	switch p := l.p; l.family {
 	case binary:
 		return h - p/2, 1, 1
 	case nonneg:
@@ -40,13 +57,12 @@ func (f family) posterior(h, p float64) (evidence, mean, square float64) {
 		evidence = max(above, below) - math.Log(max(share, 1-share)) - logRate
 		return evidence, share*meanAbove - (1-share)*meanBelow, share*squareAbove + (1-share)*squareBelow
 	default:
-		variance := 1 / (1 + p)
-		mean = h * variance
-		return (h*mean + math.Log(variance)) / 2, mean, variance + mean*mean
+		mean = h * l.variance
+		return h*mean/2 + l.logSpread, mean, l.variance + mean*mean
 	}
 }
 
-// halfLine is [family.posterior] for a flat prior on w > 0.
+// halfLine is [lens.posterior] for a flat prior on w > 0.
 func halfLine(h, p float64) (evidence, mean, square float64) {
 	root := math.Sqrt(p)
 	t := h / root

@@ -101,7 +101,7 @@ func (f *filter) addSlot() {
 	if f.family == gauss { // zero is a fixed point for signed weights
 		random := rand.New(rand.NewPCG(f.seed, uint64(len(f.slots))))
 		for d := range mean {
-			mean[d] = 0.1 * sd * random.NormFloat64()
+			mean[d] = sd * random.NormFloat64()
 		}
 	}
 	f.slots = append(f.slots, slot{variance: sd * sd, unused: 1})

@@ -118,10 +118,12 @@ func (f *fit) tallies(w *window, rows int) (all []tally, total float64) {
 }
 
 // penalty returns the nats that it takes to describe a feature, given its squared
-// norm and the sum of its squared codes.
+// norm and the sum of its squared codes. Its values are taken to be at least as
+// large as the noise, except in wide data, where many faint ones add up.
 func (w *window) penalty(squaredNorm, square float64) float64 {
 	width := max(w.varying(), 1)
-	return width/2*(1+math.Log1p(square*max(squaredNorm/width, 1))) + math.Log1p(float64(w.seen))
+	least := min(4*float64(len(w.rows))/width, 1)
+	return width/2*(1+math.Log1p(square*max(squaredNorm/width, least))) + math.Log1p(float64(w.seen))
 }
 
 // score is the objective J: the evidence in the window and the archive, less each
@@ -145,15 +147,7 @@ func (f *fit) score(w *window) float64 {
 	return score
 }
 
-// refined takes some steps of EM from a fit that has yet to be encoded.
-func (f *fit) refined(w *window, steps int) *fit {
-	f.encode(w)
-	for range steps {
-		f.step(w)
-	}
-	return f
-}
-
+// step is one step of EM, with the noise fixed.
 func (f *fit) step(w *window) {
 	f.maximise(w)
 	f.encode(w)

@@ -11,21 +11,40 @@ import (
 // remove drops the features that do not pay for themselves, weakest first, and
 // reports whether there were any. The others take over what they can.
 func (s *search) remove() (removed bool) {
-	const mostRejections = 2
+	const mostRejections, steps = 2, 2
 	var rejected []int
+	removed = s.removeUnsupported()
 	for len(rejected) < mostRejections {
 		k, precision := s.fit.weakest(&s.window, rejected)
 		if k < 0 {
 			break
 		}
 		id := s.fit.features[k].id
-		if s.adopt(s.fit.without(k, precision).refined(&s.window, 2), 0) {
+		if s.adopt(s.fit.without(k, precision), steps, 0) {
 			removed = true
 		} else {
 			rejected = append(rejected, id)
 		}
 	}
 	return removed
+}
+
+// removeUnsupported drops the features that rest on a row or two, however well they
+// score. They were born of outliers, before the model could tell them apart.
+func (s *search) removeUnsupported() bool {
+	f := s.fit
+	var dropped []int
+	tallies, _ := f.tallies(&s.window, len(s.window.rows))
+	for k, t := range tallies {
+		if t.likely+f.features[k].provenUses < leastUses {
+			dropped = append(dropped, k+1)
+		}
+	}
+	if len(dropped) > 0 {
+		s.fit = f.recodedWithout(dropped, identity(f.basis.Rows), f.basis, f.features)
+		s.fit.encode(&s.window)
+	}
+	return len(dropped) > 0
 }
 
 // weakest returns the feature whose own contribution is least against its penalty,

@@ -3,61 +3,77 @@ package features
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
+
+// absurdFactor is how many times a column's usual spread makes a cell absurd.
+const absurdFactor = 1000
 
 // eraseAbsurd blanks the cells that lie absurdly far from the rest of their column.
 // The last rows of the window are fresh, and the first are about to leave it.
 func (w *window) eraseAbsurd(fresh, leaving int) {
-	const fewValues, suspectSDs = 32, 5
-	all := make([]moments, w.width())
-	addRows(all, w.rows)
-	suspect := make([]bool, w.width())
-	for i := range w.rows {
-		for d, v := range w.rows[i].x {
-			if m := &all[d]; m.squares > 0 && (m.count < fewValues || (v-m.mean)*(v-m.mean)*m.count > suspectSDs*suspectSDs*m.squares) {
-				suspect[d] = true
-			}
-		}
-	}
 	inChunks(w.width(), func(from, to int) {
+		values := make([]float64, 0, len(w.rows))
 		for d := from; d < to; d++ {
-			if suspect[d] {
-				w.eraseAbsurdIn(d, fresh, leaving)
+			values = values[:0]
+			for i := range w.rows {
+				if v := w.rows[i].x[d]; !math.IsNaN(v) {
+					values = append(values, v)
+				}
+			}
+			if suspect(values) {
+				w.eraseAbsurdIn(d, values, fresh, leaving)
 			}
 		}
 	})
 }
 
-func (w *window) eraseAbsurdIn(d, fresh, leaving int) {
-	const absurdFactor, leastShift = 1000, 3
-	centre, spread, lone := w.usualRange(d)
+// suspect spares most columns a sort: beside an absurd cell, the steps between the
+// others look tiny.
+func suspect(values []float64) bool {
+	const fewSteps = 8
+	if len(values) == 0 {
+		return false
+	}
+	small := 4 * (floats.Max(values) - floats.Min(values)) / absurdFactor
+	var steps, smallSteps int
+	for i, v := range values[1:] {
+		if step := math.Abs(v - values[i]); step > 0 {
+			if steps++; step < small {
+				smallSteps++
+			}
+		}
+	}
+	return steps > 0 && (steps < fewSteps || 5*smallSteps >= steps)
+}
+
+func (w *window) eraseAbsurdIn(d int, values []float64, fresh, leaving int) {
+	const leastShift = 3
+	centre, spread, lone := usualRange(values)
 	spread = max(spread, math.Sqrt(w.columns[d].archived.variance()))
 	rows := w.rows
 	if lone && w.columns[d].archived.squares == 0 {
 		// The only departure from a constant cannot be judged, so it is not archived.
 		rows, spread, fresh = rows[:leaving], 0, 0
 	}
-	absurd := func(r row) bool { return math.Abs(r.x[d]-centre) > absurdFactor*spread }
-	older := len(rows) - fresh
-	if count := len(slices.DeleteFunc(slices.Clone(rows[older:]), func(r row) bool { return !absurd(r) })); count >= max(leastShift, fresh/4) {
+	var absurd []int
+	for i := range rows {
+		if math.Abs(rows[i].x[d]-centre) > absurdFactor*spread {
+			absurd = append(absurd, i)
+		}
+	}
+	if older, _ := slices.BinarySearch(absurd, len(rows)-fresh); len(absurd)-older >= max(leastShift, fresh/4) {
 		return // the column has moved
 	}
-	for _, r := range rows {
-		if absurd(r) {
-			r.x[d] = math.NaN()
-		}
+	for _, i := range absurd {
+		rows[i].x[d] = math.NaN()
 	}
 }
 
 // usualRange returns a column's median, and the median distance from it of the
-// values that differ. It also reports whether only one does.
-func (w *window) usualRange(d int) (centre, spread float64, lone bool) {
-	values := make([]float64, 0, len(w.rows))
-	for i := range w.rows {
-		if v := w.rows[i].x[d]; !math.IsNaN(v) {
-			values = append(values, v)
-		}
-	}
+// values that differ. It also reports whether only one does. It overwrites the values.
+func usualRange(values []float64) (centre, spread float64, lone bool) {
 	centre = quantile(values, 0.5)
 	distances := values[:0]
 	for _, v := range values {

@@ -33,14 +33,22 @@ func (s *search) unmix() bool {
 		return false
 	}
 	s.fit.step(w)
-	proposal.refined(w, 2)
-	return s.adopt(proposal, w.varying()/2+s.fit.flatness(w)-proposal.flatness(w))
+	const steps = 6
+	return s.adopt(proposal, steps, s.fit.luck(w, len(active))+s.fit.flatness(w)-proposal.flatness(w))
 }
 
-// flatness returns the nats that codes with light tails would gain from a prior of
-// their own shape, by the Edgeworth series. The continuous families see such codes
-// as normal, and could not otherwise tell parts that are simply on or off from any
-// rotation of them.
+// luck returns what unmixing may gain without being right. It gets more steps of EM
+// than the fit does, and it can turn each pair of features to suit the window alone,
+// while the archive holds the fit still.
+func (f *fit) luck(w *window, features int) float64 {
+	rows, archived := float64(len(w.rows)), f.gram.At(0, 0)
+	return min(w.varying(), rows/8)/2 + float64(features*features)*archived/(archived+rows)
+}
+
+// flatness estimates the nats that codes with light tails would gain from a prior of
+// their own shape. The continuous families could not otherwise tell parts that are
+// simply on or off from a rotation of them. The Edgeworth series gives κ₄²/48 a row,
+// which falls far short for two clusters, so this takes four times that.
 func (f *fit) flatness(w *window) (nats float64) {
 	if f.family == binary {
 		return 0
@@ -49,7 +57,7 @@ func (f *fit) flatness(w *window) (nats float64) {
 	centreColumns(codes)
 	for k := range f.features {
 		if _, kurtosis := cumulants(columnOf(codes, k+1)); kurtosis < 0 && kurtosis >= -2 {
-			nats += float64(codes.Rows) * kurtosis * kurtosis / 48
+			nats += float64(codes.Rows) * kurtosis * kurtosis / 12
 		}
 	}
 	return nats
@@ -73,7 +81,7 @@ type source struct {
 	mean, usage   float64 // of the new code
 }
 
-// unmixed returns the proposal, or nil if there is none.
+// unmixed returns the proposal, or nil if there is nothing new to propose.
 func (f *fit) unmixed(w *window, active []int) *fit {
 	parts := selectRows(f.basis, active)
 	l, ok := gramFactor(parts)
@@ -100,14 +108,26 @@ func (f *fit) unmixed(w *window, active []int) *fit {
 		return nil
 	}
 	signals := product(unmixing, plain, codes, transposed)
-	if f.family != binary {
-		sharpen(signals, unmixing, mixing)
-	}
+	sharpen(signals, unmixing, mixing)
 	patterns, sources := product(mixing, plain, parts, plain), make([]source, unmixing.Rows)
 	for j := range sources {
 		sources[j] = f.family.sourceOf(signals.Row(j), unmixing.Row(j), patterns.Row(j), mean)
 	}
-	return loose.replaced(active, mean, f.family.match(sources, parts))
+	heirs := f.family.match(sources, parts)
+	if unchanged(parts, heirs) {
+		return nil
+	}
+	return loose.replaced(active, mean, heirs)
+}
+
+func unchanged(parts matrix, heirs []*source) bool {
+	const same = 0.995
+	for k, heir := range heirs {
+		if heir == nil || math.Abs(cosine(parts.Row(k), heir.part)) < same {
+			return false
+		}
+	}
+	return true
 }
 
 // sourceOf shifts and scales a signal of mean 0 to suit the family.

@@ -9,7 +9,8 @@ import (
 
 const (
 	leastSearchRows = 12
-	longestWait     = 4 // blocks between searches; no row passes through the window unsearched
+	longestWait     = 4  // blocks between searches; no row passes through the window unsearched
+	longestCalm     = 64 // blocks by which unmixing is tried again
 )
 
 // windowed is the default method. A row is encoded when it arrives, and the costly
@@ -19,15 +20,15 @@ type windowed struct {
 	window window
 	fit    *fit
 
-	fresh     int // rows since the last upkeep
-	wait, due int // blocks between searches, and until the next
-	nextID    int
+	fresh  int // rows since the last upkeep
+	calm   int // blocks since the set of features last changed
+	nextID int
 
 	encoder *encoder // of fit
 }
 
 func newWindowed(s settings) *windowed {
-	m := &windowed{settings: s, fit: newFit(s.family), wait: 1, nextID: 1}
+	m := &windowed{settings: s, fit: newFit(s.family), nextID: 1}
 	m.refresh()
 	return m
 }
@@ -52,7 +53,7 @@ func (m *windowed) size() int64 {
 	const columnWords, rowWords = 8, 8
 	w, f := &m.window, m.fit
 	rows := len(w.rows) * (rowWords + 2*w.width() + 3*f.amounts.Cols)
-	return bytesOf(f.basis, f.cross, f.gram, m.encoder.gram) + int64(wordBytes*(rows+columnWords*w.width()))
+	return bytesOf(f.basis, f.cross, f.gram, m.encoder.whole.gram) + int64(wordBytes*(rows+columnWords*w.width()))
 }
 
 func (m *windowed) widen(earlier []float64) {
@@ -101,14 +102,21 @@ func (m *windowed) upkeep(leaving int) {
 	}
 	variance := variances(w.lifetime(len(w.rows)), m.sharedScale)
 	m.fit.adapt(w, variance, m.sharedScale)
-	if m.due--; m.due > 0 && !surprised || w.seen < leastSearchRows {
-		return
+	if w.seen >= leastSearchRows {
+		m.searchIfDue(surprised, variance)
 	}
-	s := search{windowed: m, variance: variance, random: rand.New(rand.NewPCG(m.seed, uint64(w.seen)))}
-	if m.wait = min(2*m.wait, longestWait); s.run() {
-		m.wait = 1
+}
+
+// searchIfDue searches less and less often while nothing changes.
+func (m *windowed) searchIfDue(surprised bool, variance []float64) {
+	m.calm++
+	mixed := surprised || slices.Contains([]int{1, longestWait, longestCalm / 4, longestCalm}, m.calm)
+	s := search{windowed: m, variance: variance, random: rand.New(rand.NewPCG(m.seed, uint64(m.window.seen)))}
+	if (mixed || m.calm == 2 || m.calm%longestWait == 0) && s.run(mixed) {
+		m.calm = 0
+	} else if m.calm == longestCalm {
+		m.calm = longestCalm / 4
 	}
-	m.due = m.wait
 }
 
 // prepare works out what is not saved of the window.

@@ -1,0 +1,80 @@
+"""Compare CPU time with the offline baselines and with dictionary learning.
+
+accrete's time covers the whole command, with reading the CSV and saving the model.
+The others' covers only the fitting, and they are told the truth about the data.
+"""
+
+import json
+import os
+import subprocess
+import time
+
+import numpy as np
+from harness import Array, Model, Planted, blocks, matched_cosine, planted, write
+from sklearn.decomposition import MiniBatchDictionaryLearning  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+BASELINES = os.environ.get("BASELINES", "baselines")
+ROWS = 4000
+PATIENCE = 30  # a baseline gets this many times accrete's CPU time
+
+
+def offline(method: str, data: Planted, rows: Array, seconds: float) -> str:
+    """Say when the baseline first recovers the features, or else its best sweep."""
+    count = len(data.parts)
+    flags = {
+        "method": method,
+        "seconds": seconds,
+        "alpha": count * data.activity,
+        "spread": np.sqrt(np.mean(data.parts**2)),
+        "features": count,
+    }
+    with open(write(rows)) as file:
+        command = [BASELINES, *(f"-{name}={value}" for name, value in flags.items())]
+        lines = subprocess.run(command, stdin=file, capture_output=True, check=True).stdout
+    results = []
+    for sweep in map(json.loads, lines.splitlines()):
+        found = np.array(sweep["features"]).reshape(-1, rows.shape[1])
+        cosine = matched_cosine(found, data.parts)
+        if len(found) == count and cosine >= 0.99:
+            return f"{count}, {cosine:.3f} after {sweep['seconds']:.2f} s"
+        results.append((cosine, len(found)))
+    cosine, features = max(results)
+    return f"at best {features}, {cosine:.3f} in {len(results)} sweeps, {seconds:.1f} s"
+
+
+def dictionary(algorithm: str, data: Planted, rows: Array) -> str:
+    model = MiniBatchDictionaryLearning(len(data.parts), fit_algorithm=algorithm, random_state=0)
+    with threadpool_limits(1):
+        start = time.process_time()
+        for batch in np.array_split(rows, len(rows) // 256):
+            model.partial_fit(batch)
+        seconds = time.process_time() - start
+    cosine = matched_cosine(model.components_, data.parts)
+    return f"{cosine:.3f}, {len(rows) / seconds:.0f} rows/s"
+
+
+def against_offline() -> None:
+    for data in blocks(0), *(planted(k, "binary", 0) for k in (10, 20, 30)):
+        rows = data.rows(ROWS)
+        model = Model(rows, "--family", "binary")
+        print(f"accrete {model.recovery(data.parts)} in {model.seconds:.2f} s")
+        for method in "gibbs", "variational":
+            print(" ", method, offline(method, data, rows, PATIENCE * model.seconds), flush=True)
+
+
+def against_dictionary() -> None:
+    for family in "gauss", "binary":
+        for count in ROWS, 5 * ROWS:
+            data = planted(20, family, 0)
+            rows = data.rows(count)
+            model = Model(rows, "--family", family)
+            rate = f"{count / model.seconds:.0f} rows/s"
+            print(f"{family}, {count} rows: accrete {model.recovery(data.parts)}, {rate}")
+            for algorithm in "lars", "cd":
+                print(" ", algorithm, dictionary(algorithm, data, rows), flush=True)
+
+
+if __name__ == "__main__":
+    against_offline()
+    against_dictionary()

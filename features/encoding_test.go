@@ -1,0 +1,81 @@
+package features_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete"
+	"example.com/accrete/features"
+	"example.com/accrete/synth"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden model and its answers")
+
+func encode(t *testing.T, m *accrete.Model) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	must(t, m.Encode(&file))
+	return file.Bytes()
+}
+
+func decode(t *testing.T, file []byte) *accrete.Model {
+	t.Helper()
+	m, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), features.Kind())
+	must(t, err)
+	return m
+}
+
+func TestGoldenModel(t *testing.T) {
+	const modelFile, answersFile = "testdata/v1.acc", "testdata/v1.json"
+	p := synth.Planted{Features: 3, Columns: 16}
+	answers := func(m *accrete.Model) []float64 {
+		got := predict(t, m, hidden(p.Rows(3, 2)))
+		return slices.Concat(slices.Concat(got.Features...), got.Anomaly, slices.Concat(got.Inputs...))
+	}
+	if *update {
+		m := learn(t, nil, p.Rows(150, 1))
+		text, err := json.Marshal(answers(m))
+		must(t, err)
+		must(t, os.WriteFile(modelFile, encode(t, m), 0o644))
+		must(t, os.WriteFile(answersFile, text, 0o644))
+	}
+	file, err := os.ReadFile(modelFile)
+	must(t, err)
+	text, err := os.ReadFile(answersFile)
+	must(t, err)
+	var want []float64
+	must(t, json.Unmarshal(text, &want))
+	m := decode(t, file)
+	if got := answers(m); !floats.EqualApprox(got, want, 1e-6) {
+		t.Errorf("got %v; want %v", got, want)
+	}
+	must(t, m.Learn(p.Rows(1500, 3)))
+	wantRecovery(t, m, p.Components(), 0.99)
+}
+
+// The conformance suite covers the defaults, but asks for more skill than the
+// published methods have.
+func TestEveryVariantSurvivesSaving(t *testing.T) {
+	variants := []accrete.Params{{"family": "binary"}, {"family": "nonneg", "scale": "none"}, {"family": "laplace"}}
+	rows := hidden(synth.Planted{Features: 3, Columns: 20, Family: "binary"}.Rows(200, 1))
+	rows.Columns[0].Numbers[30] = 1e100
+	for _, params := range append(variants, publishedMethods...) {
+		straight, reloaded := learn(t, params), learn(t, params)
+		for from := 0; from < rows.Len(); from += 25 {
+			table := rows.Slice(from, from+25)
+			table.Columns = table.Columns[:min(15+from/25, 20)]
+			must(t, straight.Learn(table))
+			reloaded = decode(t, encode(t, reloaded))
+			must(t, reloaded.Learn(table))
+		}
+		if !bytes.Equal(encode(t, straight), encode(t, reloaded)) || floats.HasNaN(predict(t, reloaded, rows).Anomaly) {
+			t.Errorf("%v: saving changed the model, or it has no answer", params)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+//go:build quality
+
+package features_test
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"example.com/accrete"
+	"example.com/accrete/synth"
+)
+
+func TestQualityManyFeatures(t *testing.T) {
+	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
+		for _, count := range []int{20, 30} {
+			p := synth.Planted{Features: count, Family: family}
+			wantRecovery(t, learn(t, params, p.Rows(4000, 1)), p.Components(), 0.99)
+		}
+	})
+}
+
+func TestQualityLifelong(t *testing.T) {
+	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
+		all := synth.Planted{Features: 20, Family: family}
+		half := synth.Planted{Features: 10, Columns: 100, Activity: 0.2, Family: family}
+		m := learn(t, params, half.Rows(2000, 1), all.Rows(500, 2))
+		wantRecovery(t, m, all.Components(), 0.99)
+		must(t, m.Learn(half.Rows(20000, 3)))
+		wantRecovery(t, m, all.Components(), 0.99)
+	})
+}
+
+// The limits are the least errors of scikit-learn in bench/features/impute.py.
+func TestQualityImputation(t *testing.T) {
+	for name, limit := range map[string]float64{"digits": 2.88, "fashion14": 24.7, "mice_protein": 0.47} {
+		t.Run(name, func(t *testing.T) {
+			train, test := load(t, name)
+			if name == "mice_protein" {
+				train, test = inSDsOf(train, train), inSDsOf(train, test)
+			}
+			if got := imputationError(t, learn(t, nil, train), hidden(test), test); !(got <= limit) {
+				t.Errorf("the error is %.3f; want at most %v", got, limit)
+			}
+		})
+	}
+}
+
+func inSDsOf(reference, table *accrete.Table) *accrete.Table {
+	sds := make([]float64, len(reference.Columns))
+	for j, c := range reference.Columns {
+		var values []float64
+		for _, v := range c.Numbers {
+			if !math.IsNaN(v) {
+				values = append(values, v)
+			}
+		}
+		sds[j] = stat.StdDev(values, nil)
+	}
+	return edited(table, func(_, column int, v float64) float64 { return v / sds[column] })
+}
+
+// load reads a data set without its label, and holds out every fifth row.
+func load(t *testing.T, name string) (train, test *accrete.Table) {
+	file, err := os.Open(filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data"), name+".csv"))
+	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
+		t.Skipf("%v; set ACCRETE_DATA", err)
+	}
+	must(t, err)
+	records, err := csv.NewReader(file).ReadAll()
+	must(t, errors.Join(err, file.Close()))
+	train, test = new(accrete.Table), new(accrete.Table)
+	for j, column := range records[0][:len(records[0])-1] {
+		var parts [2][]float64
+		for i, record := range records[1:] {
+			v, err := strconv.ParseFloat(cmp.Or(record[j], "NaN"), 64)
+			must(t, err)
+			parts[i%5/4] = append(parts[i%5/4], v)
+		}
+		train.Columns = append(train.Columns, accrete.Column{Name: column, Numbers: parts[0]})
+		test.Columns = append(test.Columns, accrete.Column{Name: column, Numbers: parts[1]})
+	}
+	return train, test
+}

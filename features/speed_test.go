@@ -1,0 +1,20 @@
+package features_test
+
+import (
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/synth"
+)
+
+func BenchmarkLearn(b *testing.B) {
+	for _, family := range families {
+		b.Run(family, func(b *testing.B) {
+			rows := synth.Planted{Features: 20, Family: family}.Rows(4000, 1)
+			for b.Loop() {
+				learn(b, accrete.Params{"family": family}, rows)
+			}
+			b.ReportMetric(float64(b.N*rows.Len())/b.Elapsed().Seconds(), "rows/s")
+		})
+	}
+}
