@@ -11,6 +11,7 @@ import (
 // evict moves the oldest rows of the window to the archive. What is there fades,
 // so that the codes of an immature model count for less and less.
 func (f *fit) evict(w *window, rows int) {
+	const leastCoverage = 1e-12
 	fade := 1 - float64(rows)/float64(w.seen)
 	e, observed := f.evidence(w, rows), w.observed(rows)
 
@@ -44,5 +45,3 @@ func (f *fit) evict(w *window, rows int) {
 	w.rows = slices.Delete(w.rows, 0, rows)
 	w.reserve()
 }
-
-const leastCoverage = 1e-12

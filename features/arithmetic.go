@@ -18,12 +18,15 @@ const (
 	transposed = linalg.Transposed
 )
 
+// tiny keeps a divisor from being zero.
+const tiny = 1e-200
+
 func clamp(v, least, most float64) float64 { return min(max(v, least), most) }
 
 func squaredNorm(x []float64) float64 { return linalg.Dot(x, x) }
 
 func cosine(a, b []float64) float64 {
-	return linalg.Dot(a, b) / math.Sqrt(squaredNorm(a)*squaredNorm(b)+math.SmallestNonzeroFloat64)
+	return linalg.Dot(a, b) / math.Sqrt(squaredNorm(a)*squaredNorm(b)+tiny)
 }
 
 // quantile sorts x, which is not empty, and returns the element at that share of it.
@@ -62,6 +65,17 @@ func addDiagonal(m matrix, v float64) {
 	for i := range m.Rows {
 		m.Row(i)[i] += v
 	}
+}
+
+// gramFactor returns the Cholesky factor of the parts' dot products, with a ridge.
+func gramFactor(parts matrix) (l matrix, ok bool) {
+	l = gramOf(parts)
+	trace := 0.0
+	for k := range l.Rows {
+		trace += l.At(k, k)
+	}
+	addDiagonal(l, 1e-6*trace/float64(l.Rows))
+	return l, linalg.Cholesky(l)
 }
 
 // solve sets b = (llᵀ)⁻¹b for a Cholesky factor l.

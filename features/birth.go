@@ -113,7 +113,7 @@ func (c *candidate) start(seed int) {
 		}
 		c.sumResiduals()
 		c.constrain()
-		floats.Scale(1/math.Sqrt(squaredNorm(c.part)+leastVariance), c.part)
+		floats.Scale(1/math.Sqrt(squaredNorm(c.part)+tiny), c.part)
 	}
 	c.project()
 	floats.MulTo(c.squares, c.amounts, c.amounts)
@@ -199,7 +199,7 @@ func (c *candidate) refit() {
 		}
 	}
 	for d := range c.part {
-		c.part[d] *= math.Sqrt(c.square/c.uses) / max(c.square-absent[d], c.square/4, leastVariance)
+		c.part[d] *= math.Sqrt(c.square/c.uses) / max(c.square-absent[d], c.square/4, tiny)
 	}
 	c.constrain()
 	c.usage = min(c.uses/float64(len(c.amounts)+1), 0.9)

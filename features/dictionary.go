@@ -8,15 +8,6 @@ type units struct {
 	gain   []float64 // one over the noise's sd; 0 in a dimension that has not varied
 }
 
-// plainUnits leave the origin alone, and have the same noise in each dimension.
-func plainUnits(width int, noise float64) units {
-	u := units{make([]float64, width), make([]float64, width)}
-	for d := range u.gain {
-		u.gain[d] = 1 / noise
-	}
-	return u
-}
-
 // farthest bounds a value in units of the noise, so that its powers stay finite.
 const farthest = 1e9
 
@@ -39,11 +30,26 @@ func (u *units) span(d int, y float64) float64 {
 	return y / u.gain[d]
 }
 
-// logNormaliser returns minus the log of the noise's greatest density in x.
-func (u *units) logNormaliser(x []float64) (sum float64) {
+// baseCosts returns, for each dimension, the nats that a value costs besides its
+// residual. For one that has been constant over so many rows, that is the cost of
+// any other value, by the rule of succession.
+func (u *units) baseCosts(rows int64) []float64 {
+	costs := make([]float64, len(u.gain))
+	for d, gain := range u.gain {
+		if gain > 0 {
+			costs[d] = math.Log(math.Sqrt2 * math.SqrtPi / gain)
+		} else {
+			costs[d] = math.Log(float64(rows + 2))
+		}
+	}
+	return costs
+}
+
+// baseCost sums the costs that x incurs.
+func (u *units) baseCost(x, costs []float64) (sum float64) {
 	for d, v := range x {
-		if !math.IsNaN(v) && u.gain[d] > 0 {
-			sum += math.Log(math.Sqrt2 * math.SqrtPi / u.gain[d])
+		if !math.IsNaN(v) && (u.gain[d] > 0 || v != u.origin[d]) {
+			sum += costs[d]
 		}
 	}
 	return sum

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"io"
 	"os"
 	"slices"
 	"testing"
@@ -76,6 +77,33 @@ func TestEveryVariantSurvivesSaving(t *testing.T) {
 		}
 		if !bytes.Equal(encode(t, straight), encode(t, reloaded)) || floats.HasNaN(predict(t, reloaded, rows).Anomaly) {
 			t.Errorf("%v: saving changed the model, or it has no answer", params)
+		}
+	}
+}
+
+func TestDamagedStateOfThePublishedMethods(t *testing.T) {
+	rows := synth.Planted{Features: 2, Columns: 3, Family: "binary"}.Rows(10, 1)
+	for _, params := range publishedMethods {
+		file, refused := encode(t, learn(t, params, rows)), 0
+		for at := range 300 {
+			kind := features.Kind()
+			kind.Decode = func(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
+				state, err := io.ReadAll(r)
+				must(t, err)
+				state[at%len(state)] ^= 0x42
+				return features.Kind().Decode(config, s, bytes.NewReader(state), size)
+			}
+			m, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), kind)
+			if err != nil {
+				refused++
+				continue
+			}
+			m.Tables()
+			_, err = m.PredictThenLearn(rows.Slice(0, 2))
+			must(t, err)
+		}
+		if refused == 0 {
+			t.Errorf("%v: no damage was noticed", params)
 		}
 	}
 }

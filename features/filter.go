@@ -1,7 +1,6 @@
 package features
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -52,29 +51,6 @@ func (f *filter) dictionary() *dictionary {
 		rows, uses = append(rows, id-1), append(uses, f.slots[id-1].uses)
 	}
 	return f.plainDictionary(f.family, selectRows(f.means, rows), uses, f.rows)
-}
-
-// plainDictionary suits the methods that have no offset and a known noise.
-func (s *settings) plainDictionary(f family, parts matrix, uses []float64, rows int64) *dictionary {
-	usage := make([]float64, len(uses))
-	for k := range usage {
-		usage[k] = clamp(uses[k]/(s.buffet.Beta+float64(rows)), leastUsage, 1-leastUsage)
-	}
-	return &dictionary{newEncoder(f, parts, usage), plainUnits(parts.Cols, s.noise), make([]float64, parts.Cols), usage}
-}
-
-// plainRow converts x in place for those methods, and returns what it lacks. With
-// no window to judge by, they take a cell beyond a million sds for a blank.
-func (s *settings) plainRow(x []float64) []int32 {
-	const absurd = 1e6
-	for d := range x {
-		if x[d] /= s.noise; math.Abs(x[d]) > absurd {
-			x[d] = math.NaN()
-		}
-	}
-	missing := missingIn(x)
-	zeroAt(x, missing)
-	return missing
 }
 
 // prior returns the probability that the next row holds each slot's feature, after
@@ -178,7 +154,7 @@ func (u *update) inferWeights() {
 	}
 	precision := gramOf(seen)
 	for k, held := range u.held {
-		own := precision.At(k, k)/max(held, leastVariance) + held*float64(seen.Cols-len(u.missing))*u.slots[k].variance
+		own := precision.At(k, k)/max(held, tiny) + held*float64(seen.Cols-len(u.missing))*u.slots[k].variance
 		precision.Set(k, k, 1+own)
 	}
 	if !linalg.Cholesky(precision) {

@@ -65,6 +65,17 @@ func (f *fit) recoded(t, basis matrix, features []feature) *fit {
 	}
 }
 
+// recodedWithout is recoded, after dropping some rows of t and basis with their features.
+func (f *fit) recodedWithout(dropped []int, t, basis matrix, features []feature) *fit {
+	rows, kept := []int{0}, []feature(nil)
+	for k := range features {
+		if !slices.Contains(dropped, k+1) {
+			rows, kept = append(rows, k+1), append(kept, features[k])
+		}
+	}
+	return f.recoded(selectRows(t, rows), selectRows(basis, rows), kept)
+}
+
 // rescale makes feature k larger and its codes smaller, which leaves the fit as good.
 func (f *fit) rescale(k int, factor float64) {
 	floats.Scale(factor, f.basis.Row(k+1))

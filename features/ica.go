@@ -100,7 +100,7 @@ func cumulants(signal []float64) (skew, kurtosis float64) {
 		kurtosis += t * t * t * t
 	}
 	n := float64(len(signal))
-	variance := squaredNorm(signal)/n + leastVariance
+	variance := squaredNorm(signal)/n + tiny
 	return skew / n / variance / math.Sqrt(variance), kurtosis/n/variance/variance - 3
 }
 
@@ -147,7 +147,7 @@ func removeLeaks(signals matrix, j int, others []int) []float64 {
 	for _, k := range others {
 		if other := signals.Row(k); k != j {
 			floats.MulTo(weighted, weights, other)
-			leaks[k] = linalg.Dot(weighted, signal) / (linalg.Dot(weighted, other) + leastVariance)
+			leaks[k] = linalg.Dot(weighted, signal) / (linalg.Dot(weighted, other) + tiny)
 			linalg.Axpy(signal, -leaks[k], other)
 		}
 	}

@@ -55,10 +55,11 @@ func TestFilterRefusesOtherFamilies(t *testing.T) {
 	}
 }
 
+func column(cells ...float64) *accrete.Table {
+	return &accrete.Table{Columns: []accrete.Column{{Name: "x", Numbers: cells}}}
+}
+
 func TestOneColumnIsANormalDistribution(t *testing.T) {
-	column := func(cells ...float64) *accrete.Table {
-		return &accrete.Table{Columns: []accrete.Column{{Name: "x", Numbers: cells}}}
-	}
 	p := predict(t, learn(t, nil, column(slices.Repeat([]float64{8, 12}, 200)...)), column(math.NaN(), 10, 16))
 	peak := math.Log(2 * math.Sqrt(2*math.Pi))
 	if mean := p.Inputs[0][0]; math.Abs(mean-10) > 0.05 || math.Abs(p.Anomaly[1]-peak) > 0.05 || math.Abs(p.Anomaly[2]-peak-4.5) > 0.1 {
@@ -97,6 +98,13 @@ func TestConstantColumnsStayOutOfFeatures(t *testing.T) {
 	}
 }
 
+func TestLeavingAConstantIsAnomalous(t *testing.T) {
+	scores := predict(t, learn(t, nil, column(slices.Repeat([]float64{0.1}, 98)...)), column(0.1, 0.2)).Anomaly
+	if scores[0] != 0 || math.Abs(scores[1]-math.Log(100)) > 1e-9 {
+		t.Errorf("the scores are %v; want 0 and log 100", scores)
+	}
+}
+
 func TestAbsurdCellsDoNoLastingDamage(t *testing.T) {
 	p := synth.Planted{Features: 3}
 	for name, absurd := range map[string]func(row int) bool{
@@ -115,6 +123,30 @@ func TestAbsurdCellsDoNoLastingDamage(t *testing.T) {
 				wantRecovery(t, m, p.Components(), 0.99)
 				wantImputation(t, m, p)
 			})
+		}
+	}
+}
+
+func TestAColumnMayMoveFarForGood(t *testing.T) {
+	p := synth.Planted{Features: 3}
+	move := func(_, column int, v float64) float64 {
+		if column == 0 {
+			v += 1e6
+		}
+		return v
+	}
+	m := learn(t, nil, p.Rows(1500, 1), edited(p.Rows(2500, 2), move))
+	unseen := edited(p.Rows(1, 3), move)
+	if got := predict(t, m, unseen).Inputs[0][0]; got < 0.5e6 {
+		t.Errorf("the column is estimated at %v", got)
+	}
+	for _, part := range p.Components() {
+		found := components(m)
+		for id := range found {
+			found[id] = found[id][1:]
+		}
+		if _, cosine := closest(found, part[1:]); cosine < 0.99 {
+			t.Errorf("in the other columns, a feature has a cosine of %.3f", cosine)
 		}
 	}
 }

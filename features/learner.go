@@ -82,13 +82,14 @@ func (l *learner) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Predic
 		return
 	}
 	d, width := l.method.dictionary(), len(l.layout.dimensions)
+	costs := d.baseCosts(l.learned)
 	inChunks(b.Len(), func(from, to int) {
 		s, c := solver{encoder: d.encoder}, newCode(len(d.usage))
 		x, y := make([]float64, width), make([]float64, width)
 		for i := from; i < to; i++ {
 			l.layout.spread(x, b.Row(i))
 			missing := d.centre(y, x)
-			out.Anomaly[i] = d.logNormaliser(x) - s.encode(c, y, missing, querySweeps)
+			out.Anomaly[i] = d.baseCost(x, costs) - s.encode(c, y, missing, querySweeps)
 			copy(out.Features[i], c.amount)
 			if q.Impute {
 				linalg.MulVec(y, 1, d.parts, transposed, c.amount, 0)

@@ -44,22 +44,6 @@ func (f *fit) evidence(w *window, rows int) evidence {
 	return e
 }
 
-// observed returns, for each dimension, the share of the first rows that have it.
-func (w *window) observed(rows int) []float64 {
-	shares, total := make([]float64, w.width()), math.SmallestNonzeroFloat64
-	for i := range rows {
-		weight := w.rows[i].influence()
-		total += weight
-		for _, d := range w.rows[i].missing {
-			shares[d] += weight
-		}
-	}
-	for d, missing := range shares {
-		shares[d] = max(1-missing/total, 0)
-	}
-	return shares
-}
-
 // archiveGradient returns H⁰ − G⁰Ã, weighted by each dimension's coverage.
 func (f *fit) archiveGradient(w *window) matrix {
 	gradient := f.cross.Clone()

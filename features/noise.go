@@ -8,21 +8,16 @@ import (
 	"example.com/accrete/internal/linalg"
 )
 
-const (
-	// noiseFloor is the least share of a column's variance that counts as noise.
-	// Without it, features multiply on real data and impute badly.
-	noiseFloor = 0.05
-
-	// leastVariance is where a column counts as constant.
-	leastVariance = 1e-200
-)
+// noiseFloor is the least share of a column's variance that counts as noise.
+// Without it, features multiply on real data and impute badly.
+const noiseFloor = 0.05
 
 // variances returns how much each dimension varies, or with a shared scale how much
 // those that vary do on average.
 func variances(all []moments, shared bool) []float64 {
 	v := make([]float64, len(all))
 	for d := range all {
-		if variance := all[d].variance(); variance > leastVariance {
+		if variance := all[d].variance(); variance > tiny {
 			v[d] = variance
 		}
 	}
@@ -30,7 +25,9 @@ func variances(all []moments, shared bool) []float64 {
 		varies := func(variance float64) bool { return variance > 0 }
 		mean := floats.Sum(v) / float64(max(floats.Count(varies, v), 1))
 		for d := range v {
-			v[d] = min(math.Ceil(v[d]), 1) * mean
+			if varies(v[d]) {
+				v[d] = mean
+			}
 		}
 	}
 	return v
@@ -75,7 +72,7 @@ func (f *fit) unexplained(w *window, e evidence) (squares, freedom []float64) {
 			squares[d] += t.variance * freedom[d] * v * v
 		}
 	}
-	fitted := float64(f.basis.Rows) * e.weight / (e.weight + f.gram.At(0, 0) + leastCoverage)
+	fitted := float64(f.basis.Rows) * e.weight / (e.weight + f.gram.At(0, 0) + tiny)
 	for d, share := range freedom {
 		freedom[d] = max(share*e.weight-fitted, share*e.weight/2)
 	}
@@ -96,7 +93,7 @@ func (f *fit) adapt(w *window, variance []float64, shared bool) {
 			shares[d] /= gain * gain * variance[d]
 		}
 	}
-	pooled := floats.Sum(shares) / (floats.Sum(freedom) + leastCoverage)
+	pooled := floats.Sum(shares) / (floats.Sum(freedom) + tiny)
 	for d := range shares {
 		// A column with few values in the window leans on the others.
 		const priorRows = 8
@@ -129,7 +126,8 @@ func (f *fit) nudge(w *window, y []float64, r *row, amounts []float64) {
 		c := &w.columns[d]
 		c.seen++
 		rate := min(r.weight/float64(c.seen), 1)
-		if offset[d] += rate * clamp(y[d], -mostSDs, mostSDs); c.seen == 1 {
+		offset[d] += rate * clamp(y[d], -mostSDs, mostSDs)
+		if c.seen == 1 {
 			w.origin[d] = v
 		}
 	}

@@ -126,7 +126,7 @@ func (f *fit) screen(w *window, fresh int) {
 func misfitLimit(misfits []float64) float64 {
 	const sds, quartileSDs, leastRatio, mostRatio = 4, 0.6745, 1.5, 10
 	sorted := slices.Clone(misfits)
-	median := quantile(sorted, 0.5) + leastCoverage
+	median := quantile(sorted, 0.5) + tiny
 	ratio := math.Pow(quantile(sorted, 0.75)/median, sds/quartileSDs)
 	return max(median, 1) * clamp(ratio, leastRatio, mostRatio)
 }

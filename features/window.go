@@ -82,6 +82,22 @@ func (w *window) inliers() (rows []int) {
 	return rows
 }
 
+// observed returns, for each dimension, the share of the first rows that have it.
+func (w *window) observed(rows int) []float64 {
+	shares, total := make([]float64, w.width()), tiny
+	for i := range rows {
+		weight := w.rows[i].influence()
+		total += weight
+		for _, d := range w.rows[i].missing {
+			shares[d] += weight
+		}
+	}
+	for d, missing := range shares {
+		shares[d] = max(1-missing/total, 0)
+	}
+	return shares
+}
+
 // reserve shapes the scratch for the present rows, without clearing it.
 func (w *window) reserve() {
 	if w.residuals.Rows != len(w.rows) || w.residuals.Cols != w.width() {

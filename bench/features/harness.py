@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import resource
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -106,11 +107,12 @@ def load(name: str) -> Array:
 
 def run(*command: str) -> tuple[str, float]:
     """Return a command's output and its CPU seconds."""
-    before = os.times()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         raise RuntimeError(done.stderr)
-    return done.stdout, sum(os.times()[2:4]) - sum(before[2:4])
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return done.stdout, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 class Model:

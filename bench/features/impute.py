@@ -8,13 +8,14 @@ import sys
 from collections.abc import Callable
 
 import numpy as np
-from harness import Array, Model, hide, load, rmse
 from scipy.optimize import nnls
 from sklearn.decomposition import (  # type: ignore[import-untyped]
     IncrementalPCA,
     MiniBatchDictionaryLearning,
     MiniBatchNMF,
 )
+
+from harness import Array, Model, hide, load, rmse
 
 Solver = Callable[[Array, Array], Array]
 
@@ -27,7 +28,7 @@ def fill(rows: Array, parts: Array, solve: Solver) -> Array:
 
 
 def ridge(penalty: Array) -> Solver:
-    return lambda parts, x: np.linalg.solve(parts @ parts.T + penalty, parts @ x)
+    return lambda parts, x: np.linalg.solve(parts @ parts.T + penalty, parts @ x).astype(float)
 
 
 def batches(rows: Array) -> list[Array]:

@@ -4,6 +4,7 @@ A pair of numbers is the count of features and their mean matched cosine. Each
 line has a result for each seed.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.stats import mannwhitneyu
+
 from harness import (
     BINARY,
     FAMILIES,
@@ -22,9 +25,9 @@ from harness import (
     load,
     planted,
     rmse,
+    run,
     write,
 )
-from scipy.stats import mannwhitneyu
 
 ROWS = 4000
 SEEDS = range(int(os.environ.get("SEEDS", "3")))
@@ -79,10 +82,11 @@ def wide() -> None:
     for name, rows in ("golub_leukemia", load("golub_leukemia")), ("planted", data.rows(800)):
         model = Model(rows)
         found = model.recovery(data.parts) if name == "planted" else len(model.parts())
+        size = json.loads(run(BINARY, "inspect", str(model.path), "--json")[0])["bytes"]
         command = ["time", "-f", "%M", BINARY, "learn", write(rows)]
         peak = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         print(name, rows.shape, found, f"{model.seconds:.1f} s", end=" ")
-        print(f"peak {int(peak.split()[-1]) / 1024:.0f} MiB")
+        print(f"model {size / 2**20:.0f} MiB, process {int(peak.split()[-1]) / 1024:.0f} MiB")
 
 
 CASES: dict[str, Callable[[str, int], str]] = {

@@ -1,7 +1,8 @@
 """Compare CPU time with the offline baselines and with dictionary learning.
 
 accrete's time covers the whole command, with reading the CSV and saving the model.
-The others' covers only the fitting, and they are told the truth about the data.
+The offline baselines' covers only their sweeps. All the others are told the number
+of features.
 """
 
 import json
@@ -10,9 +11,10 @@ import subprocess
 import time
 
 import numpy as np
-from harness import Array, Model, Planted, blocks, matched_cosine, planted, write
 from sklearn.decomposition import MiniBatchDictionaryLearning  # type: ignore[import-untyped]
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from harness import Array, Model, Planted, blocks, matched_cosine, planted, write
 
 BASELINES = os.environ.get("BASELINES", "baselines")
 ROWS = 4000
@@ -43,15 +45,18 @@ def offline(method: str, data: Planted, rows: Array, seconds: float) -> str:
     return f"at best {features}, {cosine:.3f} in {len(results)} sweeps, {seconds:.1f} s"
 
 
-def dictionary(algorithm: str, data: Planted, rows: Array) -> str:
+def dictionary(algorithm: str, data: Planted, path: str) -> str:
     model = MiniBatchDictionaryLearning(len(data.parts), fit_algorithm=algorithm, random_state=0)
     with threadpool_limits(1):
         start = time.process_time()
+        rows = np.loadtxt(path, delimiter=",", skiprows=1)
+        loaded = time.process_time()
         for batch in np.array_split(rows, len(rows) // 256):
             model.partial_fit(batch)
-        seconds = time.process_time() - start
+        end = time.process_time()
     cosine = matched_cosine(model.components_, data.parts)
-    return f"{cosine:.3f}, {len(rows) / seconds:.0f} rows/s"
+    fitting = len(rows) / (end - loaded)
+    return f"{cosine:.3f}, {len(rows) / (end - start):.0f} rows/s, {fitting:.0f} without reading"
 
 
 def against_offline() -> None:
@@ -71,8 +76,8 @@ def against_dictionary() -> None:
             model = Model(rows, "--family", family)
             rate = f"{count / model.seconds:.0f} rows/s"
             print(f"{family}, {count} rows: accrete {model.recovery(data.parts)}, {rate}")
-            for algorithm in "lars", "cd":
-                print(" ", algorithm, dictionary(algorithm, data, rows), flush=True)
+            for algorithm in ("lars", "cd") if count == ROWS else ("cd",):
+                print(" ", algorithm, dictionary(algorithm, data, write(rows)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,100 @@
+package features
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// A source is a new feature, whose code is weights·u + shift for the old codes u.
+type source struct {
+	part, weights []float64
+	shift         float64
+	mean, usage   float64 // of the new code
+}
+
+// sourceOf shifts and scales a signal of mean 0 to suit the family.
+// It takes over the slices, apart from meanCode.
+func (f family) sourceOf(signal, weights, pattern, meanCode []float64) source {
+	skew := 0.0
+	for _, v := range signal {
+		skew += v * v * v
+	}
+	if f == nonneg {
+		skew = floats.Sum(pattern)
+	}
+	sign := math.Copysign(1, skew)
+	floats.Scale(sign, signal)
+	base, scale, usage := f.standardise(signal)
+	floats.Scale(sign/scale, weights)
+	floats.Scale(sign*scale, pattern)
+	return source{part: pattern, weights: weights, shift: -base/scale - linalg.Dot(weights, meanCode), mean: -base / scale, usage: usage}
+}
+
+// standardise returns the value of a signal in rows without the feature, its scale
+// in the others, and their share. It reorders the signal.
+func (f family) standardise(signal []float64) (base, scale, usage float64) {
+	switch _, kurtosis := cumulants(signal); {
+	case f == binary:
+		return twoMeans(signal)
+	case f == nonneg:
+		base = quantile(signal, 0.3)
+	case kurtosis < 0: // nothing like sparse
+		return 0, math.Sqrt(squaredNorm(signal) / float64(len(signal))), 0.99
+	default:
+		base = quantile(signal, 0.5)
+	}
+	floats.AddConst(-base, signal)
+	size, square := floats.Norm(signal, 1)/float64(len(signal)), squaredNorm(signal)/float64(len(signal))
+	usage = clamp(1.3*size*size/square, 0.02, 0.9)
+	return base, math.Sqrt(square / usage), usage
+}
+
+// twoMeans splits a signal of mean 0 into a low and a high cluster.
+func twoMeans(signal []float64) (low, gap, highShare float64) {
+	const iterations = 10
+	threshold := quantile(signal, 0.98) / 2
+	for range iterations {
+		split, _ := slices.BinarySearch(signal, threshold)
+		split = min(max(split, 1), len(signal)-1)
+		highs := float64(len(signal) - split)
+		low = floats.Sum(signal[:split]) / float64(split)
+		gap, highShare = floats.Sum(signal[split:])/highs-low, highs/float64(len(signal))
+		threshold = low + gap/2
+	}
+	return low, gap, highShare
+}
+
+// match returns the heir of each old part, or nil, pairing the most alike first.
+// Where the sign is free, an heir takes the old one's.
+func (f family) match(sources []source, parts matrix) []*source {
+	type pair struct {
+		old, source int
+		cosine      float64
+	}
+	var pairs []pair
+	for k := range parts.Rows {
+		for j := range sources {
+			pairs = append(pairs, pair{k, j, cosine(parts.Row(k), sources[j].part)})
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(math.Abs(b.cosine), math.Abs(a.cosine)) })
+	heirs, taken := make([]*source, parts.Rows), make([]bool, len(sources))
+	for _, p := range pairs {
+		if heirs[p.old] != nil || taken[p.source] {
+			continue
+		}
+		heir := &sources[p.source]
+		heirs[p.old], taken[p.source] = heir, true
+		if p.cosine < 0 && f.signed() {
+			floats.Scale(-1, heir.part)
+			floats.Scale(-1, heir.weights)
+			heir.shift, heir.mean = -heir.shift, -heir.mean
+		}
+	}
+	return heirs
+}
