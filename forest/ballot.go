@@ -20,13 +20,6 @@ func (b *ballot) resize(rows, outputs int) {
 	b.cells, b.outputs = sized(b.cells, rows*outputs), outputs
 }
 
-// fill copies vote to every row.
-func (b ballot) fill(vote []float64) {
-	for i := range b.len() {
-		copy(b.row(i), vote)
-	}
-}
-
 // mix writes a blend of two votes to dst, with this share of the second.
 func mix(dst, first, second []float64, share float64) {
 	for i := range dst {

@@ -79,6 +79,11 @@ func (f *forest) describeEvents(schema *accrete.Schema) *accrete.Table {
 	for _, e := range events {
 		s.add(float64(e.row), kinds[e.kind], e.detail(schema))
 	}
+	for i, g := range f.features.groups {
+		if f.rowsSeen > 0 && !slices.ContainsFunc(f.features.places, func(p place) bool { return p.group == i+1 }) {
+			s.add(float64(f.rowsSeen), "empty group", g.name+" matches no column so far; check its spelling")
+		}
+	}
 	return &s.Table
 }
 

@@ -115,6 +115,7 @@ func (p *plan) code(c *codec.Coder, leastTrees int) {
 	finite(c, &p.patience)
 	c.Check(p.trees == 0 || p.patience >= 0.1, "patience")
 	c.Bool(&p.deepens)
+	c.Index(&p.extra, 0, 1024)
 }
 
 func (s *featureSet) code(c *codec.Coder, schema *accrete.Schema) {

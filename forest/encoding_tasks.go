@@ -17,6 +17,7 @@ func (t *task) code(c *codec.Coder) {
 	t.recent.code(c, t.store, t.outputs)
 	t.reservoir.code(c, t.store, t.outputs)
 	t.unlabelled.code(c, t.store, 1)
+	c.Count(&t.drought)
 	for i := range t.windows {
 		t.windows[i].code(c, w)
 	}
@@ -61,7 +62,7 @@ func (t *task) codeSettings(c *codec.Coder) {
 			one.plan = t.layout.setting
 		}
 		c.Int(&one.id)
-		one.cohort.code(c, &t.workshop)
+		one.code(c, &t.workshop)
 		one.reservoir.code(c, t.store, t.outputs)
 		c.Count(&one.woke)
 		c.Count(&one.slept)

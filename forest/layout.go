@@ -15,6 +15,17 @@ type plan struct {
 	rows     int     // the most that its trees are built from
 	patience float64 // ρ: every tree is rebuilt once in this many times its rows
 	deepens  bool
+
+	// Trees from few rows vary most and cost least, so a cohort may start with extra
+	// ones, which it sheds by the time it has learned youthRows.
+	extra int
+}
+
+const youthRows = 1024
+
+// wanted returns how many trees a cohort should have after so many rows.
+func (p *plan) wanted(rows int64) int {
+	return p.trees + int(int64(p.extra)*max(youthRows-rows, 0)/youthRows)
 }
 
 func defaultLayout() layout {
@@ -25,7 +36,7 @@ func defaultLayout() layout {
 			{trees: 6, rows: 256, patience: 2},
 			{trees: 6, rows: 1024, patience: 2},
 		},
-		lifetime: plan{trees: 24, rows: 16384, patience: 2, deepens: true},
+		lifetime: plan{trees: 24, rows: 16384, patience: 2, deepens: true, extra: 56},
 		setting:  plan{trees: 8, rows: 8192, patience: 1.5, deepens: true},
 	}
 }

@@ -161,3 +161,23 @@ func TestCyclesAreNoNews(t *testing.T) {
 		t.Errorf("a change of month was taken for a new column at %v", at)
 	}
 }
+
+func TestMisspeltGroupIsReported(t *testing.T) {
+	if at := events(learn(with(0, "groups", "a=x0;b=typo*"), generate("sea", 10, 1)), "empty group"); len(at) != 1 {
+		t.Errorf("%d groups are reported empty, want 1", len(at))
+	}
+}
+
+func TestSmallStepsOnALargeBase(t *testing.T) {
+	t.Parallel()
+	const base = 1e12
+	table := func(steps []float64) *accrete.Table {
+		x, y := make([]float64, len(steps)), make([]float64, len(steps))
+		for i, step := range steps {
+			x[i], y[i] = base+step, base+math.Floor(step)
+		}
+		return &accrete.Table{Columns: []accrete.Column{{Name: "x", Numbers: x}, {Name: "y", Numbers: y}}}
+	}
+	m := learn(accrete.Spec{Goal: accrete.Regress}, table(generate("sea", 600, 1).Columns[0].Numbers))
+	atMost(t, "mean absolute error", evaluate(m, table([]float64{1.5, 3.5, 7.5}))["mae"], 0.1)
+}

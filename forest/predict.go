@@ -70,7 +70,7 @@ func (c *consultation) ask(task int, probabilities []float64) {
 		return
 	}
 	c.shares = zeroed(c.shares, len(c.tasks))
-	c.verdict.probabilities = c.shares
+	c.probabilities = c.shares
 	c.hear(c.gate, c.x, 1)
 	c.verdict = verdict{probabilities: probabilities}
 	// Unlikely tasks are not worth a poll.

@@ -101,7 +101,7 @@ func (t *task) advanceSettings() {
 	if t.probe.settled == testedRows && t.sequence.rows > stableRows {
 		s.active.shift, _ = t.testShift(testedRows)
 	}
-	t.catchUp(int(min(longestLag, (s.active.reservoir.offered+int64(s.unlearned))/8)))
+	t.catchUp(min(int(min(longestLag, (s.active.reservoir.offered+int64(s.unlearned))/8)), t.recent.len()/2))
 }
 
 func (t *task) openSetting() *setting {

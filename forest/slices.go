@@ -79,4 +79,5 @@ func bit(b bool) int32 {
 	return 0
 }
 
-func missing(v float32) bool { return v != v } //nolint:staticcheck // true of NaN, without converting
+// missing reports whether v is NaN, without converting it.
+func missing(v float32) bool { return v != v }

@@ -17,9 +17,6 @@ const (
 	leastObliqueRows = 16
 	obliqueHandicap  = 0.95
 
-	// chanceGain is about how many rows' impurity the best of some useless splits removes.
-	chanceGain = 4
-
 	// leastRecordedRows keeps the chance wins of small nodes out of the posteriors.
 	leastRecordedRows = 32
 )
@@ -51,7 +48,10 @@ func (b *builder) chooseSplit(items, loose []item) bool {
 func (b *builder) gainShare() float64 {
 	s := &b.sample
 	share := float64(b.best.cut.gain / s.impurity())
-	return clamp(share-chanceGain/float64(len(s.items)), 0, 1)
+	// A useless split removes one row's share on average, give or take less the more
+	// classes there are.
+	chance := (1 + 3/math.Sqrt(float64(max(s.classes-1, 1)))) / float64(len(s.items))
+	return clamp(share-chance, 0, 1)
 }
 
 // tryFeatures scores about √p features that vary in the sample.

@@ -14,9 +14,9 @@ type task struct {
 	lifetime   cohort
 	reservoir  reservoir
 	unlabelled reservoir
+	drought    int64 // unlabelled rows since the last label
 	settings   settings
 	borrowed   borrowing
-	sequence   sequence
 	linear     linear
 
 	near, far demon
@@ -91,6 +91,7 @@ func (t *task) learn(p *poll, label float64, weight float32, memo []float32, len
 	t.linear.observe(p.x, t.features.list, t.outputs)
 	t.linear.centre(t.bounds, j)
 	t.sequence.learn(j)
+	t.drought = 0
 
 	e := example{x: p.x, value: 1, weight: weight, output: int32(j.output)}
 	if t.numeric {

@@ -10,7 +10,8 @@ const (
 	looseRows      = 256  // read at a node
 	leastLooseRows = 32
 
-	// valleyWorth is how many labelled rows' impurity a clear valley is worth.
+	// valleyWorth is how many labelled rows' impurity a clear valley is worth between
+	// two classes. Among more, one split can remove only a part of the impurity.
 	valleyWorth = 8
 )
 
@@ -19,11 +20,15 @@ func (t *task) keepUnlabelled(x []float32) {
 	at := t.store.add(example{x: x, value: 1, weight: 1})
 	t.unlabelled.offer(at, t.capacity(unlabelledRows), t.store, &t.rng)
 	t.store.release(at)
-	// With many labels the gaps between them are too narrow to be worth a rebuild.
-	if !t.ready() || len(t.reservoir.slots) > len(t.unlabelled.slots)/4 {
+	// While labels keep coming they bring rebuilds enough, unless they are very few.
+	// With many, the gaps between them are too narrow to be worth a rebuild.
+	const veryFew = 64
+	t.drought++
+	labels := len(t.reservoir.slots)
+	if !t.ready() || labels > len(t.unlabelled.slots)/4 || labels > veryFew && 4*t.drought < t.unlabelled.offered {
 		return
 	}
-	worth := float64(len(t.reservoir.slots)) / float64(len(t.unlabelled.slots))
+	worth := float64(labels) / float64(len(t.unlabelled.slots))
 	t.lifetime.earn(&t.workshop, t.lifetimeSource(), worth)
 	if active := t.settings.active; active != nil && len(active.trees) > 0 {
 		active.earn(&t.workshop, t.settingSource(), worth)
@@ -104,15 +109,19 @@ func (b *builder) tryValley(feature int32) {
 	}
 	c.binning = binning{low: at, scale: 0.99 / (high - low), offset: 1}
 	if b.histogram.score(c, s, 2); c.cut.gain >= 0 {
-		c.cut.gain += depth * valleyWorth * s.impurity() / float32(len(s.items))
+		c.cut.gain += depth * valleyWorth * s.impurity() / float32(len(s.items)*(s.classes-1))
 		b.keepIfBest()
 	}
 }
 
-// settle moves a threshold towards the unlabelled rows' own division, but only
-// within the middle of the gap between the labelled ones. Further costs accuracy.
+// settle moves a threshold to a valley in the unlabelled rows, if there is one, but
+// only within the middle of the gap between the labelled ones. Following their mass
+// where it has no valley, or past the gap, costs accuracy.
 func (b *builder) settle(c *candidate, threshold, below, above float32) float32 {
-	settled, _, _, _ := twoMeans(b.readLoose(c), threshold)
+	at, depth := valley(b.readLoose(c))
+	if depth == 0 || at <= below || at >= above {
+		return threshold
+	}
 	margin := (above - below) / 10
-	return clamp(settled, below+margin, above-margin)
+	return clamp(at, below+margin, above-margin)
 }

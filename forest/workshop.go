@@ -4,12 +4,13 @@ package forest
 // numbers and scratch memory.
 type workshop struct {
 	*forest
-	duty    duty
-	layout  layout
-	numeric bool
-	outputs int
-	fence   fence
-	rng     random
+	duty     duty
+	layout   layout
+	numeric  bool
+	outputs  int
+	sequence sequence
+	fence    fence
+	rng      random
 
 	bounds bounds // derived from fence
 
@@ -32,8 +33,9 @@ func (w *workshop) example(at int32) example {
 	return e
 }
 
-// origin returns a value central to the numeric targets.
-func (w *workshop) origin() float64 { return (w.bounds.low + w.bounds.high) / 2 }
+// origin returns the ordinary target nearest zero. From there, float32 keeps both
+// small targets beside large ones and small differences between large ones.
+func (w *workshop) origin() float64 { return clamp(0, w.bounds.low, w.bounds.high) }
 
 func (w *workshop) recipe(o *odds) recipe {
 	return recipe{numeric: w.numeric, oblique: w.oblique, features: w.features.list, grids: w.features.grids, odds: o}
