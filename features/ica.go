@@ -26,7 +26,7 @@ func centreColumns(m matrix) []float64 {
 // independentComponents finds signals of variance 1 in centred codes, such that
 // signals = codes·unmixingᵀ and codes ≈ signals·mixing. It looks only in the
 // directions where codes·l has more than the least variance.
-func independentComponents(codes, l matrix, leastVariance float64) (unmixing, mixing matrix) {
+func (f family) independentComponents(codes, l matrix, leastVariance float64) (unmixing, mixing matrix) {
 	covariance := linalg.New(codes.Cols, codes.Cols)
 	linalg.SymUpdate(covariance, 1/float64(codes.Rows), codes, transposed, 0)
 	values, vectors := eigen(product(product(l, transposed, covariance, plain), plain, l, plain))
@@ -38,7 +38,7 @@ func independentComponents(codes, l matrix, leastVariance float64) (unmixing, mi
 	for j, value := range values[first:] {
 		floats.Scale(1/math.Sqrt(value), whitening.Row(j))
 	}
-	unmixing = product(rotation(product(whitening, plain, codes, transposed)), plain, whitening, plain)
+	unmixing = product(f.rotation(product(whitening, plain, codes, transposed)), plain, whitening, plain)
 	return unmixing, product(unmixing, plain, covariance, plain)
 }
 
@@ -46,14 +46,14 @@ func independentComponents(codes, l matrix, leastVariance float64) (unmixing, mi
 // furthest from normal. It is symmetric FastICA on the squares of the third and
 // fourth cumulants: binary signals have no kurtosis at a usage near 0.2, and no
 // skew at 0.5.
-func rotation(white matrix) matrix {
+func (f family) rotation(white matrix) matrix {
 	const iterations, settled = 30, 0.9999
 	current, signals := identity(white.Rows), linalg.New(white.Rows, white.Cols)
 	for range iterations {
 		linalg.Mul(signals, 1, current, plain, white, plain, 0)
 		next := current.Clone()
 		for j := range signals.Rows {
-			floats.Scale(-3*contrast(signals.Row(j)), next.Row(j))
+			floats.Scale(-3*f.contrast(signals.Row(j)), next.Row(j))
 		}
 		linalg.Mul(next, 1/float64(white.Cols), signals, plain, white, transposed, 1)
 		next, ok := orthogonalised(next)
@@ -71,9 +71,14 @@ func rotation(white matrix) matrix {
 	return current
 }
 
-// contrast replaces each value t of a signal by 3κ₃t² + κ₄t³, and returns κ₄.
-func contrast(signal []float64) (kurtosis float64) {
+// contrast replaces each value t of a signal by 3κ₃t² + κ₄t³, and returns κ₄. Where
+// codes have one sign, heavy tails are left to the skew: the kurtosis of a few rare
+// uses is too noisy to tell two features from their sum and difference.
+func (f family) contrast(signal []float64) (kurtosis float64) {
 	skew, kurtosis := cumulants(signal)
+	if !f.signed() {
+		kurtosis = min(kurtosis, 0)
+	}
 	for i, t := range signal {
 		signal[i] = t * t * (3*skew + kurtosis*t)
 	}

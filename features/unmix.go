@@ -82,7 +82,7 @@ func (f *fit) unmixed(w *window, active []int) *fit {
 	codes := selectRows(free, w.inliers())
 	mean := centreColumns(codes)
 	noiseEdge := 1 + math.Sqrt(w.varying()/float64(codes.Rows))
-	unmixing, mixing := independentComponents(codes, l, noiseEdge*noiseEdge)
+	unmixing, mixing := f.family.independentComponents(codes, l, noiseEdge*noiseEdge)
 	if unmixing.Rows == 0 {
 		return nil
 	}
