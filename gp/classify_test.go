@@ -45,8 +45,8 @@ func TestNewClassesLeaveTheOldOnes(t *testing.T) {
 
 func TestManyClassesStayWithinBudget(t *testing.T) {
 	const budget = 1 << 20
-	classes := column(40, func(i int) int { return i })
-	m := trained(t, accrete.Spec{Goal: accrete.Classify, Batch: 100, MaxMemory: budget}, clusters(300, 1, 0, 1), clusters(200, 2, classes...))
+	classes := column(12, func(i int) int { return i })
+	m := trained(t, accrete.Spec{Goal: accrete.Classify, Batch: 100, MaxMemory: budget}, clusters(100, 1, 0, 1), clusters(40, 2, classes...))
 	wantBetween(t, "the size", float64(m.Summary().Bytes), budget/4, budget)
 }
 

@@ -1,6 +1,8 @@
 package gp_test
 
 import (
+	"os"
+	"runtime/debug"
 	"testing"
 
 	"example.com/accrete"
@@ -8,7 +10,13 @@ import (
 	"example.com/accrete/learnertest"
 )
 
-// The sizes are small for speed. TestQualityOfConformance uses the defaults.
+// The tests' heap is so small that the collector would otherwise run all the time.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
+}
+
+// The sizes are small for speed, and so that rows are evicted early.
 func TestConformance(t *testing.T) {
-	learnertest.Run(t, gp.Kind(), accrete.Params{"inducing": 24, "replay": 60})
+	learnertest.Run(t, gp.Kind(), accrete.Params{"inducing": 16, "replay": 16})
 }

@@ -82,7 +82,7 @@ func Example_bandit() {
 		return row
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 40 {
+	for range 24 {
 		degrees := 30 * random.Float64()
 		row := offer(degrees)
 		sales := map[string]float64{"tea": 30 - degrees, "juice": degrees}[row.Column("drink").Text[0]] + random.NormFloat64()

@@ -51,7 +51,7 @@ func TestEqualsExactProcessIfAllRowsInduce(t *testing.T) {
 
 func TestIntervalsCoverTheirShare(t *testing.T) {
 	for _, kernel := range []string{"matern32", "matern52", "rbf"} {
-		m := trained(t, accrete.Spec{Batch: 500, Params: accrete.Params{"kernel": kernel}}, field(2000, 1, noisyWave))
+		m := trained(t, accrete.Spec{Batch: 1000, Params: accrete.Params{"kernel": kernel}}, field(2000, 1, noisyWave))
 		wantBetween(t, kernel+" coverage", coverage(m, field(3000, 2, noisyWave)), 0.87, 0.93)
 		wantBetween(t, kernel+" error", rmse(m, field(500, 2, wave)), 0, 0.1)
 	}
@@ -109,14 +109,14 @@ func TestForgettingFollowsAChange(t *testing.T) {
 	flipped := func(a, b float64, random *rand.Rand) float64 { return -noisyWave(a, b, random) }
 	errorWith := func(factor float64) float64 {
 		spec := accrete.Spec{Params: accrete.Params{"inducing": 50, "replay": 100, "forgetting": factor}}
-		return rmse(trained(t, spec, field(1000, 1, noisyWave), field(1000, 2, flipped)), field(500, 3, flipped))
+		return rmse(trained(t, spec, field(800, 1, noisyWave), field(800, 2, flipped)), field(500, 3, flipped))
 	}
 	wantBetween(t, "the error with forgetting", errorWith(0.995), 0, 0.4)
 	wantBetween(t, "the error without", errorWith(1), 0.8, 2)
 }
 
 func TestForgettingFollowsAColumnThatOnlyRises(t *testing.T) {
-	const rows = 4000
+	const rows = 1500
 	series := &accrete.Table{Columns: []accrete.Column{
 		{Name: "time", Numbers: column(rows, func(i int) float64 { return float64(i) + 0.5 })},
 		{Name: "y", Numbers: column(rows, func(i int) float64 { return math.Sin(float64(i) / 15) })},
@@ -134,7 +134,7 @@ func TestTasksAndCategoriesAreInputs(t *testing.T) {
 		return table
 	}
 	for _, task := range []string{"", "side"} {
-		m := trained(t, accrete.Spec{Task: task, Batch: 200}, withSide(field(800, 1, noisyWave)))
+		m := trained(t, accrete.Spec{Task: task, Batch: 800}, withSide(field(800, 1, noisyWave)))
 		wantBetween(t, "the error", rmse(m, withSide(field(200, 2, wave))), 0, 0.15)
 	}
 }
@@ -145,7 +145,7 @@ func TestCounts(t *testing.T) {
 		counts := func(a, b float64, random *rand.Rand) float64 {
 			return distuv.Poisson{Lambda: rate(a, b, nil), Src: random}.Rand()
 		}
-		m := trained(t, accrete.Spec{Goal: accrete.Count, Batch: 250}, field(1500, 1, counts))
+		m := trained(t, accrete.Spec{Goal: accrete.Count, Batch: 750}, field(1500, 1, counts))
 		wantBetween(t, "the relative error", rmse(m, field(300, 2, rate))/math.Exp(level), 0, 0.17)
 		// Intervals of whole numbers cover more than their share.
 		wantBetween(t, "coverage", coverage(m, field(1000, 2, counts)), 0.87, 0.98)

@@ -62,6 +62,17 @@ func (s *state) restart() {
 	s.signal, s.noise = s.guessVariances()
 }
 
+// reopen gives another chance to inputs that tuning has written off. While a function
+// changes it looks like noise, and no gradient leads back from that belief.
+func (s *state) reopen() {
+	signal, _ := s.guessVariances()
+	s.signal = max(s.signal, signal)
+	for d := range s.inputs {
+		in := &s.inputs[d]
+		in.lengthscale = min(in.lengthscale, s.guessLengthscale(in))
+	}
+}
+
 // medianDistance looks at evenly spaced examples. It is 1 if they are all alike.
 func medianDistance(m metric, examples []*example) float64 {
 	const most, alike = 64, 1e-6

@@ -56,7 +56,9 @@ func (p *process) takeStock() effort {
 	if !p.evicted {
 		p.restart()
 		fresh = p.examples
-	} else if !p.survey(fresh) {
+	} else if upset := p.survey(fresh); p.lifetimeEnds() {
+		p.reopen()
+	} else if !upset {
 		e = routine
 	}
 	p.remeasure()
@@ -66,6 +68,16 @@ func (p *process) takeStock() effort {
 		}
 	}
 	return e
+}
+
+// lifetimeEnds reports whether the fresh rows complete a span over which weights
+// fade to about a seventh.
+func (p *process) lifetimeEnds() bool {
+	if p.forgetting == 1 {
+		return false
+	}
+	lifetime := int64(2 / (1 - p.forgetting))
+	return p.rows/lifetime > (p.rows-int64(p.fresh))/lifetime
 }
 
 // forget fades every row by its age in fresh rows.

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 
 import numpy as np
+
 from harness import Array, Rows, accrete, model, parse, public
 
 REGRESS = ("--goal", "regress")
