@@ -1,0 +1,98 @@
+package match
+
+import (
+	"math"
+	"slices"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// The bounds on a first guess at the share of the variance that is noise.
+const (
+	leastNoiseShare = 1e-6
+	mostNoiseShare  = 0.5
+)
+
+// guessNoise returns the noise shares worth starting from, in rising order. Where
+// most atoms have a twin at another site, the median distance to a neighbour
+// measures the noise. Where few have, only the shortest distances do. In few
+// columns even the median falls short, as the nearest of k twins in D dimensions
+// is about k^(1/D) times as near as a typical one.
+func (m *Matching) guessNoise() []float64 {
+	const distinct = 3 // the least ratio between guesses that are both worth a fit
+	dimensions := float64(len(m.frame.columns))
+	if len(m.sites) < 2 || dimensions == 0 || len(m.options.Prior.Noise) > 0 {
+		return []float64{mostNoiseShare}
+	}
+	sites := m.sampleSites()
+	distances := m.neighbourDistances(sites)
+	slices.Sort(distances)
+	share := func(distance float64) float64 { return clamp(distance/(2*dimensions), leastNoiseShare, mostNoiseShare) }
+	median := distances[len(distances)/2]
+	shares := []float64{share(median)}
+	if low := share(distances[len(distances)/20]); distinct*low < share(median) {
+		shares = slices.Insert(shares, 0, low)
+	}
+	if high := share(median * math.Pow(float64(len(sites)), 2/dimensions)); high >= distinct*share(median) {
+		shares = append(shares, high)
+	}
+	return shares
+}
+
+// neighbourDistances returns, for a sample of atoms, the squared distance to the
+// nearest atom of another site.
+func (m *Matching) neighbourDistances(sites []*site) []float64 {
+	probes, owners := m.sampleAtoms(sites)
+	nearest := slices.Repeat([]float64{math.Inf(1)}, probes.Rows)
+	var products linalg.Matrix
+	for _, s := range sites {
+		products.Resize(len(s.atoms), probes.Rows)
+		linalg.Mul(products, 1, s.values, linalg.Plain, probes, linalg.Transposed, 0)
+		for i, a := range s.atoms {
+			norm := linalg.Dot(a.value, a.value)
+			for probe, product := range products.Row(i) {
+				if m.options.EitherSign {
+					product = math.Abs(product)
+				}
+				if owners[probe] != s {
+					nearest[probe] = min(nearest[probe], norm-2*product)
+				}
+			}
+		}
+	}
+	for probe := range nearest {
+		nearest[probe] += linalg.Dot(probes.Row(probe), probes.Row(probe))
+	}
+	return nearest
+}
+
+// sampleSites takes sites whole, as a sample of the atoms of large ones would
+// leave out most twins.
+func (m *Matching) sampleSites() []*site {
+	const enoughSites, enoughAtoms = 32, 2000
+	sites, atoms := m.shuffledSites(), 0
+	for i, s := range sites {
+		if i >= enoughSites && atoms >= enoughAtoms {
+			return sites[:i]
+		}
+		atoms += len(s.atoms)
+	}
+	return sites
+}
+
+func (m *Matching) sampleAtoms(sites []*site) (probes linalg.Matrix, owners []*site) {
+	const most = 256
+	var values [][]float64
+	var sitesOf []*site
+	for _, s := range sites {
+		for _, a := range s.atoms {
+			values, sitesOf = append(values, a.value), append(sitesOf, s)
+		}
+	}
+	probes = linalg.New(min(len(values), most), len(m.frame.columns))
+	for probe, i := range m.random.Perm(len(values))[:probes.Rows] {
+		copy(probes.Row(probe), values[i])
+		owners = append(owners, sitesOf[i])
+	}
+	return probes, owners
+}
