@@ -65,7 +65,7 @@ func newRootCommand(con *console) *cobra.Command {
 	root.SetErr(con.messages)
 	root.AddCommand(
 		newDemoCommand(con), newLearnCommand(con), newPredictCommand(con), newEvalCommand(con),
-		newInspectCommand(con), newSuggestCommand(con), newShiftCommand(con), newGenerateCommand(con),
+		newInspectCommand(con), newSuggestCommand(con), newShiftCommand(con), newMatchCommand(con), newGenerateCommand(con),
 	)
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
