@@ -74,6 +74,13 @@ func TestShuffledCopiesGiveTheAtomsBack(t *testing.T) {
 	}
 }
 
+func TestACopiedSiteDoesNotHideTheNoise(t *testing.T) {
+	w := newWorld(4, 20, 50, 0.1)
+	sites := w.sites(2, 20)
+	w.labels["copy"] = w.labels["0"]
+	w.wantRecovered(t, mustFit(t, append(sites, Site{Name: "copy", Atoms: sites[0].Atoms}), Options{}))
+}
+
 func TestEmptySitesAndConstantColumnsChangeNothing(t *testing.T) {
 	sites := newWorld(5, 12, 4, 0.4).sites(8, 6)
 	want := mustFit(t, sites, Options{}).Components()

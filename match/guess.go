@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -25,6 +26,9 @@ func (m *Matching) guessNoise() []float64 {
 		return []float64{mostNoiseShare}
 	}
 	sites := m.sampleSites()
+	if len(sites) == 1 { // the others are its copies
+		return []float64{leastNoiseShare}
+	}
 	distances := m.neighbourDistances(sites)
 	slices.Sort(distances)
 	share := func(distance float64) float64 { return clamp(distance/(2*dimensions), leastNoiseShare, mostNoiseShare) }
@@ -67,17 +71,31 @@ func (m *Matching) neighbourDistances(sites []*site) []float64 {
 }
 
 // sampleSites takes sites whole, as a sample of the atoms of large ones would
-// leave out most twins.
-func (m *Matching) sampleSites() []*site {
+// leave out most twins. It skips copies, which would hide the noise of the rest.
+func (m *Matching) sampleSites() (sample []*site) {
 	const enoughSites, enoughAtoms = 32, 2000
-	sites, atoms := m.shuffledSites(), 0
-	for i, s := range sites {
-		if i >= enoughSites && atoms >= enoughAtoms {
-			return sites[:i]
+	seen, atoms := map[uint64]bool{}, 0
+	for _, s := range m.shuffledSites() {
+		if len(sample) >= enoughSites && atoms >= enoughAtoms {
+			break
 		}
-		atoms += len(s.atoms)
+		if hash := s.hash(); !seen[hash] {
+			seen[hash], sample, atoms = true, append(sample, s), atoms+len(s.atoms)
+		}
 	}
-	return sites
+	return sample
+}
+
+// hash is the same for the same atoms in any order.
+func (s *site) hash() (sum uint64) {
+	for _, a := range s.atoms {
+		hash := uint64(1)
+		for _, v := range a.value {
+			hash = cell.Mix(hash + math.Float64bits(v))
+		}
+		sum += hash
+	}
+	return sum
 }
 
 func (m *Matching) sampleAtoms(sites []*site) (probes linalg.Matrix, owners []*site) {
