@@ -19,6 +19,7 @@ type atom struct {
 	contrast bool
 }
 
+// Each contrast is half the list after its sum.
 var atoms = [...]atom{{2, false}, {4, false}, {8, false}, {2, true}, {4, true}, {8, true}}
 
 const firstAtomShape = len(densities)
@@ -33,9 +34,15 @@ func (b *builder) tryAtom(feature int32) bool {
 	g, c := &b.grids[f.group], &b.next
 	c.kind, c.shape, c.terms = projectionNode, b.odds.atom(b.rng), c.terms[:0]
 	shape := atoms[c.shape-firstAtomShape]
-	height, width := 1+b.rng.below(min(shape.longest, g.height)), 1+b.rng.below(shape.longest)
-	if g.height == 1 {
-		width = shape.longest - b.rng.below(shape.longest/2)
+	height, width := 1, shape.longest-b.rng.below(shape.longest/2)
+	if g.height > 1 {
+		// In an image, large sums win often but say much the same thing, which makes
+		// the trees alike. Small patches and edges vary more.
+		side := func(whole int) int { return 1 + b.rng.below(clamp(whole/4, 2, shape.longest)) }
+		height, width = side(g.height), side(g.width)
+		if !shape.contrast && b.rng.below(4) > 0 {
+			c.shape, shape.contrast = c.shape+len(atoms)/2, true
+		}
 	}
 	top, left := f.position/g.width-b.rng.below(height), f.position%g.width-b.rng.below(width)
 	b.addPatch(g, top, left, height, width, 1)

@@ -92,7 +92,7 @@ func TestQualityWithFewLabels(t *testing.T) {
 func TestQualityOfPatchesOnImages(t *testing.T) {
 	slow(t)
 	images := public(t, "fashion14")
-	atLeast(t, "points gained", gain(t, 2, images.Slice(0, 1000), images.Slice(5000, 10000), "groups", "", "image=p0..p195:14x14"), 0.1)
+	atLeast(t, "points gained", gain(t, 2, images.Slice(0, 1000), images.Slice(5000, 10000), "groups", "", "image=p0..p195:14x14"), 0.5)
 }
 
 func TestQualityWithAnAbsentModality(t *testing.T) {
