@@ -51,7 +51,7 @@ func Example_optimisation() {
 			log.Fatal(err)
 		}
 		heat, minutes := trial.Column("heat").Numbers[0], trial.Column("minutes").Numbers[0]
-		cost := 5 + math.Pow((heat-180)/50, 2) + math.Pow((minutes-25)/20, 2)
+		cost := 5 + (heat-180)*(heat-180)/2500 + (minutes-25)*(minutes-25)/400
 		trial.Columns = append(trial.Columns, accrete.Column{Name: "cost", Numbers: []float64{cost}})
 		if err := model.Learn(trial); err != nil {
 			log.Fatal(err)

@@ -102,10 +102,10 @@ func (e *example) step(slopes []slope, at []marginal) {
 // startSites sets the sites of a numeric target from the target alone: exactly if
 // it is Gaussian, and to a guess that saves many steps if it is a count.
 func (s *state) startSites(e *example) {
-	switch y := s.label(e); {
-	case s.goal == accrete.Regress:
+	switch y := s.label(e); s.goal {
+	case accrete.Regress:
 		e.sites[0] = site{shift: e.weight * (y - s.mean), precision: e.weight}
-	case s.goal == accrete.Count:
+	case accrete.Count:
 		precision := e.weight * (y + 0.5)
 		e.sites[0] = site{shift: precision * (math.Log(y+0.5) - s.mean), precision: precision}
 	}
