@@ -51,6 +51,9 @@ func (m *Model) Summary() Summary {
 		Metrics: m.tracker.Overall(), Recent: m.tracker.Recent(),
 	}
 	s.Spec.Goal = s.Goal
+	if s.Bytes > m.spec.MaxMemory {
+		s.Doubts = append(s.Doubts, fmt.Sprintf("the model takes %d bytes, over its budget, and cannot be smaller with so many columns, classes or tasks; start again with a larger --max-memory", s.Bytes))
+	}
 	for _, c := range m.schema.columns {
 		s.Columns = append(s.Columns, ColumnInfo{c.name, c.role.String()})
 		s.Doubts = append(s.Doubts, c.doubts()...)

@@ -43,6 +43,7 @@ func (t *task) lend() {
 	}
 	if other.borrowed.due(max(float64(len(t.reservoir.slots)), float64(other.recent.len())/4) / float64(len(others))) {
 		other.borrowFrom(t)
+		other.measure()
 	}
 }
 
@@ -60,7 +61,7 @@ func (t *task) borrowFrom(lender *task) {
 	b, w := &t.borrowed, &t.workshop
 	guides := lender.lifetime.trees
 	guide := guides[len(guides)-1-t.rng.below((len(guides)+1)/2)]
-	fresh := b.makeRoom(int32(lender.index))
+	fresh := b.makeRoom(int32(lender.index), min(borrowedTrees, w.wanted(&t.lifetime)))
 	fresh.reset(w.outputs, w.origin())
 	w.items = w.items[:0]
 	for i, at := range t.recent.latest(borrowedRows) {
@@ -75,18 +76,18 @@ func (t *task) borrowFrom(lender *task) {
 
 // makeRoom returns a tree to fill: if there are enough, the oldest from whichever
 // lender has supplied most.
-func (b *borrowing) makeRoom(lender int32) *tree {
-	if len(b.trees) < borrowedTrees {
+func (b *borrowing) makeRoom(lender int32, most int) *tree {
+	if len(b.trees) < most {
 		return new(tree)
 	}
-	oldest, most := 0, int32(0)
+	oldest, largest := 0, int32(0)
 	for i, from := range b.lenders {
 		supplied := bit(from == lender)
 		for _, other := range b.lenders {
 			supplied += bit(other == from)
 		}
-		if supplied > most {
-			oldest, most = i, supplied
+		if supplied > largest {
+			oldest, largest = i, supplied
 		}
 	}
 	spare := b.trees[oldest]

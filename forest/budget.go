@@ -3,6 +3,7 @@ package forest
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // all yields every task, with the specialists and the gate.
@@ -74,11 +75,20 @@ func (t *task) measure() {
 
 const (
 	leastRows = 8
-	leastFit  = 1.0 / 4096 // at which every source is down to leastRows
+	leastFit  = 1.0 / 4096 // at which every cohort is down to one tree of leastRows
 )
 
 // capacity returns how many of the planned rows the budget allows.
 func (f *forest) capacity(rows int) int { return max(leastRows, int(f.fit*float64(rows))) }
+
+// wanted returns how many trees a cohort should have. Extra ones are the first thing
+// that the budget takes, and planned ones the last, once rows are down to a 32nd.
+func (w *workshop) wanted(c *cohort) int {
+	if w.fit == 1 {
+		return c.young(w.sequence.rows)
+	}
+	return max(1, int(float64(c.plan.trees)*min(1, 32*w.fit)))
+}
 
 // lifetimeCapacity grows with the logarithm of the rows, and has room for every class.
 func (t *task) lifetimeCapacity() int {
@@ -94,6 +104,14 @@ func (f *forest) keepToBudget() (changed bool) {
 		changed = true
 	}
 	return changed
+}
+
+// relax lets the forest keep more again if it has been well under its budget.
+func (f *forest) relax() {
+	const period = 512
+	if f.rowsSeen%period == 0 && f.Size() < f.budget/2 {
+		f.fit = min(1, f.fit*1.5)
+	}
 }
 
 // evictSetting takes a setting from the task that has most.
@@ -116,7 +134,11 @@ func (f *forest) shrink() bool {
 	if f.fit <= leastFit {
 		return false
 	}
-	f.fit *= 0.75
+	if f.fit == 1 {
+		f.fit = 0.99 // which may be enough, as it ends the extra trees
+	} else {
+		f.fit *= 0.75
+	}
 	for t := range f.all() {
 		t.shrink()
 		t.measure()
@@ -132,17 +154,28 @@ func (t *task) shrink() {
 	held := t.recent.len()
 	t.recent.trim(t.capacity(t.layout.recent), t.store)
 	for i := range t.windows {
-		if c := &t.windows[i]; t.recent.len() < min(held, c.rows) {
-			c.rebuildAll(w, source{slots: t.recent.latest(c.rows)})
-		}
+		c := &t.windows[i]
+		c.shrink(w, source{slots: t.recent.latest(c.rows)}, t.recent.len() < min(held, c.rows))
 	}
-	if active := t.settings.active; active != nil && active.reservoir.trim(t.capacity(active.rows), t.store, &t.rng) {
-		active.rebuildAll(w, t.settingSource())
+	if active := t.settings.active; active != nil {
+		trimmed := active.reservoir.trim(t.capacity(active.rows), t.store, &t.rng)
+		active.shrink(w, t.settingSource(), trimmed)
 	}
-	if t.reservoir.trim(t.lifetimeCapacity(), t.store, &t.rng) {
-		t.lifetime.rebuildAll(w, t.lifetimeSource())
-		t.borrowed.trees, t.borrowed.lenders = nil, nil
+	trimmed := t.reservoir.trim(t.lifetimeCapacity(), t.store, &t.rng)
+	t.lifetime.shrink(w, t.lifetimeSource(), trimmed)
+	if trimmed {
+		t.borrowed.trees, t.borrowed.lenders, t.borrowed.trial = nil, nil, nil
+	}
+	if t.ready() {
 		t.probe.panel = panel{}
 		t.takeProbe()
+	}
+}
+
+// shrink drops unwanted trees, and rebuilds the rest if their source has been trimmed.
+func (c *cohort) shrink(w *workshop, from source, trimmed bool) {
+	c.trees = slices.Delete(c.trees, 0, max(0, len(c.trees)-w.wanted(c)))
+	if trimmed {
+		c.rebuildAll(w, from)
 	}
 }

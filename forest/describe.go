@@ -193,7 +193,7 @@ func (f *forest) describeImportance(schema *accrete.Schema) *accrete.Table {
 	s := newSheet("column", "importance")
 	return f.byTask(schema, s, func(t *task) {
 		gains := t.lifetime.record.gains
-		total := sum(gains)
+		total := cmp.Or(sum(gains), 1)
 		for _, column := range f.byColumn(schema, gains) {
 			s.add(column.Name, column.Effect/total)
 		}

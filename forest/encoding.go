@@ -120,6 +120,8 @@ func (p *plan) code(c *codec.Coder, leastTrees int) {
 
 func (s *featureSet) code(c *codec.Coder, schema *accrete.Schema) {
 	c.Float64s(&s.first)
+	finites(c, &s.large)
+	c.Check(len(s.large) == len(s.first), "number of inputs")
 	codec.Slice(c, &s.list, func(f *feature) {
 		c.Index(&f.input, 0, len(s.first))
 		finite(c, &f.origin)
@@ -138,7 +140,8 @@ func (s *featureSet) code(c *codec.Coder, schema *accrete.Schema) {
 	}
 	for i := range s.list {
 		f := &s.list[i]
-		f.categorical, f.place = schema.Inputs()[f.input].Categorical, s.places[f.input]
+		in := &schema.Inputs()[f.input]
+		f.categorical, f.sparse, f.place = in.Categorical, in.Sparse, s.places[f.input]
 		c.Check(!adopted[f.input] && (f.origin == 0 || !f.categorical), "feature")
 		adopted[f.input] = true
 	}

@@ -104,7 +104,7 @@ func (r *record) code(c *codec.Coder, features int) {
 
 func (co *cohort) code(c *codec.Coder, w *workshop) {
 	co.trees.code(c, w)
-	c.Check(len(co.trees) <= co.wanted(0), "number of trees")
+	c.Check(len(co.trees) <= co.young(0), "number of trees")
 	finite(c, &co.credit)
 	co.record.code(c, len(w.features.list))
 	if c.Decoded() {

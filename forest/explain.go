@@ -28,12 +28,25 @@ func (f *forest) Explain(b *accrete.Batch, i int, q accrete.Query) accrete.Expla
 	}
 	aligned := slices.Clone(x)
 	t.watch.align(aligned)
-	columns := f.byColumn(e.schema, t.consulted(aligned))
+	voice, heard := e.loudest(t, aligned)
+	columns := f.byColumn(e.schema, voice.consulted(heard))
 	columns = slices.DeleteFunc(columns[:min(len(columns), explainedColumns)], func(r accrete.Reason) bool { return r.Effect == 0 })
 	for k := range columns {
 		columns[k].Effect = answer - e.without(columns[k].Name, x, t)
 	}
-	return accrete.Explanation{Columns: strongestFirst(columns), Experts: e.experts(t, aligned)}
+	return accrete.Explanation{Columns: strongestFirst(columns), Experts: e.experts(voice, heard)}
+}
+
+// loudest returns the task or specialist with most say on x, and x as it sees it.
+func (e *explainer) loudest(t *task, x []float32) (*task, []float32) {
+	most, specialists := t.practice(&e.poll, x)
+	voice, heard := t, x
+	for group, s := range t.specialists {
+		if specialists > 0 && s.ready() && e.poll.present[group] && float64(s.sequence.rows) > most {
+			voice, heard, most = s, e.features.isolate(nil, x, group), float64(s.sequence.rows)
+		}
+	}
+	return voice, heard
 }
 
 type explainer struct {
@@ -74,7 +87,7 @@ func (e *explainer) without(column string, x []float32, t *task) float64 {
 	return total / standIns
 }
 
-// consulted returns how much each feature figures on the way to x's leaves.
+// consulted returns how much each feature that x has figures on the way to x's leaves.
 func (t *task) consulted(x []float32) []float64 {
 	uses := make([]float64, len(x))
 	for _, tree := range t.lifetime.trees {
@@ -91,6 +104,9 @@ func (t *task) consulted(x []float32) []float64 {
 				uses[n.index] += use
 			}
 		}
+	}
+	for j, v := range x {
+		uses[j] *= float64(bit(!missing(v)))
 	}
 	return uses
 }

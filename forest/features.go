@@ -15,6 +15,7 @@ const largestValue = 1e30
 type featureSet struct {
 	groups []group
 	first  []float64 // by input: its only value until it varied
+	large  []float64 // by input: a large value that awaits another to compare with, or 0
 	places []place   // by input
 	list   []feature
 
@@ -27,6 +28,7 @@ type featureSet struct {
 type feature struct {
 	input       int
 	categorical bool
+	sparse      bool
 	place
 
 	// origin is subtracted first, if the input varies too little beside its size
@@ -49,25 +51,50 @@ func (s *featureSet) adopt(row []float64, inputs []accrete.Input, firstRow bool)
 			first = row[j]
 		}
 		s.first, s.waiting = append(s.first, first), append(s.waiting, int32(j))
+		s.large = append(s.large, 0)
 		s.places = append(s.places, locate(inputs[j].Column, s.groups, s.places))
 	}
 	still := s.waiting[:0]
 	for _, j := range s.waiting {
-		was, now := s.first[j], row[j]
-		if was == now || math.IsNaN(was) && math.IsNaN(now) {
+		origin, varies := s.examine(int(j), row[j], inputs[j].Categorical)
+		if !varies {
 			still = append(still, j)
 			continue
 		}
-		f := feature{input: int(j), categorical: inputs[j].Categorical, place: s.places[j]}
-		if !f.categorical && math.Abs(now-was) < 1e-3*math.Abs(was) {
-			f.origin = was
-		}
-		s.list = append(s.list, f)
+		in := &inputs[j]
+		s.list = append(s.list, feature{input: int(j), categorical: in.Categorical, sparse: in.Sparse, place: s.places[j], origin: origin})
 	}
 	if len(still) < len(s.waiting) {
 		s.arrange()
 	}
 	s.waiting = still
+}
+
+// examine reports whether an input's latest value makes it a feature, and with what
+// origin. One large value beside blanks or zeros may be a timestamp, which needs an
+// origin, or a mistake, which must not become one; so the next value decides.
+func (s *featureSet) examine(input int, now float64, categorical bool) (origin float64, varies bool) {
+	const large = 1e5
+	was := s.first[input]
+	switch {
+	case s.large[input] != 0:
+		if math.IsNaN(now) || now == 0 && was == 0 {
+			return 0, false
+		}
+		was = s.large[input]
+	case was == now || math.IsNaN(was) && math.IsNaN(now):
+		return 0, false
+	case (math.IsNaN(was) || was == 0) && math.Abs(now) > large:
+		s.large[input] = now
+		return 0, false
+	case math.IsNaN(now) && math.Abs(was) > large:
+		s.large[input] = was
+		return 0, false
+	}
+	if !categorical && math.Abs(now-was) < 1e-3*math.Abs(was) {
+		return was, true
+	}
+	return 0, true
 }
 
 // arrange lays the features out by group, in fresh memory since rebuilds may be
@@ -93,7 +120,9 @@ func (s *featureSet) arrange() {
 	}
 }
 
-func (s *featureSet) size() int64 { return int64(28*len(s.first) + 44*len(s.list)) }
+// size leaves out the inputs that wait, as their number depends on how far the schema
+// has read ahead.
+func (s *featureSet) size() int64 { return int64(80 * len(s.list)) }
 
 // encode returns the features of a row, in the memory of dst.
 func (s *featureSet) encode(dst []float32, row []float64) []float32 {

@@ -100,7 +100,7 @@ func (f *forest) prepare(b *accrete.Batch, i int) *task {
 		t = f.newTask(b.Task(i), wholeTask)
 		f.tasks = widened(f.tasks, t.index+1)
 		if f.tasks[t.index] = t; t.index > 0 {
-			t.note(newTask, f.rowsSeen, t.index)
+			f.events.note(newTask, f.rowsSeen, 0, t.index)
 		}
 	}
 	f.raw = f.features.encode(f.raw, b.Row(i))
@@ -126,7 +126,7 @@ func (f *forest) adopt(row []float64, s *accrete.Schema) {
 	}
 }
 
-// leastWeight keeps weights in a range in which float32 can sum their squares.
+// leastWeight keeps the squares of weights from vanishing as float32.
 const leastWeight = 1e-6
 
 // learn learns row i, which has just been prepared.
@@ -152,6 +152,7 @@ func (f *forest) learn(t *task, b *accrete.Batch, i int) {
 	t.observe(f.raw, !math.IsNaN(label))
 	t.measure()
 	f.keepToBudget()
+	f.relax()
 }
 
 func (f *forest) teachGate(task int, weight float32) {

@@ -38,8 +38,8 @@ func TestEveryPartSurvivesSaving(t *testing.T) {
 	t.Parallel()
 	spec, tables := everything(300, 1)
 	kept := learn(spec, tables...)
-	file := encode(kept)
-	loaded := must(accrete.Decode(bytes.NewReader(file), int64(len(file)), forest.Kind()))
+
+	loaded := reload(kept)
 	_, tables = everything(300, 2)
 	if !bytes.Equal(encode(teach(kept, tables...)), encode(teach(loaded, tables...))) {
 		t.Error("a loaded model went on differently")

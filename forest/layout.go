@@ -23,8 +23,8 @@ type plan struct {
 
 const youthRows = 1024
 
-// wanted returns how many trees a cohort should have after so many rows.
-func (p *plan) wanted(rows int64) int {
+// young returns the trees planned after so many rows.
+func (p *plan) young(rows int64) int {
 	return p.trees + int(int64(p.extra)*max(youthRows-rows, 0)/youthRows)
 }
 

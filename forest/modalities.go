@@ -6,12 +6,12 @@ import "math"
 // that sees that group alone. They answer when a whole group is absent, which the
 // task's own trees and demons have had no practice at.
 
-// present reports which groups have any value in x.
+// present reports which groups have any value in x. An absent text is all zeros.
 func (s *featureSet) present(dst []bool, x []float32) []bool {
 	dst = zeroed(dst, len(s.groups)+1)
 	for j, v := range x {
-		if !missing(v) {
-			dst[s.list[j].group] = true
+		if f := &s.list[j]; !missing(v) && (v != 0 || !f.sparse) {
+			dst[f.group] = true
 		}
 	}
 	return dst

@@ -42,13 +42,13 @@ func (c *cohort) earn(w *workshop, from source, worth float64) {
 		// A small source is cheap to rebuild from, and its trees age quickly.
 		patience *= clamp(rows/8192, 0.5, 1)
 	}
-	if c.credit += min(1, worth*float64(c.wanted(w.sequence.rows))/(patience*rows)); c.credit < 1 {
+	if c.credit += min(1, worth*float64(w.wanted(c))/(patience*rows)); c.credit < 1 {
 		return
 	}
 	c.credit--
 	c.finishRebuild(w)
 	c.startRebuild(w, from)
-	if len(from.slots) < leastBackgroundRows || len(c.trees) < c.plan.trees {
+	if len(from.slots) < leastBackgroundRows || len(c.trees) < min(c.plan.trees, w.wanted(c)) {
 		c.rebuild.build()
 		c.finishRebuild(w)
 		return
@@ -64,7 +64,7 @@ func (c *cohort) earn(w *workshop, from source, worth float64) {
 // rebuildAll replaces every tree at once.
 func (c *cohort) rebuildAll(w *workshop, from source) {
 	c.finishRebuild(w)
-	for i := 0; i < c.wanted(w.sequence.rows) && len(from.slots) > 0; i++ {
+	for i := 0; i < w.wanted(c) && len(from.slots) > 0; i++ {
 		c.startRebuild(w, from)
 		c.rebuild.build()
 		c.finishRebuild(w)
@@ -124,7 +124,7 @@ func (c *cohort) finishRebuild(w *workshop) {
 	}
 	w.store.releaseAll(r.held)
 	r.held, r.built, r.tree = r.held[:0], 0, nil
-	for len(c.trees) >= c.wanted(w.sequence.rows) {
+	for len(c.trees) >= w.wanted(c) {
 		r.tree = c.trees[0]
 		c.trees = c.trees[:copy(c.trees, c.trees[1:])]
 	}

@@ -40,6 +40,7 @@ func specialistOf(group int) duty { return duty(group) }
 func (f *forest) newTask(index int, d duty) *task {
 	t := f.blankTask(index, d)
 	t.rng = f.seeds.fork()
+	t.measure()
 	return t
 }
 

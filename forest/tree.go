@@ -170,7 +170,8 @@ type item struct {
 }
 
 func (t *tree) item(e *example, link int32) item {
-	value := clamp(e.value-t.origin, -largestValue, largestValue)
+	const largestTarget = 1e20 // so that weighted sums stay finite
+	value := clamp(e.value-t.origin, -largestTarget, largestTarget)
 	return item{x: e.x, value: float32(value), weight: e.weight, output: e.output, link: link}
 }
 

@@ -47,11 +47,11 @@ func (t *task) observe(x []float32, labelled bool) {
 	w.inputs.push(t.store.add(example{x: x, value: 1, weight: 1}), t.capacity(watchedRows), t.store)
 	w.rows++
 	w.labelled += int(bit(labelled))
-	// With labels the forest adapts by itself, and more surely.
-	adapting := t.adapt && 10*w.labelled < w.rows
-	if w.rows < t.layout.shiftRows && (!adapting || w.rows < watchedRows) {
+	if w.rows < t.layout.shiftRows && (!t.adapt || w.rows < watchedRows) {
 		return
 	}
+	// With labels the forest adapts by itself, and more surely.
+	adapting := t.adapt && 10*w.labelled < w.rows
 	statistic, moved := t.testShift(watchedRows)
 	if statistic > 0 && !w.shifted {
 		t.note(inputShift, t.rowsSeen, t.features.list[moved].input)
