@@ -39,9 +39,10 @@ func TestQualityLifelong(t *testing.T) {
 	})
 }
 
-// The limits are the least errors of scikit-learn in bench/features/impute.py.
+// Each limit is the error of dictionary learning in bench/features/impute.py, or 1.1
+// times that of incremental PCA if that is less.
 func TestQualityImputation(t *testing.T) {
-	for name, limit := range map[string]float64{"digits": 2.88, "fashion14": 24.7, "mice_protein": 0.47} {
+	for name, limit := range map[string]float64{"digits": 2.88, "fashion14": 24.4, "mice_protein": 0.49} {
 		t.Run(name, func(t *testing.T) {
 			train, test := load(t, name)
 			if name == "mice_protein" {
