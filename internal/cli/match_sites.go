@@ -27,9 +27,10 @@ type siteReader struct {
 	columns []string
 	rows    map[siteRow]int // the place of each in the input as a whole
 
-	siteIndex, columnIndex map[string]int
-	columnsFrom            string          // the input that settled the columns; sparse ones do not
-	leftOut                map[string]bool // the folded names of the columns that were
+	siteIndex   map[string]int
+	columnIndex nameIndex
+	columnsFrom string          // the input that settled the columns; sparse ones do not
+	leftOut     map[string]bool // the folded names of the columns that were
 }
 
 type siteRow struct {
@@ -38,7 +39,7 @@ type siteRow struct {
 }
 
 func (r *siteReader) readAll(ctx context.Context, in *inputs) error {
-	r.rows, r.siteIndex, r.columnIndex, r.leftOut = map[siteRow]int{}, map[string]int{}, map[string]int{}, map[string]bool{}
+	r.rows, r.siteIndex, r.columnIndex, r.leftOut = map[siteRow]int{}, map[string]int{}, newNameIndex(), map[string]bool{}
 	for _, file := range in.files {
 		if err := r.readFile(ctx, file); err != nil {
 			return err
@@ -110,7 +111,7 @@ func (r *siteReader) align(t *accrete.Table) ([]*accrete.Column, error) {
 			r.leftOut[folded] = true
 			continue
 		}
-		switch at, known := r.findColumn(c.Name); {
+		switch at, known := r.columnIndex.find(c.Name); {
 		case known && columns[at] == nil:
 			columns[at] = &t.Columns[i]
 		case r.columnsFrom != "":
@@ -141,19 +142,8 @@ func mismatchRemedy(t *accrete.Table) string {
 	return "give every site the same columns, or leave that one out with --ignore"
 }
 
-// findColumn matches a name exactly if possible, else ignoring case.
-func (r *siteReader) findColumn(name string) (at int, known bool) {
-	if at, known = r.columnIndex[name]; !known {
-		at, known = r.columnIndex[cell.FoldName(name)]
-	}
-	return at, known
-}
-
 func (r *siteReader) addColumn(name string) {
-	if _, known := r.findColumn(name); !known {
-		r.columnIndex[cell.FoldName(name)] = len(r.columns)
-	}
-	r.columnIndex[name] = len(r.columns)
+	r.columnIndex.add(name, len(r.columns))
 	r.columns = append(r.columns, name)
 }
 

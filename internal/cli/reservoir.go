@@ -21,7 +21,7 @@ type reservoir struct {
 	sparse  bool
 	columns []accrete.Column // of the sampled rows, without their cells
 
-	byName, byFoldedName map[string]int // into columns
+	names nameIndex // into columns
 }
 
 type sampledRow struct {
@@ -33,7 +33,7 @@ type sampledRow struct {
 func newReservoir(name string, size int, seed uint64) *reservoir {
 	return &reservoir{
 		name: name, size: size, random: rand.New(rand.NewPCG(seed, 0)),
-		byName: map[string]int{}, byFoldedName: map[string]int{},
+		names: newNameIndex(),
 	}
 }
 
@@ -71,11 +71,11 @@ func (r *reservoir) register(t *accrete.Table) []int {
 	places := make([]int, len(t.Columns))
 	for j, c := range t.Columns {
 		name := strings.Clone(cell.Trim(c.Name))
-		if _, ok := r.byName[name]; !ok {
-			r.byName[name], r.byFoldedName[cell.FoldName(name)] = len(r.columns), len(r.columns)
+		if _, ok := r.names.exact[name]; !ok {
+			r.names.add(name, len(r.columns))
 			r.columns = append(r.columns, accrete.Column{Name: name, Categorical: c.Categorical})
 		}
-		places[j] = r.byName[name]
+		places[j] = r.names.exact[name]
 	}
 	return places
 }
@@ -101,16 +101,8 @@ func (r *reservoir) omitted() string {
 	return ""
 }
 
-// find matches a name as a model does: exactly if possible, else ignoring case.
-func (r *reservoir) find(name string) (column int, ok bool) {
-	if column, ok = r.byName[name]; !ok {
-		column, ok = r.byFoldedName[cell.FoldName(name)]
-	}
-	return column, ok
-}
-
 func (r *reservoir) has(name string) bool {
-	_, ok := r.find(name)
+	_, ok := r.names.find(name)
 	return ok
 }
 
@@ -121,7 +113,7 @@ func (r *reservoir) table(columns []accrete.Column) *accrete.Table {
 		t.Lines = append(t.Lines, row.line)
 	}
 	for _, c := range columns {
-		at, known := r.find(c.Name)
+		at, known := r.names.find(c.Name)
 		c.Text = make([]string, len(r.rows))
 		for i, row := range r.rows {
 			text, ok := row.cells[at]
