@@ -18,5 +18,9 @@ func TestMain(m *testing.M) {
 
 // The sizes are small for speed, and so that rows are evicted early.
 func TestConformance(t *testing.T) {
-	learnertest.Run(t, gp.Kind(), accrete.Params{"inducing": 16, "replay": 16})
+	kind := gp.Kind()
+	if testing.Short() {
+		kind.Goals = []accrete.Goal{accrete.Regress}
+	}
+	learnertest.Run(t, kind, accrete.Params{"inducing": 16, "replay": 16})
 }
