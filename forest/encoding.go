@@ -34,7 +34,7 @@ func (f *forest) code(c *codec.Coder, s *accrete.Schema) {
 	f.preset.code(c)
 	c.Uint64((*uint64)(&f.seeds))
 	c.Count(&f.rowsSeen)
-	finite(c, &f.fit)
+	c.Finite(&f.fit)
 	c.Check(f.fit > 0 && f.fit <= 1, "fit")
 	f.features.code(c, s)
 	f.store.code(c, f.features.list)
@@ -80,16 +80,8 @@ func (f *forest) codeTask(c *codec.Coder, t **task, index int, d duty) {
 	(*t).code(c)
 }
 
-// finite codes some numbers that are never NaN or infinite.
-func finite(c *codec.Coder, values ...*float64) {
-	for _, v := range values {
-		c.Float64(v)
-		c.Check(math.Abs(*v) <= math.MaxFloat64, "number")
-	}
-}
-
 func finites(c *codec.Coder, s *[]float64) {
-	codec.Slice(c, s, func(v *float64) { finite(c, v) })
+	codec.Slice(c, s, func(v *float64) { c.Finite(v) })
 }
 
 // within codes an index that lies in [from, to).
@@ -112,7 +104,7 @@ func (l *layout) code(c *codec.Coder) {
 func (p *plan) code(c *codec.Coder, leastTrees int) {
 	c.Index(&p.trees, leastTrees, 1024)
 	c.Index(&p.rows, min(p.trees, 1), manyRows)
-	finite(c, &p.patience)
+	c.Finite(&p.patience)
 	c.Check(p.trees == 0 || p.patience >= 0.1, "patience")
 	c.Bool(&p.deepens)
 	c.Index(&p.extra, 0, 1024)
@@ -124,7 +116,7 @@ func (s *featureSet) code(c *codec.Coder, schema *accrete.Schema) {
 	c.Check(len(s.large) == len(s.first), "number of inputs")
 	codec.Slice(c, &s.list, func(f *feature) {
 		c.Index(&f.input, 0, len(s.first))
-		finite(c, &f.origin)
+		c.Finite(&f.origin)
 	})
 	if c.Decoded() {
 		c.Check(len(s.first) <= len(schema.Inputs()), "number of inputs")
@@ -165,7 +157,7 @@ func (s *store) code(c *codec.Coder, features []feature) {
 	codec.Slice(c, &s.slots, func(row *slot) {
 		c.Int32(&row.stamp)
 		c.Float32s(&row.x)
-		finite(c, &row.value)
+		c.Finite(&row.value)
 		c.Float32(&row.weight)
 		c.Int32(&row.output)
 		c.Check(len(row.x) <= len(features), "row length")

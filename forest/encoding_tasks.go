@@ -67,7 +67,7 @@ func (t *task) codeSettings(c *codec.Coder) {
 		c.Count(&one.woke)
 		c.Count(&one.slept)
 		one.rivalry.code(c)
-		finite(c, &one.shift)
+		c.Finite(&one.shift)
 	}
 	codeSetting(s.active)
 	codec.Slice(c, &s.dormant, func(d **setting) {
@@ -82,7 +82,7 @@ func (t *task) codeSettings(c *codec.Coder) {
 }
 
 func (r *rivalry) code(c *codec.Coder) {
-	finite(c, &r.lead)
+	c.Finite(&r.lead)
 	c.Index(&r.rows, 0, manyRows+1)
 }
 
@@ -91,13 +91,13 @@ func (b *borrowing) code(c *codec.Coder, w *workshop) {
 	c.Int32s(&b.lenders)
 	c.Check(len(b.lenders) == len(b.trees), "lenders")
 	codec.Slice(c, &b.trial, func(vote *[]float64) { finites(c, vote) })
-	finite(c, &b.credit, &b.share, &b.own, &b.then, &b.all)
+	c.Finite(&b.credit, &b.share, &b.own, &b.then, &b.all)
 }
 
 func (s *sequence) code(c *codec.Coder, outputs int) {
 	c.Count(&s.rows)
 	c.Index(&s.previous, 0, max(outputs, 1))
-	finite(c, &s.value)
+	c.Finite(&s.value)
 	codec.Slice(c, &s.lastSeen, c.Count)
 	codec.Slice(c, &s.follows, func(counts *[]float32) {
 		c.Float32s(counts)
@@ -107,8 +107,8 @@ func (s *sequence) code(c *codec.Coder, outputs int) {
 }
 
 func (l *linear) code(c *codec.Coder, w *workshop) {
-	finite(c, &l.target, &l.targets)
-	codec.Slice(c, &l.moments, func(m *moments) { finite(c, &m.rows, &m.mean, &m.variance) })
+	c.Finite(&l.target, &l.targets)
+	codec.Slice(c, &l.moments, func(m *moments) { c.Finite(&m.rows, &m.mean, &m.variance) })
 	if c.Check(len(l.moments) <= len(w.features.list), "moments"); c.Decoded() {
 		l.layOut(w.features.list)
 	}
@@ -124,13 +124,13 @@ func (l *linear) code(c *codec.Coder, w *workshop) {
 func (d *demon) code(c *codec.Coder) {
 	for _, values := range [][]float64{d.losses, d.weights, d.doubts} {
 		for i := range values {
-			finite(c, &values[i])
+			c.Finite(&values[i])
 		}
 	}
-	finite(c, &d.variance)
+	c.Finite(&d.variance)
 	c.Count(&d.rows)
 	for i := range d.calibration {
-		finite(c, &d.calibration[i].rows, &d.calibration[i].excess)
+		c.Finite(&d.calibration[i].rows, &d.calibration[i].excess)
 	}
 	r := &d.residuals
 	finites(c, &r.latest)
@@ -146,7 +146,7 @@ func (p *probe) code(c *codec.Coder, w *workshop) {
 		g.code(c, w)
 	}
 	codec.Optional(c, &p.linear, func(l *linear) { l.code(c, w) })
-	finite(c, &p.settingShare, &p.borrowedShare, &p.maturity, &p.echo.each, &p.echo.demon, &p.echo.hedged, &p.echo.summed)
+	c.Finite(&p.settingShare, &p.borrowedShare, &p.maturity, &p.echo.each, &p.echo.demon, &p.echo.hedged, &p.echo.summed)
 	finites(c, &p.echo.errors)
 	c.Count(&p.age)
 	c.Count(&p.life)
@@ -161,7 +161,7 @@ func (wa *watch) code(c *codec.Coder, w *workshop) {
 	c.Bool(&wa.shifted)
 	codec.Slice(c, &wa.alignments, func(a *alignment) {
 		c.Bool(&a.active)
-		finite(c, &a.offset, &a.gain)
+		c.Finite(&a.offset, &a.gain)
 	})
 	c.Check(len(wa.alignments) <= len(w.features.list), "alignments")
 	for j := 0; j < len(wa.alignments) && c.Decoded(); j++ {

@@ -9,7 +9,7 @@ import (
 func (t *tree) code(c *codec.Coder, w *workshop) {
 	features := len(w.features.list)
 	c.Index(&t.outputs, 1, w.outputs+1)
-	finite(c, &t.origin)
+	c.Finite(&t.origin)
 	c.Float32s(&t.cells)
 	c.Check(len(t.cells)%t.cellSize() == 0, "cells")
 	codec.Slice(c, &t.terms, func(term *term) {
@@ -98,14 +98,14 @@ func (r *record) code(c *codec.Coder, features int) {
 	finites(c, &r.gains)
 	c.Check(len(r.gains) <= features, "posterior")
 	for i := range shapes {
-		finite(c, &r.tries[i], &r.wins[i])
+		c.Finite(&r.tries[i], &r.wins[i])
 	}
 }
 
 func (co *cohort) code(c *codec.Coder, w *workshop) {
 	co.trees.code(c, w)
 	c.Check(len(co.trees) <= co.young(0), "number of trees")
-	finite(c, &co.credit)
+	c.Finite(&co.credit)
 	co.record.code(c, len(w.features.list))
 	if c.Decoded() {
 		co.deriveOdds(w)

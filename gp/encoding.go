@@ -83,12 +83,12 @@ func (p *prior) code(c *codec.Coder) {
 		atLeast(c, 0, &in.lengthscale)
 	})
 	p.target.code(c)
-	finite(c, &p.mean)
+	c.Finite(&p.mean)
 	atLeast(c, math.SmallestNonzeroFloat64, &p.reach, &p.signal, &p.noise)
 }
 
 func (t *tally) code(c *codec.Coder) {
-	finite(c, &t.low, &t.mean)
+	c.Finite(&t.low, &t.mean)
 	atLeast(c, t.low, &t.high)
 	atLeast(c, 0, &t.slack, &t.weight, &t.scatter)
 }
@@ -103,10 +103,10 @@ func (p *process) codeRow(c *codec.Coder, x *[]float64) {
 
 func (p *process) codeExample(c *codec.Coder, e *example) {
 	p.codeRow(c, &e.x)
-	finite(c, &e.y)
+	c.Finite(&e.y)
 	atLeast(c, 0, &e.weight, &e.stands)
 	codec.Slice(c, &e.sites, func(s *site) {
-		finite(c, &s.shift)
+		c.Finite(&s.shift)
 		atLeast(c, 0, &s.precision)
 	})
 	c.Check(len(e.sites) == p.latents(), "number of sites")
@@ -125,7 +125,7 @@ func (d *duals) code(c *codec.Coder, size int) {
 		triangle = append(triangle, d.precision.Row(i)[:i+1]...)
 	}
 	for _, sums := range []*[]float64{&d.shift, &d.presence, &triangle} {
-		codec.Slice(c, sums, func(v *float64) { finite(c, v) })
+		codec.Slice(c, sums, func(v *float64) { c.Finite(v) })
 	}
 	c.Check(len(d.shift) == size && len(d.presence) == size && len(triangle) == size*(size+1)/2, "size of the duals")
 	if !c.Decoded() {
@@ -139,8 +139,6 @@ func (d *duals) code(c *codec.Coder, size int) {
 		}
 	}
 }
-
-func finite(c *codec.Coder, values ...*float64) { atLeast(c, -math.MaxFloat64, values...) }
 
 // atLeast codes finite numbers that have a lower bound.
 func atLeast(c *codec.Coder, least float64, values ...*float64) {

@@ -181,6 +181,14 @@ func (c *Coder) Float32(v *float32) {
 	}
 }
 
+// Finite codes some numbers that are never NaN or infinite.
+func (c *Coder) Finite(values ...*float64) {
+	for _, v := range values {
+		c.Float64(v)
+		c.Check(math.Abs(*v) <= math.MaxFloat64, "number")
+	}
+}
+
 // Float64s codes *v.
 func (c *Coder) Float64s(v *[]float64) { Slice(c, v, c.Float64) }
 
