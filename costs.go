@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"example.com/accrete/internal/cell"
 )
 
 // Decide chooses for each row the action of least expected cost, and returns the
-// columns action and expected_cost. Each row of costs is an action: the first
-// column names it, and a column for each class gives what it costs when that
-// class is the truth. Actions need not be classes, so one may be to abstain.
-// Ties go to the earlier action.
+// columns action and expected_cost. Each row of costs is an action: the column
+// action, or else the first, names it, and a column for each class gives what it
+// costs when that class is the truth. Actions need not be classes, so one may be
+// to abstain. Ties go to the earlier action.
 func (p *Prediction) Decide(costs *Table) (*Table, error) {
+	costs = actionsFirst(costs, p.Classes)
 	matrix, err := p.readCosts(costs)
 	if err != nil {
 		return nil, err
@@ -34,6 +36,18 @@ func (p *Prediction) Decide(costs *Table) (*Table, error) {
 	return &Table{Columns: []Column{{Name: "action", Text: actions}, {Name: "expected_cost", Numbers: expected}}}, nil
 }
 
+// actionsFirst moves a column named action to the front, unless that is a class.
+func actionsFirst(costs *Table, classes []string) *Table {
+	isAction := func(name string) bool { return cell.SameName(name, "action") }
+	at := slices.IndexFunc(costs.Columns, func(c Column) bool { return isAction(c.Name) })
+	if at <= 0 || slices.ContainsFunc(classes, isAction) {
+		return costs
+	}
+	moved := *costs
+	moved.Columns = slices.Concat(costs.Columns[at:at+1], costs.Columns[:at], costs.Columns[at+1:])
+	return &moved
+}
+
 // readCosts returns the costs by class, then action.
 func (p *Prediction) readCosts(costs *Table) ([][]float64, error) {
 	if p.Mean != nil || p.Anomaly != nil {
@@ -44,6 +58,11 @@ func (p *Prediction) readCosts(costs *Table) ([][]float64, error) {
 	}
 	if costs.Len() == 0 || len(costs.Columns) < 2 {
 		return nil, fmt.Errorf("%sno costs; give a row for each action, with its name and then its cost under each class", costs.prefix())
+	}
+	for action := range costs.Len() {
+		if cell.Trim(costs.Columns[0].Cell(action)) == "" {
+			return nil, fmt.Errorf("%s: the action is blank; name it in column %s", costs.place(action), quote(costs.Columns[0].Name))
+		}
 	}
 	columns := map[string]*Column{}
 	for i := range costs.Columns[1:] {

@@ -71,8 +71,12 @@ func TestDecide(t *testing.T) {
 	decisions, err := p.Decide(parse("action|fraud|unused|1", "allow|8|?|0", "block|0|?|4", "review|1|?|1"))
 	must(t, err)
 	want(t, "decisions", lines(decisions), []string{"action|expected_cost", "allow|0", "review|1", "block|0.5", "allow|1", "|"})
+	reordered, err := p.Decide(parse("1|fraud|action", "0|8|allow", "4|0|block", "1|1|review"))
+	must(t, err)
+	want(t, "decisions with the action last", lines(reordered), lines(decisions))
 
 	for phrase, costs := range map[string]*accrete.Table{
+		"row 1: the action is blank":  parse("action|1|fraud", "|0|1"),
 		"no costs":                    parse("action|1|fraud"),
 		`no column for class "Fraud"`: parse("fraud|1", "allow|0"),
 		`row 1, column "fraud"`:       parse("action|1|fraud", "allow|0|inf"),
