@@ -55,18 +55,6 @@ func gramOf(a matrix) matrix {
 	return gram
 }
 
-func identity(n int) matrix {
-	m := linalg.New(n, n)
-	addDiagonal(m, 1)
-	return m
-}
-
-func addDiagonal(m matrix, v float64) {
-	for i := range m.Rows {
-		m.Row(i)[i] += v
-	}
-}
-
 // gramFactor returns the Cholesky factor of the parts' dot products, with a ridge.
 func gramFactor(parts matrix) (l matrix, ok bool) {
 	l = gramOf(parts)
@@ -74,7 +62,7 @@ func gramFactor(parts matrix) (l matrix, ok bool) {
 	for k := range l.Rows {
 		trace += l.At(k, k)
 	}
-	addDiagonal(l, 1e-6*trace/float64(l.Rows))
+	linalg.AddDiagonal(l, 1e-6*trace/float64(l.Rows))
 	return l, linalg.Cholesky(l)
 }
 

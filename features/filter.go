@@ -160,7 +160,7 @@ func (u *update) inferWeights() {
 	if !linalg.Cholesky(precision) {
 		return
 	}
-	covariance, overlap := identity(len(u.held)), make([]float64, len(u.held))
+	covariance, overlap := linalg.Identity(len(u.held)), make([]float64, len(u.held))
 	solve(precision, covariance)
 	linalg.MulVec(overlap, 1, seen, plain, u.x, 0)
 	linalg.MulVec(u.mean, 1, covariance, plain, overlap, 0)

@@ -32,7 +32,7 @@ func (s *search) flip() {
 // flipped returns f with z → 1−z, b → b+a and a → −a for feature k, which leaves
 // every reconstruction as it was.
 func (f *fit) flipped(k int) *fit {
-	t, basis, features := identity(f.basis.Rows), f.basis.Clone(), slices.Clone(f.features)
+	t, basis, features := linalg.Identity(f.basis.Rows), f.basis.Clone(), slices.Clone(f.features)
 	t.Set(k+1, 0, 1)
 	t.Set(k+1, k+1, -1)
 	floats.Add(basis.Row(0), basis.Row(k+1))

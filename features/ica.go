@@ -48,7 +48,7 @@ func (f family) independentComponents(codes, l matrix, leastVariance float64) (u
 // skew at 0.5.
 func (f family) rotation(white matrix) matrix {
 	const iterations, settled = 30, 0.9999
-	current, signals := identity(white.Rows), linalg.New(white.Rows, white.Cols)
+	current, signals := linalg.Identity(white.Rows), linalg.New(white.Rows, white.Cols)
 	for range iterations {
 		linalg.Mul(signals, 1, current, plain, white, plain, 0)
 		next := current.Clone()

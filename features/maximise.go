@@ -78,7 +78,7 @@ func (f *fit) maximiseOn(w *window, e evidence) {
 // moveBasis solves the least-squares problem of the window and the archive.
 func (f *fit) moveBasis(w *window, e evidence) {
 	const ridge, wellCovered = 1e-3, 0.5
-	addDiagonal(e.gram, ridge)
+	linalg.AddDiagonal(e.gram, ridge)
 	floats.Add(e.gradient.Data, f.archiveGradient(w).Data)
 
 	curvature, step := e.gram.Clone(), e.gradient.Clone()

@@ -1,6 +1,10 @@
 package features
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/accrete/internal/linalg"
+)
 
 // remove drops the features that do not pay for themselves, weakest first, and
 // reports whether there were any. The others take over what they can.
@@ -35,7 +39,7 @@ func (s *search) removeUnsupported() bool {
 		}
 	}
 	if len(dropped) > 0 {
-		s.fit = f.recodedWithout(dropped, identity(f.basis.Rows), f.basis, f.features)
+		s.fit = f.recodedWithout(dropped, linalg.Identity(f.basis.Rows), f.basis, f.features)
 		s.fit.encode(&s.window)
 	}
 	return len(dropped) > 0
@@ -50,7 +54,7 @@ func (f *fit) weakest(w *window, spared []int) (weakest int, precision []float64
 	if !ok {
 		return -1, nil
 	}
-	inverse := identity(l.Rows)
+	inverse := linalg.Identity(l.Rows)
 	solve(l, inverse)
 	tallies, _ := f.tallies(w, len(w.rows))
 	weakest, least := -1, doubtful
@@ -67,7 +71,7 @@ func (f *fit) weakest(w *window, spared []int) (weakest int, precision []float64
 
 // without returns f with feature k replaced by its projection on the others.
 func (f *fit) without(k int, precision []float64) *fit {
-	t := identity(f.basis.Rows)
+	t := linalg.Identity(f.basis.Rows)
 	for j, v := range precision {
 		t.Set(j+1, k+1, -v/precision[k])
 	}

@@ -111,7 +111,7 @@ func unchanged(parts matrix, heirs []*source) bool {
 
 // replaced returns f with each active row of the basis given to its heir, or dropped.
 func (f *fit) replaced(active []int, meanCode []float64, heirs []*source) *fit {
-	t, basis, features := identity(f.basis.Rows), f.basis.Clone(), slices.Clone(f.features)
+	t, basis, features := linalg.Identity(f.basis.Rows), f.basis.Clone(), slices.Clone(f.features)
 	var dropped []int
 	for j, k := range active {
 		linalg.Axpy(basis.Row(0), meanCode[j], f.basis.Row(k))

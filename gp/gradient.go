@@ -54,7 +54,7 @@ func (f *fit) sensitivities() (u, h linalg.Matrix, omega []float64) {
 	f.eachSlope(func(_ int, slopes []slope) { all = append(all, slopes...) })
 	for c, q := range f.posteriors {
 		excess := q.covariance()
-		addDiagonal(excess, -1)
+		linalg.AddDiagonal(excess, -1)
 		linalg.Mul(f.scratch, -1, f.features, linalg.Plain, excess, linalg.Plain, 0)
 		for i, e := range f.examples {
 			g := all[i*latents+c]

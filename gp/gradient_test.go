@@ -31,7 +31,7 @@ func normal(s *state, mean []float64, covariance linalg.Matrix) *distmv.Normal {
 // bound computes F from its definition, for a belief q about the inducing values.
 func bound(s *state, q *distmv.Normal) float64 {
 	size := s.basis.len()
-	prior := normal(s, make([]float64, size), identity(size))
+	prior := normal(s, make([]float64, size), linalg.Identity(size))
 	var covariance mat.SymDense
 	q.CovarianceMatrix(&covariance)
 	total := -distmv.KullbackLeibler{}.DistNormal(q, prior)

@@ -6,18 +6,6 @@ import (
 	"example.com/accrete/internal/linalg"
 )
 
-func identity(n int) linalg.Matrix {
-	m := linalg.New(n, n)
-	addDiagonal(m, 1)
-	return m
-}
-
-func addDiagonal(m linalg.Matrix, v float64) {
-	for i := range m.Rows {
-		m.Row(i)[i] += v
-	}
-}
-
 // symmetrise replaces m by (m + mᵀ)/2.
 func symmetrise(m linalg.Matrix) {
 	for i := range m.Rows {
@@ -38,11 +26,11 @@ func factorise(a linalg.Matrix) linalg.Matrix {
 	}
 	for ridge := 0.0; ridge < 1e3; ridge = max(1e-14, 100*ridge) {
 		factor := a.Clone()
-		if addDiagonal(factor, ridge*largest); linalg.Cholesky(factor) {
+		if linalg.AddDiagonal(factor, ridge*largest); linalg.Cholesky(factor) {
 			return factor
 		}
 	}
-	return identity(a.Rows) // only a crafted file gets this far
+	return linalg.Identity(a.Rows) // only a crafted file gets this far
 }
 
 // addOuterProduct turns the factor R of some A into that of A + b·vvᵀ, given

@@ -26,7 +26,7 @@ type posterior struct {
 func newPosterior(sums duals, signal, gain float64) *posterior {
 	q := &posterior{amplitude: math.Sqrt(signal), gain: gain, mean: sums.shift}
 	floats.Scale(signal*gain, sums.precision.Data)
-	addDiagonal(sums.precision, 1)
+	linalg.AddDiagonal(sums.precision, 1)
 	q.factor = factorise(sums.precision)
 	floats.Scale(q.amplitude*gain, q.mean)
 	linalg.SolveVec(q.factor, linalg.Plain, q.mean)
@@ -63,7 +63,7 @@ func (q *posterior) condition(features []float64, s site) {
 
 // covariance returns V = (RRᵀ)⁻¹.
 func (q *posterior) covariance() linalg.Matrix {
-	inverse, v := identity(len(q.mean)), linalg.New(len(q.mean), len(q.mean))
+	inverse, v := linalg.Identity(len(q.mean)), linalg.New(len(q.mean), len(q.mean))
 	linalg.SolveLeft(q.factor, linalg.Plain, inverse)
 	linalg.SymUpdate(v, 1, inverse, linalg.Transposed, 0)
 	return v

@@ -77,6 +77,20 @@ func (m Matrix) Clone() Matrix {
 	return c
 }
 
+// Identity returns the n×n identity matrix.
+func Identity(n int) Matrix {
+	m := New(n, n)
+	AddDiagonal(m, 1)
+	return m
+}
+
+// AddDiagonal adds v to each element on the diagonal of the square matrix m.
+func AddDiagonal(m Matrix, v float64) {
+	for i := range m.Rows {
+		m.Row(i)[i] += v
+	}
+}
+
 func copyRows(dst, src Matrix) {
 	if src.empty() {
 		return
