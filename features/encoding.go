@@ -34,7 +34,7 @@ func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
 	for _, count := range []*int64{&l.rows, &l.learned, &l.cappedAt, &l.crowdedAt} {
 		c.Count(count)
 	}
-	between(c, 0, largest, &l.totalWeight)
+	c.Between(0, largest, &l.totalWeight)
 	l.layout.code(c, s)
 	l.method.code(c, len(l.layout.dimensions))
 }
@@ -57,15 +57,8 @@ func (l *layout) code(c *codec.Coder, s *accrete.Schema) {
 	}
 }
 
-func between(c *codec.Coder, least, most float64, values ...*float64) {
-	for _, v := range values {
-		c.Float64(v)
-		c.Check(*v >= least && *v <= most, "number")
-	}
-}
-
 func codeVector(c *codec.Coder, x *[]float64, length int, least float64) {
-	codec.Slice(c, x, func(v *float64) { between(c, least, largest, v) })
+	codec.Slice(c, x, func(v *float64) { c.Between(least, largest, v) })
 	c.Check(len(*x) == length, "length")
 }
 
@@ -105,12 +98,12 @@ func (w *window) code(c *codec.Coder, width int) {
 	codec.Slice(c, &w.columns, func(col *column) {
 		codeCell(c, &col.earlier)
 		c.Count(&col.seen)
-		between(c, -largest, largest, &col.archived.mean)
-		between(c, 0, largest, &col.archived.count, &col.archived.squares)
-		between(c, 0, 1, &col.coverage)
+		c.Between(-largest, largest, &col.archived.mean)
+		c.Between(0, largest, &col.archived.count, &col.archived.squares)
+		c.Between(0, 1, &col.coverage)
 	})
 	codec.Slice(c, &w.rows, func(r *row) {
-		between(c, 1/heaviest, heaviest, &r.weight)
+		c.Between(1/heaviest, heaviest, &r.weight)
 		codec.Slice(c, &r.x, func(v *float64) { codeCell(c, v) })
 		c.Check(len(r.x) <= width, "width of a row")
 	})
@@ -121,8 +114,8 @@ func (w *window) code(c *codec.Coder, width int) {
 func (f *fit) code(c *codec.Coder, w *window) {
 	codec.Slice(c, &f.features, func(feature *feature) {
 		c.Int(&feature.id)
-		between(c, math.SmallestNonzeroFloat64, math.Nextafter(1, 0), &feature.usage)
-		between(c, 0, largest, &feature.archivedUses, &feature.archivedRows, &feature.provenUses)
+		c.Between(math.SmallestNonzeroFloat64, math.Nextafter(1, 0), &feature.usage)
+		c.Between(0, largest, &feature.archivedUses, &feature.archivedRows, &feature.provenUses)
 	})
 	size := 1 + len(f.features)
 	codeMatrix(c, &f.basis, size, w.width())
@@ -134,8 +127,8 @@ func (f *fit) code(c *codec.Coder, w *window) {
 func (f *filter) code(c *codec.Coder, width int) {
 	c.Count(&f.rows)
 	codec.Slice(c, &f.slots, func(s *slot) {
-		between(c, 0, largest, &s.variance, &s.uses)
-		between(c, 0, 1, &s.unused)
+		c.Between(0, largest, &s.variance, &s.uses)
+		c.Between(0, 1, &s.unused)
 	})
 	c.Check(len(f.slots) <= f.maxFeatures, "number of features")
 	codeMatrix(c, &f.means, len(f.slots), width)
@@ -143,7 +136,7 @@ func (f *filter) code(c *codec.Coder, width int) {
 
 func (m *means) code(c *codec.Coder, width int) {
 	c.Count(&m.rows)
-	codec.Slice(c, &m.uses, func(uses *float64) { between(c, 1, largest, uses) })
+	codec.Slice(c, &m.uses, func(uses *float64) { c.Between(1, largest, uses) })
 	c.Check(len(m.uses) <= m.maxFeatures, "number of features")
 	codeMatrix(c, &m.parts, len(m.uses), width)
 	codeMatrix(c, &m.inverse, len(m.uses), len(m.uses))

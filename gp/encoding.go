@@ -142,8 +142,5 @@ func (d *duals) code(c *codec.Coder, size int) {
 
 // atLeast codes finite numbers that have a lower bound.
 func atLeast(c *codec.Coder, least float64, values ...*float64) {
-	for _, v := range values {
-		c.Float64(v)
-		c.Check(*v >= least && *v <= math.MaxFloat64, "number")
-	}
+	c.Between(least, math.MaxFloat64, values...)
 }

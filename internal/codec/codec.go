@@ -181,13 +181,16 @@ func (c *Coder) Float32(v *float32) {
 	}
 }
 
-// Finite codes some numbers that are never NaN or infinite.
-func (c *Coder) Finite(values ...*float64) {
+// Between codes some numbers that lie in [least, most], and so are not NaN.
+func (c *Coder) Between(least, most float64, values ...*float64) {
 	for _, v := range values {
 		c.Float64(v)
-		c.Check(math.Abs(*v) <= math.MaxFloat64, "number")
+		c.Check(*v >= least && *v <= most, "number")
 	}
 }
+
+// Finite codes some numbers that are never NaN or infinite.
+func (c *Coder) Finite(values ...*float64) { c.Between(-math.MaxFloat64, math.MaxFloat64, values...) }
 
 // Float64s codes *v.
 func (c *Coder) Float64s(v *[]float64) { Slice(c, v, c.Float64) }
