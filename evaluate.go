@@ -42,14 +42,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 		add = e.addUntargeted
 	}
 	for _, source := range sources {
-		first := true
-		err := eachTable(ctx, source, func(t *Table) error {
-			if !first {
-				t = m.spec.withBlanks(t)
-			}
-			first = false
-			return e.withBinding(t, add)
-		})
+		err := m.spec.eachCompleted(ctx, source, true, func(t *Table) error { return e.withBinding(t, add) })
 		if err != nil {
 			return nil, err
 		}

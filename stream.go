@@ -67,13 +67,8 @@ func (r *learnRun) learnSource(ctx context.Context, source *lookahead) error {
 		return err
 	}
 	r.claimed[mark] = true
-	first := learned.rows == 0
-	return eachTable(ctx, source, func(t *Table) error {
+	return r.model.spec.eachCompleted(ctx, source, learned.rows == 0, func(t *Table) error {
 		out := new(Prediction)
-		if !first {
-			t = r.model.spec.withBlanks(t)
-		}
-		first = false
 		if err := r.learnTable(t, mark, out); err != nil {
 			return err
 		}
@@ -102,6 +97,19 @@ func (r *learnRun) report(t *Table, out *Prediction) error {
 		return nil
 	}
 	return r.opts.OnRows(t, out)
+}
+
+// eachCompleted calls use on every table of source, adding blanks to all but the
+// input's first, which must have the target and task itself. The argument atStart
+// says that nothing has been read from source yet.
+func (s *Spec) eachCompleted(ctx context.Context, source Source, atStart bool, use func(*Table) error) error {
+	return eachTable(ctx, source, func(t *Table) error {
+		if !atStart {
+			t = s.withBlanks(t)
+		}
+		atStart = false
+		return use(t)
+	})
 }
 
 // withBlanks returns t with a blank target and task if it lacks them, as a later
