@@ -97,8 +97,8 @@ func (t *task) lifetimeCapacity() int {
 	return max(t.capacity(int(base*(1+doublings/4))), 2*t.outputs)
 }
 
-// keepToBudget forgets dormant settings and then keeps fewer rows, until the forest
-// fits or can get no smaller. It reports whether it changed anything.
+// keepToBudget forgets dormant settings and then keeps fewer rows and trees, until the
+// forest fits or can get no smaller. It reports whether it changed anything.
 func (f *forest) keepToBudget() (changed bool) {
 	for f.Size() > f.budget && (f.evictSetting() || f.shrink()) {
 		changed = true

@@ -61,7 +61,7 @@ type explainer struct {
 func (e *explainer) answer(x []float32) float64 {
 	e.x = append(e.x[:0], x...)
 	e.ask(e.index, make([]float64, len(e.schema.Classes())))
-	if e.goal != classify || e.weight == 0 {
+	if e.goal != accrete.Classify || e.weight == 0 {
 		return e.number()
 	}
 	if e.class < 0 {

@@ -29,8 +29,6 @@ type forest struct {
 	otherTasks []*task
 }
 
-const classify = accrete.Classify
-
 // options are the settings that a forest is made or decoded with.
 type options struct {
 	goal    accrete.Goal

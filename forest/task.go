@@ -1,6 +1,10 @@
 package forest
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/accrete"
+)
 
 // A task is a whole lifelong forest for one target: its cohorts, its other experts
 // and the demons that weigh them.
@@ -46,7 +50,7 @@ func (f *forest) newTask(index int, d duty) *task {
 
 func (f *forest) blankTask(index int, d duty) *task {
 	t := &task{index: index}
-	t.workshop = workshop{forest: f, duty: d, layout: f.preset, numeric: f.goal != classify}
+	t.workshop = workshop{forest: f, duty: d, layout: f.preset, numeric: f.goal != accrete.Classify}
 	if d == gateTask {
 		t.layout, t.numeric = gateLayout(), false
 	}
