@@ -12,9 +12,10 @@ type Batch struct {
 
 // rowNotes is what a batch knows of a row besides its inputs.
 type rowNotes struct {
-	label, weight float64
-	task          int
-	memo          []float32
+	label, weight  float64
+	task           int
+	memo           []float32
+	sequence, text string
 }
 
 // Len returns the number of rows.
@@ -38,6 +39,14 @@ func (b *Batch) Weight(i int) float64 { return b.notes[i].weight }
 // Task returns the index of row i's task. It is 0 in a model without tasks, and
 // -1 if a row to be predicted names no known task.
 func (b *Batch) Task(i int) int { return b.notes[i].task }
+
+// Sequence returns the name of row i's sequence, which is empty if it has none.
+// Only a kind that sets [Kind.Sequences] gets one.
+func (b *Batch) Sequence(i int) string { return b.notes[i].sequence }
+
+// Text returns the text columns of row i, a line for each. Only a kind that sets
+// [Kind.Text] gets them. A learner that keeps any part must clone it.
+func (b *Batch) Text(i int) string { return b.notes[i].text }
 
 // Memo returns what a [LateLearner] noted when it predicted row i, if anything.
 func (b *Batch) Memo(i int) []float32 { return b.notes[i].memo }

@@ -15,10 +15,14 @@ type binding struct {
 	table  *Table
 	goal   Goal
 
+	wantsText bool // the learner reads [Batch.Text]
+
 	fields       []field // in the table's order
 	target, task *field  // nil if absent
-	present      []bool  // by the schema's columns
+	sequence     *field
+	present      []bool // by the schema's columns
 	term         term
+	sequenceName string // the latest, which its rows share
 }
 
 // A field is a column of the table with what is known of it.
@@ -33,12 +37,13 @@ type field struct {
 }
 
 // match resolves the table's names: exactly if possible, else ignoring case.
-func (b *binding) match(s *Schema, spec *Spec, t *Table) error {
+func (b *binding) match(m *Model, t *Table) error {
 	if err := t.check(); err != nil {
 		return err
 	}
+	s := m.schema
 	*b = binding{
-		schema: s, spec: spec, table: t, goal: s.goal, term: b.term,
+		schema: s, spec: &m.spec, table: t, goal: s.goal, term: b.term, wantsText: m.kind.Text,
 		fields: resize(b.fields, len(t.Columns)), present: resize(b.present, len(s.columns)),
 	}
 	clear(b.present)
@@ -76,6 +81,8 @@ func (b *binding) claim(f *field, c *column) bool {
 		b.target = f
 	case roleTask:
 		b.task = f
+	case roleSequence:
+		b.sequence = f
 	}
 	return true
 }

@@ -64,12 +64,15 @@ func (b *binding) encode(dst *Batch, from, to int, learning bool, found *Finding
 	for row := from; row < to; row++ {
 		x := dst.Row(row - from)
 		b.clearRow(x)
+		text := ""
 		for i := range b.fields {
 			f := &b.fields[i]
 			if f.column == nil {
 				continue
 			}
 			switch cells := f.column.cells(x); {
+			case b.wantsText && f.role == roleText:
+				text = joinLines(text, f.cells, row)
 			case cells == nil:
 			case f.role == roleCategory:
 				if b.term.read(f.cells, row) {
@@ -84,10 +87,27 @@ func (b *binding) encode(dst *Batch, from, to int, learning bool, found *Finding
 		if b.table.Sparse {
 			b.zeroAbsent(x, learning)
 		}
-		dst.notes[row-from] = rowNotes{label: math.NaN(), weight: 1, task: b.taskOf(row, learning)}
+		dst.notes[row-from] = rowNotes{label: math.NaN(), weight: 1, task: b.taskOf(row, learning), text: text}
+		if b.sequence != nil && b.term.read(b.sequence.cells, row) {
+			if b.sequenceName != string(b.term.key) {
+				b.sequenceName = string(b.term.key)
+			}
+			dst.notes[row-from].sequence = b.sequenceName
+		}
 		if len(b.table.Weights) > 0 {
 			dst.notes[row-from].weight = b.table.Weights[row]
 		}
+	}
+}
+
+func joinLines(text string, c *Column, row int) string {
+	switch more := cell.Trim(c.Cell(row)); {
+	case cell.Blank(more):
+		return text
+	case text == "":
+		return more
+	default:
+		return text + "\n" + more
 	}
 }
 

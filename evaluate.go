@@ -27,8 +27,8 @@ type Evaluation struct {
 }
 
 // Evaluate scores the model on the labelled rows of the sources, holding one
-// table at a time. A model without a target is scored on every row, by hiding a
-// tenth of the numbers and imputing them. It changes nothing in the model.
+// table at a time. A model without a target is scored on every row: by its anomaly
+// and, if it can impute, by hiding a tenth of the numbers. It changes nothing in the model.
 func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Evaluation, error) {
 	m.mu.RLock()
 	goal := m.schema.goal
@@ -38,7 +38,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 		return nil, errors.New("the model has learned no labels yet; learn some labelled rows first")
 	}
 	add := e.addLabelled
-	if goal == Encode {
+	if !goal.hasTarget() {
 		add = e.addUntargeted
 	}
 	for _, source := range sources {
@@ -48,7 +48,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 		}
 	}
 	e.result.Learner, e.result.Rows, e.result.Metrics = m.kind.Name, e.tracker.Scored(), e.tracker.Overall()
-	if goal == Encode {
+	if !goal.hasTarget() {
 		e.result.Rows, e.result.Metrics = e.recovery.scored, e.recovery.metrics()
 	}
 	return &e.result, nil
@@ -72,7 +72,7 @@ func (e *evaluator) withBinding(t *Table, use func(*binding) error) error {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	var b binding
-	if err := b.match(m.schema, &m.spec, t); err != nil {
+	if err := b.match(m, t); err != nil {
 		return err
 	}
 	return use(&b)
@@ -107,9 +107,7 @@ func (e *evaluator) addLabelled(b *binding) error {
 
 // renumber puts the probabilities in the order of the evaluator's classes.
 func (e *evaluator) renumber(out *Prediction) {
-	order := tabulate(len(out.Classes), func(class int) int {
-		return e.classes.intern(&term{text: out.Classes[class], key: appendKey(nil, out.Classes[class])})
-	})
+	order := tabulate(len(out.Classes), func(class int) int { return e.classes.internName(out.Classes[class]) })
 	for i, given := range out.Probabilities {
 		out.Probabilities[i] = make([]float64, len(e.classes.names))
 		for class, p := range given {

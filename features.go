@@ -28,6 +28,10 @@ func (p *Prediction) resetFeatures(ids []int, rows int) {
 // own, which leaves its other rows short until padFeatures.
 func (p *Prediction) insert(at int, some *Prediction) {
 	copy(p.Anomaly[at:], some.Anomaly)
+	if p.Components != nil {
+		copy(p.Components[at:], some.Components)
+		return
+	}
 	rows := p.Features[at : at+some.Len()]
 	for j, id := range some.FeatureIDs {
 		place := slices.Index(p.FeatureIDs, id)

@@ -49,6 +49,8 @@ func (m *Model) layouts() []layout {
 		}},
 		{"pending", func(c *codec.Coder) { m.pending.code(c, m.schema, &m.spec) }},
 		{"position", m.position.code},
+		{"lineage", m.lineage.code},
+		{"sharing", m.sharing.code},
 	}
 }
 

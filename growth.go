@@ -20,6 +20,9 @@ func (b *binding) plan(goals []Goal, strict bool) error {
 	if b.task == nil && b.spec.Task != "" {
 		return b.lacks(b.spec.Task, "add it, as the model takes each row's task from it")
 	}
+	if b.sequence == nil && b.spec.Sequence != "" {
+		return b.lacks(b.spec.Sequence, "add it, as the model takes each row's sequence from it")
+	}
 	if err := b.checkNewColumns(); err != nil {
 		return err
 	}
@@ -119,6 +122,11 @@ func (b *binding) checkNames() error {
 			return err
 		}
 	}
+	for i := 0; b.sequence != nil && i < len(b.sequence.cells.Text); i++ {
+		if name := cell.Trim(b.sequence.cells.Text[i]); len(name) > maxNameBytes {
+			return b.tooLong(b.sequence, i, name)
+		}
+	}
 	if b.target == nil || b.goal.numeric() {
 		return nil
 	}
@@ -136,13 +144,17 @@ func (b *binding) checkRoom(f *field, known *vocabulary, limit int, advice strin
 			continue
 		}
 		if len(b.term.key) > maxNameBytes {
-			return fmt.Errorf("%s: %s is longer than %d bytes; use a shorter name", b.place(f, i), quote(b.term.text), maxNameBytes)
+			return b.tooLong(f, i, b.term.text)
 		}
 		if len(known.names)+added.intern(&b.term) >= limit {
 			return fmt.Errorf("%s: %s makes more than %d %s", b.place(f, i), quote(b.term.name()), limit, advice)
 		}
 	}
 	return nil
+}
+
+func (b *binding) tooLong(f *field, row int, name string) error {
+	return fmt.Errorf("%s: %s is longer than %d bytes; use a shorter name", b.place(f, row), quote(name), maxNameBytes)
 }
 
 // needsInputs reports whether learning the table gives f's column new inputs.
@@ -191,7 +203,7 @@ func (b *binding) commit() {
 	// stream is cut into tables.
 	slices.SortStableFunc(arrivals, func(a, b arrival) int { return a.row - b.row })
 	for _, a := range arrivals {
-		s.addInputs(a.column, b.table.Sparse)
+		s.addInputs(a.column, a.column.role, b.table.Sparse)
 	}
 }
 

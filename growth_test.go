@@ -45,7 +45,7 @@ func TestWidthLimits(t *testing.T) {
 	}
 	newRig(t, accrete.Spec{}).refuses(wide(100_000, "1"), "more than 100000 columns")
 	newRig(t, accrete.Spec{}).refuses(wide(196, "six words are taken for prose"), "more than 100000 inputs")
-	newRig(t, accrete.Spec{Delay: 1000, MaxMemory: 1 << 20}, wide(5, "1")).refuses(wide(10, "1"), "--delay")
+	newRig(t, accrete.Spec{Delay: 800, MaxMemory: 1 << 20}, wide(5, "1")).refuses(wide(10, "1"), "--delay")
 }
 
 func TestMisspeltColumnInTheSpec(t *testing.T) {

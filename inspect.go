@@ -21,7 +21,8 @@ type Summary struct {
 	Bytes        int64        `json:"bytes"`
 	Classes      []string     `json:"classes,omitempty"`
 	Tasks        []string     `json:"tasks,omitempty"`
-	Features     []int        `json:"features,omitempty"` // their ids
+	Features     []int        `json:"features,omitempty"`   // their ids
+	Components   []int        `json:"components,omitempty"` // their ids
 	Columns      []ColumnInfo `json:"columns"`
 
 	// Each row was scored before it was learned. Recent covers the last 1,000.
@@ -33,7 +34,7 @@ type Summary struct {
 }
 
 // ColumnInfo says what a model takes a column to be: number, boolean, category,
-// time, text, id, empty, ignored, target or task.
+// time, text, id, empty, ignored, target, task or sequence.
 type ColumnInfo struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
@@ -48,7 +49,8 @@ func (m *Model) Summary() Summary {
 		Rows: m.rows, Scored: m.tracker.Scored(), Pending: m.pending.len(),
 		Bytes:   m.learner.Size() + m.schema.size() + m.tracker.Size() + m.pending.size,
 		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Features: slices.Clone(m.featureIDs()),
-		Metrics: m.tracker.Overall(), Recent: m.tracker.Recent(),
+		Components: slices.Clone(m.componentIDs()),
+		Metrics:    m.tracker.Overall(), Recent: m.tracker.Recent(),
 	}
 	s.Spec.Goal = s.Goal
 	if s.Bytes > m.spec.MaxMemory {
@@ -101,8 +103,8 @@ func (c *column) doubts() []string {
 }
 
 // Tables returns the details of the model by name. Every model has columns; one
-// with a target has history; one that classifies has classes and calibration. The
-// rest come from its learner, with the prefix learner_ if they take one of these names.
+// with a target has history; one that classifies has classes and calibration; one
+// that was merged has sites and sharing. The rest come from its learner, with the prefix learner_ if they take one of these names.
 func (m *Model) Tables() map[string]*Table {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
@@ -112,6 +114,9 @@ func (m *Model) Tables() map[string]*Table {
 	}
 	if m.schema.goal == Classify {
 		tables["classes"], tables["calibration"] = m.classesTable(), m.calibrationTable()
+	}
+	if len(m.sharing.sites) > 0 {
+		tables["sites"], tables["sharing"] = m.sharing.sitesTable(), m.sharing.partsTable()
 	}
 	for name, table := range m.learner.Describe(m.schema) {
 		if slices.Contains(ownTables, name) {
@@ -123,7 +128,7 @@ func (m *Model) Tables() map[string]*Table {
 }
 
 // ownTables mean the same in every model that has them.
-var ownTables = []string{"columns", "history", "classes", "calibration"}
+var ownTables = []string{"columns", "history", "classes", "calibration", "sites", "sharing"}
 
 func (m *Model) columnsTable() *Table {
 	columns := m.schema.columns

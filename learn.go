@@ -14,6 +14,7 @@ const sliceRows = 64
 type learnScratch struct {
 	binding           binding
 	labels            []float64
+	hashes            []uint64 // of the latest table's rows
 	block, slice, due Batch
 	answers, answered Prediction
 	memos             [][]float32
@@ -63,6 +64,10 @@ func (m *Model) learn(t *Table, l lesson) error {
 	defer s.binding.release()
 	if err := m.admit(t, l); err != nil {
 		return err
+	}
+	s.hashes = s.binding.hashRows(s.hashes)
+	for _, hash := range s.hashes {
+		m.lineage.own.add(hash)
 	}
 	if l.out != nil {
 		m.reset(l.out, t.Len())
@@ -144,7 +149,7 @@ func (b *binding) release() {
 // admit checks the whole of t, and only then grows the schema and reads the labels.
 func (m *Model) admit(t *Table, l lesson) error {
 	b := &m.scratch.binding
-	if err := b.match(m.schema, &m.spec, t); err != nil {
+	if err := b.match(m, t); err != nil {
 		return err
 	}
 	if err := b.plan(m.kind.Goals, l.strict); err != nil {

@@ -14,6 +14,9 @@ type Kind struct {
 	Params []Param
 	Batch  int // rows per update unless the spec says otherwise; 0 means 1
 
+	// Sequences and Text say that the learner reads [Batch.Sequence] and [Batch.Text].
+	Sequences, Text bool
+
 	// New returns a learner that knows nothing.
 	New func(Config) (Learner, error)
 
@@ -21,10 +24,18 @@ type Kind struct {
 	// damaged in any way, which must give an error or a learner that works with s.
 	// An error is reported as [ErrDamaged] unless it wraps [ErrNewer].
 	Decode func(config Config, s *Schema, r io.Reader, size int64) (Learner, error)
+
+	// Merge, if set, returns one learner that knows what all the sites know, and
+	// lists its parts. An error names what differs between which sites.
+	Merge       func(*Merger) (Learner, []Part, error)
+	MergeParams []Param
+
+	// Importer, if set, lets a model start from a file of another tool.
+	Importer *Importer
 }
 
 // HasTarget reports whether the kind's models predict a column. A kind whose goal
-// is [Encode] has none.
+// is [Encode] or [Cluster] has none.
 func (k Kind) HasTarget() bool {
 	return !slices.ContainsFunc(k.Goals, func(g Goal) bool { return !g.hasTarget() })
 }
@@ -46,7 +57,7 @@ type Learner interface {
 	Learn(b *Batch) error
 
 	// Predict fills in out, in which every row of b has zero probabilities and
-	// features, and NaN for all else. It leaves a row so if it has no answer.
+	// features, component -1, and NaN for all else. It leaves a row so if it has no answer.
 	Predict(b *Batch, q Query, out *Prediction)
 
 	// Describe returns what has been learned, as named tables.
@@ -85,6 +96,26 @@ type FeatureLearner interface {
 	// FeatureIDs lists the present features, in the order in which Predict gives
 	// them. A feature keeps its id for life, and no other ever takes it.
 	FeatureIDs() []int
+}
+
+// A ClusterLearner is a [Learner] whose goal is [Cluster]. Its Predict fills in
+// Components and Anomaly. While learning, the model calls Predict only if the
+// predictions are wanted.
+type ClusterLearner interface {
+	Learner
+
+	// ComponentIDs lists the present components in rising order. A component keeps
+	// its id for life, and no other ever takes it.
+	ComponentIDs() []int
+}
+
+// A RowDropper is a [Learner] that can do without the training rows that it stores.
+type RowDropper interface {
+	Learner
+
+	// DropRows removes every stored row, and whatever spells one out. The learner
+	// still predicts, learns and merges.
+	DropRows()
 }
 
 // An Explainer is a [Learner] that can say what drove its predictions.

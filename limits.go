@@ -7,6 +7,7 @@ const (
 	maxTasks   = 256
 	maxDelay   = 100_000
 	maxBatch   = 100_000
+	maxSites   = 4096 // in one merge
 	maxWeight  = 1e9
 
 	// maxNameBytes bounds the name of a column, class or task.

@@ -23,9 +23,11 @@ type Model struct {
 	tracker *metrics.Tracker
 	rows    int64 // taken in, whether learned or pending
 	pending pendingRows
+	sharing sharing
 
 	// Guarded by turn alone.
 	position position
+	lineage  lineage
 	scratch  learnScratch
 
 	// saving keeps an older state from overtaking a newer on its way to a file.
@@ -84,7 +86,7 @@ func (m *Model) PredictWith(t *Table, q Query) (*Prediction, error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	var b binding
-	if err := b.match(m.schema, &m.spec, t); err != nil {
+	if err := b.match(m, t); err != nil {
 		return nil, err
 	}
 	if b.target != nil {
@@ -119,9 +121,13 @@ func (m *Model) predict(b *binding, q Query) (*Prediction, error) {
 	if q.Impute {
 		out.Inputs = m.blankInputs(rows)
 	}
+	blockRows := m.schema.blockRows()
+	if m.kind.Sequences && !m.kind.Text {
+		blockRows = rows // each row's answer depends on its neighbours
+	}
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {
-		b.encode(&batch, from, min(from+m.schema.blockRows(), rows), false, &out.Findings)
+		b.encode(&batch, from, min(from+blockRows, rows), false, &out.Findings)
 		block := out.slice(from, from+batch.Len())
 		m.learner.Predict(&batch, q, &block)
 		for i := 0; q.Explain && i < batch.Len(); i++ {

@@ -31,17 +31,17 @@ type Param struct {
 type Params map[string]any
 
 // resolveParams checks the given values and adds the defaults.
-func (k *Kind) resolveParams(given Params) (Params, error) {
-	resolved := make(Params, len(k.Params))
-	for _, p := range k.Params {
+func resolveParams(owner string, params []Param, given Params) (Params, error) {
+	resolved := make(Params, len(params))
+	for _, p := range params {
 		resolved[p.Name] = p.Default
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		at := slices.IndexFunc(k.Params, func(p Param) bool { return p.Name == strings.ReplaceAll(name, "-", "_") })
+		at := slices.IndexFunc(params, func(p Param) bool { return p.Name == strings.ReplaceAll(name, "-", "_") })
 		if at < 0 {
-			return nil, invalidSpec("the %s learner has no parameter %q; it has %s", k.Name, name, list(slices.Sorted(maps.Keys(resolved))))
+			return nil, invalidSpec("%s has no parameter %q; it has %s", owner, name, list(slices.Sorted(maps.Keys(resolved))))
 		}
-		p := &k.Params[at]
+		p := &params[at]
 		value, err := p.parse(given[name])
 		if err != nil {
 			return nil, invalidSpec("parameter %s is %q; %v", p.Name, fmt.Sprint(given[name]), err)

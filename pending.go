@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"example.com/accrete/internal/codec"
 )
@@ -20,9 +21,9 @@ type pendingRow struct {
 	rowNotes
 }
 
-func pendingRowSize(inputs int) int64 { return int64(8*inputs + 72) }
+func pendingRowSize(inputs int) int64 { return int64(8*inputs + 104) }
 
-func (r *pendingRow) size() int64 { return pendingRowSize(len(r.x)) + int64(4*len(r.memo)) }
+func (r *pendingRow) size() int64 { return pendingRowSize(len(r.x)) + int64(4*len(r.memo)+len(r.text)) }
 
 func (q *pendingRows) len() int { return q.count }
 
@@ -42,7 +43,7 @@ func (q *pendingRows) push(b *Batch, i int, memo []float32, spec *Spec) {
 	}
 	memo = append(row.memo[:0], memo...)
 	row.rowNotes = b.notes[i]
-	row.memo = memo
+	row.memo, row.text = memo, strings.Clone(row.text)
 	q.count++
 	q.size += row.size()
 }
@@ -90,6 +91,8 @@ func (q *pendingRows) code(c *codec.Coder, s *Schema, spec *Spec) {
 		c.Float64(&row.weight)
 		c.Index(&row.task, 0, max(1, len(s.tasks.names)))
 		c.Float32s(&row.memo)
+		c.String(&row.sequence)
+		c.String(&row.text)
 		c.Check(usable(row.label) && (s.goal.numeric() || within(row.label, len(s.classes.names))), "pending label")
 		c.Check(s.goal != Count || !(row.label < 0), "pending count")
 		c.Check(row.weight >= 0 && row.weight <= maxWeight && len(row.x) <= len(s.inputs), "pending row")

@@ -59,6 +59,10 @@ type Prediction struct {
 	Features   [][]float64 // by row, then as FeatureIDs
 	Anomaly    []float64   // higher for rows that the features explain less well
 
+	// Components holds the id of each row's cluster, state or topic, or -1 if there
+	// is no answer. Anomaly is then higher for rows that fit it less well.
+	Components []int
+
 	// Inputs is nil unless imputing. It holds, by row and then by the schema's
 	// inputs, the learner's estimate in the user's units, a category as its index.
 	// It is NaN for an input that the learner does not model.
@@ -92,6 +96,8 @@ func (m *Model) reset(p *Prediction, rows int) {
 	switch goal := m.goal(); {
 	case goal == Encode:
 		p.resetFeatures(m.featureIDs(), rows)
+	case goal == Cluster:
+		p.resetComponents(rows)
 	case goal.numeric():
 		p.resetNumbers(rows)
 	default:
@@ -138,6 +144,7 @@ func (p *Prediction) slice(from, to int) Prediction {
 		Labels: part(p.Labels, from, to), Classes: p.Classes, Probabilities: part(p.Probabilities, from, to),
 		Mean: part(p.Mean, from, to), SD: part(p.SD, from, to), Lower: part(p.Lower, from, to), Upper: part(p.Upper, from, to),
 		FeatureIDs: p.FeatureIDs, Features: part(p.Features, from, to), Anomaly: part(p.Anomaly, from, to), Inputs: part(p.Inputs, from, to),
+		Components: part(p.Components, from, to),
 	}
 }
 
@@ -159,11 +166,13 @@ func (p *Prediction) outcome(i int, label float64) metrics.Outcome {
 }
 
 // Table returns the prediction as columns: prediction and p_<class>; or
-// prediction, sd, lower and upper; or f<id> and anomaly. If it has explanations,
-// why_columns and why_experts follow. The table shares p's memory.
+// prediction, sd, lower and upper; or f<id> and anomaly; or, for components,
+// prediction alone. If it has explanations, why_columns and why_experts follow. The table shares p's memory.
 func (p *Prediction) Table() *Table {
 	var t Table
 	switch {
+	case p.Components != nil:
+		t.Columns = []Column{p.componentColumn()}
 	case p.Anomaly != nil:
 		t.Columns = p.featureColumns()
 	case p.Mean != nil:

@@ -37,7 +37,7 @@ func (e *evaluator) addUntargeted(b *binding) error {
 		}
 	}
 	var block Batch
-	for from := 0; from < out.Len(); from += block.Len() {
+	for from := 0; b.goal == Encode && from < out.Len(); from += block.Len() {
 		b.encode(&block, from, min(from+b.schema.blockRows(), out.Len()), false, new(Findings))
 		e.recovery.add(e.model, &block)
 	}

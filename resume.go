@@ -30,11 +30,11 @@ type bookmark struct {
 	first, opening, all uint64
 }
 
-func (p *position) advance(mark *bookmark, t *Table) {
-	if mark.rows == 0 && t.Len() > 0 {
+func (p *position) advance(mark *bookmark, rowHashes []uint64) {
+	if mark.rows == 0 && len(rowHashes) > 0 {
 		p.marks = append(p.marks[max(0, len(p.marks)+1-maxBookmarks):], mark)
 	}
-	for _, hash := range hashRows(t) {
+	for _, hash := range rowHashes {
 		mark.add(hash)
 	}
 }
@@ -55,15 +55,27 @@ func (b *bookmark) add(rowHash uint64) {
 func hashRows(t *Table) []uint64 {
 	hashes := make([]uint64, t.Len())
 	for j := range t.Columns {
-		c := &t.Columns[j]
-		name := cell.Hash(cell.FoldName(c.Name))
-		for i := range hashes {
-			if hash, ok := hashCell(c, i); ok && (hash != 0 || !t.Sparse) {
-				hashes[i] += cell.Mix(name ^ hash)
-			}
-		}
+		addHashes(hashes, &t.Columns[j], cell.Hash(cell.FoldName(t.Columns[j].Name)), t.Sparse)
 	}
 	return hashes
+}
+
+// hashRows is the function of that name for a table being learned, reusing dst.
+func (b *binding) hashRows(dst []uint64) []uint64 {
+	dst = resize(dst, b.table.Len())
+	clear(dst)
+	for i := range b.fields {
+		addHashes(dst, b.fields[i].cells, b.fields[i].column.hash, b.table.Sparse)
+	}
+	return dst
+}
+
+func addHashes(rows []uint64, c *Column, name uint64, sparse bool) {
+	for i := range rows {
+		if hash, ok := hashCell(c, i); ok && (hash != 0 || !sparse) {
+			rows[i] += cell.Mix(name ^ hash)
+		}
+	}
 }
 
 // skip reads past the rows that mark covers, checking that they are unchanged.

@@ -71,11 +71,12 @@ const (
 	roleIgnored
 	roleTarget
 	roleTask
+	roleSequence
 	roleCount
 )
 
 func (r role) String() string {
-	return [roleCount]string{"empty", "number", "boolean", "category", "time", "text", "id", "ignored", "target", "task"}[r]
+	return [roleCount]string{"empty", "number", "boolean", "category", "time", "text", "id", "ignored", "target", "task", "sequence"}[r]
 }
 
 // wordBuckets is how many inputs the words of a text are hashed into.
@@ -92,6 +93,7 @@ func (r role) width() int {
 type column struct {
 	index   int // in Schema.columns
 	name    string
+	hash    uint64 // of the folded name
 	role    role
 	profile *profile // the evidence for role; nil once that is settled
 	seen    bool     // false if so far only the spec has named it
@@ -127,17 +129,18 @@ func (s *Schema) register(c *column) {
 		s.byName, s.byFoldedName = map[string]*column{}, map[string]*column{}
 	}
 	s.byName[c.name] = c
-	if folded := cell.FoldName(c.name); s.byFoldedName[folded] == nil {
+	folded := cell.FoldName(c.name)
+	if c.hash = cell.Hash(folded); s.byFoldedName[folded] == nil {
 		s.byFoldedName[folded] = c
 	}
 }
 
-// addInputs gives c the inputs of its present role.
-func (s *Schema) addInputs(c *column, sparse bool) {
-	c.inputAt[c.role] = len(s.inputs) + 1
-	for i := range c.role.width() {
-		in := Input{Name: c.name, Column: c.name, Categorical: c.role == roleCategory, Sparse: sparse && c.role == roleNumber}
-		switch c.role {
+// addInputs gives c the inputs of a role.
+func (s *Schema) addInputs(c *column, r role, sparse bool) {
+	c.inputAt[r] = len(s.inputs) + 1
+	for i := range r.width() {
+		in := Input{Name: c.name, Column: c.name, Categorical: r == roleCategory, Sparse: sparse && r == roleNumber}
+		switch r {
 		case roleTime:
 			in.Name += "." + timeParts[i]
 		case roleText:

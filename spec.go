@@ -18,12 +18,13 @@ const (
 	Regress  Goal = "regress"  // the target is a number
 	Count    Goal = "count"    // the target is a number that is never negative
 	Encode   Goal = "encode"   // there is no target: the answer is the features that make up the row
+	Cluster  Goal = "cluster"  // there is no target: the answer is the component to which the row belongs
 )
 
 func (g Goal) numeric() bool { return g == Regress || g == Count }
 
 // hasTarget is true too of a goal that has yet to be inferred.
-func (g Goal) hasTarget() bool { return g != Encode }
+func (g Goal) hasTarget() bool { return g != Encode && g != Cluster }
 
 // A Spec says what to learn. Only Target is required, and only if the kind has
 // one. A model keeps its spec for life.
@@ -31,6 +32,10 @@ type Spec struct {
 	Target string `json:"target"`
 	Goal   Goal   `json:"goal,omitempty"` // inferred from the first labels if empty
 	Task   string `json:"task,omitempty"` // the column that names each row's task
+
+	// Sequence is the column that names each row's sequence, for a kind that
+	// reads them. Without it, all rows form one.
+	Sequence string `json:"sequence,omitempty"`
 
 	// These lists of columns override what would be inferred.
 	Ignore      []string `json:"ignore,omitempty"`
@@ -81,7 +86,7 @@ func (s *Spec) resolve(kind *Kind) (Spec, error) {
 		r.Goal = cmp.Or(r.Goal, kind.Goals[0])
 	}
 	var err error
-	r.Params, err = kind.resolveParams(s.Params)
+	r.Params, err = resolveParams("the "+kind.Name+" learner", kind.Params, s.Params)
 	return r, cmp.Or(r.checkGoal(kind), r.checkRanges(), r.checkColumns(), err)
 }
 
@@ -95,6 +100,8 @@ func (s *Spec) checkGoal(kind *Kind) error {
 		return invalidSpec("the %s learner has no target; to keep column %s out of the model, ignore it instead (--ignore)", kind.Name, quote(s.Target))
 	case !kind.HasTarget() && s.Delay != 0:
 		return invalidSpec("the %s learner has no labels to delay; leave out --delay", kind.Name)
+	case !kind.Sequences && s.Sequence != "":
+		return invalidSpec("the %s learner does not read sequences; leave out --sequence, or ignore column %s (--ignore)", kind.Name, quote(s.Sequence))
 	case s.Goal != "" && !slices.Contains(kind.Goals, s.Goal):
 		return invalidSpec("the %s learner has no goal %q; use one of %s", kind.Name, s.Goal, list(kind.Goals))
 	}
@@ -134,7 +141,7 @@ func (s *Spec) assignments() []assignment {
 	return []assignment{
 		{roleTarget, ifNamed(s.Target)}, {roleIgnored, s.Ignore},
 		{roleCategory, s.Categorical}, {roleNumber, s.Numeric}, {roleText, s.Text},
-		{roleTask, ifNamed(s.Task)},
+		{roleTask, ifNamed(s.Task)}, {roleSequence, ifNamed(s.Sequence)},
 	}
 }
 

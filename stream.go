@@ -67,13 +67,27 @@ func (r *learnRun) learnSource(ctx context.Context, source *lookahead) error {
 		return err
 	}
 	r.claimed[mark] = true
-	return r.model.spec.eachCompleted(ctx, source, learned.rows == 0, func(t *Table) error {
+	err = r.model.spec.eachCompleted(ctx, source, learned.rows == 0, func(t *Table) error {
 		out := new(Prediction)
 		if err := r.learnTable(t, mark, out); err != nil {
 			return err
 		}
 		return r.report(t, out)
 	})
+	if err == nil {
+		r.model.endSource(mark, learned.rows)
+	}
+	return err
+}
+
+// endSource notes in the lineage that a source has ended, unless all its rows were
+// skipped and others have been learned since.
+func (m *Model) endSource(mark *bookmark, skipped int64) {
+	m.turn.Lock()
+	defer m.turn.Unlock()
+	if marks := m.position.marks; mark.rows > skipped || len(marks) > 0 && marks[len(marks)-1] == mark {
+		m.lineage.own.endSource()
+	}
 }
 
 func (r *learnRun) learnTable(t *Table, mark *bookmark, out *Prediction) error {
@@ -87,7 +101,7 @@ func (r *learnRun) learnTable(t *Table, mark *bookmark, out *Prediction) error {
 	if err := m.learn(t, l); err != nil {
 		return err
 	}
-	m.position.advance(mark, t)
+	m.position.advance(mark, m.scratch.hashes)
 	r.progress.Rows += int64(t.Len())
 	return nil
 }
@@ -112,10 +126,10 @@ func (s *Spec) eachCompleted(ctx context.Context, source Source, atStart bool, u
 	})
 }
 
-// withBlanks returns t with a blank target and task if it lacks them, as a later
+// withBlanks returns t with a blank target, task and sequence if it lacks them, as a later
 // part of a source may when each row lists only the cells it has.
 func (s *Spec) withBlanks(t *Table) *Table {
-	for _, name := range []string{s.Target, s.Task} {
+	for _, name := range []string{s.Target, s.Task, s.Sequence} {
 		if name != "" && t.Column(name) == nil {
 			wider := *t
 			wider.Columns = append(t.Columns[:len(t.Columns):len(t.Columns)], Column{Name: name, Text: make([]string, t.Len())})

@@ -73,7 +73,7 @@ func (s *searcher) checkColumns() error {
 		}
 	}
 	b := &s.binding
-	if err := b.match(s.model.schema, &s.model.spec, t); err != nil || s.surrogate.Rows() == 0 {
+	if err := b.match(s.model, t); err != nil || s.surrogate.Rows() == 0 {
 		return err
 	}
 	for d := range s.Bounds {

@@ -77,6 +77,10 @@ func (v *vocabulary) intern(t *term) int {
 	return len(v.names) - 1
 }
 
+func (v *vocabulary) internName(name string) int {
+	return v.intern(&term{text: name, key: appendKey(nil, name)})
+}
+
 func (v *vocabulary) clone() vocabulary {
 	return vocabulary{names: slices.Clone(v.names), byKey: maps.Clone(v.byKey)}
 }

@@ -79,6 +79,9 @@ func recentScore(summary accrete.Summary) string {
 	if summary.Goal == accrete.Encode {
 		return ", " + counted(len(summary.Features), "feature")
 	}
+	if summary.Goal == accrete.Cluster {
+		return ", " + counted(len(summary.Components), "component")
+	}
 	for _, s := range mainScores {
 		if v, ok := summary.Recent[s.metric]; ok {
 			return fmt.Sprintf(", %s %s", s.label, s.format(v))

@@ -29,6 +29,7 @@ func newRecipe(learner string, spec accrete.Spec) *recipe {
 	flags.StringVar(&s.Target, "target", s.Target, "the `COLUMN` to predict; without one, find the features that rows are made of")
 	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+strings.Join(allGoals(), ", ")+" (default: inferred)")
 	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
+	flags.StringVar(&s.Sequence, "sequence", s.Sequence, "the `COLUMN` that names each row's sequence")
 	addColumnFlags(flags, s)
 	flags.Var(countValue(&s.Batch, 1), "batch", "update every `N` rows (default: the learner's choice)")
 	flags.Var(countValue(&s.Delay, 0), "delay", "each label becomes known `N` rows late")

@@ -12,6 +12,7 @@ type columnGroup struct{ kind, heading string }
 
 var columnGroups = []columnGroup{
 	{"task", "Task"},
+	{"sequence", "Sequence"},
 	{"number", "Numbers"},
 	{"boolean", "Booleans"},
 	{"category", "Categories"},
@@ -36,6 +37,9 @@ func (p *page) addColumns(s *accrete.Summary) {
 	p.line("  Goal\t%s", goal)
 	if s.Goal == accrete.Encode {
 		p.line("  Features\t%s", whole(len(s.Features)))
+	}
+	if s.Goal == accrete.Cluster {
+		p.line("  Components\t%s", whole(len(s.Components)))
 	}
 	if len(s.Classes) > 0 {
 		p.line("  Classes\t%s", listed(s.Classes))

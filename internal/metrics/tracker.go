@@ -27,7 +27,8 @@ type Outcome struct {
 type Tracker struct {
 	numeric bool
 	overall tally
-	recent  []Outcome // a ring, in which the oldest is at scored % Window
+	recent  []Outcome // a ring, in which the next goes at slot
+	slot    int
 	scored  int64
 	history history
 
@@ -65,7 +66,8 @@ func (t *Tracker) Score(row int64, o Outcome) {
 	if len(t.recent) < Window {
 		t.recent = append(t.recent, Outcome{})
 	}
-	kept := &t.recent[t.scored%Window]
+	kept := &t.recent[t.slot]
+	t.slot = (t.slot + 1) % Window
 	// How many zeros trail depends on how the stream was cut into tables.
 	known := len(o.Probabilities)
 	for known > 0 && o.Probabilities[known-1] == 0 {
@@ -102,6 +104,9 @@ func (t *Tracker) Reveal(label float64) {
 		t.usual = label
 	}
 }
+
+// DropOutcomes forgets the recent rows and the last label, and keeps the sums.
+func (t *Tracker) DropOutcomes() { t.recent, t.slot, t.previous = nil, 0, t.usual }
 
 // Scored returns how many rows have been scored.
 func (t *Tracker) Scored() int64 { return t.scored }
@@ -145,7 +150,8 @@ func (t *Tracker) Code(c *codec.Coder, classes int) {
 		}
 		c.Check(isClass(o.Label) && len(o.Probabilities) <= classes, "recent row")
 	})
-	c.Check(int64(len(t.recent)) == min(t.scored, Window), "recent rows")
+	c.Index(&t.slot, 0, Window)
+	c.Check(len(t.recent) == Window || len(t.recent) == t.slot, "recent rows")
 	t.history.code(c)
 	c.Count(&t.revealed)
 	codec.Slice(c, &t.classRows, c.Count)

@@ -1,0 +1,227 @@
+package accrete
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/metrics"
+)
+
+// MergeOptions adjusts [Merge]. The zero value is the usual way.
+type MergeOptions struct {
+	// Names says what each model's site is called. The default is 1, 2 and so on.
+	Names []string
+
+	// Params holds the settings that the kind lists in [Kind.MergeParams].
+	Params Params
+
+	// Force merges models that have part of their history in common, although
+	// those rows then count twice.
+	Force bool
+}
+
+// Merge returns a model that knows what all the models know, and goes on learning
+// like any other. The models, which it does not change, must be of one kind with
+// one target and goal; their columns and classes are united by name.
+//
+// A model that has learned nothing, or nothing that another has not, is left out.
+// The notes say so, and tell of anything else that the user should check. The
+// result's scores start afresh, and its table sharing says what came from where.
+func Merge(models []*Model, opts MergeOptions) (merged *Model, notes []string, err error) {
+	g := gathering{opts: opts}
+	if err := g.gather(models); err != nil {
+		return nil, nil, err
+	}
+	first := g.sites[0]
+	if err := cmp.Or(g.checkAlike(), g.resolveParams()); err != nil {
+		return nil, nil, err
+	}
+	g.dropUntrained()
+	if err := g.dropAncestors(); err != nil {
+		return nil, nil, err
+	}
+	switch len(g.sites) {
+	case 0:
+		return first.Model, g.notes, nil
+	case 1:
+		return g.sites[0].Model, g.notes, nil
+	}
+	merged, err = g.merge()
+	return merged, g.notes, err
+}
+
+// A gathering is one call of Merge.
+type gathering struct {
+	opts  MergeOptions
+	sites []namedModel
+	notes []string
+}
+
+type namedModel struct {
+	*Model // a copy
+	name   string
+}
+
+func (g *gathering) note(format string, args ...any) {
+	g.notes = append(g.notes, fmt.Sprintf(format, args...))
+}
+
+func (g *gathering) gather(models []*Model) error {
+	switch {
+	case len(models) == 0:
+		return invalidSpec("there is nothing to merge; name at least one model")
+	case len(models) > maxSites:
+		return invalidSpec("there are %d models to merge; merge at most %d at once, and then the results", len(models), maxSites)
+	case g.opts.Names != nil && len(g.opts.Names) != len(models):
+		return invalidSpec("%d models have %d names; give one each or none", len(models), len(g.opts.Names))
+	}
+	taken := map[string]bool{}
+	for i, m := range models {
+		name := fmt.Sprint(i + 1)
+		if g.opts.Names != nil {
+			name = g.opts.Names[i]
+		}
+		for taken[name] {
+			name += fmt.Sprintf(" (%d)", i+1)
+		}
+		taken[name] = true
+		copied, err := m.Clone()
+		if err != nil {
+			return fmt.Errorf("site %s: %w", quote(name), err)
+		}
+		g.sites = append(g.sites, namedModel{copied, name})
+	}
+	return nil
+}
+
+// Clone returns a model with the same state, which shares nothing with m.
+func (m *Model) Clone() (*Model, error) {
+	var file bytes.Buffer
+	if err := m.Encode(&file); err != nil {
+		return nil, err
+	}
+	return Decode(bytes.NewReader(file.Bytes()), int64(file.Len()), m.kind)
+}
+
+func (g *gathering) checkAlike() error {
+	for _, trait := range []struct {
+		what     string
+		of       func(*Model) string
+		optional bool // a model may not know it yet
+	}{
+		{"learner", func(m *Model) string { return m.kind.Name }, false},
+		{"target", func(m *Model) string { return m.spec.Target }, false},
+		{"goal", func(m *Model) string { return string(m.schema.goal) }, true},
+		{"task column", func(m *Model) string { return m.spec.Task }, false},
+	} {
+		var first *namedModel
+		for i := range g.sites {
+			switch s := &g.sites[i]; {
+			case trait.optional && trait.of(s.Model) == "":
+			case first == nil:
+				first = s
+			case !cell.SameName(trait.of(first.Model), trait.of(s.Model)):
+				return fmt.Errorf("the %s is %s at site %s but %s at site %s; merge only models that agree on it",
+					trait.what, list(ifNamed(trait.of(first.Model))), quote(first.name), list(ifNamed(trait.of(s.Model))), quote(s.name))
+			}
+		}
+	}
+	if kind := g.sites[0].kind; kind.Merge == nil {
+		return invalidSpec("the %s learner cannot merge models; learn the rows with one model", kind.Name)
+	}
+	return nil
+}
+
+func (g *gathering) resolveParams() (err error) {
+	kind := g.sites[0].kind
+	g.opts.Params, err = resolveParams("merging "+kind.Name+" models", kind.MergeParams, g.opts.Params)
+	return err
+}
+
+func (g *gathering) dropUntrained() {
+	g.sites = slices.DeleteFunc(g.sites, func(s namedModel) bool {
+		switch {
+		case s.rows == 0 && !s.lineage.imported:
+			g.note("site %s has learned nothing, and was left out", quote(s.name))
+		case s.schema.goal == "":
+			g.note("site %s has learned no labels, and was left out", quote(s.name))
+		default:
+			return false
+		}
+		return true
+	})
+}
+
+// dropAncestors leaves out each site whose history another has too, and refuses
+// those that have only some in common.
+func (g *gathering) dropAncestors() error {
+	for i, s := range slices.Backward(g.sites) { // backwards, so that the first of two equals stays
+		for j, other := range g.sites {
+			k := s.lineage.kinship(&other.lineage)
+			if i == j || !k.within {
+				continue
+			}
+			g.note("site %s has learned all that site %s has, which was left out", quote(other.name), quote(s.name))
+			if k.unsure > 0 {
+				g.note("of site %s, the last %d rows could not be checked; if site %s has not learned them, learn them again", quote(s.name), k.unsure, quote(other.name))
+			}
+			g.sites = slices.Delete(slices.Clone(g.sites), i, i+1)
+			break
+		}
+	}
+	for i, s := range g.sites {
+		for _, other := range g.sites[:i] {
+			shared := s.lineage.kinship(&other.lineage).shared
+			if shared == 0 {
+				continue
+			}
+			overlap := fmt.Sprintf("sites %s and %s have at least %d rows of history in common", quote(other.name), quote(s.name), shared)
+			if !g.opts.Force {
+				return errors.New(overlap + ", which would count twice; merge models that were started apart, or accept this (--force)")
+			}
+			g.note("%s, which now count twice", overlap)
+			break
+		}
+	}
+	return nil
+}
+
+func (g *gathering) merge() (*Model, error) {
+	u, err := unite(g.sites)
+	if err != nil {
+		return nil, err
+	}
+	g.notes = append(g.notes, u.notes...)
+	m := &Model{kind: g.sites[0].kind, spec: u.spec, schema: u.schema, tracker: metrics.NewTracker(u.schema.goal.numeric())}
+	merger := Merger{Config: m.config(m.goal()), Schema: m.schema, Params: maps.Clone(g.opts.Params), Sites: u.sites}
+	var parents []*lineage
+	for i, s := range g.sites {
+		if err := s.learnPending(); err != nil {
+			return nil, fmt.Errorf("site %s: %w", quote(s.name), err)
+		}
+		site := &merger.Sites[i]
+		site.Learner, site.Config, site.Rows = s.learner, s.config(s.goal()), s.rows
+		m.rows, parents = m.rows+s.rows, append(parents, &s.lineage)
+	}
+	var parts []Part
+	if m.learner, parts, err = m.kind.Merge(&merger); err != nil {
+		return nil, err
+	}
+	m.lineage, m.sharing = inherit(parents), newSharing(merger.Sites, slices.Concat(parts, u.parts()))
+	return m, nil
+}
+
+// learnPending learns the rows that are waiting, even if their labels are not due.
+// The model must not be shared yet.
+func (m *Model) learnPending() error {
+	if m.pending.len() == 0 {
+		return nil
+	}
+	m.pending.pop(&m.scratch.due, m.schema, m.pending.len())
+	return m.learner.Learn(&m.scratch.due)
+}
