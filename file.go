@@ -19,6 +19,7 @@ type header struct {
 	Learner string `json:"learner"`
 	Goal    Goal   `json:"goal"`
 	Rows    int64  `json:"rows"`
+	RowFree bool   `json:"row_free,omitempty"`
 	Spec    Spec   `json:"spec"`
 }
 
@@ -60,7 +61,7 @@ func (m *Model) layouts() []layout {
 func (m *Model) Encode(w io.Writer) error {
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	head, err := json.Marshal(header{Learner: m.kind.Name, Goal: m.schema.goal, Rows: m.rows, Spec: m.spec})
+	head, err := json.Marshal(header{Learner: m.kind.Name, Goal: m.schema.goal, Rows: m.rows, RowFree: m.rowFree, Spec: m.spec})
 	if err != nil {
 		return err
 	}
@@ -170,5 +171,5 @@ func modelFor(headerJSON []byte, kinds []Kind) (*Model, error) {
 		// The checksum holds, so a later release chose these settings.
 		return nil, fmt.Errorf("%w: %v", codec.ErrNewer, err)
 	}
-	return &Model{kind: kinds[at], spec: spec, schema: new(Schema)}, nil
+	return &Model{kind: kinds[at], spec: spec, schema: new(Schema), rowFree: h.RowFree}, nil
 }

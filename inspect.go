@@ -19,6 +19,7 @@ type Summary struct {
 	Scored       int64        `json:"scored"`  // of those, labelled and predicted
 	Pending      int          `json:"pending"` // of those, still waiting to be learned
 	Bytes        int64        `json:"bytes"`
+	RowFree      bool         `json:"row_free"` // it has learned no row since [Model.WithoutRows]
 	Classes      []string     `json:"classes,omitempty"`
 	Tasks        []string     `json:"tasks,omitempty"`
 	Features     []int        `json:"features,omitempty"`   // their ids
@@ -46,7 +47,7 @@ func (m *Model) Summary() Summary {
 	defer m.mu.RUnlock()
 	s := Summary{
 		Learner: m.kind.Name, Goal: m.schema.goal, GoalInferred: m.spec.Goal != m.schema.goal, Spec: m.spec.clone(),
-		Rows: m.rows, Scored: m.tracker.Scored(), Pending: m.pending.len(),
+		Rows: m.rows, Scored: m.tracker.Scored(), Pending: m.pending.len(), RowFree: m.rowFree,
 		Bytes:   m.learner.Size() + m.schema.size() + m.tracker.Size() + m.pending.size,
 		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Features: slices.Clone(m.featureIDs()),
 		Components: slices.Clone(m.componentIDs()),

@@ -169,6 +169,7 @@ func (m *Model) admit(t *Table, l lesson) error {
 		l.found.Absent = b.absent()
 	}
 	b.commit()
+	m.rowFree = m.rowFree && t.Len() == 0
 	m.scratch.labels = b.labels(m.scratch.labels[:0], &m.schema.classes, l.found)
 	return nil
 }

@@ -199,6 +199,7 @@ func (g *gathering) merge() (*Model, error) {
 	g.notes = append(g.notes, u.notes...)
 	m := &Model{kind: g.sites[0].kind, spec: u.spec, schema: u.schema, tracker: metrics.NewTracker(u.schema.goal.numeric())}
 	merger := Merger{Config: m.config(m.goal()), Schema: m.schema, Params: maps.Clone(g.opts.Params), Sites: u.sites}
+	m.rowFree = !slices.ContainsFunc(g.sites, func(s namedModel) bool { return !s.rowFree })
 	var parents []*lineage
 	for i, s := range g.sites {
 		if err := s.learnPending(); err != nil {

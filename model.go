@@ -24,6 +24,7 @@ type Model struct {
 	rows    int64 // taken in, whether learned or pending
 	pending pendingRows
 	sharing sharing
+	rowFree bool
 
 	// Guarded by turn alone.
 	position position

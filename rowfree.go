@@ -17,7 +17,7 @@ func (m *Model) WithoutRows() (*Model, error) {
 	}
 	learner.DropRows()
 	c.tracker.DropOutcomes()
-	c.position, c.scratch = position{}, learnScratch{}
+	c.position, c.scratch, c.rowFree = position{}, learnScratch{}, true
 	for _, col := range c.schema.columns {
 		if col.role != roleEmpty {
 			col.profile = nil // it lists the column's first values

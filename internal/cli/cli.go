@@ -65,7 +65,8 @@ func newRootCommand(con *console) *cobra.Command {
 	root.SetErr(con.messages)
 	root.AddCommand(
 		newDemoCommand(con), newLearnCommand(con), newPredictCommand(con), newEvalCommand(con),
-		newInspectCommand(con), newSuggestCommand(con), newShiftCommand(con), newMatchCommand(con), newGenerateCommand(con),
+		newInspectCommand(con), newMergeCommand(con), newExportCommand(con), newImportCommand(con),
+		newSuggestCommand(con), newShiftCommand(con), newMatchCommand(con), newGenerateCommand(con),
 	)
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false

@@ -125,6 +125,11 @@ func addOutputFlag(flags *pflag.FlagSet, format *string) {
 	flags.Var(choiceValue(format, formatCSV, formatJSONL), "output-format", "write tables in `FORMAT`: csv (default) or jsonl")
 }
 
+func addOutputFileFlag(cmd *cobra.Command, path *string, usage string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", usage)
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+}
+
 func addStrictFlag(flags *pflag.FlagSet, strict *bool) {
 	flags.BoolVar(strict, "strict", false, "stop at a cell that does not fit its column, rather than count it as missing")
 }

@@ -19,6 +19,7 @@ import (
 type learnCommand struct {
 	con    *console
 	recipe *recipe
+	start  start
 	input  tableio.Options
 
 	modelPath, predictions, outputFormat string
@@ -56,6 +57,7 @@ flag. Without --model it only scores. No file, or -, means standard input.`,
 	addJSONFlag(flags, &c.asJSON)
 	addStrictFlag(flags, &c.strict)
 	flags.AddFlagSet(c.recipe.flags)
+	c.start.addFlags(flags)
 	addInputFlags(flags, &c.input)
 	return cmd
 }
@@ -80,10 +82,10 @@ func (c *learnCommand) run(ctx context.Context, paths []string) error {
 		defer lock.release()
 	}
 	t := training{learnCommand: c, in: in}
-	if t.model, err = c.openModel(); err != nil {
+	if t.model, err = c.openModel(ctx, in); err != nil {
 		return err
 	}
-	t.unguided = t.model.Summary().Rows == 0 && c.recipe.isSilent()
+	t.unguided = t.model.Summary().Rows == 0 && c.recipe.isSilent() && c.start.path == ""
 	if c.predictions != "" {
 		if t.journal, err = openJournal(c.con, c.predictions, c.outputFormat, t.model); err != nil {
 			return err
@@ -133,15 +135,22 @@ func sameFile(a, b string) bool {
 }
 
 // openModel returns the model to continue, or else a new one.
-func (c *learnCommand) openModel() (*accrete.Model, error) {
+func (c *learnCommand) openModel(ctx context.Context, in *inputs) (*accrete.Model, error) {
 	if c.modelPath != "" {
 		model, err := loadModel(c.modelPath)
 		if err == nil {
+			if c.start.path != "" {
+				c.con.note(fmt.Sprintf("%s exists and is continued, so %s was not read", c.modelPath, c.start.path))
+			}
 			return model, c.recipe.checkAgainst(model, c.modelPath)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
+	}
+	if c.start.path != "" {
+		c.start.like = in.files[0].path
+		return c.start.newModel(ctx, c.recipe, c.input)
 	}
 	model, err := c.recipe.newModel()
 	switch {

@@ -39,6 +39,14 @@ func lockModel(path string) (*modelLock, error) {
 	return lock, nil
 }
 
+// lockOutput is lockModel for the file that --output names.
+func lockOutput(path string) (*modelLock, error) {
+	if path == "" || path == standardStream {
+		return nil, misuse("--output needs the name of a file")
+	}
+	return lockModel(path)
+}
+
 func (l *modelLock) take() (bool, error) {
 	for {
 		if taken, err := l.file.TryLock(); !taken {

@@ -10,7 +10,16 @@ import (
 	"example.com/accrete/learners"
 )
 
+// loadModel reads the one model that the process will hold.
 func loadModel(path string) (*accrete.Model, error) {
+	model, err := readModel(path)
+	if err == nil {
+		limitMemory(model)
+	}
+	return model, err
+}
+
+func readModel(path string) (*accrete.Model, error) {
 	if path == "" {
 		return nil, misuse("the model's name is empty; name its .acc file")
 	}
@@ -18,7 +27,6 @@ func loadModel(path string) (*accrete.Model, error) {
 	if err != nil {
 		return nil, explainPath(err, "name a model that accrete learn has saved")
 	}
-	limitMemory(model)
 	return model, nil
 }
 

@@ -106,6 +106,14 @@ func (p *page) addEvents(events []event, path string) {
 	}
 }
 
+func (p *page) addSaved(path string, s *accrete.Summary) {
+	if s.RowFree {
+		p.paragraph("Saved %s. It stores no training rows, but is not private: it holds what was learned from them.", oneLine(path))
+	} else {
+		p.paragraph("Saved %s. It contains training rows, so share it only as you would the data.", oneLine(path))
+	}
+}
+
 func (p *page) addNotes(notes []string) {
 	if len(notes) == 0 {
 		return

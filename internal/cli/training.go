@@ -163,7 +163,7 @@ func (t *training) summarise(r *learnResult, notes []string) *page {
 	if t.modelPath == "" {
 		p.paragraph("Nothing was saved; add --model FILE to keep the model.")
 	} else {
-		p.paragraph("Saved %s. It contains training rows, so share it only as you would the data.", oneLine(t.modelPath))
+		p.addSaved(t.modelPath, &r.Summary)
 	}
 	return p
 }

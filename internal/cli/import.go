@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/learners"
+	"example.com/accrete/tableio"
+)
+
+// A start is a file of another tool from which a new model begins.
+type start struct {
+	path  string
+	kind  *accrete.Kind // the one whose flag gave the path, if any
+	names accrete.Names
+	like  string // a table whose columns name the inputs
+}
+
+// addFlags adds a flag for each kind's importer, such as --weights.
+func (s *start) addFlags(flags *pflag.FlagSet) {
+	for _, kind := range learners.All() {
+		if kind.Importer != nil {
+			flags.Var(value[string]{target: new(string), parse: func(path string) (string, error) {
+				s.path, s.kind = path, &kind
+				return path, nil
+			}}, kind.Importer.Name, kind.Name+": start a new model from this `FILE`: "+kind.Importer.Doc)
+		}
+	}
+}
+
+func (s *start) newModel(ctx context.Context, r *recipe, opts tableio.Options) (*accrete.Model, error) {
+	kind, err := s.chooseKind(r)
+	if err != nil {
+		return nil, err
+	}
+	if s.like != "" && !kind.Text {
+		if s.names.Inputs, err = inputsLike(ctx, s.like, opts, &r.spec); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.Open(s.path)
+	if err != nil {
+		return nil, explainPath(err, "check the name")
+	}
+	defer func() { _ = file.Close() }() // only read
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a folder or a pipe; name a file", s.path)
+	}
+	model, err := accrete.Import(kind, r.spec, file, info.Size(), s.names)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.path, err)
+	}
+	return model, nil
+}
+
+func (s *start) chooseKind(r *recipe) (accrete.Kind, error) {
+	switch {
+	case s.kind != nil && r.learner != "" && r.learner != s.kind.Name:
+		return accrete.Kind{}, misuse("--%s is for the %s learner; leave out --learner %s", s.kind.Importer.Name, s.kind.Name, r.learner)
+	case s.kind != nil:
+		return *s.kind, nil
+	case r.learner != "":
+		return learners.Lookup(r.learner)
+	}
+	kinds := learners.All()
+	at := slices.IndexFunc(kinds, func(k accrete.Kind) bool { return k.Importer != nil && k.HasTarget() == r.wantsTarget() })
+	if at < 0 || !r.wantsTarget() {
+		return accrete.Kind{}, misuse("name the column that the network predicts (--target), or the learner that reads the file (--learner)")
+	}
+	return kinds[at], nil
+}
+
+// inputsLike returns the columns of a file to which the spec gives no other use.
+func inputsLike(ctx context.Context, path string, opts tableio.Options, spec *accrete.Spec) ([]string, error) {
+	if info, err := os.Stat(path); path == standardStream || err == nil && !info.Mode().IsRegular() {
+		return nil, misuse("the inputs cannot be named from a pipe; make the model first, with accrete import --inputs")
+	}
+	opts.Expect = []string{spec.Target}
+	reader, err := tableio.Open(path, opts)
+	if err != nil {
+		return nil, explainPath(err, "check the name")
+	}
+	defer func() { _ = reader.Close() }() // only read
+	t, err := reader.Next(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot read the names of its columns: %w", path, err)
+	}
+	others := append([]string{spec.Target, spec.Task}, spec.Ignore...)
+	return slices.DeleteFunc(columnNames(t), func(name string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return other != "" && cell.SameName(name, other) })
+	}), nil
+}
+
+type importCommand struct {
+	con    *console
+	recipe *recipe
+	start  start
+	output string
+}
+
+func newImportCommand(con *console) *cobra.Command {
+	c := &importCommand{con: con, recipe: newRecipe("", accrete.Spec{Params: accrete.Params{}})}
+	cmd := &cobra.Command{
+		Use:   "import FILE --output MODEL",
+		Short: "Make a model from another tool's file, such as a PyTorch network",
+		Long: `Import makes a model from a dense network in safetensors or npz, or from word
+embeddings. A network's file names neither its inputs nor its classes, so give
+them in the order in which it was trained.`,
+		Example: `  accrete import net.safetensors --target label --like train.csv --output net.acc
+  accrete import net.npz --target ok --inputs heat,load --classes no,yes --output net.acc`,
+		Args: exactArgs(1, "name the file to import"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c.start.path = args[0]
+			return c.run(cmd.Context())
+		},
+	}
+	addOutputFileFlag(cmd, &c.output, "the new model's `FILE` (required)")
+	flags := cmd.Flags()
+	flags.StringSliceVar(&c.start.names.Inputs, "inputs", nil, "the network's inputs, as comma-separated `COLUMNS` (default: x0, x1...)")
+	flags.StringVar(&c.start.like, "like", "", "take the inputs from the columns of `FILE`, less the target and those ignored")
+	flags.StringSliceVar(&c.start.names.Classes, "classes", nil, "the network's outputs, as comma-separated `LABELS` (default: 0, 1...)")
+	flags.AddFlagSet(c.recipe.flags)
+	return cmd
+}
+
+func (c *importCommand) run(ctx context.Context) error {
+	if c.start.like != "" && c.start.names.Inputs != nil {
+		return misuse("--inputs and --like both name the inputs; give one")
+	}
+	if sameFile(c.output, c.start.path) {
+		return misuse("--output %s would overwrite the input; name another file", c.output)
+	}
+	lock, err := lockOutput(c.output)
+	if err != nil {
+		return err
+	}
+	defer lock.release()
+	model, err := c.start.newModel(ctx, c.recipe, tableio.Options{})
+	if err != nil {
+		return err
+	}
+	if err := model.Save(c.output); err != nil {
+		return err
+	}
+	p, summary := new(page), model.Summary()
+	p.line("Imported %s for the %s learner.", oneLine(c.start.path), summary.Learner)
+	p.addColumns(&summary)
+	p.paragraph("Saved %s.", oneLine(c.output))
+	return p.print(c.con.out)
+}
