@@ -29,7 +29,11 @@ func answers(p *accrete.Prediction) []answer {
 				all[i][name] = probability
 			}
 		}
-		if p.Anomaly != nil && !math.IsNaN(p.Anomaly[i]) {
+		switch {
+		case p.Anomaly == nil || math.IsNaN(p.Anomaly[i]):
+		case p.Components != nil:
+			all[i] = answer{"component": float64(p.Components[i]), "anomaly": p.Anomaly[i]}
+		default:
 			all[i].addEncoding(p, i)
 		}
 	}
@@ -52,6 +56,9 @@ func (a answer) addEncoding(p *accrete.Prediction, row int) {
 
 // checkSound reports the first row whose answer is neither absent nor well formed.
 func checkSound(p *accrete.Prediction, goal accrete.Goal) error {
+	if goal == accrete.Cluster {
+		return checkComponents(p)
+	}
 	return cmp.Or(checkProbabilities(p), checkIntervals(p, goal), checkEncodings(p))
 }
 
@@ -103,9 +110,22 @@ func checkEncodings(p *accrete.Prediction) error {
 	return nil
 }
 
-// skill returns accuracy for classes and R² for numbers.
-func skill(p *accrete.Prediction, truth *accrete.Table) float64 {
+func checkComponents(p *accrete.Prediction) error {
+	for i, id := range p.Components {
+		absent, finite := id == -1 && math.IsNaN(p.Anomaly[i]), id >= 0 && math.Abs(p.Anomaly[i]) < math.Inf(1)
+		if !absent && !finite {
+			return fmt.Errorf("row %d: component %d and anomaly %v are not a sound answer", i, id, p.Anomaly[i])
+		}
+	}
+	return nil
+}
+
+// skill returns accuracy for classes, agreement for components and R² for numbers.
+func (t *trial) skill(p *accrete.Prediction, truth *accrete.Table) float64 {
 	y := truth.Column(target)
+	if p.Components != nil {
+		return agreement(p.Components, y.Text, t.readsOnlyText())
+	}
 	if p.Mean == nil {
 		correct := 0
 		for i, label := range y.Text {

@@ -34,14 +34,18 @@ func survivesVanishingColumn(t *trial) {
 }
 
 func learnsNewColumn(t *trial) {
-	m, later := t.trained(only(t.rows(300), "noise", target), t.rows(1200)), t.rows(300)
+	first := []string{"noise", target}
+	if t.kind.Sequences {
+		first = append(first, sequenceColumn)
+	}
+	m, later := t.trained(only(t.rows(300), first...), t.rows(1200)), t.rows(300)
 	t.wantSkill(t.guessThenLearn(m, later), later, fairSkill, "1,200 rows after the useful columns came")
 }
 
 func answersEmptyRow(t *trial) {
 	m, blanks := t.trained(t.rows(300)), t.blankRows(1)
 	want := t.answersByHorizon(m, blanks)
-	if slices.ContainsFunc(want, func(a answer) bool { return len(a) == 0 }) {
+	if !t.readsOnlyText() && slices.ContainsFunc(want, func(a answer) bool { return len(a) == 0 }) {
 		t.Fatalf("a row of blanks has no answer")
 	}
 	t.wantAnswers(t.answersByHorizon(m, &accrete.Table{Lines: []int{1}}), want, "leaving out blank columns")

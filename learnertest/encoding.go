@@ -14,8 +14,8 @@ func (t *trial) encodes() bool { return t.spec.Goal == accrete.Encode }
 
 // signs returns columns that each mark one group, so that the groups are parts
 // from which rows can be made.
-func (t *trial) signs(group []int) []accrete.Column {
-	columns := make([]accrete.Column, 4*groups)
+func (t *trial) signs(group []int, perGroup int) []accrete.Column {
+	columns := make([]accrete.Column, perGroup*groups)
 	for j := range columns {
 		marked := each(group, func(g int) int {
 			if g == j%groups {
@@ -54,7 +54,11 @@ func encodesUntrained(t *trial) {
 // encodesAtOnce lets a learner wait for a few rows, as one says nothing of how
 // columns go together.
 func encodesAtOnce(t *trial) {
-	const few, many = 20, 300
+	const many = 300
+	few := 20
+	if t.kind.Sequences || t.readsOnlyText() {
+		few = 200 // states need several runs, and words several sightings
+	}
 	m, row := t.trained(t.rows(few)), t.rows(1)
 	before := t.answersByHorizon(m, row)
 	if len(before[0]) == 0 {
@@ -94,21 +98,28 @@ func imputingChangesNoAnswer(t *trial) {
 }
 
 func keepsFeatureIDs(t *trial) {
-	m, met := t.trained(), map[int]bool{} // true while the feature lasts
+	m, met := t.trained(), idHistory{}
 	for _, table := range t.cut(t.roughRows(effort(1500)), 100) {
 		t.must(m.Learn(table))
-		ids := t.predict(m, table.Slice(0, 0), accrete.Far).FeatureIDs
-		for id := range met {
-			if !met[id] && slices.Contains(ids, id) {
-				t.Fatalf("feature %d vanished, and its id was used again", id)
-			}
-			met[id] = false
+		met.add(t, "feature", t.predict(m, table.Slice(0, 0), accrete.Far).FeatureIDs)
+	}
+}
+
+// An idHistory holds every id met so far, as true while its owner lasts.
+type idHistory map[int]bool
+
+// add notes the ids that are present now.
+func (met idHistory) add(t *trial, owner string, ids []int) {
+	for id := range met {
+		if !met[id] && slices.Contains(ids, id) {
+			t.Fatalf("%s %d vanished, and its id was used again", owner, id)
 		}
-		for _, id := range ids {
-			if met[id] {
-				t.Fatalf("two of the features %v share an id", ids)
-			}
-			met[id] = true
+		met[id] = false
+	}
+	for _, id := range ids {
+		if met[id] {
+			t.Fatalf("two of the %ss %v share an id", owner, ids)
 		}
+		met[id] = true
 	}
 }

@@ -21,7 +21,7 @@ func survivesAbsurdCell(t *trial) {
 		return t.guessThenLearn(m, later)
 	}
 	clean, columns := after(t.rows(1)), []string{"best"}
-	if t.spec.Goal != accrete.Classify {
+	if t.spec.Goal != accrete.Classify && !t.clusters() {
 		columns = append(columns, target)
 	}
 	for _, name := range columns {
@@ -29,7 +29,7 @@ func survivesAbsurdCell(t *trial) {
 			row := t.rows(1)
 			row.Column(name).Numbers[0] = value
 			p, when := after(row), fmt.Sprintf("after %v in column %s", value, name)
-			t.wantSkill(p, later, skill(clean, later)-10/float64(later.Len()), when)
+			t.wantSkill(p, later, t.skill(clean, later)-10/float64(later.Len()), when)
 			if got, usual := meanWidth(p), meanWidth(clean); got > 1.5*usual {
 				t.Fatalf("%s, intervals are %.3g wide on average, against %.3g", when, got, usual)
 			}
@@ -49,6 +49,9 @@ func staysWithinBudget(t *trial) {
 		table := t.rows(tableRows)
 		for j := range extraColumns {
 			table = with(table, t.numbers(fmt.Sprint("extra", j), make([]int, tableRows), 0, 1))
+		}
+		if t.readsOnlyText() {
+			table = with(table, t.rareWords(tableRows))
 		}
 		t.must(m.Learn(table))
 		if size := m.Summary().Bytes; size > budget {

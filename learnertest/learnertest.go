@@ -6,6 +6,9 @@
 //	}
 //
 // A learner whose goal is [accrete.Encode] shows its skill by imputing a column.
+// One whose goal is [accrete.Cluster] must find three hidden groups, under any ids.
+// If it reads sequences, the groups come in runs. If it reads text, the rows are
+// documents, each group has its own words, and several components may share a group.
 //
 // All data is seeded, so a failure repeats. Run the test with -race as well.
 package learnertest
@@ -57,21 +60,24 @@ func (r *rule) covers(kind accrete.Kind, goal accrete.Goal) bool {
 
 var rules = []rule{
 	{name: "untrained", check: worksUntrained, applies: hasTarget, counts: true},
-	{name: "untrained", check: encodesUntrained, applies: encodes},
+	{name: "untrained", check: encodesUntrained, applies: lacksTarget},
 	{name: "learns", check: learns, counts: true},
 	{name: "learns_at_once", check: learnsAtOnce, applies: hasTarget},
-	{name: "learns_at_once", check: encodesAtOnce, applies: encodes},
+	{name: "learns_at_once", check: encodesAtOnce, applies: lacksTarget},
 	{name: "learns_late_labels", check: learnsLateLabels, applies: hasTarget},
 	{name: "sorted_input", check: learnsSortedInput},
 	{name: "new_class", check: learnsNewClass, applies: classifies},
 	{name: "sound_answers", check: answersSoundly, counts: true},
-	{name: "anomalies", check: scoresAnomalies, applies: encodes},
+	{name: "anomalies", check: scoresAnomalies, applies: both(lacksTarget, readsNumbers)},
 	{name: "imputing", check: imputingChangesNoAnswer, applies: encodes},
 	{name: "feature_ids", check: keepsFeatureIDs, applies: encodes},
+	{name: "new_group", check: findsNewGroup, applies: both(clusters, readsNumbers)},
+	{name: "component_ids", check: listsComponentIDs, applies: clusters},
+	{name: "stable_components", check: keepsRowsInTheirComponents, applies: clusters},
 
 	{name: "refused_table", check: refusalChangesNothing},
 	{name: "predicting_changes_nothing", check: predictingChangesNothing},
-	{name: "independent_rows", check: answersRowsIndependently},
+	{name: "independent_rows", check: answersRowsIndependently, applies: ignoresOrder},
 	{name: "any_threads", check: ignoresThreadCount},
 	{name: "any_tables", check: ignoresTableEdges, applies: learnsByRow},
 	{name: "save_and_load", check: ignoresSaving},
@@ -80,18 +86,36 @@ var rules = []rule{
 
 	{name: "reordered_columns", check: matchesColumnsByName},
 	{name: "empty_column", check: ignoresEmptyColumn},
-	{name: "vanishing_column", check: survivesVanishingColumn},
-	{name: "new_column", check: learnsNewColumn},
+	{name: "vanishing_column", check: survivesVanishingColumn, applies: readsNumbers},
+	{name: "new_column", check: learnsNewColumn, applies: readsNumbers},
 	{name: "empty_row", check: answersEmptyRow},
 	{name: "category_order", check: matchesCategoriesByName, applies: hasTarget},
 
-	{name: "absurd_cell", check: survivesAbsurdCell, counts: true},
+	{name: "merging", check: mergesUnlikeSites, applies: merges, counts: true},
+	{name: "merging_rough_sites", check: mergesRoughSites, applies: merges},
+	{name: "without_rows", check: worksWithoutRows, applies: dropsRows},
+
+	{name: "absurd_cell", check: survivesAbsurdCell, applies: readsNumbers, counts: true},
 	{name: "memory", check: staysWithinBudget},
 	{name: "concurrency", check: worksConcurrently},
 	{name: "damaged_state", check: survivesDamagedState},
 }
 
 func hasTarget(kind accrete.Kind, _ accrete.Goal) bool { return kind.HasTarget() }
+
+func lacksTarget(kind accrete.Kind, _ accrete.Goal) bool { return !kind.HasTarget() }
+
+func clusters(_ accrete.Kind, goal accrete.Goal) bool { return goal == accrete.Cluster }
+
+func readsNumbers(kind accrete.Kind, goal accrete.Goal) bool {
+	return !kind.Text || goal != accrete.Cluster
+}
+
+func ignoresOrder(kind accrete.Kind, _ accrete.Goal) bool { return !kind.Sequences }
+
+func both(a, b func(accrete.Kind, accrete.Goal) bool) func(accrete.Kind, accrete.Goal) bool {
+	return func(kind accrete.Kind, goal accrete.Goal) bool { return a(kind, goal) && b(kind, goal) }
+}
 
 func encodes(_ accrete.Kind, goal accrete.Goal) bool { return goal == accrete.Encode }
 

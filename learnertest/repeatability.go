@@ -125,7 +125,7 @@ func fusesFaithfully(t *trial) {
 			t.wantAnswers(answers(t.predictThenLearn(m, row)), want, "predicting and learning in one call")
 		}
 	})
-	if t.encodes() {
+	if !t.kind.HasTarget() {
 		return // the model takes no shortcut
 	}
 	tables := []*accrete.Table{t.roughRows(effort(1200))}

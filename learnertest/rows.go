@@ -20,7 +20,7 @@ var (
 )
 
 // rows returns n rows from random groups.
-func (t *trial) rows(n int) *accrete.Table { return t.rowsOf(t.draw(n, groups)) }
+func (t *trial) rows(n int) *accrete.Table { return t.rowsOf(t.drawGroups(n, groups)) }
 
 // draw returns n random numbers below limit.
 func (t *trial) draw(n, limit int) []int {
@@ -31,12 +31,15 @@ func (t *trial) draw(n, limit int) []int {
 func (t *trial) rowsOf(group []int) *accrete.Table {
 	y := accrete.Column{Name: target}
 	switch t.spec.Goal {
-	case accrete.Classify:
+	case accrete.Classify, accrete.Cluster:
 		y.Text = each(group, func(g int) string { return classNames[g] })
 	case accrete.Count:
 		y.Numbers = each(group, func(g int) float64 { return float64(10*g + t.random.IntN(3)) })
 	default:
 		y = t.numbers(target, group, 10, 1)
+	}
+	if t.readsOnlyText() {
+		return &accrete.Table{Columns: []accrete.Column{t.documents(group), y}}
 	}
 	colour := each(group, func(g int) string {
 		if t.random.IntN(2) == 0 {
@@ -51,8 +54,14 @@ func (t *trial) rowsOf(group []int) *accrete.Table {
 		{Name: "colour", Text: colour},
 		y,
 	}}
-	if t.encodes() {
-		return with(table, t.signs(group)...)
+	if t.kind.Sequences {
+		table = with(table, t.sequences(len(group)))
+	}
+	switch {
+	case t.encodes():
+		return with(table, t.signs(group, 4)...)
+	case t.clusters():
+		return with(table, t.signs(group, 2)...)
 	}
 	return table
 }
@@ -76,7 +85,7 @@ func (t *trial) numbers(name string, group []int, step, noise float64) accrete.C
 // roughRows returns n rows with uneven weights and blanks in every column. A
 // group and a column first appear about halfway.
 func (t *trial) roughRows(n int) *accrete.Table {
-	group := append(t.draw(n/2, groups), t.draw(n-n/2, groups+1)...)
+	group := append(t.drawGroups(n/2, groups), t.drawGroups(n-n/2, groups+1)...)
 	table := with(t.rowsOf(group), t.numbers("late", group, 1, 1))
 	blank(table.Column("late"), 0, n*3/5)
 	for j := range table.Columns {

@@ -27,6 +27,15 @@ func newTrial(r reporter, kind accrete.Kind, goal accrete.Goal, params accrete.P
 	if kind.HasTarget() {
 		spec.Target = target
 	}
+	if goal == accrete.Cluster {
+		spec.Ignore = []string{target}
+	}
+	if kind.Sequences {
+		spec.Sequence = sequenceColumn
+	}
+	if !readsNumbers(kind, goal) {
+		spec.Text = []string{textColumn}
+	}
 	return &trial{reporter: r, kind: kind, spec: spec, random: rand.New(rand.NewPCG(1, 2))}
 }
 
@@ -130,8 +139,8 @@ func (t *trial) wantAnswers(got, want []answer, cause string) {
 
 func (t *trial) wantSkill(p *accrete.Prediction, truth *accrete.Table, least float64, when string) {
 	t.Helper()
-	if got := skill(p, truth); !(got >= least) {
-		t.Fatalf("%s, accuracy or R² is %.3f; want at least %v", when, got, least)
+	if got := t.skill(p, truth); !(got >= least) {
+		t.Fatalf("%s, accuracy, agreement or R² is %.3f; want at least %v", when, got, least)
 	}
 }
 
