@@ -156,6 +156,7 @@ func (s *store) code(c *codec.Coder, features []feature) {
 	c.Int32(&s.stamps)
 	codec.Slice(c, &s.slots, func(row *slot) {
 		c.Int32(&row.stamp)
+		c.Bool(&row.standIn)
 		c.Float32s(&row.x)
 		c.Finite(&row.value)
 		c.Float32(&row.weight)

@@ -29,6 +29,7 @@ func Kind() accrete.Kind {
 		},
 		New:    func(config accrete.Config) (accrete.Learner, error) { return newForest(config) },
 		Decode: decode,
+		Merge:  merge,
 	}
 }
 

@@ -161,9 +161,7 @@ func (t *task) changeSetting(incoming *setting, since int, kind eventKind) {
 
 // leastUsefulSetting favours settings that lasted long and slept lately.
 func (t *task) leastUsefulSetting() int {
-	worth := func(d *setting) float64 {
-		return float64(d.reservoir.offered) / float64(t.sequence.rows-d.slept+1000)
-	}
+	worth := func(d *setting) float64 { return d.worth(t.sequence.rows - d.slept) }
 	least := 0
 	for i, d := range t.settings.dormant {
 		if worth(d) < worth(t.settings.dormant[least]) {
@@ -171,6 +169,10 @@ func (t *task) leastUsefulSetting() int {
 		}
 	}
 	return least
+}
+
+func (s *setting) worth(idleRows int64) float64 {
+	return float64(s.reservoir.offered) / float64(idleRows+1000)
 }
 
 func (t *task) forgetSetting(i int) {

@@ -19,8 +19,9 @@ type store struct {
 
 type slot struct {
 	example
-	stamp int32 // tells this row from earlier ones in the slot
-	refs  int32
+	stamp   int32 // tells this row from earlier ones in the slot
+	refs    int32
+	standIn bool // it was drawn to replace a row
 }
 
 // spareSlots is how many free slots keep their memory for the next rows.
