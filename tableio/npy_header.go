@@ -1,18 +1,17 @@
 package tableio
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"example.com/accrete/internal/tensorio"
 )
 
-const npyMagic = "\x93NUMPY"
+const npyMagic = tensorio.NPYMagic
 
 // An npyHeader describes an array as a table.
 type npyHeader struct {
@@ -29,35 +28,29 @@ type npyField struct {
 	decode       func([]byte) value
 }
 
-// The header is a Python dictionary, of which NumPy writes only these forms.
 var (
-	npyShape   = regexp.MustCompile(`'shape':\s*\(([\d\s,L]*)\)`)
-	npyFortran = regexp.MustCompile(`'fortran_order':\s*True`)
-	npyPlain   = regexp.MustCompile(`'descr':\s*'([^']*)'`)
-	npyRecords = regexp.MustCompile(`'descr':\s*\[`)
-	npyMember  = regexp.MustCompile(`^\s*\(u?(?:'([^']*)'|"([^"]*)"),\s*'([^']*)'\),?`)
-	npyType    = regexp.MustCompile(`^([<>|=]?)([a-zA-Z])(\d{0,9})(?:\[(\w+)\])?$`)
+	npyMember = regexp.MustCompile(`^\s*\(u?(?:'([^']*)'|"([^"]*)"),\s*'([^']*)'\),?`)
+	npyType   = regexp.MustCompile(`^([<>|=]?)([a-zA-Z])(\d{0,9})(?:\[(\w+)\])?$`)
 )
 
 func readNPYHeader(r io.Reader) (*npyHeader, error) {
-	text, err := readNPYText(r)
+	array, err := tensorio.ReadNPYHeader(r, maxNameBytes)
 	if err != nil {
 		return nil, damaged("the npy header", err)
 	}
-	shape, err := parseShape(text)
-	if err != nil {
-		return nil, err
+	shape := array.Shape
+	if len(shape) == 0 {
+		return nil, errors.New("the array has no rows; save one of one or two dimensions")
 	}
 	h := &npyHeader{length: shape[0]}
-	plain, records := npyPlain.FindStringSubmatch(text), npyRecords.FindStringIndex(text)
 	switch {
-	case records != nil && len(shape) == 1:
-		err = h.addMembers(text[records[1]:])
-	case plain != nil && len(shape) == 1:
-		err = h.addColumns(plain[1], 1)
-	case plain != nil && len(shape) == 2:
-		h.byColumn = npyFortran.MatchString(text)
-		err = h.addColumns(plain[1], shape[1])
+	case array.Records != "" && len(shape) == 1:
+		err = h.addMembers(array.Records)
+	case array.Type != "" && len(shape) == 1:
+		err = h.addColumns(array.Type, 1)
+	case array.Type != "" && len(shape) == 2:
+		h.byColumn = array.ByColumn
+		err = h.addColumns(array.Type, shape[1])
 	default:
 		err = fmt.Errorf("an array of shape %v and this type is not a table; reshape it to rows and columns", shape)
 	}
@@ -65,55 +58,6 @@ func readNPYHeader(r io.Reader) (*npyHeader, error) {
 		err = errors.New("the array has no columns; save one that has some")
 	}
 	return h, err
-}
-
-func readNPYText(r io.Reader) (string, error) {
-	var start [len(npyMagic) + 2]byte
-	if _, err := io.ReadFull(r, start[:]); err != nil {
-		return "", err
-	}
-	version := start[len(npyMagic)]
-	if !bytes.HasPrefix(start[:], []byte(npyMagic)) || version < 1 || version > 3 {
-		return "", errors.New("it is not of version 1, 2 or 3")
-	}
-	var length [4]byte // of which version 1 has two
-	if _, err := io.ReadFull(r, length[:min(2*version, 4)]); err != nil {
-		return "", err
-	}
-	size := binary.LittleEndian.Uint32(length[:])
-	if size > maxNameBytes {
-		return "", errLongNames
-	}
-	text := make([]byte, size)
-	_, err := io.ReadFull(r, text)
-	if version < 3 {
-		return latin1(text), err
-	}
-	return string(text), err
-}
-
-func latin1(b []byte) string {
-	var text []byte
-	for _, c := range b {
-		text = utf8.AppendRune(text, rune(c))
-	}
-	return string(text)
-}
-
-func parseShape(header string) (shape []int64, _ error) {
-	if match := npyShape.FindStringSubmatch(header); match != nil {
-		for size := range strings.FieldsFuncSeq(match[1], func(r rune) bool { return r < '0' || r > '9' }) {
-			n, err := strconv.ParseInt(size, 10, 64)
-			if err != nil || len(shape) > maxDepth {
-				return nil, damaged("the npy header", errors.New("the shape is too large"))
-			}
-			shape = append(shape, n)
-		}
-	}
-	if shape == nil {
-		return nil, errors.New("the array has no rows; save one of one or two dimensions")
-	}
-	return shape, nil
 }
 
 // addMembers reads the list of a structured array's (name, type) pairs.
