@@ -104,8 +104,9 @@ func (c *column) doubts() []string {
 }
 
 // Tables returns the details of the model by name. Every model has columns; one
-// with a target has history; one that classifies has classes and calibration; one
-// that was merged has sites and sharing. The rest come from its learner, with the prefix learner_ if they take one of these names.
+// with a target has history; one that classifies has classes, calibration and
+// confusion; one that was merged has sites and sharing. The rest come from its
+// learner, with the prefix learner_ if they take one of these names.
 func (m *Model) Tables() map[string]*Table {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
@@ -114,7 +115,7 @@ func (m *Model) Tables() map[string]*Table {
 		tables["history"] = m.historyTable()
 	}
 	if m.schema.goal == Classify {
-		tables["classes"], tables["calibration"] = m.classesTable(), m.calibrationTable()
+		tables["classes"], tables["calibration"], tables["confusion"] = m.classesTable(), m.calibrationTable(), m.confusionTable()
 	}
 	if len(m.sharing.sites) > 0 {
 		tables["sites"], tables["sharing"] = m.sharing.sitesTable(), m.sharing.partsTable()
@@ -129,7 +130,7 @@ func (m *Model) Tables() map[string]*Table {
 }
 
 // ownTables mean the same in every model that has them.
-var ownTables = []string{"columns", "history", "classes", "calibration", "sites", "sharing"}
+var ownTables = []string{"columns", "history", "classes", "calibration", "confusion", "sites", "sharing"}
 
 func (m *Model) columnsTable() *Table {
 	columns := m.schema.columns
@@ -176,5 +177,15 @@ func (m *Model) calibrationTable() *Table {
 		numberColumn("rows", len(bins), func(i int) float64 { return float64(bins[i].Rows) }),
 		numberColumn("probability", len(bins), func(i int) float64 { return bins[i].Probability / float64(bins[i].Rows) }),
 		numberColumn("accuracy", len(bins), func(i int) float64 { return float64(bins[i].Correct) / float64(bins[i].Rows) }),
+	}}
+}
+
+func (m *Model) confusionTable() *Table {
+	pairs := m.tracker.Confusion()
+	names := append([]string{""}, m.schema.Classes()...) // no prediction comes first
+	return &Table{Columns: []Column{
+		textColumn("class", len(pairs), func(i int) string { return names[1+pairs[i].Class] }),
+		textColumn("prediction", len(pairs), func(i int) string { return names[1+pairs[i].Predicted] }),
+		numberColumn("rows", len(pairs), func(i int) float64 { return float64(pairs[i].Rows) }),
 	}}
 }

@@ -113,7 +113,8 @@ func TestEvaluateNumbers(t *testing.T) {
 
 func TestModelTables(t *testing.T) {
 	tables := newRig(t, accrete.Spec{}, parse("x|y", "red|a", "blue|a", "red|b", "red|a")).Tables()
-	want(t, "names", slices.Sorted(maps.Keys(tables)), []string{"calibration", "classes", "columns", "history", "last"})
+	want(t, "names", slices.Sorted(maps.Keys(tables)), []string{"calibration", "classes", "columns", "confusion", "history", "last"})
+	want(t, "confusion", lines(tables["confusion"]), []string{"class|prediction|rows", "a||1", "a|a|1", "a|b|1", "b|a|1"})
 	want(t, "columns", lines(tables["columns"]), []string{"column|type|categories", "y|target|0", "x|category|2"})
 	want(t, "classes", lines(tables["classes"]), []string{"class|rows|precision|recall", "a|3|0.5|0.3333333333333333", "b|1|0|0"})
 	want(t, "history", lines(tables["history"]), []string{"row|accuracy|majority_accuracy|repeat_accuracy", "4|0.25|0.5|0.25"})
