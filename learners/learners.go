@@ -10,11 +10,12 @@ import (
 	"example.com/accrete/features"
 	"example.com/accrete/forest"
 	"example.com/accrete/gp"
+	"example.com/accrete/topics"
 )
 
 // All returns every kind of learner, the defaults first.
 func All() []accrete.Kind {
-	return []accrete.Kind{forest.Kind(), gp.Kind(), features.Kind()}
+	return []accrete.Kind{forest.Kind(), gp.Kind(), features.Kind(), topics.Kind()}
 }
 
 // Lookup returns the kind with the given name. Its error is an [accrete.ErrSpec].

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-var formats = []string{"csv", "tsv", "jsonl", "json", "parquet", "xlsx", "arff", "libsvm", "npy"}
+var formats = []string{"csv", "tsv", "jsonl", "json", "parquet", "xlsx", "arff", "libsvm", "npy", "text", "paragraphs", "lines"}
 
 var errBinary = errors.New("the content is neither text nor a known format; save it as one of " +
 	strings.Join(formats, ", ") + ", or name its encoding with --encoding")
@@ -96,23 +96,25 @@ func startsWith(r *bufio.Reader, magic string) bool {
 }
 
 func (j *job) decodeText(format string, in *input) error {
-	if format == "json" || format == "jsonl" || format == "" && startsLikeJSON(in) {
+	if format == "json" || format == "jsonl" || format == "" && startsLikeJSON(in) && (j.opts.TextColumn == "" || continuesLikeJSON(in)) {
 		return j.readJSON(in)
 	}
 	formatOf := func(sample []byte) string {
 		if format != "" {
 			return format
 		}
-		return textFormat(sample)
+		return j.textFormat(sample)
 	}
 	sample, err := in.sample(func(sample []byte) bool {
 		f := formatOf(sample)
-		return f == "arff" || f == "libsvm" || j.findDialect(sample).rows > 0
+		return f == "arff" || f == "libsvm" || slices.Contains(proseFormats, format) || j.findDialect(sample).rows > 0
 	})
 	if err != nil {
 		return err
 	}
-	switch formatOf(sample) {
+	switch format := formatOf(sample); format {
+	case "text", "paragraphs", "lines":
+		return j.readProse(in, format)
 	case "arff":
 		return j.readARFF(in)
 	case "libsvm":
@@ -121,12 +123,14 @@ func (j *job) decodeText(format string, in *input) error {
 	return j.readCSV(in, j.findDialect(sample))
 }
 
-func textFormat(sample []byte) string {
+func (j *job) textFormat(sample []byte) string {
 	switch {
 	case startsLikeARFF(sample):
 		return "arff"
 	case startsLikeLibSVM(sample):
 		return "libsvm"
+	case j.opts.TextColumn != "" && j.looksLikeProse(sample):
+		return "text"
 	}
 	return "csv"
 }

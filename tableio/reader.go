@@ -14,8 +14,13 @@ import (
 // Options overrides what a [Reader] would work out from the content. The zero
 // value suits nearly every file.
 type Options struct {
-	// Format is csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm or npy.
+	// Format is csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm or npy. For
+	// plain text it is text, paragraphs or lines, which say what makes a row.
 	Format string
+
+	// TextColumn names the column of plain text, by default "text". If it is set,
+	// input that does not look like a table is read in the format text.
+	TextColumn string
 
 	// Delimiter separates the cells of delimited text. A space stands for any
 	// run of spaces.

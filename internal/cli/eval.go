@@ -45,7 +45,7 @@ func (c *evalCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	in.options.Expect = knownColumns(model)
+	in.expect(model)
 	in.showProgress(nil)
 	result, err := model.Evaluate(ctx, c.query, in.sources()...)
 	if err != nil {

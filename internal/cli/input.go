@@ -19,7 +19,7 @@ import (
 const standardStream = "-"
 
 func addInputFlags(flags *pflag.FlagSet, opts *tableio.Options) {
-	flags.StringVar(&opts.Format, "format", "", "read as `FORMAT`: csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm or npy (default: detected)")
+	flags.StringVar(&opts.Format, "format", "", "read as `FORMAT`: csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm, npy, or plain text, paragraphs or lines (default: detected)")
 	flags.Var(delimiterValue(&opts.Delimiter), "delimiter", "the `CHAR` between cells, or tab or space (default: detected)")
 	flags.StringVar(&opts.Encoding, "encoding", "", "the character set's `NAME`, such as utf-16 or shift_jis (default: detected)")
 	flags.StringVar(&opts.Sheet, "sheet", "", "the `NAME` of a workbook's sheet (default: the first visible one that has the target, or else the first holding a table)")
@@ -107,6 +107,20 @@ func explainPath(err error, remedy string) error {
 		remedy = "check its permissions and its folder's"
 	}
 	return fmt.Errorf("%s: %w; %s", refusal.Path, refusal.Err, remedy)
+}
+
+// expect readies the inputs for a model, and for other columns that are wanted. For
+// a learner of text, whatever is not a table is a document in its text column.
+func (all *inputs) expect(model *accrete.Model, others ...string) {
+	all.options.Expect = append(knownColumns(model), others...)
+	if !model.Kind().Text {
+		return
+	}
+	all.options.TextColumn = "text"
+	columns := model.Summary().Columns
+	if at := slices.IndexFunc(columns, func(c accrete.ColumnInfo) bool { return c.Type == "text" }); at >= 0 {
+		all.options.TextColumn = columns[at].Name
+	}
 }
 
 func (all *inputs) sources() []accrete.Source {

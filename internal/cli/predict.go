@@ -65,7 +65,8 @@ func (c *predictCommand) run(ctx context.Context, paths []string) error {
 	if err := c.open(); err != nil {
 		return err
 	}
-	in.options.Expect, in.allowEmpty = append(knownColumns(c.model), c.keep...), true
+	in.expect(c.model, c.keep...)
+	in.allowEmpty = true
 	if !isTerminal(c.con.stdout) {
 		in.showProgress(nil)
 	}

@@ -61,7 +61,7 @@ func (t *training) learn(ctx context.Context) error {
 
 // sources prepares the inputs to be learned.
 func (t *training) sources() []accrete.Source {
-	t.in.options.Expect = knownColumns(t.model)
+	t.in.expect(t.model)
 	if t.predictions != standardStream || !isTerminal(t.con.stdout) {
 		t.in.showProgress(func() string { return recentScore(t.model.Summary()) })
 	}

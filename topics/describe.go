@@ -1,0 +1,182 @@
+package topics
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+)
+
+const (
+	labelWords = 10 // that name a topic
+	coreWords  = 50 // nearest its centre, of which they are the commonest
+)
+
+func (l *learner) Describe(*accrete.Schema) map[string]*accrete.Table {
+	labels := l.labels()
+	tables := map[string]*accrete.Table{
+		"components": l.describeComponents(labels), "words": l.describeWords(labels),
+		"embeddings": l.describeEmbedding(), "events": l.describeEvents(),
+	}
+	if len(l.steps) > 0 {
+		tables["steps"] = l.describeSteps()
+	}
+	return tables
+}
+
+// labels returns the words that name each topic.
+func (l *learner) labels() [][]int {
+	members, nearness := make([][]int, len(l.topics)), make([]float64, len(l.words))
+	vector := make([]float64, l.embedding.dimensions)
+	for i, w := range l.words {
+		if w.topic >= 0 {
+			members[w.topic] = append(members[w.topic], i)
+			nearness[i] = linalg.Dot(l.embedding.unitTo(vector, w.vector), l.topics[w.topic].sum)
+		}
+	}
+	// A name that fills one book says little about a library.
+	leastDocuments := min(3, l.documents/8)
+	isLocal := func(w int) bool { return l.words[w].documents < leastDocuments }
+	return each(members, func(list []int) []int {
+		if widespread := slices.DeleteFunc(slices.Clone(list), isLocal); len(widespread) >= labelWords {
+			list = widespread
+		}
+		slices.SortStableFunc(list, func(a, b int) int { return cmp.Compare(nearness[b], nearness[a]) })
+		return first(l.commonest(first(list, coreWords)), labelWords)
+	})
+}
+
+func first[T any](s []T, n int) []T { return s[:min(len(s), n)] }
+
+func (c *corpus) spell(list []int) string {
+	return strings.Join(each(list, func(w int) string { return c.words[w].text }), " ")
+}
+
+// coherence returns the mean normalised pointwise mutual information of the pairs
+// among some words: -1 if they never meet, 0 if by chance, and at most 1.
+func (c *corpus) coherence(list []int) float64 {
+	var sum, pairs float64
+	for i, a := range list {
+		for _, b := range list[:i] {
+			joint := float64(c.pairs[unordered(a, b)]) / (2 * c.pairings)
+			chance := c.words[a].count / c.tokens * c.words[b].count / c.tokens
+			if pairs++; joint > 0 {
+				sum += min(math.Log(joint/chance)/-math.Log(joint), 1)
+			} else {
+				sum--
+			}
+		}
+	}
+	return sum / pairs
+}
+
+func (l *learner) describeComponents(labels [][]int) *accrete.Table {
+	total := 0.0
+	for _, t := range l.topics {
+		total += t.weight
+	}
+	return &accrete.Table{Columns: []accrete.Column{
+		{Name: "component", Numbers: each(l.topics, func(t topic) float64 { return float64(t.id) })},
+		{Name: "share", Numbers: each(l.topics, func(t topic) float64 { return t.weight / total })},
+		{Name: "coherence", Numbers: each(labels, l.coherence)},
+		{Name: "words", Text: each(labels, l.spell)},
+	}}
+}
+
+func (l *learner) describeWords(labels [][]int) *accrete.Table {
+	t := newTable("component", "rank", "word", "weight")
+	for k, label := range labels {
+		for rank, w := range label {
+			addRow(t, float64(l.topics[k].id), float64(rank+1), l.words[w].text, l.words[w].count/l.topics[k].weight)
+		}
+	}
+	return t
+}
+
+// describeSteps gives each topic's share of each step, and the words of it that
+// the step used most.
+func (l *learner) describeSteps() *accrete.Table {
+	byStep := make([][]entry, len(l.steps))
+	for _, e := range l.usage.sorted() {
+		if l.words[e.second()].topic >= 0 {
+			byStep[e.first()] = append(byStep[e.first()], e)
+		}
+	}
+	t := newTable("step", "component", "share", "words")
+	for step, entries := range byStep {
+		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.count, a.count) })
+		used, counts, total := make([][]int, len(l.topics)), make([]float64, len(l.topics)), 0.0
+		for _, e := range entries {
+			k := l.words[e.second()].topic
+			used[k], counts[k], total = append(used[k], e.second()), counts[k]+float64(e.count), total+float64(e.count)
+		}
+		for k, topic := range l.topics {
+			addRow(t, l.steps[step], float64(topic.id), counts[k]/total, l.spell(first(used[k], labelWords)))
+		}
+	}
+	return t
+}
+
+func (l *learner) describeEmbedding() *accrete.Table {
+	e, source := &l.embedding, "built"
+	if e.imported {
+		source = fmt.Sprintf("imported, fingerprint %016x", e.fingerprint)
+	}
+	t := newTable("source", "words", "dimensions", "coverage")
+	addRow(t, source, float64(len(e.words)), float64(e.dimensions), l.coverage())
+	return t
+}
+
+// coverage returns the share of all uses of words that have a vector.
+func (l *learner) coverage() float64 {
+	covered := 0.0
+	for _, w := range l.words {
+		if w.vector >= 0 {
+			covered += w.count
+		}
+	}
+	return covered / l.tokens
+}
+
+func (l *learner) describeEvents() *accrete.Table {
+	t := newTable("row", "event", "detail")
+	add := func(event, detail string) {
+		if l.rows > 0 {
+			addRow(t, float64(l.rows), event, detail)
+		}
+	}
+	switch {
+	case l.documents == 0:
+		add("no topics", "no column holds text; start again, and name one with --text")
+	case l.tokens == 0:
+		add("no topics", "the text has no words of three letters or more, other than stop words")
+	case l.embedding.imported && l.coverage() < 0.5:
+		add("words left out", fmt.Sprintf("the embeddings cover %.0f%% of the text; start again with others, or without --embeddings", 100*l.coverage()))
+	case len(l.topics) == 0:
+		add("no topics", "too few words stand together to build embeddings; learn longer texts, or start again with --embeddings")
+	}
+	if n := l.embedding.leftOut; n > 0 {
+		add("embeddings left out", fmt.Sprintf("the memory budget has no room for the file's last %d words; start again with a larger --max-memory", n))
+	}
+	return t
+}
+
+func newTable(names ...string) *accrete.Table {
+	return &accrete.Table{Columns: each(names, func(name string) accrete.Column { return accrete.Column{Name: name} })}
+}
+
+// addRow appends a number or a string to each column.
+func addRow(t *accrete.Table, cells ...any) {
+	for j, value := range cells {
+		switch c := &t.Columns[j]; value := value.(type) {
+		case float64:
+			c.Numbers = append(c.Numbers, value)
+		case string:
+			c.Text = append(c.Text, value)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package topics
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// buildEmbedding embeds the listed words by the company that they keep: it
+// factorises their positive pointwise mutual information as U·S·Vᵀ, and takes U·√S.
+// A word that keeps no company gets no vector.
+func (l *learner) buildEmbedding(list []int) embedding {
+	// The later factors of a small vocabulary are noise.
+	rank := min(l.dimensions, max(len(list)/3, 2))
+	vectors := l.associations(list).factorise(rank, l.seed)
+	e := embedding{dimensions: vectors.Cols}
+	for i, w := range list {
+		if v := vectors.Row(i); linalg.Dot(v, v) > 1e-12 {
+			e.add(l.words[w].text, normalise(v))
+		}
+	}
+	e.finish()
+	return e
+}
+
+// A sparse matrix is square, and holds elements (a, b) and (b, a) together.
+type sparse struct {
+	size  int
+	links []link
+}
+
+type link struct {
+	a, b   int32
+	ab, ba float32
+}
+
+// associations returns max(0, log(c_ab / (c_a·q_b))) among the listed words, where
+// c_a sums the pairs of a, and q ∝ c^0.75 plays down rare neighbours.
+func (c *corpus) associations(list []int) sparse {
+	place := slices.Repeat([]int32{-1}, len(c.words))
+	for i, w := range list {
+		place[w] = int32(i)
+	}
+	m, sums := sparse{size: len(list)}, make([]float64, len(list))
+	for _, e := range c.pairs.sorted() {
+		if a, b := place[e.first()], place[e.second()]; a >= 0 && b >= 0 && e.count > 0 {
+			m.links = append(m.links, link{a, b, e.count, e.count})
+			sums[a] += float64(e.count)
+			sums[b] += float64(e.count)
+		}
+	}
+	logSums := each(sums, math.Log)
+	logTotal := math.Log(floats.Sum(each(sums, func(sum float64) float64 { return math.Pow(sum, 0.75) })))
+	for i, k := range m.links {
+		joint := math.Log(float64(k.ab)) + logTotal
+		m.links[i].ab = float32(max(0, joint-logSums[k.a]-0.75*logSums[k.b]))
+		m.links[i].ba = float32(max(0, joint-logSums[k.b]-0.75*logSums[k.a]))
+	}
+	m.links = slices.DeleteFunc(m.links, func(k link) bool { return k.ab == 0 && k.ba == 0 })
+	return m
+}
+
+// times returns op(m)·x.
+func (m sparse) times(op linalg.Op, x linalg.Matrix) linalg.Matrix {
+	y := linalg.New(x.Rows, x.Cols)
+	for _, k := range m.links {
+		if op == linalg.Transposed {
+			k.ab, k.ba = k.ba, k.ab
+		}
+		linalg.Axpy(y.Row(int(k.a)), float64(k.ab), x.Row(int(k.b)))
+		linalg.Axpy(y.Row(int(k.b)), float64(k.ba), x.Row(int(k.a)))
+	}
+	return y
+}
+
+// factorise returns U·√S for at most rank singular values, by subspace iteration
+// from a random start (Halko, Martinsson and Tropp, 2011).
+func (m sparse) factorise(rank int, seed uint64) linalg.Matrix {
+	const spare, iterations = 10, 3
+	random := rand.New(rand.NewPCG(seed, 0))
+	basis := linalg.New(m.size, min(rank+spare, m.size))
+	for i := range basis.Data {
+		basis.Data[i] = random.NormFloat64()
+	}
+	for range iterations {
+		basis = m.times(linalg.Plain, m.times(linalg.Transposed, basis))
+		basis = product(basis, axes(basis, basis.Cols, -1)) // makes it orthonormal
+	}
+	return product(basis, axes(m.times(linalg.Transposed, basis), rank, 0.5))
+}
+
+// axes returns as columns x's first right singular vectors, each times a power of
+// its singular value. It leaves out those that are lost in rounding.
+func axes(x linalg.Matrix, most int, power float64) linalg.Matrix {
+	n := x.Cols
+	gram := linalg.New(n, n)
+	linalg.SymUpdate(gram, 1, x, linalg.Transposed, 0)
+	var eigen mat.EigenSym
+	if n == 0 || !eigen.Factorize(mat.NewSymDense(n, gram.Data), true) {
+		return linalg.New(n, 0)
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	squares, kept := eigen.Values(nil), 0 // in rising order
+	for kept < min(most, n) && squares[n-1-kept] > max(1e-12*squares[n-1], 1e-100) {
+		kept++
+	}
+	scaled := linalg.New(n, kept)
+	for j := range kept {
+		scale := math.Pow(squares[n-1-j], power/2)
+		for i := range n {
+			scaled.Set(i, j, scale*vectors.At(i, n-1-j))
+		}
+	}
+	return scaled
+}
+
+func product(a, b linalg.Matrix) linalg.Matrix {
+	c := linalg.New(a.Rows, b.Cols)
+	linalg.Mul(c, 1, a, linalg.Plain, b, linalg.Plain, 0)
+	return c
+}

@@ -1,0 +1,137 @@
+package topics
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// A group is a topic while it is being fitted.
+type group struct {
+	id      int
+	sites   []int // that had it, in a merge
+	members []int // points of the cloud
+
+	// Sums over the members of w, w², w·x and w²·|x|², for weights w and points x.
+	weight, weightSquares float64
+	sum                   []float64
+	squares               float64
+}
+
+// noID marks a new group, and sorts after every id.
+const noID = math.MaxInt
+
+func (g *group) add(c *cloud, i int, weight float64) {
+	if g.sum == nil {
+		g.sum = make([]float64, c.points.Cols)
+	}
+	x := c.points.Row(i)
+	g.members, g.weight, g.weightSquares = append(g.members, i), g.weight+weight, g.weightSquares+weight*weight
+	g.squares += weight * weight * linalg.Dot(x, x)
+	linalg.Axpy(g.sum, weight, x)
+}
+
+// absorb adds other to g, which takes the older id.
+func (g *group) absorb(other *group) {
+	g.id, g.sites, g.members = min(g.id, other.id), append(g.sites, other.sites...), append(g.members, other.members...)
+	g.weight, g.weightSquares, g.squares = g.weight+other.weight, g.weightSquares+other.weightSquares, g.squares+other.squares
+	linalg.Axpy(g.sum, 1, other.sum)
+}
+
+func (g *group) centre() []float64 {
+	return floats.ScaleTo(make([]float64, len(g.sum)), 1/g.weight, g.sum)
+}
+
+// gather returns a group for each of the ids that has points. A point's label is
+// an index in ids, or -1.
+func (c *cloud) gather(labels, ids []int) []group {
+	return c.regroup(labels, each(ids, func(id int) group { return group{id: id} }), len(ids))
+}
+
+// regroup returns up to n groups by label, of which the first succeed the old ones.
+func (c *cloud) regroup(labels []int, old []group, n int) []group {
+	groups := slices.Repeat([]group{{id: noID}}, n)
+	for k, g := range old {
+		groups[k].id, groups[k].sites = g.id, g.sites
+	}
+	for i, k := range labels {
+		if k >= 0 {
+			groups[k].add(c, i, c.weights[i])
+		}
+	}
+	return slices.DeleteFunc(groups, func(g group) bool { return g.members == nil })
+}
+
+// cohesion returns the mean dot product of two different members, or 0 for one.
+func (g *group) cohesion() float64 {
+	pairs := g.weight*g.weight - g.weightSquares
+	if len(g.members) < 2 || pairs <= 0 {
+		return 0
+	}
+	return (linalg.Dot(g.sum, g.sum) - g.squares) / pairs
+}
+
+// likeness compares how near words of a are to words of b with how near each
+// group's words are to one another. It is about 1 for two halves of one cloud,
+// however wide that is.
+func likeness(a, b *group) float64 {
+	across := linalg.Dot(a.sum, b.sum) / (a.weight * b.weight)
+	within := math.Sqrt(max(a.cohesion(), 0) * max(b.cohesion(), 0))
+	if within == 0 {
+		within = max(a.cohesion(), b.cohesion())
+	}
+	if within <= 0 {
+		return across
+	}
+	return across / within
+}
+
+// alike is the likeness from which two groups are one topic.
+const alike = 0.8
+
+// wardCost returns how much fusing two groups adds to the squared error.
+func wardCost(a, b *group) float64 {
+	distance := linalg.Dot(a.sum, a.sum)/(a.weight*a.weight) + linalg.Dot(b.sum, b.sum)/(b.weight*b.weight) -
+		2*linalg.Dot(a.sum, b.sum)/(a.weight*b.weight)
+	return distance * a.weight * b.weight / (a.weight + b.weight)
+}
+
+// fuse joins groups that are alike, and then the cheapest until at most limit are left.
+func fuse(groups []group, limit int) []group {
+	unlikeness := func(a, b *group) float64 { return -likeness(a, b) }
+	groups = agglomerate(groups, unlikeness, func(cost float64, _ int) bool { return -cost >= alike })
+	return agglomerate(groups, wardCost, func(_ float64, left int) bool { return left > limit })
+}
+
+// agglomerate joins the pair of least cost for as long as that is wanted.
+func agglomerate(groups []group, cost func(a, b *group) float64, wanted func(cost float64, left int) bool) []group {
+	costs := make([][]float64, len(groups)) // against each earlier group
+	for b := range groups {
+		costs[b] = each(indices(b), func(a int) float64 { return cost(&groups[a], &groups[b]) })
+	}
+	for len(groups) > 1 {
+		a, b := 0, 1
+		for j := 1; j < len(groups); j++ {
+			if i := floats.MinIdx(costs[j]); costs[j][i] < costs[b][a] {
+				a, b = i, j
+			}
+		}
+		if !wanted(costs[b][a], len(groups)) {
+			break
+		}
+		groups[a].absorb(&groups[b])
+		groups, costs = slices.Delete(groups, b, b+1), slices.Delete(costs, b, b+1)
+		for j := range groups {
+			if j >= b {
+				costs[j] = slices.Delete(costs[j], b, b+1)
+			}
+			if j != a {
+				costs[max(a, j)][min(a, j)] = cost(&groups[a], &groups[j])
+			}
+		}
+	}
+	return groups
+}
