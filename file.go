@@ -39,7 +39,9 @@ func (m *Model) layouts() []layout {
 			c.Check(m.schema.goal == "" || slices.Contains(m.kind.Goals, m.schema.goal), "goal")
 		}},
 		{"metrics", func(c *codec.Coder) {
-			c.Version(1)
+			if c.Version(2) >= 2 {
+				m.census.Code(c)
+			}
 			c.Count(&m.rows)
 			if c.Decoded() {
 				m.tracker = metrics.NewTracker(m.schema.goal.numeric())

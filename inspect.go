@@ -104,15 +104,18 @@ func (c *column) doubts() []string {
 }
 
 // Tables returns the details of the model by name. Every model has columns; one
-// with a target has history; one that classifies has classes, calibration and
-// confusion; one that was merged has sites and sharing. The rest come from its
-// learner, with the prefix learner_ if they take one of these names.
+// with a target has history, and any other has census; one that classifies has
+// classes, calibration and confusion; one that was merged has sites and sharing.
+// The rest come from its learner, with the prefix learner_ if they take one of
+// these names.
 func (m *Model) Tables() map[string]*Table {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	tables := map[string]*Table{"columns": m.columnsTable()}
 	if m.kind.HasTarget() {
 		tables["history"] = m.historyTable()
+	} else {
+		tables["census"] = m.censusTable()
 	}
 	if m.schema.goal == Classify {
 		tables["classes"], tables["calibration"], tables["confusion"] = m.classesTable(), m.calibrationTable(), m.confusionTable()
@@ -130,7 +133,7 @@ func (m *Model) Tables() map[string]*Table {
 }
 
 // ownTables mean the same in every model that has them.
-var ownTables = []string{"columns", "history", "classes", "calibration", "confusion", "sites", "sharing"}
+var ownTables = []string{"columns", "history", "census", "classes", "calibration", "confusion", "sites", "sharing"}
 
 func (m *Model) columnsTable() *Table {
 	columns := m.schema.columns
@@ -155,6 +158,14 @@ func (m *Model) historyTable() *Table {
 		mean(score, func(s metrics.Span) float64 { return s.Model }),
 		mean(usual+score, func(s metrics.Span) float64 { return s.Usual }),
 		mean("repeat_"+score, func(s metrics.Span) float64 { return s.Previous }),
+	}}
+}
+
+func (m *Model) censusTable() *Table {
+	counts := m.census.Counts()
+	return &Table{Columns: []Column{
+		numberColumn("row", len(counts), func(i int) float64 { return float64(counts[i].Row) }),
+		numberColumn("count", len(counts), func(i int) float64 { return float64(counts[i].Count) }),
 	}}
 }
 

@@ -284,5 +284,9 @@ func (m *Model) learnDue() error {
 	for i := range due.Len() {
 		m.reveal(due.Label(i))
 	}
-	return m.learner.Learn(due)
+	err := m.learner.Learn(due)
+	if !m.goal().hasTarget() {
+		m.census.Take(m.rows, func() int { return len(m.featureIDs()) + len(m.componentIDs()) })
+	}
+	return err
 }

@@ -21,7 +21,8 @@ type Model struct {
 	schema  *Schema
 	learner Learner
 	tracker *metrics.Tracker
-	rows    int64 // taken in, whether learned or pending
+	census  metrics.Census // if there is no target
+	rows    int64          // taken in, whether learned or pending
 	pending pendingRows
 	sharing sharing
 	rowFree bool

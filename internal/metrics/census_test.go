@@ -1,0 +1,20 @@
+package metrics
+
+import "testing"
+
+func TestCensusCoversTheStreamInBoundedSpace(t *testing.T) {
+	const rows = 100_000
+	var c Census
+	for row := 1; row <= rows; row++ {
+		c.Take(int64(row), func() int { return row / 1000 })
+	}
+	counts := c.Counts()
+	if len(counts) != rows/512+1 {
+		t.Fatalf("got %d headcounts, want one every 512 rows", len(counts))
+	}
+	for i, got := range counts {
+		if want := (Headcount{int64(512 * i), int64(512 * i / 1000)}); got != want {
+			t.Errorf("headcount %d is %v, want %v", i, got, want)
+		}
+	}
+}
