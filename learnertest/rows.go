@@ -39,7 +39,11 @@ func (t *trial) rowsOf(group []int) *accrete.Table {
 		y = t.numbers(target, group, 10, 1)
 	}
 	if t.readsOnlyText() {
-		return &accrete.Table{Columns: []accrete.Column{t.documents(group), y}}
+		table := &accrete.Table{Columns: []accrete.Column{t.documents(group), y}}
+		if t.kind.Sequences {
+			return with(table, t.sequences(len(group)))
+		}
+		return table
 	}
 	colour := each(group, func(g int) string {
 		if t.random.IntN(2) == 0 {
