@@ -52,3 +52,26 @@ func (s *state) splitLogOdds() {
 		e.sites = []site{{-t / 2, b}, {t / 2, b}, {spareLevel * b, b}}
 	}
 }
+
+// reorderClasses gives the state exactly these classes, which include its own.
+func (s *state) reorderClasses(classes []int) {
+	places := each(classes, s.adoptClass) // the old place of each
+	if slices.IsSorted(places) {
+		return
+	}
+	for _, e := range s.examples {
+		e.y = float64(slices.Index(places, int(e.y)))
+	}
+	if s.classes = classes; s.latents() == 1 {
+		floats.Scale(-1, s.frozen[0].shift)
+		for _, e := range s.examples {
+			e.sites[0].shift *= -1
+		}
+		return
+	}
+	places = append(places, len(classes)) // the spare
+	s.frozen = pick(s.frozen, places)
+	for _, e := range s.examples {
+		e.sites = pick(e.sites, places)
+	}
+}

@@ -33,6 +33,7 @@ func Kind() accrete.Kind {
 		},
 		New:    func(config accrete.Config) (accrete.Learner, error) { return newProcess(config), nil },
 		Decode: decode,
+		Merge:  merge,
 	}
 }
 

@@ -97,3 +97,29 @@ func widestGap(low, high float64, distinct int) float64 {
 	}
 	return width * (20 + 1e6/(d*d*d))
 }
+
+// join adds in another tally.
+func (t *tally) join(other tally) {
+	switch {
+	case other.slack == 0:
+		return
+	case t.slack == 0:
+		*t = other
+		return
+	}
+	t.low, t.high = min(t.low, other.low), max(t.high, other.high)
+	t.slack = max(t.slack, other.slack, widestGap(t.low, t.high, math.MaxInt32))
+	if other.weight > 0 {
+		gap, share := other.mean-t.mean, other.weight/(t.weight+other.weight)
+		t.mean, t.scatter, t.weight = t.mean+share*gap, t.scatter+other.scatter+share*t.weight*gap*gap, t.weight+other.weight
+	}
+}
+
+// blur moves the ends of the range outwards to round numbers.
+func (t *tally) blur() {
+	if t.width() > 0 {
+		_, exponent := math.Frexp(t.width())
+		step := max(math.Ldexp(1, exponent-5), math.SmallestNonzeroFloat64)
+		t.low, t.high = step*math.Floor(t.low/step), step*math.Ceil(t.high/step)
+	}
+}

@@ -16,7 +16,11 @@ var (
 // hyperparameters, refits the sites and brings the memory back to its size.
 func (p *process) upkeep() {
 	l, random := p.limits(), p.random()
-	f := p.relearn(l.inducing, random)
+	p.thinMemory(p.relearn(l.inducing, random), l, random)
+}
+
+// thinMemory ends an upkeep, given the converged fit.
+func (p *process) thinMemory(f *fit, l limits, random *rand.Rand) {
 	if len(p.examples) > l.replay && (p.evicted || len(p.examples) >= min(leastRows, l.period)) {
 		f.evict(l.replay, random)
 		p.evicted = true
@@ -31,7 +35,16 @@ func (p *process) random() *rand.Rand { return rand.New(rand.NewPCG(p.seed, uint
 // relearn is upkeep up to the eviction. It returns the converged fit.
 func (p *process) relearn(inducing int, random *rand.Rand) *fit {
 	p.forget()
-	e := p.takeStock()
+	return p.retune(p.takeStock(), inducing, random)
+}
+
+// retune moves the inducing points and the hyperparameters, unless too few examples
+// speak for all the rows that are frozen.
+func (p *process) retune(e effort, inducing int, random *rand.Rand) *fit {
+	if p.evicted && len(p.examples) < min(leastRows, p.limits().period)/4 {
+		e.rounds = 0
+		p.reselect(inducing, random)
+	}
 	for range e.rounds {
 		p.reselect(inducing, random)
 		p.converged().tune(e, random)

@@ -1,0 +1,157 @@
+package gp
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/stat"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/huddle"
+)
+
+const (
+	leastGroup  = 5 // rows that a synthetic point is made from
+	leastValues = 3 // in a group's column, for their own mean and spread to be used
+)
+
+// DropRows moves to synthetic inducing points, and freezes the whole memory on them.
+func (p *process) DropRows() {
+	if p.rows == 0 {
+		return
+	}
+	l, random := p.limits(), p.random()
+	if p.rows < leastGroup {
+		p.blankExamples()
+	}
+	if p.fresh > 0 {
+		p.relearn(l.inducing, random)
+	}
+	rows := p.heldRows()
+	p.blurPrior(rows)
+	candidates, favour := p.synthesise(rows, random)
+	chosen := choosePivots(p.kernel, p.basis.metric.place(candidates), favour, l.inducing)
+	p.moveBasis(slices.Concat(p.basis.rows, candidates), each(chosen, func(i int) int { return p.basis.len() + i }))
+	p.converged().evict(0, random)
+	p.evicted = true
+	p.refresh(0)
+}
+
+// blankExamples leaves only the labels of rows too few to hide among, and rounds
+// those that are numbers.
+func (p *process) blankExamples() {
+	for _, e := range p.examples {
+		if e.x = nil; p.goal != accrete.Classify {
+			e.y, _ = strconv.ParseFloat(strconv.FormatFloat(e.y, 'g', 2, 64), 64) // it was a number
+		}
+	}
+	p.fresh = len(p.examples)
+}
+
+// heldRows returns the inputs of the examples and of the other inducing points, with
+// every cell present and none wild.
+func (p *process) heldRows() [][]float64 {
+	complete := func(x []float64) []float64 {
+		row := make([]float64, len(p.inputs))
+		for d := range row {
+			in := &p.inputs[d]
+			row[d] = in.tally.tame(valueAt(x, d, in.absent))
+		}
+		return row
+	}
+	rows := each(inputsOf(p.examples), complete)
+	examples := rows
+	for _, z := range each(p.basis.rows, complete) {
+		if !slices.ContainsFunc(examples, func(x []float64) bool { return slices.Compare(x, z) == 0 }) {
+			rows = append(rows, z)
+		}
+	}
+	return rows
+}
+
+// given returns the values that rows have for an input.
+func given(rows [][]float64, d int) []float64 {
+	return slices.DeleteFunc(each(rows, func(x []float64) float64 { return x[d] }), math.IsNaN)
+}
+
+// blurPrior rounds the ranges, whose ends are cells, and forgets inputs with too few
+// values to summarise.
+func (p *process) blurPrior(rows [][]float64) {
+	for d := range p.inputs {
+		in := &p.inputs[d]
+		scarce := !in.categorical && len(given(rows, d)) < leastValues && (in.tally.weight < leastValues || in.extent() == 0)
+		if in.tally.blur(); scarce || p.rows < leastGroup {
+			in.tally, in.lengthscale = tally{}, 0
+			for _, x := range rows {
+				x[d] = math.NaN()
+			}
+		}
+	}
+	p.target.blur()
+	p.remeasure()
+}
+
+// synthesise returns points that could stand for the rows, and how much to favour
+// each: the centre of each small group, and some points scattered as its rows are.
+func (p *process) synthesise(rows [][]float64, random *rand.Rand) (points [][]float64, favour []float64) {
+	const centreFavour = 10
+	for _, members := range huddle.Divide(p.basis.metric.place(rows).embed(), leastGroup) {
+		group := pick(rows, members)
+		made := make([][]float64, 1+len(group))
+		for d := range p.inputs {
+			for i, v := range p.inputs[d].imitate(given(group, d), len(group), random) {
+				made[i] = append(made[i], v)
+			}
+		}
+		points = append(points, made...)
+		favour = append(append(favour, centreFavour), slices.Repeat([]float64{1}, len(group))...)
+	}
+	return points, favour
+}
+
+// imitate returns a typical cell for a group of rows with these values, and then a
+// random one for each row.
+func (in *input) imitate(values []float64, rows int, random *rand.Rand) []float64 {
+	cells := slices.Repeat([]float64{math.NaN()}, 1+rows)
+	if len(values) == 0 {
+		return cells
+	}
+	mean, sd := stat.PopMeanStdDev(values, nil)
+	if len(values) < leastValues {
+		mean, sd = in.tally.mean, math.Sqrt(in.tally.variance())
+	}
+	for i := range cells {
+		switch member := random.IntN(rows); {
+		case i == 0 && 2*len(values) < rows, i > 0 && member >= len(values):
+		case in.categorical && i == 0:
+			cells[i] = slices.Sorted(slices.Values(values))[len(values)/2] // the majority, if there is one
+		case in.categorical:
+			cells[i] = values[member]
+		case i == 0:
+			cells[i] = mean
+		default:
+			cells[i] = mean + sd*random.NormFloat64()
+		}
+	}
+	return cells
+}
+
+// embed returns coordinates with about the points' distances, hashing the marks.
+func (s *points) embed() [][]float32 {
+	const markBits = 16
+	embedded := make([][]float32, s.len())
+	for i := range embedded {
+		point := make([]float32, markBits)
+		for _, m := range s.marks[i] {
+			hash, step := cell.Mix(uint64(m.axis)<<32+uint64(m.category)+1), min(s.metric[m.axis].step, 1e5)/math.Sqrt(markBits)
+			for b := range markBits {
+				point[b] += float32(step) * (2*float32(hash>>b&1) - 1)
+			}
+		}
+		embedded[i] = append(point, each(s.coordinates.Row(i), func(v float64) float32 { return float32(v) })...)
+	}
+	return embedded
+}
