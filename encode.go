@@ -3,6 +3,7 @@ package accrete
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"example.com/accrete/internal/cell"
@@ -61,19 +62,17 @@ func (b *binding) checkCells(strict bool) error {
 // only while learning.
 func (b *binding) encode(dst *Batch, from, to int, learning bool, found *Findings) {
 	dst.reset(b.schema, to-from)
+	texts := b.texts()
 	for row := from; row < to; row++ {
 		x := dst.Row(row - from)
 		b.clearRow(x)
-		text := ""
 		for i := range b.fields {
 			f := &b.fields[i]
 			if f.column == nil {
 				continue
 			}
 			switch cells := f.column.cells(x); {
-			case b.wantsText && f.role == roleText:
-				text = joinLines(text, f.cells, row)
-			case cells == nil:
+			case cells == nil, b.wantsText && f.role == roleText:
 			case f.role == roleCategory:
 				if b.term.read(f.cells, row) {
 					cells[0] = b.category(f.column, learning)
@@ -87,7 +86,7 @@ func (b *binding) encode(dst *Batch, from, to int, learning bool, found *Finding
 		if b.table.Sparse {
 			b.zeroAbsent(x, learning)
 		}
-		dst.notes[row-from] = rowNotes{label: math.NaN(), weight: 1, task: b.taskOf(row, learning), text: text}
+		dst.notes[row-from] = rowNotes{label: math.NaN(), weight: 1, task: b.taskOf(row, learning), text: joinLines(texts, row)}
 		if b.sequence != nil && b.term.read(b.sequence.cells, row) {
 			if b.sequenceName != string(b.term.key) {
 				b.sequenceName = string(b.term.key)
@@ -100,15 +99,29 @@ func (b *binding) encode(dst *Batch, from, to int, learning bool, found *Finding
 	}
 }
 
-func joinLines(text string, c *Column, row int) string {
-	switch more := cell.Trim(c.Cell(row)); {
-	case cell.Blank(more):
-		return text
-	case text == "":
-		return more
-	default:
-		return text + "\n" + more
+// texts returns the fields that make up [Batch.Text], in the schema's order, so
+// that the table's order does not matter.
+func (b *binding) texts() (texts []*field) {
+	for i := range b.fields {
+		if f := &b.fields[i]; b.wantsText && f.column != nil && f.role == roleText {
+			texts = append(texts, f)
+		}
 	}
+	slices.SortFunc(texts, func(f, g *field) int { return f.column.index - g.column.index })
+	return texts
+}
+
+func joinLines(texts []*field, row int) (text string) {
+	for _, f := range texts {
+		switch more := cell.Trim(f.cells.Cell(row)); {
+		case cell.Blank(more):
+		case text == "":
+			text = more
+		default:
+			text += "\n" + more
+		}
+	}
+	return text
 }
 
 // clearRow makes every input missing, or zero if it counts words.
