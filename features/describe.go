@@ -102,9 +102,16 @@ func about(columns []string, remark string) string {
 
 func (l *learner) capAdvice() string {
 	if limit := l.featureCap(len(l.layout.dimensions)); limit < l.maxFeatures {
-		return fmt.Sprintf("the memory budget has room for %d features; raise --max-memory for more", limit)
+		return fmt.Sprintf("the memory budget has room for %s; raise --max-memory for more", counted(limit))
 	}
-	return fmt.Sprintf("%d features; raise --max-features for more", l.maxFeatures)
+	return counted(l.maxFeatures) + "; raise --max-features for more"
+}
+
+func counted(features int) string {
+	if features == 1 {
+		return "1 feature"
+	}
+	return fmt.Sprintf("%d features", features)
 }
 
 func (l *learner) whyNoFeatures(d *dictionary) string {

@@ -73,15 +73,21 @@ func (f *filter) prior() []float64 {
 }
 
 func (f *filter) addSlot() {
-	sd, mean := f.featureSD/f.noise, make([]float64, f.means.Cols)
-	if f.family == gauss { // zero is a fixed point for signed weights
-		random := rand.New(rand.NewPCG(f.seed, uint64(len(f.slots))))
+	sd := f.featureSD / f.noise
+	f.slots = append(f.slots, slot{variance: sd * sd, unused: 1})
+	appendRow(&f.means, make([]float64, f.means.Cols))
+	f.resetMean(len(f.slots) - 1)
+}
+
+// resetMean gives a slot the values that it starts with.
+func (f *filter) resetMean(k int) {
+	mean := f.means.Row(k)
+	if clear(mean); f.family == gauss { // zero is a fixed point for signed weights
+		random := rand.New(rand.NewPCG(f.seed, uint64(k)))
 		for d := range mean {
-			mean[d] = sd * random.NormFloat64()
+			mean[d] = f.featureSD / f.noise * random.NormFloat64()
 		}
 	}
-	f.slots = append(f.slots, slot{variance: sd * sd, unused: 1})
-	appendRow(&f.means, mean)
 }
 
 // An update is the filter's work on one row.

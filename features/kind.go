@@ -37,6 +37,7 @@ func Kind() accrete.Kind {
 		},
 		New:    func(config accrete.Config) (accrete.Learner, error) { return newLearner(config) },
 		Decode: decode,
+		Merge:  merge,
 	}
 }
 

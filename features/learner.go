@@ -24,6 +24,12 @@ type method interface {
 	// capped reports whether the cap keeps further features out.
 	capped() bool
 
+	// inherit fills a method that has its dimensions and nothing else. Feature k
+	// takes the id k+1.
+	inherit(p *pooled)
+
+	dropRows()
+
 	code(c *codec.Coder, width int)
 	size() int64
 }

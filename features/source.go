@@ -1,12 +1,12 @@
 package features
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/accrete/internal/assign"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -69,28 +69,27 @@ func twoMeans(signal []float64) (low, gap, highShare float64) {
 	return low, gap, highShare
 }
 
-// match returns the heir of each old part, or nil, pairing the most alike first.
+// match returns the heir of each old part, or nil, so that the pairs are most alike.
 // Where the sign is free, an heir takes the old one's.
 func (f family) match(sources []source, parts matrix) []*source {
-	type pair struct {
-		old, source int
-		cosine      float64
-	}
-	var pairs []pair
-	for k := range parts.Rows {
+	likeness := make([][]float64, parts.Rows)
+	for k := range likeness {
 		for j := range sources {
-			pairs = append(pairs, pair{k, j, cosine(parts.Row(k), sources[j].part)})
+			c := math.Abs(cosine(parts.Row(k), sources[j].part))
+			if math.IsNaN(c) {
+				c = 0
+			}
+			likeness[k] = append(likeness[k], 1+c*c) // any heir is better than none
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(math.Abs(b.cosine), math.Abs(a.cosine)) })
-	heirs, taken := make([]*source, parts.Rows), make([]bool, len(sources))
-	for _, p := range pairs {
-		if heirs[p.old] != nil || taken[p.source] {
+	heirs := make([]*source, parts.Rows)
+	for k, j := range assign.MaxGain(likeness) {
+		if j == assign.None {
 			continue
 		}
-		heir := &sources[p.source]
-		heirs[p.old], taken[p.source] = heir, true
-		if p.cosine < 0 && f.signed() {
+		heir := &sources[j]
+		heirs[k] = heir
+		if cosine(parts.Row(k), heir.part) < 0 && f.signed() {
 			floats.Scale(-1, heir.part)
 			floats.Scale(-1, heir.weights)
 			heir.shift, heir.mean = -heir.shift, -heir.mean

@@ -135,6 +135,13 @@ func (m *moments) add(v float64) {
 	m.squares += step * (v - m.mean)
 }
 
+func (m *moments) join(other moments) {
+	if other.count > 0 {
+		step, share := other.mean-m.mean, other.count/(m.count+other.count)
+		*m = moments{m.count + other.count, m.mean + share*step, m.squares + other.squares + share*m.count*step*step}
+	}
+}
+
 func (m *moments) variance() float64 { return m.squares / max(m.count, 1) }
 
 // addRows adds the values in rows that count to each dimension's moments.

@@ -1,0 +1,112 @@
+package features
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"example.com/accrete/internal/linalg"
+)
+
+var blank = math.NaN()
+
+// A report is what one site has learned, in the merged layout and the user's units.
+type report struct {
+	site    int
+	rows    float64
+	columns []profile
+	parts   matrix
+	uses    []float64
+	family  family
+}
+
+// A profile describes one dimension.
+type profile struct {
+	moments       // with no count if there were no values
+	offset, noise float64
+}
+
+func (l *learner) report(site int, places []int) *report {
+	own := slices.Repeat([]moments{{count: float64(l.learned)}}, len(l.layout.dimensions))
+	r := &report{site: site, rows: float64(l.learned), columns: make([]profile, len(places))}
+	if m, ok := l.method.(*windowed); ok {
+		m.archiveAll()
+		own = m.window.lifetime(0)
+	}
+	d := l.method.dictionary()
+	offsets := make([]float64, len(own))
+	d.restore(offsets)
+	r.parts, r.family = linalg.New(d.parts.Rows, len(places)), d.family
+	for j, place := range places {
+		if place == alwaysZero {
+			r.columns[j].count = r.rows
+		} else if place >= 0 {
+			r.columns[j] = profile{own[place], offsets[place], d.span(place, 1)}
+			for k := range r.parts.Rows {
+				r.parts.Set(k, j, d.span(place, d.parts.At(k, place)))
+			}
+		}
+	}
+	for _, usage := range d.usage {
+		r.uses = append(r.uses, usage*r.rows)
+	}
+	return r
+}
+
+// pooled is what the sites have learned between them, in the user's units.
+type pooled struct {
+	rows     float64
+	columns  []profile
+	features []*shared
+}
+
+// pool converts the reports to common units.
+func pool(reports []*report, l *layout) *pooled {
+	p := &pooled{columns: make([]profile, len(l.dimensions))}
+	for _, r := range reports {
+		p.rows += r.rows
+	}
+	for d := range p.columns {
+		if l.dimensions[d].category == notACategory {
+			alignUnits(reports, d)
+		}
+	}
+	return p
+}
+
+// sumColumns fills in the profiles. Differences between offsets count as noise.
+func (p *pooled) sumColumns(reports []*report) {
+	clear(p.columns)
+	for d := range p.columns {
+		var offsets moments
+		for _, r := range reports {
+			c := &r.columns[d]
+			p.columns[d].join(c.moments)
+			offsets.join(moments{c.count, c.offset, c.count * c.noise * c.noise})
+		}
+		p.columns[d].offset, p.columns[d].noise = offsets.mean, math.Sqrt(offsets.variance())
+	}
+}
+
+// alignUnits takes a site whose noise in a dimension is far from that of the median
+// row's site to measure it in other units, and converts to those of that site.
+func alignUnits(reports []*report, d int) {
+	const otherUnits = 3
+	varying := slices.DeleteFunc(slices.Clone(reports), func(r *report) bool { return r.columns[d].noise == 0 })
+	slices.SortStableFunc(varying, func(a, b *report) int { return cmp.Compare(a.columns[d].noise, b.columns[d].noise) })
+	var usual profile
+	half := 0.0
+	for _, r := range varying {
+		half += r.rows / 2
+	}
+	for i := 0; half > 0 && i < len(varying); i++ {
+		usual, half = varying[i].columns[d], half-varying[i].rows
+	}
+	for _, r := range varying {
+		c := &r.columns[d]
+		if factor := usual.noise / c.noise; factor > otherUnits || factor < 1.0/otherUnits {
+			scaleColumn(r.parts, d, factor)
+			*c = profile{moments{c.count, usual.offset + factor*(c.mean-c.offset), c.squares * factor * factor}, usual.offset, usual.noise}
+		}
+	}
+}
