@@ -7,6 +7,7 @@ import (
 )
 
 // sliceRows is how many rows a [RowLearner] takes before predictions get a turn.
+// While they are being asked for, it takes one.
 const sliceRows = 64
 
 // learnScratch is memory that learning reuses, so that it allocates nothing in
@@ -18,6 +19,10 @@ type learnScratch struct {
 	block, slice, due Batch
 	answers, answered Prediction
 	memos             [][]float32
+	sliceRows         int
+
+	earlier     *Prediction // to be scored in place of the present ones, if set
+	earlierFrom int64       // the rows taken in before its first
 }
 
 // Learn predicts each row of t, scores the prediction, and then learns the row.
@@ -25,7 +30,7 @@ type learnScratch struct {
 // reflect every row, apart from those that [Spec.Delay] holds back. If it refuses
 // the table, nothing has changed.
 func (m *Model) Learn(t *Table) error {
-	return m.learnWhole(t, nil, new(Findings))
+	return m.learnWhole(t, lesson{found: new(Findings)})
 }
 
 // PredictThenLearn is [Model.Learn], and also returns the prediction that was
@@ -33,17 +38,17 @@ func (m *Model) Learn(t *Table) error {
 func (m *Model) PredictThenLearn(t *Table) (*Prediction, error) {
 	var out Prediction
 	var found Findings
-	if err := m.learnWhole(t, &out, &found); err != nil {
+	if err := m.learnWhole(t, lesson{first: true, out: &out, found: &found}); err != nil {
 		return nil, err
 	}
 	out.Findings = found
 	return &out, nil
 }
 
-func (m *Model) learnWhole(t *Table, out *Prediction, found *Findings) error {
+func (m *Model) learnWhole(t *Table, l lesson) error {
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	if err := m.learn(t, lesson{first: out != nil, out: out, found: found}); err != nil {
+	if err := m.learn(t, l); err != nil {
 		return err
 	}
 	return m.flush()
@@ -51,6 +56,7 @@ func (m *Model) learnWhole(t *Table, out *Prediction, found *Findings) error {
 
 // A lesson says how to learn one table.
 type lesson struct {
+	TableOptions
 	strict    bool
 	first     bool        // note the model's columns that the table lacks
 	checkSpec bool        // the table must have every column that the spec names
@@ -65,6 +71,7 @@ func (m *Model) learn(t *Table, l lesson) error {
 	if err := m.admit(t, l); err != nil {
 		return err
 	}
+	t = m.applyOptions(l.TableOptions)
 	s.hashes = s.binding.hashRows(s.hashes)
 	for _, hash := range s.hashes {
 		m.lineage.own.add(hash)
@@ -89,6 +96,22 @@ func (m *Model) learn(t *Table, l lesson) error {
 		l.out.padFeatures()
 	}
 	return nil
+}
+
+// applyOptions returns the part of the admitted table that is to be learned.
+func (m *Model) applyOptions(opts TableOptions) *Table {
+	s, rows := &m.scratch, opts.Rows
+	if rows != nil {
+		s.binding.narrow(rows)
+		s.labels = pick(s.labels, rows)
+	}
+	if s.earlier, s.earlierFrom = nil, m.rows; opts.Predicted != nil && m.kind.HasTarget() {
+		if rows == nil {
+			rows = tabulate(len(s.labels), func(i int) int { return i })
+		}
+		s.earlier = m.restate(opts.Predicted, rows)
+	}
+	return s.binding.table
 }
 
 // learnLabelled scores and learns a block that starts at row from of its table.
@@ -202,8 +225,11 @@ func (m *Model) rowLearner() RowLearner {
 
 // nextSlice returns how many rows can be predicted before any must be learned.
 func (m *Model) nextSlice() int {
-	if m.rowLearner() != nil {
-		return sliceRows
+	if s := &m.scratch; m.rowLearner() != nil {
+		if s.sliceRows = min(2*s.sliceRows+1, sliceRows); m.asked.Swap(false) {
+			s.sliceRows = 1
+		}
+		return s.sliceRows
 	}
 	return m.spec.Batch + m.spec.Delay - m.pending.len()
 }
@@ -256,6 +282,9 @@ func (b *Batch) setLabels(labels []float64) {
 }
 
 func (m *Model) score(out *Prediction, i int, label float64) {
+	if s := &m.scratch; s.earlier != nil {
+		out, i = s.earlier, int(m.rows-s.earlierFrom)
+	}
 	if m.rows++; !math.IsNaN(label) {
 		m.tracker.Score(m.rows, out.outcome(i, label))
 	}

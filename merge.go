@@ -23,6 +23,10 @@ type MergeOptions struct {
 	// Force merges models that have part of their history in common, although
 	// those rows then count twice.
 	Force bool
+
+	// Disjoint vouches that no row was given to two of the models, so that their
+	// histories are not compared: rows that merely look alike all count.
+	Disjoint bool
 }
 
 // Merge returns a model that knows what all the models know, and goes on learning
@@ -160,6 +164,9 @@ func (g *gathering) dropUntrained() {
 // dropAncestors leaves out each site whose history another has too, and refuses
 // those that have only some in common.
 func (g *gathering) dropAncestors() error {
+	if g.opts.Disjoint {
+		return nil
+	}
 	for i, s := range slices.Backward(g.sites) { // backwards, so that the first of two equals stays
 		for j, other := range g.sites {
 			k := s.lineage.kinship(&other.lineage)

@@ -3,6 +3,7 @@ package accrete
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"example.com/accrete/internal/metrics"
 )
@@ -15,8 +16,9 @@ type Model struct {
 
 	// turn is held for a whole table while learning, and while saving. Its holder
 	// may read everything below, and needs mu only to write.
-	turn sync.Mutex
-	mu   sync.RWMutex
+	turn  sync.Mutex
+	mu    sync.RWMutex
+	asked atomic.Bool // somebody has wanted mu since the last slice of rows
 
 	schema  *Schema
 	learner Learner
@@ -57,6 +59,14 @@ func (m *Model) config(goal Goal) Config {
 	return Config{Goal: goal, Params: m.spec.clone().Params, Seed: m.spec.Seed, MaxMemory: m.spec.learnerBudget()}
 }
 
+// readLock is for those who should not wait long behind learning.
+func (m *Model) readLock() {
+	if !m.asked.Load() {
+		m.asked.Store(true)
+	}
+	m.mu.RLock()
+}
+
 // Kind returns the model's algorithm.
 func (m *Model) Kind() Kind { return m.kind }
 
@@ -85,7 +95,7 @@ func (m *Model) Predict(t *Table) (*Prediction, error) {
 
 // PredictWith is [Model.Predict] with options.
 func (m *Model) PredictWith(t *Table, q Query) (*Prediction, error) {
-	m.mu.RLock()
+	m.readLock()
 	defer m.mu.RUnlock()
 	var b binding
 	if err := b.match(m, t); err != nil {

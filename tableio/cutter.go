@@ -1,6 +1,10 @@
 package tableio
 
-import "example.com/accrete"
+import (
+	"fmt"
+
+	"example.com/accrete"
+)
 
 // A cutter decides where one table ends and the next begins. All formats share
 // it, so that the same rows are cut at the same places.
@@ -30,8 +34,8 @@ func (c *cutter) rows() int { return len(c.lines) }
 func (c *cutter) makeRoom(columns int) error {
 	cells := (c.rows() + 1) * columns
 	switch {
-	case c.job.whole && cells > maxWholeCells:
-		return errManyCells
+	case c.job.whole && cells-columns > c.job.mostCells:
+		return fmt.Errorf("there are more than %d cells, which is the limit for one table; give the rows in parts", c.job.mostCells)
 	case !c.job.whole && (c.rows() >= tableRows || cells > tableCells || c.bytes >= tableBytes):
 		return c.cut()
 	}

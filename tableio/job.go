@@ -18,10 +18,11 @@ var errEmpty = errors.New("the input is empty; it needs at least a header or one
 // A job is the reading of one input. Each format is a plain loop over it, which
 // blocks both for bytes and for the caller to take a table.
 type job struct {
-	ctx   context.Context // done when the Reader is closed
-	name  string
-	opts  Options
-	whole bool // deliver one table, however long
+	ctx       context.Context // done when the Reader is closed
+	name      string
+	opts      Options
+	whole     bool // deliver one table, however long
+	mostCells int  // in that table
 
 	stream io.Reader
 	stored *io.SectionReader // the same bytes, if they can be read in any order
@@ -36,7 +37,7 @@ type job struct {
 }
 
 func newJob(ctx context.Context, r io.Reader, name string, opts Options) *job {
-	return &job{ctx: ctx, name: name, opts: opts, stream: r, tables: make(chan *accrete.Table)}
+	return &job{ctx: ctx, name: name, opts: opts, mostCells: maxWholeCells, stream: r, tables: make(chan *accrete.Table)}
 }
 
 // run delivers every table and returns io.EOF, or what went wrong.

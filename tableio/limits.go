@@ -37,5 +37,4 @@ var (
 	errLongRow     = fmt.Errorf("the row is longer than the limit of %d MiB; check the format, or shorten its cells", maxRowBytes>>20)
 	errManyColumns = fmt.Errorf("there are more than %d columns, which is the limit; drop some, or check the format", maxColumns)
 	errLongNames   = fmt.Errorf("the column names take more than the limit of %d MiB; shorten them", maxNameBytes>>20)
-	errManyCells   = fmt.Errorf("one table cannot hold more than %d cells; read the file in parts with Open", maxWholeCells)
 )
