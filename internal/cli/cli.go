@@ -65,7 +65,7 @@ func newRootCommand(con *console) *cobra.Command {
 	root.SetErr(con.messages)
 	root.AddCommand(
 		newDemoCommand(con), newLearnCommand(con), newPredictCommand(con), newEvalCommand(con),
-		newInspectCommand(con), newMergeCommand(con), newExportCommand(con), newImportCommand(con),
+		newInspectCommand(con), newReportCommand(con), newMergeCommand(con), newExportCommand(con), newImportCommand(con),
 		newSuggestCommand(con), newShiftCommand(con), newMatchCommand(con), newGenerateCommand(con),
 	)
 	for _, cmd := range root.Commands() {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -19,19 +20,24 @@ const (
 
 func newDemoCommand(con *console) *cobra.Command {
 	var seed uint64
+	var output reportFile
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch a model meet a change, and then the change's reversal",
 		Long: `Demo learns a synthetic stream whose rule changes and later comes back, and shows
-what that did to the score. It reads and writes no files.`,
+what that did to the score. It reads no files.`,
 		Args: exactArgs(0, "to learn from a file, use accrete learn"),
-		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), con, seed) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), con, seed, output) },
 	}
+	output.addFlag(cmd.Flags())
 	addSeedFlag(cmd.Flags(), &seed)
 	return cmd
 }
 
-func runDemo(ctx context.Context, con *console, seed uint64) error {
+func runDemo(ctx context.Context, con *console, seed uint64, output reportFile) error {
+	if err := output.check(); err != nil {
+		return err
+	}
 	generator, err := synth.Lookup(demoStream)
 	if err != nil {
 		return err
@@ -64,7 +70,8 @@ func runDemo(ctx context.Context, con *console, seed uint64) error {
 	p.addPhases(correct, phases)
 	p.addEvents(events, "")
 	p.paragraph("Try your own data:  accrete learn FILE --target COLUMN --model m.acc")
-	return p.print(con.out)
+	err = p.print(con.out)
+	return cmp.Or(output.write(con, "Rule A, then B, then A again", model), err)
 }
 
 // A phase is a stretch of rows under one rule.

@@ -25,6 +25,7 @@ type learnCommand struct {
 	modelPath, predictions, outputFormat string
 	resume, strict, asJSON               bool
 	checkpoint                           time.Duration
+	reportFile                           reportFile
 }
 
 func newLearnCommand(con *console) *cobra.Command {
@@ -53,6 +54,7 @@ flag. Without --model it only scores. No file, or -, means standard input.`,
 	flags.BoolVar(&c.resume, "resume", false, "skip the rows of this input that the model has already learned")
 	flags.DurationVar(&c.checkpoint, "checkpoint", 30*time.Second, "save the model every `TIME`; 0 saves only at the end")
 	flags.StringVar(&c.predictions, "predictions", "", "write to `FILE` what was predicted for each row before it was learned")
+	c.reportFile.addFlag(flags)
 	addOutputFlag(flags, &c.outputFormat)
 	addJSONFlag(flags, &c.asJSON)
 	addStrictFlag(flags, &c.strict)
@@ -72,6 +74,9 @@ func (c *learnCommand) run(ctx context.Context, paths []string) error {
 	}
 	defer in.close()
 	if err := c.checkOverwrites(in); err != nil {
+		return err
+	}
+	if err := c.checkReport(in); err != nil {
 		return err
 	}
 	if c.modelPath != "" {

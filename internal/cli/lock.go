@@ -83,8 +83,13 @@ func tryWriting(path string) error {
 }
 
 func cannotSave(path string, err error) error {
+	return fmt.Errorf("%s: cannot save a model there (%w); name a file in a folder that exists and is writable", path, withoutPath(err))
+}
+
+// withoutPath drops the name of a temporary file, which the user does not know.
+func withoutPath(err error) error {
 	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
-		err = refusal.Err // the path is not one that the user knows
+		return refusal.Err
 	}
-	return fmt.Errorf("%s: cannot save a model there (%w); name a file in a folder that exists and is writable", path, err)
+	return err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,7 @@ func (t *training) learn(ctx context.Context) error {
 		return t.withCheckpoint(err)
 	}
 	err = t.report(progress, interrupted)
+	err = cmp.Or(t.writeReport(), err)
 	if interrupted {
 		return t.interruption()
 	}

@@ -3,10 +3,15 @@
 //
 // [Build] turns a model's tables into a few general charts, choosing by the tables'
 // names and columns and never by the learner. The scripts in assets draw those
-// charts and know nothing of models.
+// charts and know nothing of tables.
 package report
 
-import "example.com/accrete"
+import (
+	"fmt"
+	"strings"
+
+	"example.com/accrete"
+)
 
 // A Page is everything that is shown of one model. Its size is bounded, and
 // encoding/json always accepts it.
@@ -25,16 +30,73 @@ type Fact struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// A View is one chart with its words.
+// A View is one chart, or several of one type, with its words.
 type View struct {
-	ID    string `json:"id"`
-	Title string `json:"title"`
-	Guide string `json:"guide"`          // one line on how to read it
-	Note  string `json:"note,omitempty"` // what was left out
-	Wide  bool   `json:"wide,omitempty"`
+	ID     string  `json:"id"`
+	Title  string  `json:"title"`
+	Guide  string  `json:"guide"`          // one line on how to read it
+	Note   string  `json:"note,omitempty"` // what was left out
+	Wide   bool    `json:"wide,omitempty"`
+	Charts []chart `json:"charts"`
+}
+
+// A source is a model as it stood at about one moment.
+type source struct {
+	accrete.Summary
+	model  *accrete.Model
+	tables map[string]*accrete.Table
+}
+
+// viewers lists the views in the page's order. Each gives nil if the model lacks
+// its tables.
+var viewers = []func(*source) *View{
+	scoreView, surfaceView, mapView, componentsView, topicsView, stepsView, timelineView, sharingView,
+	calibrationView, confusionView, censusView, transitionsView, transferView,
+	importance.view, relevance.view, strength.view, demon.view, usageView, sites.view,
+	layersView, eventsView, columnsView,
 }
 
 // Build returns the page of a model, which may be learning meanwhile.
 func Build(title string, m *accrete.Model) *Page {
-	return &Page{Title: title, About: m.Kind().Doc}
+	s := &source{Summary: m.Summary(), model: m, tables: m.Tables()}
+	p := &Page{Title: clip(title, longestSentence), About: s.about(), Facts: s.facts(), Notes: s.notes(), Views: []View{}}
+	for _, viewer := range viewers {
+		if v := viewer(s); v != nil && len(v.Charts) > 0 {
+			p.Views = append(p.Views, *v)
+		}
+	}
+	return p
+}
+
+func (v *View) note(sentence string) {
+	if !strings.Contains(v.Note, sentence) {
+		v.Note = strings.TrimSpace(v.Note + " " + sentence)
+	}
+}
+
+// cut keeps the first few items. If there are more, the view's note says so.
+func cut[T any](v *View, items []T, most int, which string) []T {
+	if len(items) > most {
+		v.note(fmt.Sprintf("Shows %d of %s %s.", most, whole(len(items)), which))
+	}
+	return first(items, most)
+}
+
+func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
+
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// indices returns 0 to n-1.
+func indices(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }

@@ -1,0 +1,31 @@
+// A model's page. Showing a newer one redraws only what has changed.
+
+import { arrange, element, refresh } from "./dom.js";
+import { Card } from "./view.js";
+
+export class PageDisplay {
+  #header = element("header");
+  #views = element("div", { class: "views" });
+  #cards = new Map();
+
+  constructor(container) {
+    container.replaceChildren(this.#header, this.#views);
+  }
+
+  show({ views, ...heading }) {
+    refresh(this.#header, heading, drawHeading);
+    this.#cards = new Map(views.map(({ id }) => [id, this.#cards.get(id) ?? new Card()]));
+    for (const view of views) this.#cards.get(view.id).show(view);
+    arrange(this.#views, [...this.#cards.values()].map((card) => card.node));
+  }
+}
+
+function drawHeading({ title, about, facts, notes }) {
+  return [
+    element("h1", {}, element("bdi", {}, title)),
+    element("p", { class: "guide" }, about),
+    element("dl", { class: "facts" }, facts.map(({ label, value, detail }) =>
+      element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value), detail && element("dd", {}, detail)))),
+    ...notes.map((note) => element("p", { class: "alert mild" }, note)),
+  ];
+}

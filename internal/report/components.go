@@ -1,0 +1,145 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/accrete"
+)
+
+const (
+	mostComponents = 24
+	mostPixels     = 1 << 16 // in all the tiles of a view
+
+	narrowestTile, widestTile = 5, 64
+)
+
+// commonest keeps the components that cover most rows, in order of id.
+func (s *source) commonest(v *View, ids []string, most int) []string {
+	sizes := s.sizes()
+	ids = cut(v, largestFirst(ids, func(id string) float64 { return sizes[id] }), most, plural(s.noun())+", the commonest")
+	slices.SortFunc(ids, naturalOrder)
+	return ids
+}
+
+// sizeColumn says where to find each component's share or number of rows.
+func (s *source) sizeColumn() (table, column string) {
+	if table = "usage"; s.tables[table] == nil {
+		table = "weights"
+	}
+	if s.records(table, "share") == nil {
+		return table, "rows"
+	}
+	return table, "share"
+}
+
+func (s *source) sizes() map[string]float64 {
+	sizes := map[string]float64{}
+	table, column := s.sizeColumn()
+	for _, r := range s.records(table, "component", column) {
+		sizes[r.text("component")] = r.number(column)
+	}
+	return sizes
+}
+
+// A gallery is the components table: its columns of inputs, and the rows to show.
+type gallery struct {
+	*source
+	columns    []accrete.Column
+	components []record
+}
+
+// gallery gives nil unless the model's components are points among its inputs.
+func (s *source) gallery() *gallery {
+	components := s.records("components", "component")
+	if len(components) == 0 || s.tables["words"] != nil || len(components[0].table.Columns) < 2 {
+		return nil
+	}
+	return &gallery{s, components[0].table.Columns[1:], components}
+}
+
+func (g *gallery) keep(v *View, most int) {
+	all, ids := g.components, g.ids()
+	places := placesOf(ids)
+	g.components = each(g.commonest(v, ids, most), func(id string) record { return all[places[id]] })
+}
+
+func (g *gallery) ids() []string { return each(g.components, textOf("component")) }
+
+// values returns a column's number for each component.
+func (g *gallery) values(c *accrete.Column) []float64 {
+	return each(g.components, func(r record) float64 { return numberAt(c, r.row) })
+}
+
+func componentsView(s *source) *View {
+	g := s.gallery()
+	if g == nil {
+		return nil
+	}
+	v := &View{ID: "components", Title: capitalised(plural(s.noun())), Wide: true}
+	switch side := tileSide(g.columns); {
+	case side > 0:
+		g.keep(v, min(2*mostComponents, mostPixels/len(g.columns)))
+		g.addTiles(v, side)
+	case s.Goal == accrete.Encode:
+		g.keep(v, mostComponents)
+		g.addBars(v)
+	default:
+		g.keep(v, mostComponents)
+		g.addProfiles(v)
+	}
+	return v
+}
+
+func (g *gallery) label(r record) string {
+	return capitalised(g.noun()) + " " + name(r.text("component"))
+}
+
+// tileSide returns the side of the square image that the columns form, or 0 unless
+// they have a square's count and differ only in their digits.
+func tileSide(columns []accrete.Column) int {
+	side := int(math.Sqrt(float64(len(columns))))
+	if side*side != len(columns) || side < narrowestTile || side > widestTile {
+		return 0
+	}
+	stem := func(c accrete.Column) string {
+		return strings.Join(strings.FieldsFunc(c.Name, func(r rune) bool { return r >= '0' && r <= '9' }), "0")
+	}
+	if slices.ContainsFunc(columns, func(c accrete.Column) bool { return stem(c) != stem(columns[0]) }) {
+		return 0
+	}
+	return side
+}
+
+func (g *gallery) addTiles(v *View, side int) {
+	v.Guide = "Each is drawn as an image of the columns, row by row, on a scale of its own: blue is positive and orange is negative."
+	for _, r := range g.components {
+		values := each(g.columns, func(c accrete.Column) float64 { return numberAt(&c, r.row) })
+		low, high := extent(values)
+		reach := max(-low, high)
+		tile := newImage(side, values, -reach, reach)
+		tile.Signed = true
+		v.Charts = append(v.Charts, chart{Label: g.label(r), Image: tile})
+	}
+}
+
+// addBars measures each column by its noise, so that columns in large units do not
+// crowd out the rest.
+func (g *gallery) addBars(v *View) {
+	v.Guide = "What each feature adds to a row, in the columns' own units. A longer bar stands out more from its column's noise."
+	noises := g.records("noise", "column", "noise")
+	noise := func(j int) float64 {
+		if len(noises) == len(g.columns) {
+			return noises[j].number("noise")
+		}
+		return 1
+	}
+	for _, r := range g.components {
+		length := func(j int) float64 { return numberAt(&g.columns[j], r.row) / noise(j) }
+		strongest := cut(v, largestFirst(indices(len(g.columns)), length), 6, "columns, each feature's strongest")
+		v.Charts = append(v.Charts, chart{Label: g.label(r), Bars: &barChart{Bars: each(strongest, func(j int) chartBar {
+			return chartBar{name(g.columns[j].Name), number(numberAt(&g.columns[j], r.row)), number(length(j))}
+		})}})
+	}
+}

@@ -1,0 +1,124 @@
+package report
+
+import (
+	"slices"
+
+	"example.com/accrete"
+)
+
+const (
+	mostPoints = 90 // on the score's line; more would show mostly noise
+	mostMarks  = 60
+)
+
+func scoreView(s *source) *View {
+	v := &View{
+		ID: "score", Title: "Accuracy over time", Wide: true,
+		Guide: "Higher is better. A model that has learned something stays above both dashed baselines.",
+	}
+	y, score, usual := chartAxis{Label: "accuracy", Unit: share}, "accuracy", "majority"
+	if s.Goal != accrete.Classify {
+		v.Title, v.Guide = "Error over time", "Lower is better. A model that has learned something stays below both dashed baselines."
+		y, score, usual = chartAxis{Label: "mean absolute error"}, "mae", "mean"
+	}
+	spans := pool(s.records("history", "row", score))
+	if len(spans) == 0 {
+		return nil
+	}
+	means := func(column string) []number {
+		return each(spans, func(span []record) number { return number(spanMean(span, column)) })
+	}
+	v.Charts = []chart{{Lines: &lineChart{
+		X: chartAxis{Label: "row", Unit: count}, Y: y,
+		At: each(spans, func(span []record) number { return number(span[len(span)-1].number("row")) }),
+		Series: []lineSeries{
+			{Name: "model", Values: means(score)},
+			{Name: "guessing the " + usual, Style: "baseline", Values: means(usual + "_" + score)},
+			{Name: "repeating the last label", Style: "baseline", Values: means("repeat_" + score)},
+		},
+		Marks: s.marks(v),
+	}}}
+	return v
+}
+
+// pool joins the history's spans into at most mostPoints runs. The last span may
+// have only a few rows, so it never stands alone.
+func pool(spans []record) [][]record {
+	if len(spans) == 0 {
+		return nil
+	}
+	runs := slices.Collect(slices.Chunk(spans, (len(spans)+mostPoints-1)/mostPoints))
+	if n := len(runs); n > 2 && len(runs[n-1]) == 1 {
+		runs = append(runs[:n-2], spans[runs[n-2][0].row:])
+	}
+	return runs
+}
+
+// spanMean weighs each span by its rows.
+func spanMean(spans []record, column string) float64 {
+	var sum, rows float64
+	for _, span := range spans {
+		// A merged model's first span starts after its sites' rows, so the second gives its length.
+		later := record{span.table, max(span.row, 1)}
+		length := 1.0
+		if later.row < span.table.Len() {
+			length = later.number("row") - record{span.table, later.row - 1}.number("row")
+		}
+		sum, rows = sum+length*span.number(column), rows+length
+	}
+	return sum / rows
+}
+
+func (s *source) marks(v *View) []lineMark {
+	events := s.records("events", "row", "event", "detail")
+	slices.Reverse(events)
+	return each(cut(v, events, mostMarks, "changes, the latest"), func(r record) lineMark {
+		return lineMark{number(r.number("row")), name(r.text("event")) + ": " + name(r.text("detail"))}
+	})
+}
+
+func calibrationView(s *source) *View {
+	bins := slices.DeleteFunc(s.records("calibration", "rows", "probability", "accuracy"), func(r record) bool { return r.number("rows") == 0 })
+	if len(bins) == 0 {
+		return nil
+	}
+	v := &View{
+		ID: "calibration", Title: "Calibration",
+		Guide: "Points on the diagonal mean that the model is right as often as it claims. Below it, the model is overconfident.",
+	}
+	const fewest = 10
+	if sound := slices.DeleteFunc(slices.Clone(bins), func(r record) bool { return r.number("rows") < fewest }); len(sound) > 0 && len(sound) < len(bins) {
+		bins = sound
+		v.note("Leaves out the points that stand for fewer than 10 rows.")
+	}
+	claimed := numbers(each(bins, numberOf("probability")))
+	v.Charts = []chart{{Lines: &lineChart{
+		X:  chartAxis{Label: "probability claimed", Unit: share},
+		Y:  chartAxis{Label: "accuracy", Unit: share},
+		At: claimed,
+		Series: []lineSeries{
+			{Name: "model", Style: "points", Values: numbers(each(bins, numberOf("accuracy")))},
+			{Name: "perfect", Style: "baseline", Values: claimed},
+		},
+	}}}
+	return v
+}
+
+func censusView(s *source) *View {
+	counts, nouns := s.records("census", "row", "count"), plural(s.noun())
+	if len(counts) == 0 {
+		return nil
+	}
+	at, values := each(counts, numberOf("row")), each(counts, numberOf("count"))
+	if now := float64(s.Rows); now > at[len(at)-1] {
+		at, values = append(at, now), append(values, float64(len(s.Features)+len(s.Components)))
+	}
+	return &View{
+		ID: "census", Title: capitalised(nouns) + " over time",
+		Guide: "How many the model had. A late rise means that the stream brought something new.",
+		Charts: []chart{{Lines: &lineChart{
+			X: chartAxis{Label: "row", Unit: count}, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at),
+			Series: []lineSeries{{Name: nouns, Style: "steps", Values: numbers(values)}},
+		}}},
+	}
+}

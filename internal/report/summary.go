@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/accrete"
+)
+
+func (s *source) about() string {
+	learner, target := "The "+s.Learner+" learner, ", mention(s.Spec.Target)
+	switch s.Goal {
+	case accrete.Encode:
+		return learner + "finding the features that rows are made of."
+	case accrete.Cluster:
+		return learner + "sorting rows into " + plural(s.noun()) + "."
+	case accrete.Classify:
+		return learner + "predicting the class in " + target + ". Each row is scored before it is learned."
+	}
+	return learner + "predicting " + target + ". Each row is scored before it is learned."
+}
+
+// noun says what the model's components are.
+func (s *source) noun() string {
+	switch {
+	case s.Goal == accrete.Encode:
+		return "feature"
+	case s.tables["transitions"] != nil:
+		return "state"
+	case s.tables["words"] != nil:
+		return "topic"
+	}
+	return "cluster"
+}
+
+var headlineScores = []struct {
+	metric, label string
+	format        func(float64) string
+}{
+	{"accuracy", "Accuracy", percent},
+	{"log_loss", "Log loss", rounded},
+	{"mae", "Mean absolute error", rounded},
+	{"r2", "R²", rounded},
+	{"coverage", "Interval coverage", percent},
+}
+
+func (s *source) facts() []Fact {
+	facts := []Fact{{Label: "Rows", Value: whole(s.Rows)}}
+	if s.Scored > 0 && s.Scored != s.Rows {
+		facts[0].Detail = whole(s.Scored) + " scored"
+	}
+	for _, score := range headlineScores {
+		overall, ok := s.Metrics[score.metric]
+		if !ok {
+			continue
+		}
+		fact := Fact{Label: score.label, Value: score.format(overall)}
+		if recent, ok := s.Recent[score.metric]; ok && recent != overall {
+			fact.Detail = score.format(recent) + " lately"
+		}
+		facts = append(facts, fact)
+	}
+	addCount := func(label string, n int) {
+		if n > 0 {
+			facts = append(facts, Fact{Label: label, Value: whole(n)})
+		}
+	}
+	addCount("Classes", len(s.Classes))
+	addCount("Tasks", len(s.Tasks))
+	addCount(capitalised(plural(s.noun())), len(s.Features)+len(s.Components))
+	addCount("Sites", len(s.records("sites")))
+	return append(facts, Fact{"Memory", humanize.IBytes(uint64(s.Bytes)), "of " + humanize.IBytes(uint64(s.Spec.MaxMemory))})
+}
+
+func (s *source) notes() []string {
+	const most = 8
+	notes := each(first(s.Doubts, most), func(doubt string) string { return capitalised(clip(doubt, longestSentence)) + "." })
+	if len(s.Doubts) > most {
+		notes = append(notes, fmt.Sprintf("The command accrete inspect lists %s more doubts.", whole(len(s.Doubts)-most)))
+	}
+	switch {
+	case s.Rows == 0:
+		return append(notes, "The model has learned no rows yet. Its charts appear when it has.")
+	case s.Spec.Target != "" && s.Scored == 0 && s.tables["sites"] != nil:
+		return append(notes, "A merged model's scores start afresh, and appear once it learns labelled rows.")
+	case s.Spec.Target != "" && s.Scored == 0:
+		return append(notes, "No row has been scored yet. Scores appear once rows come with labels.")
+	}
+	return notes
+}
+
+func columnsView(s *source) *View {
+	list := &listChart{Columns: []string{"Read as", "Columns"}}
+	for _, g := range groupBy(s.records("columns", "column", "type"), textOf("type")) {
+		list.Rows = append(list.Rows, []string{g.key, mentionSome(each(g.records, textOf("column")), 12)})
+	}
+	if s.Rows == 0 || len(list.Rows) == 0 {
+		return nil
+	}
+	return &View{ID: "columns", Title: "Columns", Guide: "What the model takes each column to be.", Charts: []chart{{List: list}}}
+}
+
+func eventsView(s *source) *View {
+	v := &View{ID: "events", Title: "Changes in the stream", Guide: "What the learner noticed, the latest first."}
+	events := s.records("events", "row", "event", "detail")
+	slices.Reverse(events)
+	return v.withList(cut(v, events, 10, "changes"), []string{"Row", "Change", "Detail"}, func(r record) []string {
+		return []string{whole(r.number("row")), name(r.text("event")), clip(r.text("detail"), longestSentence)}
+	})
+}
+
+func layersView(s *source) *View {
+	v := &View{ID: "layers", Title: "Layers", Guide: "The network, from its inputs to its outputs."}
+	layers := s.records("layers", "layer", "inputs", "neurons")
+	return v.withList(cut(v, layers, 20, "layers"), []string{"Layer", "Inputs", "Neurons"}, func(r record) []string {
+		return []string{name(r.text("layer")), whole(r.number("inputs")), whole(r.number("neurons"))}
+	})
+}
+
+func (v *View) withList(records []record, columns []string, cells func(record) []string) *View {
+	if len(records) > 0 {
+		v.Charts = []chart{{List: &listChart{columns, each(records, cells)}}}
+	}
+	return v
+}
