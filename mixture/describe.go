@@ -1,0 +1,158 @@
+package mixture
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete"
+)
+
+func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
+	inputs := l.dimensions.byInput(len(s.Inputs()))
+	return map[string]*accrete.Table{
+		"components": l.describeComponents(s, inputs), "weights": l.describeWeights(), "spreads": l.describeSpreads(s, inputs),
+		"correlations": l.describeCorrelations(s), "categories": l.describeCategories(s), "events": l.describeEvents(s),
+	}
+}
+
+// byInput lists the dimensions of each input.
+func (l layout) byInput(inputs int) [][]int {
+	dimensions := make([][]int, inputs)
+	for j, d := range l {
+		dimensions[d.input] = append(dimensions[d.input], j)
+	}
+	return dimensions
+}
+
+// column returns a number for each cluster.
+func (l *learner) column(name string, value func(*cluster) float64) accrete.Column {
+	return accrete.Column{Name: name, Numbers: tabulate(len(l.clusters), func(k int) float64 { return value(l.clusters[k]) })}
+}
+
+func (l *learner) tableOfClusters() *accrete.Table {
+	return &accrete.Table{Columns: []accrete.Column{l.column("component", func(c *cluster) float64 { return float64(c.id) })}}
+}
+
+// ifSeen returns v, or a blank if c has no value in dimension j.
+func (c *cluster) ifSeen(j int, v float64) float64 {
+	if c.total.seen[j] == 0 {
+		return math.NaN()
+	}
+	return v
+}
+
+func (l *learner) describeComponents(s *accrete.Schema, inputs [][]int) *accrete.Table {
+	t := l.tableOfClusters()
+	for i, dimensions := range inputs {
+		switch in := s.Inputs()[i]; {
+		case len(dimensions) == 0:
+		case in.Categorical:
+			t.Columns = append(t.Columns, accrete.Column{Name: in.Name, Categorical: true, Text: tabulate(len(l.clusters), func(k int) string {
+				shares := pick(l.clusters[k].total.mean, dimensions)
+				if best := floats.MaxIdx(shares); shares[best] > 0 {
+					return s.Categories(i)[l.dimensions[dimensions[best]].category]
+				}
+				return ""
+			})})
+		default:
+			t.Columns = append(t.Columns, l.column(in.Name, func(c *cluster) float64 { return c.ifSeen(dimensions[0], c.mean[dimensions[0]]) }))
+		}
+	}
+	return t
+}
+
+func (l *learner) describeWeights() *accrete.Table {
+	t, shares := l.tableOfClusters(), l.column("share", func(c *cluster) float64 { return c.total.weight })
+	total := floats.Sum(shares.Numbers)
+	for k := range shares.Numbers {
+		shares.Numbers[k] /= total
+	}
+	t.Columns = append(t.Columns, shares, l.column("rows", func(c *cluster) float64 { return math.Round(c.total.rows) }))
+	return t
+}
+
+func (l *learner) describeSpreads(s *accrete.Schema, inputs [][]int) *accrete.Table {
+	t := l.tableOfClusters()
+	for i, dimensions := range inputs {
+		if in := s.Inputs()[i]; len(dimensions) > 0 && !in.Categorical {
+			j := dimensions[0]
+			t.Columns = append(t.Columns, l.column(in.Name, func(c *cluster) float64 { return c.ifSeen(j, math.Sqrt(c.total.variance(j))) }))
+		}
+	}
+	return t
+}
+
+// A listing is a table of a component, two names and a number.
+type listing accrete.Table
+
+func newListing(first, second, number string) *listing {
+	return &listing{Columns: []accrete.Column{{Name: "component"}, {Name: first}, {Name: second}, {Name: number}}}
+}
+
+func (t *listing) add(c *cluster, first, second string, number float64) {
+	columns := t.Columns
+	columns[0].Numbers, columns[3].Numbers = append(columns[0].Numbers, float64(c.id)), append(columns[3].Numbers, number)
+	columns[1].Text, columns[2].Text = append(columns[1].Text, first), append(columns[2].Text, second)
+}
+
+func (l *learner) describeCategories(s *accrete.Schema) *accrete.Table {
+	t := newListing("column", "category", "share")
+	for _, c := range l.clusters {
+		for j, d := range l.dimensions {
+			if d.category != numeric {
+				t.add(c, s.Inputs()[d.input].Name, s.Categories(d.input)[d.category], c.ifSeen(j, min(max(c.total.mean[j], 0), 1)))
+			}
+		}
+	}
+	return (*accrete.Table)(t)
+}
+
+// describeCorrelations lists each cluster's strongest correlations between numbers.
+func (l *learner) describeCorrelations(s *accrete.Schema) *accrete.Table {
+	const most = 50
+	t := newListing("column", "with", "correlation")
+	for _, c := range l.clusters {
+		m := &c.total
+		varies := func(j int) bool { return l.dimensions[j].category == numeric && m.knows(j) && m.variance(j) > 0 }
+		var pairs [][2]int
+		var values []float64
+		for _, i := range where(len(l.dimensions), varies) {
+			for j := i - i%m.cov.Cols; j < i; j++ {
+				if varies(j) {
+					r := m.cov.At(i, j%m.cov.Cols) / math.Sqrt(m.variance(i)) / math.Sqrt(m.variance(j))
+					pairs, values = append(pairs, [2]int{l.dimensions[j].input, l.dimensions[i].input}), append(values, min(max(r, -1), 1))
+				}
+			}
+		}
+		for _, p := range ranking(tabulate(len(values), func(p int) float64 { return -math.Abs(values[p]) }))[:min(most, len(values))] {
+			t.add(c, s.Inputs()[pairs[p][0]].Name, s.Inputs()[pairs[p][1]].Name, values[p])
+		}
+	}
+	return (*accrete.Table)(t)
+}
+
+func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
+	events := slices.Clone(l.events)
+	add := func(name, format string, args ...any) {
+		events = append(events, event{l.rows, name, fmt.Sprintf(format, args...)})
+	}
+	for i, in := range s.Inputs() {
+		switch {
+		case !modelled(&in) && (i == 0 || s.Inputs()[i-1].Column != in.Column):
+			add("column left out", "%s: clusters are made of numbers and categories, not of text or times", in.Column)
+		case len(s.Categories(i)) > categoryLimit:
+			add("categories left out", "%s: only the first %d are told apart", in.Column, categoryLimit)
+		}
+	}
+	if strays := l.discarded + int64(l.strays+l.freshStrays); strays > 0 {
+		add("strays", "%d of the rows lay far from every cluster, and shape none", strays)
+	}
+	return &accrete.Table{Columns: []accrete.Column{
+		{Name: "row", Numbers: tabulate(len(events), func(i int) float64 { return float64(events[i].row) })},
+		{Name: "event", Text: tabulate(len(events), func(i int) string { return events[i].name })},
+		{Name: "detail", Text: tabulate(len(events), func(i int) string { return events[i].detail })},
+	}}
+}

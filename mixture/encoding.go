@@ -1,0 +1,112 @@
+package mixture
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/linalg"
+)
+
+const version = 1
+
+// Bounds on what is stored, far above anything that rows can give.
+const (
+	largestMean   = 100 * largestCell
+	largestSquare = largestMean * largestMean
+	largestWeight = 1e200
+	mostRows      = 1e18
+)
+
+func (l *learner) Encode(w io.Writer) error {
+	return codec.Encode(w, func(c *codec.Coder) { l.code(c, nil) })
+}
+
+func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
+	l := newLearner(config)
+	if err := codec.Decode(r, size, func(c *codec.Coder) { l.code(c, s) }); err != nil {
+		return nil, err
+	}
+	for _, c := range l.clusters {
+		c.refresh(l.dimensions)
+	}
+	return l, nil
+}
+
+// code needs the schema only for decoding.
+func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
+	c.Version(version)
+	codec.Slice(c, (*[]dimension)(&l.dimensions), func(d *dimension) { d.code(c, s) })
+	width := len(l.dimensions)
+	c.Check(len(l.dimensions.indices()) == width, "dimensions")
+	c.Index(&l.nextID, 0, math.MaxInt32)
+	last := none
+	codec.Slice(c, &l.clusters, func(p **cluster) {
+		codec.Pointer(c, p, func(k *cluster) {
+			c.Index(&k.id, last+1, l.nextID)
+			last = k.id
+			k.code(c, width, l.block())
+		})
+	})
+	c.Check(len(l.clusters) <= l.clusterCap(width) && (width > 0 || len(l.clusters) == 0), "number of clusters")
+
+	codeNumbers(c, &l.pool.weights, "weights", func(v float64) bool { return v > 0 && v <= largestWeight })
+	codeMatrix(c, &l.pool.x, l.pool.len(), width, "pool", func(v float64) bool { return !(math.Abs(v) > largestCell) })
+	for _, n := range []*int{&l.settled, &l.strays, &l.freshStrays} {
+		c.Index(n, 0, l.pool.len()+1)
+	}
+	c.Count(&l.rows)
+	c.Count(&l.discarded)
+	codec.Slice(c, &l.events, func(e *event) {
+		c.Count(&e.row)
+		c.String(&e.name)
+		c.String(&e.detail)
+	})
+}
+
+func (d *dimension) code(c *codec.Coder, s *accrete.Schema) {
+	c.Int(&d.input)
+	c.Int(&d.category)
+	c.Between(-largestMean, largestMean, &d.centre)
+	c.Between(0, largestMean, &d.scale, &d.step)
+	c.Between(0, 1, &d.ties)
+	if c.Decoded() {
+		c.Check(d.input >= 0 && d.input < len(s.Inputs()) && d.category >= numeric && d.category < len(s.Categories(d.input)) &&
+			s.Inputs()[d.input].Categorical == (d.category != numeric), "dimension")
+	}
+}
+
+func (k *cluster) code(c *codec.Coder, width, block int) {
+	k.archive.code(c, width, block)
+	k.total.code(c, width, block)
+	c.Check(k.total.weight > 0, "cluster's weight")
+	c.Index(&k.caution, 0, mostCaution+1)
+	c.Between(0, mostRows, &k.examined, &k.surprise)
+}
+
+func (m *moments) code(c *codec.Coder, width, block int) {
+	c.Between(0, mostRows, &m.rows)
+	c.Between(0, largestWeight, &m.weight)
+	codeNumbers(c, &m.seen, "weights seen", func(v float64) bool { return v >= 0 && v <= 2*m.weight })
+	codeNumbers(c, &m.mean, "mean", func(v float64) bool { return math.Abs(v) <= largestMean })
+	c.Check(len(m.seen) == width && len(m.mean) == width, "width of moments")
+	codeMatrix(c, &m.cov, width, block, "covariance", func(v float64) bool { return math.Abs(v) <= largestSquare })
+	for j := 0; j < width && c.Decoded(); j++ {
+		c.Check(m.variance(j) >= 0, "variance")
+	}
+}
+
+func codeNumbers(c *codec.Coder, values *[]float64, what string, valid func(float64) bool) {
+	if c.Float64s(values); c.Decoded() {
+		c.Check(!slices.ContainsFunc(*values, func(v float64) bool { return !valid(v) }), what)
+	}
+}
+
+func codeMatrix(c *codec.Coder, m *linalg.Matrix, rows, cols int, what string, valid func(float64) bool) {
+	codeNumbers(c, &m.Data, what, valid)
+	if c.Check(len(m.Data) == rows*cols, "size of "+what); c.Decoded() {
+		m.Rows, m.Cols, m.Stride = rows, cols, cols
+	}
+}

@@ -1,0 +1,136 @@
+package mixture
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete"
+)
+
+type learner struct {
+	settings
+	dimensions layout
+	clusters   []*cluster // in order of id
+	nextID     int
+
+	pool        sample
+	settled     int // the pool's first rows, which have been through upkeep
+	strays      int // among those
+	freshStrays int // among the others
+
+	rows      int64 // met
+	discarded int64 // strays that have left the pool
+	events    []event
+}
+
+// random returns a source that depends only on what is saved.
+func (l *learner) random() *rand.Rand { return rand.New(rand.NewPCG(l.seed, uint64(l.rows))) }
+
+func (l *learner) block() int { return l.blockFor(len(l.dimensions)) }
+
+func (l *learner) Learn(b *accrete.Batch) error {
+	l.grow(b.Schema())
+	step := min(1024, l.poolCap(len(l.dimensions))/4)
+	for from := 0; from < b.Len(); from += step {
+		s := l.dimensions.read(b, from, min(from+step, b.Len()))
+		l.rows += int64(s.len())
+		useful := where(s.len(), func(i int) bool { return s.weights[i] > 0 && slices.ContainsFunc(s.x.Row(i), isPresent) })
+		if len(useful) == 0 {
+			continue
+		}
+		random := l.random()
+		l.admit(s.pick(useful), random)
+		if l.due() || l.pool.len()+step > l.poolCap(len(l.dimensions)) {
+			l.upkeep(random)
+		}
+	}
+	return nil
+}
+
+// grow adds dimensions for the schema's new inputs and categories.
+func (l *learner) grow(s *accrete.Schema) {
+	all := sources(s)
+	if len(all) > l.widthCap() {
+		l.noteOnce("columns left out", "the memory budget has no room for them; raise --max-memory")
+	}
+	if min(len(all), l.widthCap()) <= len(l.dimensions) {
+		return
+	}
+	wider := l.dimensions.with(all, l.widthCap())
+	if room := l.poolCap(len(wider)); l.pool.len() > room*3/4 {
+		l.retire(room/2, l.random())
+	}
+	l.move(wider, wider.origins(l.dimensions, s))
+	l.fuseDown(l.clusterCap(len(wider)))
+}
+
+// move puts all that is stored in another layout.
+func (l *learner) move(dimensions layout, origins []origin) {
+	l.dimensions, l.pool = dimensions, l.pool.moved(origins)
+	for _, c := range l.clusters {
+		c.archive, c.total = c.archive.moved(origins, l.block()), c.total.moved(origins, l.block())
+		c.refresh(dimensions)
+	}
+}
+
+// admit adds rows to the pool, and to the clusters that they belong to.
+func (l *learner) admit(s sample, random *rand.Rand) {
+	a := l.assign(&s, random)
+	for i, k := range a.owners {
+		if k == none {
+			l.freshStrays++
+		} else {
+			l.clusters[k].watch(a.distances.At(k, i), a.cells[i])
+		}
+	}
+	for k, c := range l.clusters {
+		if m := l.gather(&s, a.shares.Row(k), c, random); m.weight > 0 {
+			c.total.add(&m)
+			c.refresh(l.dimensions)
+		}
+	}
+	l.pool.append(s)
+}
+
+// due reports whether upkeep is worth its cost: when the rows have grown by a fair
+// part, or sooner if the latest do not fit.
+func (l *learner) due() bool {
+	fresh, rows := l.pool.len()-l.settled, floats.Sum(l.sizes())
+	if float64(fresh) >= min(rows/8, mostFreshRows) {
+		return true
+	}
+	misfit := l.freshStrays >= max(2*leastRows, l.strays/2) || slices.ContainsFunc(l.clusters, (*cluster).surprised)
+	return misfit && fresh >= l.settled/32
+}
+
+// sizes returns the number of rows in each cluster.
+func (l *learner) sizes() []float64 {
+	return tabulate(len(l.clusters), func(k int) float64 { return l.clusters[k].total.rows })
+}
+
+// upkeep revises the clusters, and makes room in the pool.
+func (l *learner) upkeep(random *rand.Rand) {
+	const surveyed = 1024
+	l.dimensions.survey(pickRows(l.pool.x, choose(tabulate(l.pool.len(), func(i int) int { return i }), surveyed, random)))
+	l.search(random)
+	l.retire(l.poolCap(len(l.dimensions))/2, random)
+}
+
+// Predict scores a row by its squared Mahalanobis distance from its cluster for
+// each cell present, which is about 1 for a usual row.
+func (l *learner) Predict(b *accrete.Batch, _ accrete.Query, out *accrete.Prediction) {
+	const step = 256
+	for from := 0; from < b.Len() && len(l.clusters) > 0; from += step {
+		s := score(l.clusters, l.dimensions.read(b, from, min(from+step, b.Len())).x)
+		for i, cells := range s.cells {
+			k := s.likeliest(i)
+			out.Components[from+i], out.Anomaly[from+i] = l.clusters[k].id, s.distances.At(k, i)/max(cells, 1)
+		}
+	}
+}
+
+func (l *learner) ComponentIDs() []int {
+	return tabulate(len(l.clusters), func(k int) int { return l.clusters[k].id })
+}

@@ -1,0 +1,181 @@
+package mixture
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+	"example.com/accrete/match"
+)
+
+// merge matches the sites' clusters by their means, and pools those of a match that
+// the usual test cannot tell apart.
+func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
+	l := newLearner(m.Config)
+	sites := l.unite(m)
+	random := l.random()
+	l.dissolveBlends(sites, random)
+	groups, err := l.match(sites)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, members := range groups {
+		l.clusters = append(l.clusters, l.poolMatch(members, random)...)
+	}
+	// A site that split a cluster has left a part of it unmatched.
+	for fused := true; fused; {
+		fused = l.fuseAll(new(assignment), random)
+	}
+	l.fuseDown(l.clusterCap(len(l.dimensions)))
+	return l, l.finishMerge(random), nil
+}
+
+// unite puts all the sites in one layout, pools their rows, and returns each one's clusters.
+func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster) {
+	l.dimensions = l.dimensions.with(sources(m.Schema), l.widthCap())
+	l.pool.x = linalg.New(0, len(l.dimensions))
+	var all []*learner
+	for i := range m.Sites {
+		site := m.Sites[i].Learner.(*learner)
+		site.retire(l.poolCap(len(l.dimensions))/2/len(m.Sites), site.random())
+		site.dimensions.renumber(&m.Sites[i])
+		for j, o := range l.dimensions.origins(site.dimensions, m.Schema) {
+			if o.from != none && !o.zero {
+				l.dimensions[j].include(site.dimensions[o.from].ruler)
+			}
+		}
+		all = append(all, site)
+	}
+	for i, site := range all {
+		site.settings = l.settings
+		site.move(l.dimensions, l.dimensions.origins(site.dimensions, m.Schema))
+		for _, c := range site.clusters {
+			c.sites, c.tryFuse = []int{i}, true
+		}
+		l.pool.append(site.pool)
+		l.rows, l.discarded, clusters = l.rows+site.rows, l.discarded+site.discarded, append(clusters, site.clusters)
+	}
+	return clusters
+}
+
+// renumber gives a site's dimensions their sources in the united schema.
+func (l layout) renumber(site *accrete.Site) {
+	for j, d := range l {
+		if l[j].input = site.Inputs[d.input]; d.category != numeric {
+			l[j].category = site.Categories[d.input][d.category]
+		}
+	}
+}
+
+// include makes r describe another site's values as well.
+func (r *ruler) include(other ruler) {
+	step := min(cmp.Or(r.step, other.step), cmp.Or(other.step, r.step))
+	if other.scale > r.scale || *r == (ruler{}) {
+		*r = other
+	}
+	r.step = step
+}
+
+// dissolveBlends shares out each cluster that another site knows to be several. Matched
+// with one of those, it would draw in the rest.
+func (l *learner) dissolveBlends(sites [][]*cluster, random *rand.Rand) {
+	const judges = 8 // the sites with the most clusters, so that time is linear in sites
+	order := ranking(tabulate(len(sites), func(i int) float64 { return -float64(len(sites[i])) }))
+	for _, judge := range order[:min(judges, len(order))] {
+		for i := range sites {
+			if i != judge {
+				sites[i] = slices.DeleteFunc(sites[i], func(c *cluster) bool { return l.dissolve(c, sites[judge], random) })
+			}
+		}
+	}
+}
+
+// dissolve gives c to those of the others whose means it covers, if it is a blend of them
+// and they rest on more rows or more columns. It reports whether it did.
+func (l *learner) dissolve(c *cluster, others []*cluster, random *rand.Rand) bool {
+	const covers = 6 // a squared distance
+	centres := means(others, len(l.dimensions))
+	blankUnknown(centres, &c.total)
+	distances := c.distances(centres)
+	parts := pick(others, where(len(others), func(k int) bool {
+		return distances[k] < covers+2*chanceGap(c, others[k]) && slices.ContainsFunc(centres.Row(k), isPresent)
+	}))
+	rows, wider := 0.0, false
+	for _, part := range parts {
+		rows += part.total.rows
+		wider = wider || slices.ContainsFunc(where(len(l.dimensions), part.total.knows), func(j int) bool { return !c.total.knows(j) })
+	}
+	if len(parts) < 2 || rows < c.total.rows && !wider {
+		return false
+	}
+	shares := sharesOf(c.gaussian, &c.total, parts, random)
+	if floats.Max(shares) >= nearlyAll {
+		return false
+	}
+	bequeath(&c.archive, parts, shares)
+	for k, part := range parts {
+		if shares[k] >= 0.05 {
+			part.sites = append(part.sites, c.sites...)
+		}
+	}
+	return true
+}
+
+// match groups the sites' clusters, with at most one of each site in a group.
+func (l *learner) match(sites [][]*cluster) (groups [][]*cluster, err error) {
+	const unseen = 1e-6 // the least weight
+	width := len(l.dimensions)
+	matching, err := match.Fit(tabulate(len(sites), func(i int) match.Site {
+		site := match.Site{Name: strconv.Itoa(i)}
+		for _, c := range sites[i] {
+			site.Atoms = append(site.Atoms, c.mean)
+			site.Weights = append(site.Weights, tabulate(width, func(j int) float64 { return max(min(c.total.rowsIn(j), 1), unseen) }))
+		}
+		return site
+	}), match.Options{Seed: l.seed})
+	if err != nil {
+		return nil, err
+	}
+	for _, component := range matching.Components() {
+		var group []*cluster
+		for _, member := range component.Members {
+			site, err := strconv.Atoi(member.Site)
+			if err != nil {
+				return nil, err
+			}
+			group = append(group, sites[site][member.Atom])
+		}
+		groups = append(groups, group)
+	}
+	return groups, nil
+}
+
+// poolMatch unites those members of a match that are one cluster. Means alone cannot
+// tell crossed needles apart, nor say how near is near for sites that share little.
+func (l *learner) poolMatch(members []*cluster, random *rand.Rand) (pooled []*cluster) {
+	for _, c := range members {
+		if at := slices.IndexFunc(pooled, func(d *cluster) bool { return !l.distinct(d, c, nil, nil, random) }); at >= 0 {
+			pooled[at].absorb(c, l.dimensions)
+		} else {
+			pooled = append(pooled, c)
+		}
+	}
+	return pooled
+}
+
+// finishMerge numbers the clusters afresh, fits them to the pool and lists them.
+func (l *learner) finishMerge(random *rand.Rand) []accrete.Part {
+	l.retire(l.poolCap(len(l.dimensions))/2, random)
+	l.nextID = len(l.clusters)
+	return tabulate(len(l.clusters), func(k int) accrete.Part {
+		c := l.clusters[k]
+		c.id, c.examined, c.surprise = k, 0, 0
+		slices.Sort(c.sites)
+		return accrete.Part{Type: "cluster", Name: strconv.Itoa(k), Sites: slices.Compact(c.sites)}
+	})
+}

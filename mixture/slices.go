@@ -1,0 +1,102 @@
+package mixture
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"example.com/accrete/internal/linalg"
+)
+
+func tabulate[T any](n int, value func(i int) T) []T {
+	values := make([]T, n)
+	for i := range n {
+		values[i] = value(i)
+	}
+	return values
+}
+
+// where returns the numbers below n that pass the test.
+func where(n int, test func(i int) bool) (passed []int) {
+	for i := range n {
+		if test(i) {
+			passed = append(passed, i)
+		}
+	}
+	return passed
+}
+
+func pick[T any](values []T, indices []int) []T {
+	return tabulate(len(indices), func(i int) T { return values[indices[i]] })
+}
+
+// ranking returns the indices of the values, least first.
+func ranking(values []float64) []int {
+	order := tabulate(len(values), func(i int) int { return i })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+	return order
+}
+
+// choose returns at most n of the indices, at random.
+func choose(indices []int, n int, random *rand.Rand) []int {
+	chosen := slices.Clone(indices)
+	for i := range min(n, len(chosen)) {
+		j := i + random.IntN(len(chosen)-i)
+		chosen[i], chosen[j] = chosen[j], chosen[i]
+	}
+	return chosen[:min(n, len(chosen))]
+}
+
+func pickRows(m linalg.Matrix, rows []int) linalg.Matrix {
+	picked := linalg.New(len(rows), m.Cols)
+	for i, row := range rows {
+		copy(picked.Row(i), m.Row(row))
+	}
+	return picked
+}
+
+func pickColumns(m linalg.Matrix, columns []int) linalg.Matrix {
+	picked := linalg.New(m.Rows, len(columns))
+	for i := range m.Rows {
+		from, to := m.Row(i), picked.Row(i)
+		for j, column := range columns {
+			to[j] = from[column]
+		}
+	}
+	return picked
+}
+
+// stack appends the rows of b to those of a. Neither may be a slice of a wider matrix.
+func stack(a, b linalg.Matrix) linalg.Matrix {
+	return linalg.Matrix{Rows: a.Rows + b.Rows, Cols: b.Cols, Stride: b.Cols, Data: append(a.Data, b.Data...)}
+}
+
+func transposed(m linalg.Matrix) linalg.Matrix {
+	t := linalg.New(m.Cols, m.Rows)
+	linalg.Transpose(t, m)
+	return t
+}
+
+// present returns the cells of a column that are not missing.
+func present(m linalg.Matrix, column int) []float64 {
+	values := make([]float64, 0, m.Rows)
+	for i := range m.Rows {
+		if v := m.Data[i*m.Stride+column]; !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func hasBlank(row []float64) bool { return math.IsNaN(linalg.Dot(row, row)) }
+
+func normals(rows, cols int, random *rand.Rand) linalg.Matrix {
+	m := linalg.New(rows, cols)
+	for i := range m.Data {
+		m.Data[i] = random.NormFloat64()
+	}
+	return m
+}
+
+func isPresent(v float64) bool { return !math.IsNaN(v) }

@@ -1,0 +1,109 @@
+package mixture
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"example.com/accrete/internal/kmeans"
+	"example.com/accrete/internal/linalg"
+)
+
+// A trial decides whether some points are one cluster.
+type trial struct {
+	columns    linalg.Matrix // a row for each dimension that varies, standardised
+	principal  *view
+	separation float64
+	random     *rand.Rand
+}
+
+// newTrial takes points without blanks, whose columns are the given dimensions.
+func (l *learner) newTrial(points linalg.Matrix, dimensions []int, random *rand.Rand) *trial {
+	columns := transposed(points)
+	varying := where(columns.Rows, func(j int) bool {
+		return slices.ContainsFunc(columns.Row(j), func(v float64) bool { return v != columns.Row(j)[0] })
+	})
+	t := &trial{columns: pickRows(columns, varying), separation: l.separation, random: random}
+	for at, j := range varying {
+		column, grain := t.columns.Row(at), l.dimensions[dimensions[j]].grain()
+		if mean, sd := stat.PopMeanStdDev(column, nil); grain > 1e-3*sd {
+			for i := range column {
+				column[i] += grain*random.NormFloat64() - mean
+			}
+		}
+		mean, sd := stat.PopMeanStdDev(column, nil)
+		floats.AddConst(-mean, column)
+		floats.Scale(1/max(sd, 1e-150), column)
+	}
+	const mostAxes, rowsPerAxis = 32, 8
+	t.principal = principalView(t.columns, min(mostAxes, max(2, points.Rows/rowsPerAxis)), random)
+	return t
+}
+
+// views returns the views in which to look, given one along a telling direction.
+// A mixture in all dimensions has too many parameters for a sample to pay for.
+func (t *trial) views(direction func() []float64) (views []*view) {
+	axes := t.principal.axes.Rows
+	for _, n := range slices.Compact([]int{min(axes, 2), min(axes, 5), axes}) {
+		views = append(views, t.principal.first(n))
+	}
+	if axes > 1 {
+		views = append(views, t.principal.along(direction()))
+	}
+	// Principal axes miss a gap in a column that goes with no other.
+	order := ranking(tabulate(t.columns.Rows, func(j int) float64 { return unimodality(t.columns.Row(j)) }))
+	for _, n := range []int{1, 3} {
+		if n < len(order) {
+			v := principalView(pickRows(t.columns, order[:n]), n, t.random)
+			v.cost = float64(n) * math.Log(float64(len(order)))
+			views = append(views, v)
+		}
+	}
+	return views
+}
+
+// explore returns the points of each cluster, if there are from two to most.
+func (t *trial) explore(most int) (groups [][]int) {
+	if t.principal.axes.Rows == 0 {
+		return nil
+	}
+	best := 0.0
+	for i, v := range t.views(func() []float64 { return t.principal.pursue(t.random) }) {
+		// Two halves of a row or grid of clusters are no better than the whole.
+		points, counts := v.points(), []int{2, 4}
+		if i < 2 {
+			counts = []int{2, 3, 7}
+		}
+		for _, k := range counts {
+			if k > most || k*leastRows > points.Rows {
+				break
+			}
+			start := kmeans.Fit(points, kmeans.Options{K: k, Seed: t.random.Uint64(), Steps: 3})
+			for _, ownShapes := range []bool{false, true} {
+				p := newPartition(v, start.Labels, k, ownShapes, t.separation)
+				if gain := p.improve(best); gain > best && len(p.groups()) > 1 {
+					best, groups = gain, p.groups()
+				}
+			}
+		}
+	}
+	return groups
+}
+
+// confirm reports whether the points on sides 0 and 1 are two clusters.
+func (t *trial) confirm(sides []int) bool {
+	if t.principal.axes.Rows == 0 || !slices.Contains(sides, 0) || !slices.Contains(sides, 1) {
+		return false
+	}
+	for _, v := range t.views(func() []float64 { return t.principal.between(sides) }) {
+		for _, ownShapes := range []bool{false, true} {
+			if p := newPartition(v, sides, 2, ownShapes, t.separation); p.improve(0) > 0 && p.keeps(sides) {
+				return true
+			}
+		}
+	}
+	return false
+}
