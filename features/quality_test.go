@@ -19,6 +19,29 @@ import (
 	"example.com/accrete/synth"
 )
 
+func TestQualityOfMergingFiveSites(t *testing.T) {
+	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
+		truth, random := synth.Planted{Features: 20, Family: family}.Components(), newRandom(1)
+		var sites []*accrete.Model
+		var seen [][]float64
+		known := map[int]bool{}
+		for site := range uint64(5) {
+			var own [][]float64
+			for _, k := range random.Perm(len(truth))[:8] {
+				if own = append(own, truth[k]); !known[k] {
+					seen, known[k] = append(seen, truth[k]), true
+				}
+			}
+			sites = append(sites, learn(t, params, madeOf(own, 2000, family == "binary", site)))
+		}
+		wantRecovery(t, merged(t, sites...), seen, 0.99)
+		for i := range sites {
+			sites[i] = rowFree(t, sites[i])
+		}
+		wantRecovery(t, merged(t, sites...), seen, 0.99)
+	})
+}
+
 func TestQualityManyFeatures(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		for _, count := range []int{20, 30} {

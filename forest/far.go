@@ -109,7 +109,7 @@ func (t *task) takeProbe() {
 
 // reviewProbe scores the probe on a labelled row, if its turn has come.
 func (t *task) reviewProbe(p *poll, j judge) {
-	if t.probe.age%((t.probe.life+probeScorings-1)/probeScorings) != 0 {
+	if len(t.probe.lifetime) == 0 || t.probe.age%((t.probe.life+probeScorings-1)/probeScorings) != 0 {
 		return
 	}
 	t.pollFar(p, t.probe.panel)

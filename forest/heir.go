@@ -1,8 +1,6 @@
 package forest
 
 import (
-	"math"
-	"slices"
 	"sync"
 )
 
@@ -67,6 +65,8 @@ func (h *heir) grow() {
 	h.inheritSettings()
 	h.readRecent()
 	h.inheritDemons()
+	h.inheritErrors(func(t *task) *demon { return &t.near })
+	h.inheritErrors(func(t *task) *demon { return &t.far })
 	h.takeProbe()
 	h.measure()
 }
@@ -130,9 +130,24 @@ func (h *heir) inheritDemons() {
 	}
 }
 
+// inheritErrors samples the parents' residuals, which span more of the stream than the
+// rehearsal does.
+func (h *heir) inheritErrors(of func(*task) *demon) {
+	var rows float64
+	for _, p := range h.parents {
+		rows += float64(p.task.sequence.rows)
+	}
+	for _, p := range h.parents {
+		sizes := of(p.task).residuals.sorted
+		n := min(len(sizes), int(rehearsedRows*float64(p.task.sequence.rows)/rows))
+		for range n {
+			of(h.task).residuals.add(sizes[h.rng.below(len(sizes))])
+		}
+	}
+}
+
 func (h *heir) rehearse() {
 	lending := h.duty == wholeTask && h.transfer && h.gate != nil
-	standIns := 0.0
 	for _, row := range h.rehearsal {
 		from, p := row.slot(), &h.side
 		label := from.value
@@ -143,7 +158,6 @@ func (h *heir) rehearse() {
 		h.poll(p, true)
 		h.task.learn(p, label, from.weight, nil, lending)
 		h.store.slots[h.recent.latest(1)[0]].standIn = from.standIn
-		standIns += float64(bit(from.standIn))
 		h.measure()
 		h.keepToBudget()
 	}
@@ -151,31 +165,4 @@ func (h *heir) rehearse() {
 	for _, p := range h.parents {
 		h.probe.settled += p.task.probe.settled
 	}
-	if h.numeric {
-		share := standIns / float64(max(len(h.rehearsal), 1))
-		h.near.doubt(h.parents, func(t *task) *demon { return &t.near }, share)
-		h.far.doubt(h.parents, func(t *task) *demon { return &t.far }, share)
-	}
-}
-
-// doubt widens a demon's intervals towards its parents', by the share of stand-ins in
-// its rehearsal, whose targets are easier to predict than real ones.
-func (d *demon) doubt(parents []*parent, of func(*task) *demon, share float64) {
-	var variance, rows float64
-	for _, p := range parents {
-		n := float64(p.task.sequence.rows)
-		rows += n
-		variance += n / rows * (of(p.task).variance - variance)
-	}
-	if d.variance == 0 {
-		d.variance = variance
-		return
-	}
-	variance = d.variance + share*max(variance-d.variance, 0)
-	// The spread has a part in proportion to the demon's error, which now grows too.
-	widening := math.Pow(variance/d.variance, 0.375)
-	for i, size := range d.residuals.latest {
-		d.residuals.latest[i] = clamp(size*widening, 0, largestValue)
-	}
-	d.variance, d.residuals.sorted = variance, slices.Sorted(slices.Values(d.residuals.latest))
 }

@@ -1,8 +1,14 @@
 package forest
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strconv"
+
+	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/huddle"
@@ -14,9 +20,11 @@ const (
 )
 
 // A mimic draws stand-ins: it divides rows into small groups of like ones, and gives
-// each row values drawn from its group's, column by column.
+// each row values drawn from its group's. This is the condensation of Aggarwal and Yu
+// (2004), with noise added.
 type mimic struct {
 	*task
+	secret  *rand.Rand
 	overall []summary // by feature
 	sway    []float64 // by feature: its weight in telling rows apart
 }
@@ -34,7 +42,7 @@ func (s *summary) add(v float64) {
 func (s *summary) sd() float64 { return math.Sqrt(s.squares / max(s.n, 1)) }
 
 func newMimic(t *task, slots []int32) *mimic {
-	m := &mimic{task: t}
+	m := &mimic{task: t, secret: t.secretRandom(slots)}
 	record := &t.lifetime.record
 	mean := sum(record.gains) / float64(max(len(record.gains), 1))
 	for j := range t.features.list {
@@ -42,6 +50,22 @@ func newMimic(t *task, slots []int32) *mimic {
 	}
 	m.summarise(m.overall, slots)
 	return m
+}
+
+// secretRandom is seeded by the rows themselves. Were it by the model's seed, anyone
+// could repeat the draws and solve for the rows.
+func (t *task) secretRandom(slots []int32) *rand.Rand {
+	hash := sha256.New()
+	var bytes []byte
+	for _, at := range slots {
+		e := t.example(at)
+		bytes = binary.LittleEndian.AppendUint64(bytes[:0], math.Float64bits(e.value))
+		for _, v := range e.x {
+			bytes = binary.LittleEndian.AppendUint32(bytes, math.Float32bits(v))
+		}
+		hash.Write(bytes)
+	}
+	return rand.New(rand.NewChaCha8([sha256.Size]byte(hash.Sum(nil))))
 }
 
 // given reports whether a cell has a value. A sparse feature's zero is none.
@@ -94,66 +118,79 @@ func (m *mimic) embed(x []float32) []float32 {
 	return point
 }
 
-// replace overwrites a group's rows with stand-ins. Fewer rows than make a group keep
-// no inputs at all.
-func (m *mimic) replace(group []int32, teacher grove) {
+// A stand-in lies from its group's mean by a random blend of the rows' own departures,
+// which keeps how columns vary together, and by independent noise, so that the
+// stand-ins do not span the rows. The squares of the two shares sum to about 1.
+const blendShare, noiseShare = 0.89, 0.45
+
+// replace overwrites a group's rows with stand-ins.
+func (m *mimic) replace(group []int32) {
 	columns := make([]summary, len(m.features.list))
 	m.summarise(columns, group)
 	var target, weight summary
-	var rows [][]float32
+	var rows []example
+	var drawn [][]float32
 	for _, at := range group {
 		e := m.example(at)
 		target.add(e.value)
 		weight.add(float64(e.weight))
-		rows = append(rows, e.x)
+		rows, drawn = append(rows, e), append(drawn, slices.Clone(e.x))
 	}
-	shuffle(rows, &m.rng) // which parts blanks from labels
-	for j := range columns {
-		m.redraw(rows, j, columns[j])
-	}
+	m.deal(drawn)
 	for i, at := range group {
-		row := &m.store.slots[at]
-		row.x, row.weight, row.standIn = rows[i], float32(weight.mean), true
-		if m.numeric {
-			row.value = m.label(row.x, teacher, target)
+		blend, row := m.blend(len(rows)), &m.store.slots[at]
+		row.x, row.value, row.weight, row.standIn = drawn[i], target.mean, float32(weight.mean), true
+		for j := range row.x {
+			row.x[j] = m.redraw(row.x[j], j, columns[j], rows, blend)
+		}
+		for k, e := range rows {
+			row.value += blend[k] * (e.value - target.mean)
+		}
+		if len(rows) < leastGroup {
+			row.value, _ = strconv.ParseFloat(strconv.FormatFloat(target.mean, 'g', 2, 64), 64) // it was a number
 		}
 	}
 }
 
-// redraw replaces one feature's values in a group's rows.
-func (m *mimic) redraw(rows [][]float32, j int, from summary) {
-	f := &m.features.list[j]
-	if f.categorical || f.sparse {
-		for i := range rows {
-			other := rows[m.rng.below(i+1)]
-			rows[i][j], other[j] = other[j], rows[i][j]
-		}
-	}
-	if from.n < leastValues {
-		from = m.overall[j]
-	}
-	for _, x := range rows {
-		switch {
-		case !f.given(x[j]):
-		case len(rows) < leastGroup || from.n < leastValues:
-			x[j] = float32(math.NaN())
-		case !f.categorical:
-			normal := math.Sqrt2 * math.Erfinv(0.998*(2*m.rng.share()-1))
-			x[j] = float32(clamp(from.mean+normal*from.sd(), -largestValue, largestValue))
+// deal shuffles a group's rows, which parts their blanks from their labels, and then
+// each column of categories or words.
+func (m *mimic) deal(rows [][]float32) {
+	m.secret.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+	for j, f := range m.features.list {
+		if f.categorical || f.sparse {
+			m.secret.Shuffle(len(rows), func(a, b int) { rows[a][j], rows[b][j] = rows[b][j], rows[a][j] })
 		}
 	}
 }
 
-// label returns a stand-in's numeric target: the teacher's answer, held near enough
-// to the group's mean that it cannot be a lone extreme value.
-func (m *mimic) label(x []float32, teacher grove, group summary) float64 {
-	if group.n < leastGroup {
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(group.mean, 'g', 2, 64), 64) // it was a number
-		return rounded
+// blend returns a random weight for each of n rows' departures from their mean.
+func (m *mimic) blend(n int) []float64 {
+	weights := make([]float64, n)
+	for k := range weights {
+		weights[k] = m.secret.NormFloat64()
 	}
-	p := &m.side
-	p.spare.resize(cohortVotes, 1)
-	p.ends = teacher.vote(x, p.spare, p.ends)
-	vote, reach := p.spare.row(leafVote)[0], 1.8*group.sd()
-	return clamp(vote+0.02*(group.mean-vote), group.mean-reach, group.mean+reach)
+	floats.AddConst(-sum(weights)/float64(n), weights)
+	scale(weights, blendShare*math.Sqrt(float64(n-1)/float64(n)/(dot(weights, weights)+1e-100)))
+	return weights
+}
+
+// redraw returns what takes the place of v, which is feature j of a stand-in. Rows too
+// few to make a group keep no inputs at all.
+func (m *mimic) redraw(v float32, j int, column summary, rows []example, blend []float64) float32 {
+	f, shift := &m.features.list[j], 0.0
+	switch {
+	case len(rows) < leastGroup || f.given(v) && m.overall[j].n < leastValues:
+		return float32(math.NaN())
+	case !f.given(v) || f.categorical:
+		return v
+	case column.n < leastValues:
+		column = m.overall[j]
+	default:
+		for k, e := range rows {
+			if f.given(e.x[j]) {
+				shift += blend[k] * (float64(e.x[j]) - column.mean)
+			}
+		}
+	}
+	return float32(clamp(column.mean+shift+noiseShare*column.sd()*m.secret.NormFloat64(), -largestValue, largestValue))
 }

@@ -112,3 +112,50 @@ func TestQualityWithAnAbsentModality(t *testing.T) {
 		atMost(t, "points lost", alone-grouped, 2)
 	}
 }
+
+// share deals a table's rows out to sites, and returns their forests.
+func share(rows *accrete.Table, sites int, siteOf func(row int) int) []*accrete.Model {
+	var models []*accrete.Model
+	for site := range sites {
+		part := new(accrete.Table)
+		for _, c := range rows.Columns {
+			var cells []string
+			for i := range rows.Len() {
+				if siteOf(i)%sites == site {
+					cells = append(cells, c.Cell(i))
+				}
+			}
+			part.Columns = append(part.Columns, accrete.Column{Name: c.Name, Text: cells})
+		}
+		models = append(models, learn(accrete.Spec{}, part))
+	}
+	return models
+}
+
+func inTurn(row int) int { return row }
+
+func TestQualityOfMergingSplitClasses(t *testing.T) {
+	slow(t)
+	train, test := holdOut(public(t, "letter"), 4000)
+	sites := share(train, 3, func(row int) int { return int(target(train).Cell(row)[0]) })
+	atLeast(t, "accuracy", accuracy(merged(sites...), test), 95)
+	atLeast(t, "accuracy from row-free sites", accuracy(merged(rowFree(sites[0]), rowFree(sites[1]), rowFree(sites[2])), test), 88)
+}
+
+// One forest of all the rows scores 96.6.
+func TestQualityOfMergingShards(t *testing.T) {
+	slow(t)
+	train, test := holdOut(public(t, "letter"), 4000)
+	atLeast(t, "accuracy", accuracy(merged(share(train, 4, inTurn)...), test), 96.6-1.5)
+}
+
+func TestQualityOfMergingShardsUnderDrift(t *testing.T) {
+	for _, name := range []string{"elec2", "interchanging_rbf"} {
+		t.Run(name, func(t *testing.T) {
+			slow(t)
+			past, coming := holdOut(public(t, name).Slice(0, 6000), 700)
+			sites := share(past, 4, inTurn)
+			atLeast(t, "points against a site", running(merged(sites...), coming)-running(sites[3], coming), -1.5)
+		})
+	}
+}

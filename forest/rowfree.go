@@ -26,6 +26,11 @@ func (f *forest) DropRows() {
 		}
 		return moved
 	}}})
+	for t := range f.all() {
+		// Its copies of the trees would nearly double the file. The next row renews it.
+		t.probe.panel, t.probe.life = panel{linear: t.probe.linear}, 1
+		t.measure()
+	}
 	for i, t := range f.tasks {
 		if t != nil {
 			t.watch.alignments = old.tasks[i].watch.alignments
@@ -65,40 +70,22 @@ func (f *forest) forgetFirstValues() (moves []float64) {
 // disguise overwrites each labelled row that the task refers to with a stand-in, and
 // lets go of the others.
 func (t *task) disguise() {
-	t.unlabelled = reservoir{}
 	const shuffledRows = 64
-	for block := range slices.Chunk(t.recent.latest(t.recent.len()), shuffledRows) {
-		shuffle(block, &t.rng)
-	}
+	t.unlabelled = reservoir{}
 	strata := t.strata()
-	var all []int32
-	for _, s := range strata {
-		all = append(all, s.slots...)
+	m := newMimic(t, slices.Concat(strata...))
+	for block := range slices.Chunk(t.recent.latest(t.recent.len()), shuffledRows) {
+		m.secret.Shuffle(len(block), func(a, b int) { block[a], block[b] = block[b], block[a] })
 	}
-	m := newMimic(t, all)
-	for _, s := range strata {
-		for _, kin := range t.byClass(s.slots) {
-			m.divide(kin, func(group []int32) { m.replace(group, s.teacher) })
+	for _, stratum := range strata {
+		for _, kin := range t.byClass(stratum) {
+			m.divide(kin, m.replace)
 		}
 	}
 }
 
-func shuffle[T any](s []T, rng *random) {
-	for i := range s {
-		j := rng.below(i + 1)
-		s[i], s[j] = s[j], s[i]
-	}
-}
-
-// A stratum is some rows of one concept, with the trees that know it best.
-type stratum struct {
-	slots   []int32
-	teacher grove
-}
-
-// strata sorts the task's real rows by setting. Those of a setting with too few, or
-// of none, come last.
-func (t *task) strata() []stratum {
+// strata sorts the task's real rows by setting, so that concepts are not blended.
+func (t *task) strata() [][]int32 {
 	listed := make([]bool, len(t.store.slots))
 	unlisted := func(slots ...[]int32) (fresh []int32) {
 		for _, at := range slices.Concat(slots...) {
@@ -108,52 +95,45 @@ func (t *task) strata() []stratum {
 		}
 		return fresh
 	}
-	var strata []stratum
+	var strata [][]int32
 	for _, d := range t.settings.dormant {
-		strata = append(strata, stratum{unlisted(d.reservoir.slots), d.trees})
+		strata = append(strata, unlisted(d.reservoir.slots))
 	}
-	rest := t.recent.latest(t.recent.len())
-	if active := t.settings.active; active != nil && len(strata) > 0 && len(active.trees) > 0 {
-		strata = append(strata, stratum{unlisted(active.reservoir.slots), active.trees})
-	} else if active != nil {
-		rest = slices.Concat(rest, active.reservoir.slots)
+	var present []int32
+	if t.settings.active != nil {
+		present = t.settings.active.reservoir.slots
 	}
-	last := stratum{unlisted(t.reservoir.slots, rest), t.lifetime.trees}
-	strata = slices.DeleteFunc(strata, func(s stratum) bool {
-		few := len(s.slots) < leastGroup || len(s.teacher) == 0
-		if few {
-			last.slots = append(last.slots, s.slots...)
-		}
-		return few
-	})
-	if len(last.slots) < leastGroup && len(strata) > 0 {
-		strata[0].slots = append(strata[0].slots, last.slots...)
-		return strata
+	if len(strata) > 0 {
+		strata = append(strata, unlisted(present))
 	}
-	return append(strata, last)
+	return poolSmall(append(strata, unlisted(t.reservoir.slots, present, t.recent.latest(t.recent.len()))))
 }
 
-// byClass sorts rows by class. Classes too rare to fill a group go together, and
-// with another if they are still too few.
 func (t *task) byClass(slots []int32) [][]int32 {
 	classes := make([][]int32, t.outputs)
 	for _, at := range slots {
 		output := t.store.slots[at].output
 		classes[output] = append(classes[output], at)
 	}
-	var rare []int32
-	classes = slices.DeleteFunc(classes, func(kin []int32) bool {
-		if len(kin) < leastGroup {
-			rare = append(rare, kin...)
+	return poolSmall(classes)
+}
+
+// poolSmall joins the sets of rows that are too small to fill a group, and adds them
+// to another if they are still too few.
+func poolSmall(sets [][]int32) [][]int32 {
+	var rest []int32
+	sets = slices.DeleteFunc(sets, func(set []int32) bool {
+		if len(set) < leastGroup {
+			rest = append(rest, set...)
 		}
-		return len(kin) < leastGroup
+		return len(set) < leastGroup
 	})
 	switch {
-	case len(rare) == 0:
-	case len(rare) < leastGroup && len(classes) > 0:
-		classes[0] = append(classes[0], rare...)
+	case len(rest) == 0:
+	case len(rest) < leastGroup && len(sets) > 0:
+		sets[0] = append(sets[0], rest...)
 	default:
-		classes = append(classes, rare)
+		sets = append(sets, rest)
 	}
-	return classes
+	return sets
 }

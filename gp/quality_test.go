@@ -52,6 +52,13 @@ func TestQualityOnBanana(t *testing.T) {
 	}
 }
 
+func TestQualityOfMergingBananaHalves(t *testing.T) {
+	spec, rows := accrete.Spec{Target: "label", Goal: accrete.Classify, Batch: 100}, public(t, "banana_train")
+	left, right := trained(t, spec, rows.Slice(0, 200)), trained(t, spec, rows.Slice(200, 400))
+	wantBetween(t, "accuracy", accuracy(merged(left, right), public(t, "banana_test")), 0.89, 1)
+	wantBetween(t, "accuracy from row-free sites", accuracy(merged(rowFree(left), rowFree(right)), public(t, "banana_test")), 0.89, 1)
+}
+
 func TestQualityOnMagnetometer(t *testing.T) {
 	m := trained(t, accrete.Spec{Target: "field", Batch: 1000}, public(t, "magnetometer_train"))
 	wantBetween(t, "RMSE", rmse(m, public(t, "magnetometer_test")), 0, 6)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
@@ -33,6 +34,7 @@ func (p *process) DropRows() {
 	rows := p.heldRows()
 	p.blurPrior(rows)
 	candidates, favour := p.synthesise(rows, random)
+	p.favourNearest(candidates, favour)
 	chosen := choosePivots(p.kernel, p.basis.metric.place(candidates), favour, l.inducing)
 	p.moveBasis(slices.Concat(p.basis.rows, candidates), each(chosen, func(i int) int { return p.basis.len() + i }))
 	p.converged().evict(0, random)
@@ -110,6 +112,16 @@ func (p *process) synthesise(rows [][]float64, random *rand.Rand) (points [][]fl
 		favour = append(append(favour, centreFavour), slices.Repeat([]float64{1}, len(group))...)
 	}
 	return points, favour
+}
+
+// favourNearest marks the candidate nearest each inducing point, since what is frozen
+// is lost as far as those points move.
+func (p *process) favourNearest(candidates [][]float64, favour []float64) {
+	const nearestFavour = 1000
+	distances := p.basis.distances(p.basis.metric.place(candidates))
+	for i := range distances.Rows {
+		favour[floats.MinIdx(distances.Row(i))] = nearestFavour
+	}
 }
 
 // imitate returns a typical cell for a group of rows with these values, and then a

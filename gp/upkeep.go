@@ -38,12 +38,17 @@ func (p *process) relearn(inducing int, random *rand.Rand) *fit {
 	return p.retune(p.takeStock(), inducing, random)
 }
 
-// retune moves the inducing points and the hyperparameters, unless too few examples
-// speak for all the rows that are frozen.
+// starved reports whether too few examples speak for all the rows that are frozen, as
+// they do for a while after DropRows.
+func (p *process) starved() bool {
+	l := p.limits()
+	return p.evicted && int64(len(p.examples)) < max(int64(min(leastRows, l.period)/4), min(int64(l.replay), p.rows/4))
+}
+
+// retune moves the inducing points and the hyperparameters, if there is enough to go by.
 func (p *process) retune(e effort, inducing int, random *rand.Rand) *fit {
-	if p.evicted && len(p.examples) < min(leastRows, p.limits().period)/4 {
+	if p.starved() && p.basis.len() <= inducing {
 		e.rounds = 0
-		p.reselect(inducing, random)
 	}
 	for range e.rounds {
 		p.reselect(inducing, random)
