@@ -75,7 +75,10 @@ func (c *cluster) watch(distance, cells float64) {
 	c.surprise = max(0, c.surprise+min((distance-cells)/math.Sqrt(2*cells), most)-allowance)
 }
 
-func (c *cluster) surprised() bool { return c.surprise > 40 }
+// surprised waits for a fair number of rows, as some data never quite fits.
+func (c *cluster) surprised() bool {
+	return c.surprise > 40 && c.total.rows-c.examined >= min(c.examined/4, keptRows/2)
+}
 
 // A scoring relates some rows to the clusters. Its matrices have a row for each cluster.
 type scoring struct {

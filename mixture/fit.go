@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/accrete/internal/linalg"
 )
 
@@ -12,7 +14,6 @@ import (
 type assignment struct {
 	scoring
 	shares linalg.Matrix // by cluster, then row
-	fit    float64       // the log likelihood of the rows that are not strays
 
 	// owners holds a cluster for each row, or none for a stray. They are drawn by
 	// the shares, so that each cluster owns a fair sample even where two overlap.
@@ -20,8 +21,12 @@ type assignment struct {
 }
 
 func (l *learner) assign(s *sample, random *rand.Rand) *assignment {
+	return l.share(score(l.clusters, s.x), random)
+}
+
+func (l *learner) share(s scoring, random *rand.Rand) *assignment {
 	const negligible = -7 // log odds against the likeliest cluster
-	a := &assignment{scoring: score(l.clusters, s.x), shares: linalg.New(len(l.clusters), s.len()), owners: slices.Repeat([]int{none}, s.len())}
+	a := &assignment{scoring: s, shares: linalg.New(len(l.clusters), len(s.cells)), owners: slices.Repeat([]int{none}, len(s.cells))}
 	if len(l.clusters) == 0 {
 		return a
 	}
@@ -43,11 +48,8 @@ func (l *learner) assign(s *sample, random *rand.Rand) *assignment {
 				}
 			}
 		}
-		if a.fit += top; len(near) > 1 {
-			a.fit += math.Log(total)
-			for _, k := range near {
-				a.shares.Row(k)[i] /= total
-			}
+		for _, k := range near {
+			a.shares.Row(k)[i] /= total
 		}
 	}
 	return a
@@ -69,25 +71,51 @@ func (l *learner) gather(s *sample, shares []float64, c *cluster, random *rand.R
 	return summarise(picked, rows, l.block(), c, random)
 }
 
-// refit takes up to so many steps of EM, and returns the assignment that follows.
-func (l *learner) refit(steps int, random *rand.Rand) *assignment {
-	const enough = 1e-3 // gain in log likelihood for each row
-	a := l.assign(&l.pool, random)
-	for range steps {
+// A fitting is a run of EM on the pool. A change to one cluster seldom moves more than
+// its neighbours, so each step deals only with the clusters whose rows have changed.
+type fitting struct {
+	*assignment
+	scored []*gaussian             // behind the assignment
+	fitted map[*gaussian][]float64 // the shares that each was made from
+}
+
+// refit takes up to so many steps, and leaves f with the assignment that follows.
+func (l *learner) refit(f *fitting, steps int, random *rand.Rand) {
+	l.reassign(f, random)
+	for step := range steps {
+		fitted, moved := map[*gaussian][]float64{}, false
 		for k, c := range l.clusters {
-			c.total = l.gather(&l.pool, a.shares.Row(k), c, random)
-			c.total.add(&c.archive)
+			// Cells drawn for blanks improve with each step, even if the shares stand still.
+			shares, old := f.shares.Row(k), f.fitted[c.gaussian]
+			if old == nil || floats.Distance(shares, old, 1) > 0.005*floats.Sum(old) || step < 2 && c.tryFuse {
+				c.total, old, moved = l.gather(&l.pool, shares, c, random), slices.Clone(shares), true
+				c.total.add(&c.archive)
+				c.tune(l.dimensions)
+			}
+			fitted[c.gaussian] = old
+		}
+		if f.fitted = fitted; !moved {
+			return
 		}
 		l.prune()
-		for _, c := range l.clusters {
-			c.tune(l.dimensions)
-		}
-		before := a.fit
-		if a = l.assign(&l.pool, random); math.Abs(a.fit-before) < enough*float64(l.pool.len()) {
-			break
-		}
+		l.reassign(f, random)
 	}
-	return a
+}
+
+// reassign brings the assignment up to date, scoring only the Gaussians that are new.
+func (l *learner) reassign(f *fitting, random *rand.Rand) {
+	stale := where(len(l.clusters), func(k int) bool { return !slices.Contains(f.scored, l.clusters[k].gaussian) })
+	fresh := score(pick(l.clusters, stale), l.pool.x)
+	s := scoring{linalg.New(len(l.clusters), l.pool.len()), linalg.New(len(l.clusters), l.pool.len()), fresh.cells}
+	for k, c := range l.clusters {
+		from, row := &fresh, slices.Index(stale, k)
+		if row < 0 {
+			from, row = &f.scoring, slices.Index(f.scored, c.gaussian)
+		}
+		copy(s.distances.Row(k), from.distances.Row(row))
+		copy(s.odds.Row(k), from.odds.Row(row))
+	}
+	f.assignment, f.scored = l.share(s, random), tabulate(len(l.clusters), func(k int) *gaussian { return l.clusters[k].gaussian })
 }
 
 // prune removes the clusters that have too few rows, apart from the largest.

@@ -12,8 +12,8 @@ func Kind() accrete.Kind {
 		Params: []accrete.Param{
 			{Name: "max_clusters", Default: 100, Min: 1, Max: 1000, Doc: "the cap on the number of clusters"},
 			{
-				Name: "separation", Default: 0.3, Min: 0, Max: 10,
-				Doc: "how clearly apart clusters must be; 0 splits whatever is not Gaussian, 1 only what barely overlaps",
+				Name: "separation", Default: 1.0, Min: 0, Max: 10,
+				Doc: "how clearly apart clusters must be; 0 splits whatever is not Gaussian",
 			},
 		},
 		New:    func(config accrete.Config) (accrete.Learner, error) { return newLearner(config), nil },

@@ -98,11 +98,11 @@ func (l *learner) admit(s sample, random *rand.Rand) {
 // part, or sooner if the latest do not fit.
 func (l *learner) due() bool {
 	fresh, rows := l.pool.len()-l.settled, floats.Sum(l.sizes())
-	if float64(fresh) >= min(rows/8, mostFreshRows) {
+	if float64(fresh) >= min(max(rows/8, rows/3-64), mostFreshRows) {
 		return true
 	}
 	misfit := l.freshStrays >= max(2*leastRows, l.strays/2) || slices.ContainsFunc(l.clusters, (*cluster).surprised)
-	return misfit && fresh >= l.settled/32
+	return misfit && fresh >= l.settled/8
 }
 
 // sizes returns the number of rows in each cluster.

@@ -170,7 +170,7 @@ func (p *partition) groups() [][]int {
 		g := p.label(i)
 		groups[g] = append(groups[g], i)
 	}
-	return slices.DeleteFunc(groups, func(points []int) bool { return len(points) < leastRows })
+	return slices.DeleteFunc(groups, func(points []int) bool { return len(points) < max(leastRows, p.shares.Cols/100) })
 }
 
 // keeps reports whether most points of each side are still in its group, so that

@@ -26,7 +26,7 @@ func (d *dimension) grain() float64 {
 	case d.step == 0:
 		return 1e-3 * cmp.Or(math.Abs(d.centre), 1)
 	}
-	return max(d.step/2, 1.5*d.ties*d.scale, 1e-12*math.Abs(d.centre), 1e-100)
+	return max(d.step/2, 2.2*d.ties*d.scale, 1e-12*math.Abs(d.centre), 1e-100)
 }
 
 // survey updates the rulers from the rows of x.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	searchRounds = 8
-	searchSteps  = 12 // of EM after each change
+	searchRounds = 5
+	searchSteps  = 8 // of EM after each change
 )
 
 // search founds, splits and fuses clusters. It tests only those that have grown by a
@@ -29,14 +29,16 @@ func (l *learner) search(random *rand.Rand) {
 	if !tryStrays && !slices.ContainsFunc(l.clusters, func(c *cluster) bool { return c.trySplit }) {
 		return
 	}
-	before, a := l.ComponentIDs(), l.refit(2, random)
+	before, f := l.ComponentIDs(), new(fitting)
+	l.refit(f, 2, random)
 	for range searchRounds {
-		changed := l.splitAll(a, random)
-		if tryStrays = tryStrays && l.found(a.owned(none), random); changed || tryStrays {
-			changed, a = true, l.refit(searchSteps, random)
+		changed := l.splitAll(f.assignment, random)
+		if tryStrays = tryStrays && l.found(f.owned(none), random); changed || tryStrays {
+			changed = true
+			l.refit(f, searchSteps, random)
 		}
-		for l.clearHaze() || l.fuseAll(a, random) {
-			a = l.refit(searchSteps, random)
+		for l.clearHaze() || l.fuseAll(f.assignment, random) {
+			l.refit(f, searchSteps, random)
 		}
 		if !changed {
 			break
@@ -130,7 +132,11 @@ func sharesOf(g *gaussian, m *moments, parts []*cluster, random *rand.Rand) []fl
 	blankUnknown(x, m)
 	s, shares := score(parts, x), make([]float64, len(parts))
 	for i := range draws {
-		shares[s.likeliest(i)] += 1.0 / draws
+		odds := present(s.odds, i)
+		total := floats.LogSumExp(odds)
+		for k, v := range odds {
+			shares[k] += math.Exp(v-total) / draws
+		}
 	}
 	return shares
 }

@@ -1,0 +1,76 @@
+package mixture
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distmv"
+	"pgregory.net/rapid"
+
+	"example.com/accrete/internal/linalg"
+)
+
+// correlated returns rows whose columns go together, with uneven weights.
+func correlated(t *rapid.T, width int) sample {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	s := sample{linalg.New(30, width), tabulate(30, func(int) float64 { return 0.1 + random.Float64() })}
+	linalg.Mul(s.x, 1, normals(30, width, random), linalg.Plain, normals(width, width, random), linalg.Plain, 0)
+	return s
+}
+
+func summariseRows(s sample, from, to, block int) moments {
+	return summarise(s.pick(tabulate(to-from, func(i int) int { return from + i })), float64(to-from), block, nil, nil)
+}
+
+func TestMomentsOfPartsAddUpToThoseOfTheWhole(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		width := rapid.IntRange(1, 7).Draw(t, "width")
+		s, cut, block := correlated(t, width), rapid.IntRange(0, 30).Draw(t, "cut"), rapid.IntRange(1, width).Draw(t, "block")
+		m, rest := summariseRows(s, 0, cut, block), summariseRows(s, cut, 30, block)
+		m.add(&rest)
+		for i := range width {
+			x, first := present(s.x, i), i-i%block
+			for j := first; j < min(first+block, width); j++ {
+				want := stat.Covariance(x, present(s.x, j), s.weights) * (m.weight - 1) / m.weight
+				if got := m.cov.At(i, j-first); math.Abs(got-want) > 1e-9 || math.Abs(m.mean[i]-stat.Mean(x, s.weights)) > 1e-9 {
+					t.Fatalf("mean %d is %v and its covariance with %d is %v; want %v and %v", i, m.mean[i], j, got, stat.Mean(x, s.weights), want)
+				}
+			}
+		}
+	})
+}
+
+func TestDensityOfARowWithBlanksIsTheMarginal(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		width := rapid.IntRange(1, 7).Draw(t, "width")
+		s, block := correlated(t, width), rapid.IntRange(1, width).Draw(t, "block")
+		m := summariseRows(s, 0, 30, block)
+		g := newGaussian(&m, slices.Repeat(layout{{source{0, numeric}, ruler{step: 1e-9}}}, width), usualCaution)
+
+		cov := mat.NewSymDense(width, nil)
+		for i := range width {
+			for j := i - i%block; j < i; j++ {
+				cov.SetSym(i, j, m.cov.At(i, j%block)*30/(30+priorRows(usualCaution)))
+			}
+			cov.SetSym(i, i, m.variance(i))
+		}
+		whole, _ := distmv.NewNormal(m.mean, cov, nil)
+		kept := slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, width-1), 1, width, rapid.ID).Draw(t, "kept")))
+		marginal, _ := whole.MarginalNormal(kept, nil)
+		want := marginal.LogProb(pick(s.x.Row(0), kept)) + float64(len(kept))*math.Log(2*math.Pi)/2
+
+		x, got := linalg.New(1, width), []float64{0}
+		floats.AddConst(math.NaN(), x.Data)
+		for _, j := range kept {
+			x.Data[j] = s.x.At(0, j)
+		}
+		if g.measure(x, blankRows(x), new(linalg.Matrix), []float64{0}, got); !(math.Abs(got[0]-want) < 1e-6) {
+			t.Fatalf("the log density is %v; want %v", got[0], want)
+		}
+	})
+}
