@@ -71,12 +71,12 @@ func (b *binding) inferRoles() {
 			f.profile = new(profile)
 		}
 		if f.profile != nil {
-			f.inferRole(candidates == 1)
+			f.inferRole(candidates == 1, b.wantsText)
 		}
 	}
 }
 
-func (f *field) inferRole(alone bool) {
+func (f *field) inferRole(alone, wantsText bool) {
 	if f.role == roleEmpty && firstValue(f.cells) < f.cells.Len() {
 		if f.role = declaredRole(f.cells); f.role != roleEmpty {
 			f.profile = nil
@@ -85,6 +85,9 @@ func (f *field) inferRole(alone bool) {
 	}
 	if next := f.profile.with(f.cells); next != f.profile {
 		f.role, f.profile = next.role(cell.Trim(f.cells.Name), alone), next
+		if wantsText && (f.role == roleCategory || f.role == roleID) && (alone || next.words >= 3*next.cells && 2*next.phrases >= next.cells) {
+			f.role = roleText // short or repeated texts are better than none
+		}
 		if next.settled() {
 			f.profile = nil
 		}
