@@ -3,17 +3,9 @@ package topics
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"example.com/accrete"
-	"example.com/accrete/internal/linalg"
-)
-
-const (
-	labelWords = 10 // that name a topic
-	coreWords  = 50 // nearest its centre, of which they are the commonest
 )
 
 func (l *learner) Describe(*accrete.Schema) map[string]*accrete.Table {
@@ -26,52 +18,6 @@ func (l *learner) Describe(*accrete.Schema) map[string]*accrete.Table {
 		tables["steps"] = l.describeSteps()
 	}
 	return tables
-}
-
-// labels returns the words that name each topic.
-func (l *learner) labels() [][]int {
-	members, nearness := make([][]int, len(l.topics)), make([]float64, len(l.words))
-	vector := make([]float64, l.embedding.dimensions)
-	for i, w := range l.words {
-		if w.topic >= 0 {
-			members[w.topic] = append(members[w.topic], i)
-			nearness[i] = linalg.Dot(l.embedding.unitTo(vector, w.vector), l.topics[w.topic].sum)
-		}
-	}
-	// A name that fills one book says little about a library.
-	leastDocuments := min(3, l.documents/8)
-	isLocal := func(w int) bool { return l.words[w].documents < leastDocuments }
-	return each(members, func(list []int) []int {
-		if widespread := slices.DeleteFunc(slices.Clone(list), isLocal); len(widespread) >= labelWords {
-			list = widespread
-		}
-		slices.SortStableFunc(list, func(a, b int) int { return cmp.Compare(nearness[b], nearness[a]) })
-		return first(l.commonest(first(list, coreWords)), labelWords)
-	})
-}
-
-func first[T any](s []T, n int) []T { return s[:min(len(s), n)] }
-
-func (c *corpus) spell(list []int) string {
-	return strings.Join(each(list, func(w int) string { return c.words[w].text }), " ")
-}
-
-// coherence returns the mean normalised pointwise mutual information of the pairs
-// among some words: -1 if they never meet, 0 if by chance, and at most 1.
-func (c *corpus) coherence(list []int) float64 {
-	var sum, pairs float64
-	for i, a := range list {
-		for _, b := range list[:i] {
-			joint := float64(c.pairs[unordered(a, b)]) / (2 * c.pairings)
-			chance := c.words[a].count / c.tokens * c.words[b].count / c.tokens
-			if pairs++; joint > 0 {
-				sum += min(math.Log(joint/chance)/-math.Log(joint), 1)
-			} else {
-				sum--
-			}
-		}
-	}
-	return sum / pairs
 }
 
 func (l *learner) describeComponents(labels [][]int) *accrete.Table {

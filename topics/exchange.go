@@ -72,8 +72,9 @@ func (r *vectorReader) readAll(text io.Reader) error {
 	scanner, line := bufio.NewScanner(text), 1
 	scanner.Buffer(nil, longestLine)
 	for ; scanner.Scan(); line++ {
-		if err := r.readLine(scanner.Text()); err != nil {
-			return fmt.Errorf("line %d: %w", line, errors.Join(scanner.Err(), err))
+		// A failed read leaves part of a line, which is not the fault to report.
+		if err := r.readLine(scanner.Text()); err != nil && scanner.Err() == nil {
+			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
 	switch err := scanner.Err(); {

@@ -14,10 +14,11 @@ import (
 // buildEmbedding embeds the listed words by the company that they keep: it
 // factorises their positive pointwise mutual information as U·S·Vᵀ, and takes U·√S.
 // A word that keeps no company gets no vector.
-func (l *learner) buildEmbedding(list []int) embedding {
+func (l *learner) buildEmbedding(list []int, pairs []entry) embedding {
 	// The later factors of a small vocabulary are noise.
 	rank := min(l.dimensions, max(len(list)/3, 2))
-	vectors := l.associations(list).factorise(rank, l.seed)
+	m := associations(len(list), pairs)
+	vectors := m.attracting(m.factorise(rank, l.seed))
 	e := embedding{dimensions: vectors.Cols}
 	for i, w := range list {
 		if v := vectors.Row(i); linalg.Dot(v, v) > 1e-12 {
@@ -39,20 +40,14 @@ type link struct {
 	ab, ba float32
 }
 
-// associations returns max(0, log(c_ab / (c_a·q_b))) among the listed words, where
+// associations returns max(0, log(c_ab / (c_a·q_b))) among n words, where
 // c_a sums the pairs of a, and q ∝ c^0.75 plays down rare neighbours.
-func (c *corpus) associations(list []int) sparse {
-	place := slices.Repeat([]int32{-1}, len(c.words))
-	for i, w := range list {
-		place[w] = int32(i)
-	}
-	m, sums := sparse{size: len(list)}, make([]float64, len(list))
-	for _, e := range c.pairs.sorted() {
-		if a, b := place[e.first()], place[e.second()]; a >= 0 && b >= 0 && e.count > 0 {
-			m.links = append(m.links, link{a, b, e.count, e.count})
-			sums[a] += float64(e.count)
-			sums[b] += float64(e.count)
-		}
+func associations(n int, pairs []entry) sparse {
+	m, sums := sparse{size: n, links: make([]link, len(pairs))}, make([]float64, n)
+	for i, e := range pairs {
+		m.links[i] = link{int32(e.first()), int32(e.second()), e.count, e.count}
+		sums[e.first()] += float64(e.count)
+		sums[e.second()] += float64(e.count)
 	}
 	logSums := each(sums, math.Log)
 	logTotal := math.Log(floats.Sum(each(sums, func(sum float64) float64 { return math.Pow(sum, 0.75) })))
@@ -92,6 +87,19 @@ func (m sparse) factorise(rank int, seed uint64) linalg.Matrix {
 		basis = product(basis, axes(basis, basis.Cols, -1)) // makes it orthonormal
 	}
 	return product(basis, axes(m.times(linalg.Transposed, basis), rank, 0.5))
+}
+
+// attracting returns the factors u with uᵀ·m·u > 0. The others set apart words that
+// go together, and arise because no word counts as its own neighbour.
+func (m sparse) attracting(factors linalg.Matrix) linalg.Matrix {
+	signs := linalg.New(factors.Cols, factors.Cols)
+	linalg.Mul(signs, 1, factors, linalg.Transposed, m.times(linalg.Plain, factors), linalg.Plain, 0)
+	kept := slices.DeleteFunc(indices(factors.Cols), func(j int) bool { return signs.At(j, j) <= 0 })
+	choice := linalg.New(factors.Cols, len(kept))
+	for to, from := range kept {
+		choice.Set(from, to, 1)
+	}
+	return product(factors, choice)
 }
 
 // axes returns as columns x's first right singular vectors, each times a power of

@@ -2,7 +2,6 @@ package topics
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"example.com/accrete/internal/kmeans"
@@ -14,6 +13,10 @@ type cloud struct {
 	words   []int // their indices in the corpus
 	points  linalg.Matrix
 	weights []float64
+
+	pairs      []entry // of points
+	neighbours float64 // in how many pairs a use of a word takes part, on average
+	imported   bool    // the points do not come from the pairs
 }
 
 // leastTopicWords is how many words there must be for each topic.
@@ -29,7 +32,8 @@ func (l *learner) refit() {
 	c := l.embed()
 	limit := min(max(l.maxTopics, l.merged), l.topicRoom(), max(len(c.words)/leastTopicWords, 1))
 	known := c.gather(each(c.words, func(w int) int { return l.words[w].topic }), l.ComponentIDs())
-	l.adopt(&c, c.settle(known, limit+(limit+4)/5, limit, l.seed+uint64(l.rows)))
+	tried := limit + (limit+4)/5
+	l.adopt(&c, c.settle(known, tried, quota{limit, limit}, l.seed+uint64(l.rows)))
 }
 
 // embed returns the common words as points, first building their embedding anew
@@ -39,26 +43,44 @@ func (l *learner) embed() cloud {
 		return !l.isCommon(&l.words[w]) || l.embedding.imported && l.words[w].vector < 0
 	}))
 	list = list[:min(len(list), l.fitRoom())]
+	pairs := l.pairs.sorted()
 	if !l.embedding.imported {
-		l.embedding = l.buildEmbedding(list)
+		l.embedding = l.buildEmbedding(list, among(pairs, list))
 		l.findVectors()
 		list = slices.DeleteFunc(list, func(w int) bool { return l.words[w].vector < 0 })
 	}
-	c := cloud{words: list, points: linalg.New(len(list), l.embedding.dimensions)}
+	c := cloud{
+		words: list, points: linalg.New(len(list), l.embedding.dimensions),
+		pairs: among(pairs, list), neighbours: 2 * l.pairings / l.tokens, imported: l.embedding.imported,
+	}
 	for i, w := range list {
 		l.embedding.unitTo(c.points.Row(i), l.words[w].vector)
-		c.weights = append(c.weights, pull(l.words[w].count))
+		c.weights = append(c.weights, l.words[w].count)
 	}
 	return c
 }
 
-// pull returns the weight of a word in a fit. By its count alone, a few everyday
-// words would each take a topic.
-func pull(count float64) float64 { return math.Sqrt(count) }
+// among returns the pairs of listed words, numbered by their places in the list.
+func among(pairs []entry, list []int) []entry {
+	if len(list) == 0 {
+		return nil
+	}
+	place := slices.Repeat([]int{-1}, slices.Max(list)+1)
+	for i, w := range list {
+		place[w] = i
+	}
+	var kept []entry
+	for _, e := range pairs {
+		if a, b := e.first(), e.second(); b < len(place) && place[a] >= 0 && place[b] >= 0 && e.count > 0 {
+			kept = append(kept, entry{pairOf(place[a], place[b]), e.count})
+		}
+	}
+	return kept
+}
 
 // settle runs k-means from the groups, with more added up to tried, and then
-// fuses them until at most limit are left and no two are alike.
-func (c *cloud) settle(groups []group, tried, limit int, seed uint64) []group {
+// fuses them and runs it again, until there is nothing to fuse.
+func (c *cloud) settle(groups []group, tried int, q quota, seed uint64) []group {
 	const steps = 30
 	if len(c.words) == 0 {
 		return nil
@@ -71,7 +93,7 @@ func (c *cloud) settle(groups []group, tried, limit int, seed uint64) []group {
 		fit := kmeans.Fit(c.points, kmeans.Options{K: max(tried, len(groups)), Weights: c.weights, Start: start, Seed: seed, Steps: steps})
 		groups = c.regroup(fit.Labels, groups, fit.Centres.Rows)
 		before := len(groups)
-		if groups = fuse(groups, limit); len(groups) == before {
+		if groups = c.fuse(groups, q); len(groups) == before {
 			return groups
 		}
 		tried = 0
@@ -91,12 +113,9 @@ func (l *learner) adopt(c *cloud, groups []group) {
 	}
 	l.topics, l.fresh, l.unplaced = make([]topic, len(groups)), 0, 0
 	for k, g := range groups {
-		t := topic{id: g.id, sum: make([]float64, c.points.Cols)}
+		l.topics[k] = topic{g.id, g.weight, g.sum}
 		for _, i := range g.members {
-			w := &l.words[c.words[i]]
-			w.topic, t.weight = k, t.weight+w.count
-			linalg.Axpy(t.sum, w.count, c.points.Row(i))
+			l.words[c.words[i]].topic = k
 		}
-		l.topics[k] = t
 	}
 }

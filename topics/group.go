@@ -12,13 +12,17 @@ import (
 // A group is a topic while it is being fitted.
 type group struct {
 	id      int
-	sites   []int // that had it, in a merge
 	members []int // points of the cloud
 
 	// Sums over the members of w, w², w·x and w²·|x|², for weights w and points x.
 	weight, weightSquares float64
 	sum                   []float64
 	squares               float64
+
+	// Only while fusing: company counts the members' pairs by the slot of the other
+	// word's group, and slots lists the group's own.
+	company []float64
+	slots   []int
 }
 
 // noID marks a new group, and sorts after every id.
@@ -36,9 +40,10 @@ func (g *group) add(c *cloud, i int, weight float64) {
 
 // absorb adds other to g, which takes the older id.
 func (g *group) absorb(other *group) {
-	g.id, g.sites, g.members = min(g.id, other.id), append(g.sites, other.sites...), append(g.members, other.members...)
+	g.id, g.slots, g.members = min(g.id, other.id), append(g.slots, other.slots...), append(g.members, other.members...)
 	g.weight, g.weightSquares, g.squares = g.weight+other.weight, g.weightSquares+other.weightSquares, g.squares+other.squares
 	linalg.Axpy(g.sum, 1, other.sum)
+	linalg.Axpy(g.company, 1, other.company)
 }
 
 func (g *group) centre() []float64 {
@@ -55,7 +60,7 @@ func (c *cloud) gather(labels, ids []int) []group {
 func (c *cloud) regroup(labels []int, old []group, n int) []group {
 	groups := slices.Repeat([]group{{id: noID}}, n)
 	for k, g := range old {
-		groups[k].id, groups[k].sites = g.id, g.sites
+		groups[k].id = g.id
 	}
 	for i, k := range labels {
 		if k >= 0 {
@@ -89,49 +94,9 @@ func likeness(a, b *group) float64 {
 	return across / within
 }
 
-// alike is the likeness from which two groups are one topic.
-const alike = 0.8
-
 // wardCost returns how much fusing two groups adds to the squared error.
 func wardCost(a, b *group) float64 {
 	distance := linalg.Dot(a.sum, a.sum)/(a.weight*a.weight) + linalg.Dot(b.sum, b.sum)/(b.weight*b.weight) -
 		2*linalg.Dot(a.sum, b.sum)/(a.weight*b.weight)
 	return distance * a.weight * b.weight / (a.weight + b.weight)
-}
-
-// fuse joins groups that are alike, and then the cheapest until at most limit are left.
-func fuse(groups []group, limit int) []group {
-	unlikeness := func(a, b *group) float64 { return -likeness(a, b) }
-	groups = agglomerate(groups, unlikeness, func(cost float64, _ int) bool { return -cost >= alike })
-	return agglomerate(groups, wardCost, func(_ float64, left int) bool { return left > limit })
-}
-
-// agglomerate joins the pair of least cost for as long as that is wanted.
-func agglomerate(groups []group, cost func(a, b *group) float64, wanted func(cost float64, left int) bool) []group {
-	costs := make([][]float64, len(groups)) // against each earlier group
-	for b := range groups {
-		costs[b] = each(indices(b), func(a int) float64 { return cost(&groups[a], &groups[b]) })
-	}
-	for len(groups) > 1 {
-		a, b := 0, 1
-		for j := 1; j < len(groups); j++ {
-			if i := floats.MinIdx(costs[j]); costs[j][i] < costs[b][a] {
-				a, b = i, j
-			}
-		}
-		if !wanted(costs[b][a], len(groups)) {
-			break
-		}
-		groups[a].absorb(&groups[b])
-		groups, costs = slices.Delete(groups, b, b+1), slices.Delete(costs, b, b+1)
-		for j := range groups {
-			if j >= b {
-				costs[j] = slices.Delete(costs[j], b, b+1)
-			}
-			if j != a {
-				costs[max(a, j)][min(a, j)] = cost(&groups[a], &groups[j])
-			}
-		}
-	}
-	return groups
 }

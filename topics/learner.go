@@ -110,8 +110,7 @@ func (l *learner) place(w *word, weight float64, vector []float64) {
 		t := &l.topics[w.topic]
 		t.weight += weight
 		linalg.Axpy(t.sum, weight, l.embedding.unitTo(vector, w.vector))
-	case l.isCommon(w) && (w.vector >= 0 || !l.embedding.imported) && w.count-weight < 2*l.leastCount():
-		// A word that stays without a topic must not call for fits for ever.
+	case l.isCommon(w) && (w.vector >= 0 || !l.embedding.imported):
 		l.unplaced += weight
 	}
 }

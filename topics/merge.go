@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/accrete"
 	"example.com/accrete/match"
 )
@@ -21,21 +23,47 @@ func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 	}
 	l.addCounts(sites)
 	c := l.embed()
-	groups, err := l.matchTopics(&c, sites)
+	matches, err := l.matchTopics(&c, sites)
 	if err != nil {
 		return nil, nil, err
 	}
-	limit := min(l.topicRoom(), max(len(c.words)/leastTopicWords, 1))
-	tried := 0
-	if len(groups) == 0 { // the sites were too small to have any
+	limit, tried := min(l.topicRoom(), max(len(c.words)/leastTopicWords, 1)), 0
+	if len(matches) == 0 { // the sites were too small to have topics
 		tried = min(limit, l.maxTopics)
 	}
-	groups = c.settle(fuse(groups, limit), tried, limit, l.seed)
+	start := each(matches, func(m matched) group { return group{id: noID, weight: 1, sum: slices.Clone(m.centre)} })
+	groups := c.settle(fuseTo(start, limit), tried, quota{l.maxTopics, limit}, l.seed)
 	l.adopt(&c, groups)
 	l.merged = len(groups)
-	return l, each(groups, func(g group) accrete.Part {
-		return accrete.Part{Type: "topic", Name: strconv.Itoa(g.id), Sites: slices.Compact(slices.Sorted(slices.Values(g.sites)))}
-	}), nil
+	return l, parts(groups, matches), nil
+}
+
+// matched is one distinct topic among the sites.
+type matched struct {
+	centre []float64
+	sites  []int
+}
+
+// parts credits each topic to the sites of the matches that are nearest to it, and
+// of the match to which it is nearest.
+func parts(groups []group, matches []matched) []accrete.Part {
+	centres, sites := each(groups, func(g group) []float64 { return g.centre() }), make([][]int, len(groups))
+	for _, m := range matches {
+		k := nearest(m.centre, centres)
+		sites[k] = append(sites[k], m.sites...)
+	}
+	others := each(matches, func(m matched) []float64 { return m.centre })
+	return each(indices(len(groups)), func(k int) accrete.Part {
+		if len(matches) > 0 {
+			sites[k] = append(sites[k], matches[nearest(centres[k], others)].sites...)
+		}
+		slices.Sort(sites[k])
+		return accrete.Part{Type: "topic", Name: strconv.Itoa(groups[k].id), Sites: slices.Compact(sites[k])}
+	})
+}
+
+func nearest(x []float64, points [][]float64) int {
+	return floats.MinIdx(each(points, func(p []float64) float64 { return floats.Distance(x, p, 2) }))
 }
 
 // sharedEmbedding returns the fullest copy of the embedding that sites imported,
@@ -94,47 +122,34 @@ func (c *corpus) find(text string) int {
 	return -1
 }
 
-// matchTopics returns a group for each distinct topic among the sites.
-func (l *learner) matchTopics(c *cloud, sites []*learner) ([]group, error) {
+func (l *learner) matchTopics(c *cloud, sites []*learner) ([]matched, error) {
 	point := map[string]int{}
 	for i, w := range c.words {
 		point[l.words[w].text] = i
 	}
-	local, matched := make([][]group, len(sites)), make([]match.Site, len(sites))
-	for j, s := range sites {
-		local[j] = s.topicsIn(c, point)
-		matched[j] = match.Site{Name: strconv.Itoa(j), Atoms: each(local[j], func(g group) []float64 { return g.centre() })}
-	}
-	matching, err := match.Fit(matched, match.Options{Seed: l.seed})
+	matching, err := match.Fit(each(indices(len(sites)), func(j int) match.Site {
+		return match.Site{Name: strconv.Itoa(j), Atoms: sites[j].centresIn(c, point)}
+	}), match.Options{Seed: l.seed})
 	if err != nil {
 		return nil, err
 	}
-	return each(matching.Components(), func(component match.Component) group {
-		g, weights := group{id: noID}, make([]float64, len(c.words))
-		for _, member := range component.Members {
+	return each(matching.Components(), func(component match.Component) matched {
+		return matched{component.Mean, each(component.Members, func(member match.Member) int {
 			j, _ := strconv.Atoi(member.Site) // named above
-			g.sites = append(g.sites, j)
-			for _, i := range local[j][member.Atom].members {
-				weights[i] += pull(sites[j].words[sites[j].index[l.words[c.words[i]].text]].count)
-			}
-		}
-		for i, weight := range weights {
-			if weight > 0 {
-				g.add(c, i, weight)
-			}
-		}
-		return g
+			return j
+		})}
 	}), nil
 }
 
-// topicsIn returns a site's topics as groups in another model's cloud, in which
-// point finds the words.
-func (l *learner) topicsIn(c *cloud, point map[string]int) []group {
+// centresIn returns the centres of a site's topics in another model's cloud, in
+// which point finds the words.
+func (l *learner) centresIn(c *cloud, point map[string]int) [][]float64 {
 	groups := make([]group, len(l.topics))
 	for _, w := range l.words {
 		if i, ok := point[w.text]; ok && w.topic >= 0 && w.count > 0 {
-			groups[w.topic].add(c, i, pull(w.count))
+			groups[w.topic].add(c, i, w.count)
 		}
 	}
-	return slices.DeleteFunc(groups, func(g group) bool { return g.members == nil })
+	groups = slices.DeleteFunc(groups, func(g group) bool { return g.members == nil })
+	return each(groups, func(g group) []float64 { return g.centre() })
 }
