@@ -10,13 +10,15 @@ import (
 	"example.com/accrete/features"
 	"example.com/accrete/forest"
 	"example.com/accrete/gp"
+	"example.com/accrete/hmm"
 	"example.com/accrete/mixture"
+	"example.com/accrete/mlp"
 	"example.com/accrete/topics"
 )
 
 // All returns every kind of learner, the defaults first.
 func All() []accrete.Kind {
-	return []accrete.Kind{forest.Kind(), gp.Kind(), features.Kind(), mixture.Kind(), topics.Kind()}
+	return []accrete.Kind{forest.Kind(), gp.Kind(), features.Kind(), mixture.Kind(), topics.Kind(), hmm.Kind(), mlp.Kind()}
 }
 
 // Lookup returns the kind with the given name. Its error is an [accrete.ErrSpec].

@@ -1,0 +1,219 @@
+package hmm
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
+	"example.com/accrete/match"
+)
+
+// A site is one model in a merge.
+type site struct {
+	chain
+	place []int // for each of its dimensions, the merged model's, or unknown
+	own   []int // the inverse; see marginal
+	homes []int // for each of its states, the merged model's
+}
+
+func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
+	l := newLearner(m.Config)
+	sites := make([]site, len(m.Sites))
+	for i := range m.Sites {
+		sites[i] = l.admit(&m.Sites[i], m.Schema)
+	}
+	for i := range sites {
+		sites[i].own = l.invert(sites[i].place, m.Schema)
+	}
+	if err := l.unite(sites); err != nil {
+		return nil, nil, err
+	}
+	return l, l.parts(sites), nil
+}
+
+// alwaysZero marks a dimension that a site lacks because it never met the category,
+// or any value in a sparse column.
+const alwaysZero = -2
+
+// marginal describes a dimension of the merged model in one of the site's states, if
+// the site knows it.
+func (s *site) marginal(state, dim int) (m marginal, known bool) {
+	if own := s.own[dim]; own >= 0 {
+		return s.states[state].marginal(own), true
+	}
+	return marginal{}, s.own[dim] == alwaysZero
+}
+
+func (l *learner) invert(place []int, schema *accrete.Schema) []int {
+	own, covered := make([]int, len(l.dimensions)), map[int]bool{}
+	for _, dim := range place {
+		if dim != unknown {
+			covered[l.dimensions[dim].input] = true
+		}
+	}
+	for dim, d := range l.dimensions {
+		if own[dim] = slices.Index(place, dim); own[dim] < 0 && (covered[d.input] || schema.Inputs()[d.input].Sparse) {
+			own[dim] = alwaysZero
+		}
+	}
+	return own
+}
+
+// admit sums up a site's rows, and adds its dimensions to the merged model.
+func (l *learner) admit(from *accrete.Site, schema *accrete.Schema) site {
+	local := from.Learner.(*learner)
+	local.finish()
+	l.rows, l.learned = l.rows+local.rows, l.learned+local.learned
+	return site{chain: local.current, place: tabulate(local.fittedDims(), func(own int) int {
+		d := local.dimensions[own]
+		s := source{from.Inputs[d.input], notACategory}
+		if d.category != notACategory {
+			category := from.Value(d.input, float64(d.category))
+			if math.IsNaN(category) {
+				return unknown
+			}
+			s.category = int(category)
+		}
+		dim := l.place(s, &schema.Inputs()[s.input], l.dimensionCap())
+		if dim != unknown {
+			l.dimensions[dim].noteStep(d.step)
+		} else {
+			l.crowdedAt = l.rows
+		}
+		return dim
+	})}
+}
+
+// unite matches the sites' states, and makes their sums the model.
+func (l *learner) unite(sites []site) error {
+	overall := l.pool(sites, func(*site, int) bool { return true }, nil)
+	matching, err := match.Fit(l.atoms(sites, overall), match.Options{Seed: l.seed})
+	if err != nil {
+		return err
+	}
+	components := matching.Components()
+	for i := range sites {
+		sites[i].homes = make([]int, len(sites[i].states))
+	}
+	for k, c := range components {
+		for _, member := range c.Members {
+			i, _ := strconv.Atoi(member.Site) // as atoms named it
+			sites[i].homes[member.Atom] = k
+		}
+	}
+
+	united := chain{states: make([]state, len(components)), counts: linalg.New(len(components), len(components))}
+	for k := range united.states {
+		// A site that lacks a column borrows it from the other sites with that state.
+		guesses := l.pool(sites, func(s *site, own int) bool { return s.homes[own] == k }, overall)
+		united.states[k].id = k
+		for _, member := range components[k].Members {
+			i, _ := strconv.Atoi(member.Site)
+			moved := sites[i].states[member.Atom].moved(sites[i].place, len(guesses), func(dim int) marginal {
+				if m, known := sites[i].marginal(member.Atom, dim); known {
+					return m
+				}
+				return guesses[dim]
+			})
+			united.states[k].moments = moved.plus(united.states[k].moments)
+		}
+	}
+	for _, s := range sites {
+		addMoves(united.counts, s.counts, s.homes)
+	}
+	united, to := l.fuse(united)
+	for _, s := range sites {
+		for own, k := range s.homes {
+			s.homes[own] = to[k]
+		}
+	}
+	l.noteGaps(sites, len(united.states))
+	l.archive, l.current, l.nextID = united, united, len(united.states)
+	return nil
+}
+
+// noteGaps lists the dimensions that none of a state's sites had.
+func (l *learner) noteGaps(sites []site, states int) {
+	for dim := range l.dimensions {
+		known := make([]bool, states)
+		for _, s := range sites {
+			for _, k := range s.homes {
+				known[k] = known[k] || s.own[dim] != unknown
+			}
+		}
+		for k := range known {
+			if !known[k] {
+				l.gaps = append(l.gaps, gap{k, dim})
+			}
+		}
+	}
+}
+
+// pool describes each dimension over the chosen states that have it, or failing
+// those as fallback does.
+func (l *learner) pool(sites []site, chosen func(s *site, state int) bool, fallback []marginal) []marginal {
+	return tabulate(len(l.dimensions), func(dim int) marginal {
+		sum := newMoments(lags)
+		for i := range sites {
+			for k, s := range sites[i].states {
+				if m, known := sites[i].marginal(k, dim); known && chosen(&sites[i], k) {
+					sum = sum.plus(independent(s.n, []marginal{m}))
+				}
+			}
+		}
+		if sum.n == 0 && fallback != nil {
+			return fallback[dim]
+		}
+		return sum.marginal(0)
+	})
+}
+
+// atoms describes each state by the level, spread and pace of each dimension. Its
+// regression coefficients are too noisy to match on.
+func (l *learner) atoms(sites []site, overall []marginal) []match.Site {
+	const unseen = 1e-6 // the weight of a guess
+	return tabulate(len(sites), func(i int) match.Site {
+		s, atoms := &sites[i], match.Site{Name: strconv.Itoa(i)}
+		for k := range s.states {
+			var atom, weights []float64
+			for dim, m := range overall {
+				least, weight := 0.05*math.Sqrt(m.variance)+math.SmallestNonzeroFloat64, unseen
+				if own, known := s.marginal(k, dim); known {
+					m, weight = own, 1
+				}
+				summary := []float64{m.mean, math.Log(math.Sqrt(m.variance) + least), math.Log(math.Sqrt(m.change) + least)}
+				atom, weights = append(atom, summary...), append(weights, slices.Repeat([]float64{weight}, len(summary))...)
+			}
+			atoms.Atoms, atoms.Weights = append(atoms.Atoms, atom), append(atoms.Weights, weights)
+		}
+		return atoms
+	})
+}
+
+// fuse joins states while that raises the evidence or there are too many. It returns
+// the chain that is left, numbered from 0, and where each state went.
+func (l *learner) fuse(c chain) (chain, []int) {
+	homes := count(len(c.states))
+	if len(c.states) == 0 {
+		return c, homes
+	}
+	p := newPrior(c.sum(len(c.states[0].mean)), &l.layout)
+	none := &frames{z: linalg.New(0, len(p.centre))}
+	f := fit{frames: none, prior: p, scorer: newScorer(p, none.z), stickiness: l.stickiness, maxStates: l.stateCap(len(l.dimensions)), base: &c}
+	f.begin(nil)
+	for f.fuse() {
+	}
+	return c.renamed(f.homes), f.homes
+}
+
+func (l *learner) parts(sites []site) []accrete.Part {
+	parts := tabulate(len(l.current.states), func(k int) accrete.Part { return accrete.Part{Type: "state", Name: strconv.Itoa(k)} })
+	for i, s := range sites {
+		for _, k := range s.homes {
+			parts[k].Sites = slices.Compact(append(parts[k].Sites, i))
+		}
+	}
+	return parts
+}

@@ -1,0 +1,62 @@
+//go:build quality
+
+package hmm_test
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"example.com/accrete"
+)
+
+func TestQualityMocap(t *testing.T) {
+	takes := mocap(t)
+	for seed := range uint64(3) {
+		var sites, bare []*accrete.Model
+		for _, take := range takes {
+			site := learnWith(accrete.Spec{Seed: seed}, take)
+			sites, bare = append(sites, site), append(bare, must(site.WithoutRows()))
+		}
+		wantAgreement(t, merged(sites...), 0.5, takes...)
+		wantAgreement(t, merged(bare...), 0.5, takes...)
+		wantAgreement(t, learnWith(accrete.Spec{Seed: seed}, takes...), 0.5, takes...)
+	}
+}
+
+// mocap returns a table for each sequence of mocap6.
+func mocap(t *testing.T) []*accrete.Table {
+	file, err := os.Open(filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data"), "mocap6.csv"))
+	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
+		t.Skipf("%v; set ACCRETE_DATA", err)
+	}
+	records := must(csv.NewReader(must(file, err)).ReadAll())
+	must(0, file.Close())
+	var takes []*accrete.Table
+	var actions []string
+	last := len(records[0]) - 1
+	for _, record := range records[1:] {
+		if must(strconv.Atoi(record[0])) == len(takes) {
+			take := &accrete.Table{Columns: []accrete.Column{{Name: "take"}, {Name: "truth"}}}
+			for _, name := range records[0][1:last] {
+				take.Columns = append(take.Columns, accrete.Column{Name: name})
+			}
+			takes = append(takes, take)
+		}
+		if !slices.Contains(actions, record[last]) {
+			actions = append(actions, record[last])
+		}
+		c := takes[len(takes)-1].Columns
+		c[0].Text, c[1].Numbers = append(c[0].Text, record[0]), append(c[1].Numbers, float64(slices.Index(actions, record[last])))
+		for j, cell := range record[1:last] {
+			c[2+j].Numbers = append(c[2+j].Numbers, must(strconv.ParseFloat(cell, 64)))
+		}
+	}
+	return takes
+}
