@@ -98,11 +98,12 @@ type floatType struct {
 var (
 	double = floatType{8, func(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) }}
 	single = floatType{4, func(b []byte) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(b))) }}
-	half   = floatType{2, func(b []byte) float64 { return fromHalf(binary.LittleEndian.Uint16(b)) }}
+	half   = floatType{2, func(b []byte) float64 { return FromHalf(binary.LittleEndian.Uint16(b)) }}
 	brain  = floatType{2, func(b []byte) float64 { return single.decode([]byte{0, 0, b[0], b[1]}) }}
 )
 
-func fromHalf(bits uint16) float64 {
+// FromHalf returns the value of an IEEE 754 half.
+func FromHalf(bits uint16) float64 {
 	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&0x1f), float64(bits&0x3ff)
 	switch {
 	case exponent == 0:
