@@ -17,7 +17,8 @@ type Importer struct {
 	Doc  string // one line
 
 	// Read returns a learner made from size bytes, which may be faulty in any way.
-	// The goal in config is empty unless the user gave it or the kind has no target.
+	// The goal in config is empty unless the user gave it, named classes, or the
+	// kind has no target.
 	Read func(config Config, r io.ReaderAt, size int64) (Learner, Shape, error)
 }
 
@@ -43,8 +44,12 @@ func Import(kind Kind, spec Spec, r io.ReaderAt, size int64, names Names) (*Mode
 	if kind.Importer == nil {
 		return nil, invalidSpec("the %s learner imports nothing; learn it from rows", kind.Name)
 	}
+	goal := m.spec.Goal
+	if goal == "" && names.Classes != nil {
+		goal = Classify
+	}
 	var shape Shape
-	if m.learner, shape, err = kind.Importer.Read(m.config(m.spec.Goal), r, size); err != nil {
+	if m.learner, shape, err = kind.Importer.Read(m.config(goal), r, size); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(m.schema.presetInputs(names.Inputs, shape.Inputs), m.schema.presetClasses(names.Classes, shape.Classes)); err != nil {
@@ -74,6 +79,8 @@ func (s *Schema) presetInputs(names []string, n int) error {
 	for _, name := range names {
 		c := s.byName[cell.Trim(name)]
 		switch {
+		case cell.Trim(name) == "":
+			return invalidSpec("an input has no name; give each the name of its column")
 		case c == nil:
 			c = &column{name: cell.Trim(name), role: roleNumber}
 			s.add(c)
