@@ -1,0 +1,147 @@
+package mlp
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/linalg"
+)
+
+func (l *learner) Encode(w io.Writer) error { return codec.Encode(w, l.code) }
+
+func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
+	l := newBlank(config)
+	return l, codec.Decode(r, size, func(c *codec.Coder) {
+		if l.code(c); c.Decoded() {
+			l.checkShapes(c, s)
+		}
+		if c.Decoded() {
+			l.bind(c, s)
+		}
+	})
+}
+
+func (l *learner) code(c *codec.Coder) {
+	c.Version(1)
+	codec.Slice(c, (*[]layer)(&l.network), func(layer *layer) { layer.code(c) })
+	codec.Slice(c, &l.inputs, func(in *input) {
+		c.Int(&in.source)
+		c.Int(&in.category)
+		in.code(c)
+	})
+	l.target.code(c)
+	codeSizes(c, (*[]float64)(&l.errors))
+	codeSizes(c, &l.counts)
+	c.Bool(&l.uncounted)
+	c.Bool(&l.oneLogit)
+	c.Bool(&l.full)
+	c.Count(&l.rows)
+	c.Between(0, huge, &l.weight)
+	c.Count(&l.age)
+	c.Count(&l.steps)
+	c.Index(&l.owed, 0, minibatch)
+	c.Count(&l.memory.offered)
+	codec.Slice(c, &l.memory.examples, func(e *example) {
+		c.Float64s(&e.cells)
+		c.Int(&e.task)
+		c.Finite(&e.label)
+		c.Between(0, huge, &e.weight)
+	})
+	state, _ := l.source.MarshalBinary() // which never fails
+	text := string(state)
+	if c.String(&text); c.Decoded() {
+		c.Check(l.source.UnmarshalBinary([]byte(text)) == nil, "random state")
+	}
+}
+
+func codeSizes(c *codec.Coder, sizes *[]float64) {
+	codec.Slice(c, sizes, func(size *float64) { c.Between(0, math.MaxFloat64, size) })
+}
+
+func (l *layer) code(c *codec.Coder) {
+	const widest = 1 << 24
+	c.String(&l.name)
+	c.Bool(&l.unbiased)
+	c.Index(&l.weights.Rows, 0, widest)
+	c.Index(&l.weights.Cols, 1, widest)
+	c.Float64s(&l.weights.Data)
+	c.Float64s(&l.momentum.Data)
+	codeSizes(c, &l.power)
+	if !c.Decoded() {
+		return
+	}
+	rows, cols := l.weights.Rows, l.weights.Cols
+	l.weights.Stride = cols
+	c.Check(int64(len(l.weights.Data)) == int64(rows)*int64(cols) && finite(l.weights.Data), "weights")
+	if len(l.power) == 0 && len(l.momentum.Data) == 0 {
+		l.power = nil
+		return
+	}
+	l.momentum = linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: l.momentum.Data}
+	c.Check(len(l.power) == rows && len(l.momentum.Data) == len(l.weights.Data) && finite(l.momentum.Data), "optimiser")
+}
+
+func (s *scaler) code(c *codec.Coder) {
+	const farthest = 1e102
+	t := &s.tally
+	c.Between(-farthest, farthest, &s.centre, &t.mean, &t.latest)
+	c.Between(0, math.MaxFloat64, &s.scale, &t.count, &t.absolute, &t.square)
+	c.Index(&t.negligible, 0, stuckAfter)
+	c.Bool(&s.inherited)
+}
+
+func (l *learner) checkShapes(c *codec.Coder, s *accrete.Schema) {
+	c.Check(len(l.network) > 0 && len(l.network) <= maxDepth+1, "number of layers")
+	width := len(l.inputs)
+	for i, layer := range l.network {
+		c.Check(layer.weights.Cols == 1+width && (layer.weights.Rows > 0 || i == len(l.network)-1), "shape of a layer")
+		width = layer.weights.Rows
+	}
+	c.Check(width == len(l.counts) && (width > 0 || l.age == 0), "number of outputs")
+	if l.goal == accrete.Classify {
+		c.Check(width <= len(s.Classes()), "number of classes")
+	} else {
+		c.Check(width == 1, "number of outputs")
+	}
+	c.Check(len(l.errors) <= keptErrors, "number of errors")
+}
+
+// bind checks what refers to the schema, and rebuilds what is derived.
+func (l *learner) bind(c *codec.Coder, s *accrete.Schema) {
+	inputs := l.inputs
+	l.inputs = nil
+	for _, in := range inputs {
+		_, repeated := l.inputAt[in.key]
+		if c.Check(!repeated && in.within(s), "input"); !c.Decoded() {
+			return
+		}
+		in.absent = absentValue(s, in.source)
+		l.addInput(in)
+	}
+	for _, e := range l.memory.examples {
+		c.Check(len(e.cells) <= len(s.Inputs()) && e.task < len(s.Tasks()), "remembered row")
+		c.Check(!slices.ContainsFunc(e.cells, func(v float64) bool { return math.IsInf(v, 0) }), "remembered cell")
+		c.Check(l.goal != accrete.Classify || e.label >= 0 && e.label < float64(len(l.counts)), "remembered class")
+		l.memory.bytes += e.size()
+	}
+}
+
+func (k key) within(s *accrete.Schema) bool {
+	switch {
+	case k.source < taskSource || k.source >= len(s.Inputs()):
+		return false
+	case k.source != taskSource && !s.Inputs()[k.source].Categorical:
+		return k.category == noCategory
+	}
+	return k.category >= 0 && k.category < len(categoriesOf(s, k.source))
+}
+
+func categoriesOf(s *accrete.Schema, source int) []string {
+	if source == taskSource {
+		return s.Tasks()
+	}
+	return s.Categories(source)
+}

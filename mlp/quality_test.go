@@ -1,0 +1,50 @@
+//go:build quality
+
+package mlp_test
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/tableio"
+)
+
+func public(t *testing.T, name string) *accrete.Table {
+	table, err := tableio.ReadFile(filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data"), name+".csv"), tableio.Options{})
+	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
+		t.Skipf("%s.csv is absent; set ACCRETE_DATA to its folder", name)
+	}
+	return must(table, err)
+}
+
+func TestQualityLetter(t *testing.T) {
+	all := public(t, "letter")
+	train := all.Slice(0, 16000)
+	wantAccuracy(t, trained(accrete.Spec{Target: "lettr"}, train, train), all.Slice(16000, 20000), 0.5)
+}
+
+func TestQualityMerging(t *testing.T) {
+	for _, c := range []struct {
+		name, target, hidden string
+		rows                 int
+		least                float64
+	}{
+		{"letter", "lettr", "100", 16000, 0.5}, {"letter", "lettr", "100,100", 16000, 0.5}, {"digits", "label", "100", 1400, 0.5},
+	} {
+		t.Run(c.name+"/"+c.hidden, func(t *testing.T) {
+			const sites = 5
+			all := public(t, c.name)
+			models := series(sites, func(i int) *accrete.Model {
+				own := all.Slice(i*c.rows/sites, (i+1)*c.rows/sites)
+				spec := accrete.Spec{Target: c.target, Seed: uint64(i), Params: accrete.Params{"hidden": c.hidden}}
+				return must(trained(spec, own, own).WithoutRows())
+			})
+			wantAccuracy(t, merged(240, models...), all.Slice(c.rows, all.Len()), c.least)
+		})
+	}
+}

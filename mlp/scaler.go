@@ -1,0 +1,122 @@
+package mlp
+
+import "math"
+
+const (
+	tiny, huge = 1e-100, 1e200
+
+	wild       = 10     // scales from the centre, beyond which learning clips a value
+	horizon    = 10_000 // values that a tally remembers
+	settledAt  = 100    // values after which a column's scale is believed
+	stuckAfter = 16     // negligible changes in a row that discredit a scale
+)
+
+// A tally follows the location and spread of a column.
+type tally struct {
+	count, mean      float64
+	absolute, square float64 // mean deviations
+
+	latest     float64
+	negligible int // changes in a row that the spread dwarfs
+}
+
+// spread is E[d²]/E[|d|], which is near the standard deviation of a bell curve,
+// but does not shrink for a column that is nearly always zero.
+func (t *tally) spread() float64 {
+	if t.absolute < tiny || t.square < tiny*t.absolute {
+		return 0
+	}
+	return t.square / t.absolute
+}
+
+func (t *tally) add(v float64) {
+	spread := t.spread()
+	if change := math.Abs(v - t.latest); change > 1e-7*spread {
+		t.negligible = 0
+	} else if change > 0 {
+		t.negligible++
+	}
+	if t.negligible >= stuckAfter { // an absurd value came before there was a spread to clip it by
+		*t, spread = tally{}, 0
+	}
+	d := v - t.mean
+	if spread > 0 {
+		d = clip(d, wild*spread)
+	}
+	t.latest, t.count = v, min(t.count+1, horizon)
+	share := 1 / t.count
+	t.mean += share * d
+	t.absolute = (1 - share) * (t.absolute + share*math.Abs(d))
+	t.square = (1 - share) * (t.square + share*d*d)
+}
+
+// pool adds another tally's values.
+func (t *tally) pool(other tally) {
+	if other.count == 0 {
+		return
+	}
+	share, gap := other.count/(t.count+other.count), other.mean-t.mean
+	t.absolute = (1-share)*max(t.absolute, share*math.Abs(gap)) + share*max(other.absolute, (1-share)*math.Abs(gap))
+	t.square += share * (other.square - t.square + (1-share)*gap*gap)
+	t.count, t.mean = t.count+other.count, t.mean+share*gap
+}
+
+func clip(v, limit float64) float64 { return min(max(v, -limit), limit) }
+
+// A frame turns a column's units into the network's.
+type frame struct {
+	centre float64
+	scale  float64 // 0 until the column has varied
+}
+
+// standard returns 0 for a missing value.
+func (f frame) standard(v float64) float64 {
+	if f.scale == 0 || math.IsNaN(v) {
+		return 0
+	}
+	return (v - f.centre) / f.scale
+}
+
+// from returns the gain and offset that turn a standard value in other into one in f.
+func (f frame) from(other frame) (gain, offset float64) {
+	if f.scale == 0 {
+		return 0, 0
+	}
+	return other.scale / f.scale, f.standard(other.centre)
+}
+
+// userUnits is the frame that changes nothing.
+var userUnits = frame{scale: 1}
+
+// A scaler keeps a frame close to a column's tally.
+type scaler struct {
+	frame
+	tally     tally
+	inherited bool // its weights were imported or merged, and so mean something from the start
+}
+
+// settled reports whether a change of frame should preserve the network's answers.
+// Before that, it is the weights that are worth keeping: they have the right size.
+func (s *scaler) settled() bool { return s.inherited || s.tally.count >= settledAt }
+
+// ideal returns the frame that suits the tally. A layer with no bias cannot centre.
+func (s *scaler) ideal(unbiased bool) frame {
+	f := frame{s.tally.mean, s.tally.spread()}
+	if unbiased {
+		f = frame{0, max(f.scale, math.Abs(f.centre))}
+	}
+	if f.scale < tiny {
+		f.scale = s.scale
+	}
+	return f
+}
+
+// follow moves the frame if the tally has left it behind, and returns the old one.
+func (s *scaler) follow(unbiased bool) (old frame, moved bool) {
+	const slack = 0.2
+	old, ideal := s.frame, s.ideal(unbiased)
+	if max(math.Abs(ideal.centre-old.centre), math.Abs(ideal.scale-old.scale)) > slack*old.scale {
+		s.frame = ideal
+	}
+	return old, s.frame != old
+}
