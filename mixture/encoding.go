@@ -81,7 +81,7 @@ func (d *dimension) code(c *codec.Coder, s *accrete.Schema) {
 func (k *cluster) code(c *codec.Coder, width, block int) {
 	k.archive.code(c, width, block)
 	k.total.code(c, width, block)
-	c.Check(k.total.weight > 0, "cluster's weight")
+	c.Check(k.total.weight > 0 && k.total.rows > 0, "cluster's weight")
 	c.Index(&k.caution, 0, mostCaution+1)
 	c.Between(0, mostRows, &k.examined, &k.surprise)
 }
@@ -89,7 +89,7 @@ func (k *cluster) code(c *codec.Coder, width, block int) {
 func (m *moments) code(c *codec.Coder, width, block int) {
 	c.Between(0, mostRows, &m.rows)
 	c.Between(0, largestWeight, &m.weight)
-	codeNumbers(c, &m.seen, "weights seen", func(v float64) bool { return v >= 0 && v <= 2*m.weight })
+	codeNumbers(c, &m.seen, "weights seen", func(v float64) bool { return v >= 0 && v <= largestWeight })
 	codeNumbers(c, &m.mean, "mean", func(v float64) bool { return math.Abs(v) <= largestMean })
 	c.Check(len(m.seen) == width && len(m.mean) == width, "width of moments")
 	codeMatrix(c, &m.cov, width, block, "covariance", func(v float64) bool { return math.Abs(v) <= largestSquare })

@@ -108,3 +108,11 @@ func TestRowFreeFileHoldsNoCell(t *testing.T) {
 		}
 	}
 }
+
+func TestSitesWithNoClustersMerge(t *testing.T) {
+	s := round(2, 3, 9, 1)
+	eachMerge(t, sitesOf(t, s.rows(1, 1), s.rows(2, 2), s.rows(3, 3).changed(blanks(1))), func(t *testing.T, m *accrete.Model) {
+		must(t, m.Learn(s.rows(200, 4).Table))
+		wantClusters(t, m, s.rows(100, 5), 2, 1)
+	})
+}
