@@ -42,7 +42,7 @@ func (g *gallery) addProfiles(v *View) {
 	v.Guide = "Each " + g.noun() + "'s centre in the columns' own units: blue where it is higher than the others', and orange where lower."
 	shown := cut(v, g.mostTelling(), 16, "columns, the most telling")
 	slices.Sort(shown)
-	ids := each(g.ids(), name)
+	ids, spreads := each(g.ids(), name), g.spreads()
 	panels := (len(ids) + across - 1) / across
 	v.Wide = panels > 1
 	for p := range panels {
@@ -50,7 +50,7 @@ func (g *gallery) addProfiles(v *View) {
 		m := &matrixChart{RowLabel: "column", ColumnLabel: g.noun(), Columns: ids[from:to]}
 		for _, j := range shown {
 			c := &g.columns[j]
-			m.Rows, m.Shades = append(m.Rows, name(c.Name)), append(m.Shades, contrasts(g.values(c))[from:to])
+			m.Rows, m.Shades = append(m.Rows, name(c.Name)), append(m.Shades, contrasts(g.values(c), g.values(spreads[c.Name]))[from:to])
 			m.Cells = append(m.Cells, each(g.components[from:to], func(r record) string {
 				if value := numberAt(c, r.row); finite(value) {
 					return rounded(value)
@@ -62,11 +62,13 @@ func (g *gallery) addProfiles(v *View) {
 	}
 }
 
-// contrasts scales values about their mean, so that the furthest is 1 or -1.
-func contrasts(values []float64) []number {
-	mean := stat.Mean(known(values), nil)
-	low, high := extent(values)
-	return each(values, func(v float64) number { return number((v - mean) / max(high-mean, mean-low)) })
+// contrasts scales centres about their mean to within 1. Those that differ by less
+// than their spreads stay near 0.
+func contrasts(centres, spreads []float64) []number {
+	mean := stat.Mean(known(centres), nil)
+	low, high := extent(centres)
+	reach := slices.Max(append(known(spreads), high-mean, mean-low))
+	return each(centres, func(v float64) number { return number((v - mean) / reach) })
 }
 
 // ovalSpreads is the radius at which ovals.js draws.

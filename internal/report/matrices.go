@@ -86,7 +86,7 @@ func sharingView(s *source) *View {
 	if len(holdings) == 0 {
 		return nil
 	}
-	v := &View{ID: "sharing", Title: "What the sites share", Wide: true, Guide: "A filled cell means that the site had that part. The most widely shared come first."}
+	v := &View{ID: "sharing", Title: "What the sites share", Guide: "A filled cell means that the site had that part. The most widely shared come first."}
 	sites := each(cut(v, largestFirst(s.records("sites", "site", "rows"), numberOf("rows")), 20, "sites, the largest"), textOf("site"))
 	types := first(groupBy(holdings, textOf("type")), mostPanels)
 	for i, kind := range types {
@@ -96,6 +96,7 @@ func sharingView(s *source) *View {
 		}
 		v.Charts = append(v.Charts, chart{Label: capitalised(plural(name(kind.key))), Matrix: sharingMatrix(v, kind, sites)})
 	}
+	v.Wide = len(v.Charts) > 1
 	return v
 }
 

@@ -50,15 +50,18 @@ type source struct {
 // viewers lists the views in the page's order. Each gives nil if the model lacks
 // its tables.
 var viewers = []func(*source) *View{
-	scoreView, surfaceView, mapView, componentsView, topicsView, stepsView, timelineView, sharingView,
-	calibrationView, confusionView, censusView, transitionsView, transferView,
-	importance.view, relevance.view, strength.view, demon.view, usageView, sites.view,
+	scoreView, surfaceView, calibrationView, confusionView,
+	timelineView, topicsView, stepsView, componentsView, mapView, censusView, usageView, transitionsView,
+	sharingView, sites.view, importance.view, relevance.view, strength.view, demon.view, transferView,
 	layersView, eventsView, columnsView,
 }
 
 // Build returns the page of a model, which may be learning meanwhile.
 func Build(title string, m *accrete.Model) *Page {
-	s := &source{Summary: m.Summary(), model: m, tables: m.Tables()}
+	return (&source{m.Summary(), m, m.Tables()}).page(title)
+}
+
+func (s *source) page(title string) *Page {
 	p := &Page{Title: clip(title, longestSentence), About: s.about(), Facts: s.facts(), Notes: s.notes(), Views: []View{}}
 	for _, viewer := range viewers {
 		if v := viewer(s); v != nil && len(v.Charts) > 0 {

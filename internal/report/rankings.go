@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -34,7 +35,7 @@ var (
 	}
 	demon = ranking{
 		table: "experts", names: "expert", values: "weight", most: 6, nouns: "experts",
-		title: "Demon weights", guide: "How far each expert is trusted. Short windows lead after a change, and the lifetime trees in calm times.",
+		title: "Demon weights", guide: "Each expert's weight in the answer, for the next row and for rows far ahead. A negative weight offsets the others.",
 	}
 	sites = ranking{
 		table: "sites", names: "site", values: "rows", unit: count, most: mostBars, nouns: "sites",
@@ -48,8 +49,14 @@ func (k ranking) view(s *source) *View {
 	if !slices.ContainsFunc(records, func(r record) bool { return finite(r.number(k.values)) && r.number(k.values) != 0 }) {
 		return nil
 	}
-	for _, panel := range cut(v, groupBy(records, panelKey), mostPanels, "charts") {
-		longest := cut(v, largestFirst(panel.records, numberOf(k.values)), k.most, k.nouns)
+	panels := cut(v, groupBy(records, panelKey), mostPanels, "charts")
+	for _, panel := range panels {
+		longest := largestFirst(panel.records, numberOf(k.values))
+		if len(panels) > 1 && len(longest) > k.most {
+			v.note(fmt.Sprintf("Each chart shows its %d leading %s.", k.most, k.nouns))
+			longest = longest[:k.most]
+		}
+		longest = cut(v, longest, k.most, k.nouns)
 		v.Charts = append(v.Charts, chart{Label: panelLabel(panel.records[0]), Bars: newBars(longest, k.names, k.values, k.unit)})
 	}
 	v.Wide = len(v.Charts) > 2

@@ -14,11 +14,11 @@ const (
 func scoreView(s *source) *View {
 	v := &View{
 		ID: "score", Title: "Accuracy over time", Wide: true,
-		Guide: "Higher is better. A model that has learned something stays above both dashed baselines.",
+		Guide: "Higher is better. A model that has learned something stays above both grey baselines.",
 	}
 	y, score, usual := chartAxis{Label: "accuracy", Unit: share}, "accuracy", "majority"
 	if s.Goal != accrete.Classify {
-		v.Title, v.Guide = "Error over time", "Lower is better. A model that has learned something stays below both dashed baselines."
+		v.Title, v.Guide = "Error over time", "Lower is better. A model that has learned something stays below both grey baselines."
 		y, score, usual = chartAxis{Label: "mean absolute error"}, "mae", "mean"
 	}
 	spans := pool(s.records("history", "row", score))
@@ -114,8 +114,8 @@ func censusView(s *source) *View {
 		at, values = append(at, now), append(values, float64(len(s.Features)+len(s.Components)))
 	}
 	return &View{
-		ID: "census", Title: capitalised(nouns) + " over time",
-		Guide: "How many the model had. A late rise means that the stream brought something new.",
+		ID: "census", Title: "Number of " + nouns,
+		Guide: "How many the model had as it learned. A late rise means that the stream brought something new.",
 		Charts: []chart{{Lines: &lineChart{
 			X: chartAxis{Label: "row", Unit: count}, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at),
 			Series: []lineSeries{{Name: nouns, Style: "steps", Values: numbers(values)}},

@@ -145,6 +145,9 @@ func (c *slice) addCurves(v *View, at []float64, p *accrete.Prediction, spec acc
 func (c *slice) addSurfaces(v *View, p *accrete.Prediction, target string) {
 	add := func(label string, values []float64, u unit) {
 		low, high := extent(values)
+		if u == share {
+			low, high = 0, math.Ceil(2*high)/2
+		}
 		image := newImage(surfaceSide, values, low, high)
 		image.X, image.Y, image.Scale.Unit = new(c.axes[0].chartAxis()), new(c.axes[1].chartAxis()), u
 		v.Charts = append(v.Charts, chart{Label: label, Image: image})

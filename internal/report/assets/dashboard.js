@@ -1,7 +1,7 @@
 // The live dashboard: polls the server, and shows the model that the fragment names.
 
 import { fetchModels, fetchPage, forgetToken, hasToken, keepToken } from "./api.js";
-import { relativesOf, withScoresOf } from "./compare.js";
+import { relativesOf, shiftBetween, withScoresOf } from "./compare.js";
 import { element, refresh } from "./dom.js";
 import { PageDisplay } from "./page.js";
 import { Menu, drawShards, faultsOf } from "./status.js";
@@ -42,9 +42,12 @@ async function load() {
 }
 
 async function loadPage(model, models) {
-  const relatives = relativesOf(model, models).map(({ name }) => fetchPage(name).catch(() => null));
+  const relatives = relativesOf(model, models).map(async (other) => ({
+    shift: shiftBetween(model, other),
+    page: await fetchPage(other.name).catch(() => null), // its own page tells of its trouble
+  }));
   const [page, ...others] = await Promise.all([fetchPage(model.name), ...relatives]);
-  return withScoresOf(page, others.filter(Boolean));
+  return withScoresOf(page, others);
 }
 
 function chosenName() {

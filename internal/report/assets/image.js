@@ -18,7 +18,7 @@ export function drawImage(image) {
     return canvas;
   }
   const [low, high] = image.scale.range.map((end) => element("span", {}, formatValue(end, image.scale.unit)));
-  const scale = element("div", { class: "scale" }, low, paint([...Array(101).keys()], 101, ramp), high);
+  const scale = element("div", { class: "scale", "aria-hidden": true }, low, paint([...Array(101).keys()], 101, ramp), high);
   return element("div", {}, drawFrame(canvas, image.x, image.y), scale);
 }
 

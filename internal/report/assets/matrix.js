@@ -7,7 +7,7 @@ export function drawMatrix(matrix) {
   const { rows, columns, cells, shades } = matrix;
   const isUpright = longestLength(columns) * columns.length > 36;
   const classes = ["matrix", isUpright && "upright", columns.length > 6 && "dense"].filter(Boolean).join(" ");
-  const style = { "--columns": columns.length, "--name-length": longestLength(rows) };
+  const style = { "--rows": rows.length, "--columns": columns.length, "--name-length": longestLength(rows) };
   return element("table", { class: classes, style },
     element("caption", {}, `${matrix.row_label} ↓  ${matrix.column_label} →`),
     element("thead", {}, element("tr", {}, element("td"), columns.map((name) => element("th", { scope: "col" }, nameTag(name))))),

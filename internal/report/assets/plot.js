@@ -59,7 +59,7 @@ export class Plot extends HTMLElement {
       axes: [{ ...axisOptions(x, colour), size: 26, space: x.names ? 100 : 70 }, { ...axisOptions(y, colour), size: widestTick }],
       series: [
         {},
-        ...strokesOf(series).map((stroke, i) => seriesOptions(series[i], stroke, colour(stroke.colour), at.length)),
+        ...strokesOf(series).map((stroke, i) => seriesOptions(series[i], stroke, colour(stroke.colour))),
         ...edges.map(() => ({ stroke: "transparent", points: { show: false } })),
       ],
       bands: edges.length > 0 ? [{ series: [firstEdge, firstEdge + 1], fill: `${colour("--series-0")}33` }] : [],
@@ -103,13 +103,14 @@ function widestTick(_, ticks) {
   return 12 + 7.5 * Math.max(1, ...(ticks ?? []).map((tick) => tick.length));
 }
 
-function seriesOptions({ style }, { dash, width }, stroke, points) {
+function seriesOptions({ style, values }, { dash, width }, stroke) {
   return {
     stroke,
     width,
     dash: dash.map((length) => length * devicePixelRatio),
     spanGaps: true,
-    points: { show: style === "points" || points === 1, size: 7, fill: stroke },
+    pxAlign: false,
+    points: { show: style === "points" || values.filter((value) => value !== null).length === 1, size: 7, fill: stroke },
     ...(style === "steps" && { paths: uPlot.paths.stepped({ align: 1 }) }),
   };
 }

@@ -30,12 +30,12 @@ function drawEntry(model) {
     model.learner,
     counted(model.rows, "row"),
     accuracy !== undefined && formatValue(accuracy, "share"),
-    mae !== undefined && `error ${formatValue(mae)}`,
+    mae !== undefined && `MAE ${formatValue(mae)}`,
     model.lag > 0 && `lag ${formatValue(model.lag, "count")}`,
   ];
   return [
     nameTag(model.name),
-    element("small", {}, figures.filter(Boolean).join(" · ")),
+    element("small", {}, figures.filter(Boolean).map((figure) => figure.replace(" ", "\u00a0")).join(" · ")),
     model.follows && element("small", { class: "follows" }, "follows ", nameTag(model.follows)),
     faultsOf(model).length > 0 && element("small", { class: "fault" }, "needs attention"),
   ];

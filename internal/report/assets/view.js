@@ -59,7 +59,8 @@ function drawView(view) {
   return [
     element("h2", {}, view.title),
     element("p", { class: "guide" }, view.guide),
-    element("div", { class: `charts of-${layout}` }, view.charts.map((chart) => drawFigure(chart.label, chartTypes[type].draw(chart[type])))),
+    element("div", { class: `charts of-${layout}`, style: { "--charts": view.charts.length } },
+      view.charts.map((chart) => drawFigure(chart.label, chartTypes[type].draw(chart[type])))),
     view.note && element("p", { class: "note" }, view.note),
   ];
 }
