@@ -55,7 +55,8 @@ def cases() -> Iterator[tuple[str, Floats, Ints]]:
     yield "parallel needles", *needles()
     yield "unequal", *plant([4000, 600, 100, 25], 5, 3)
     for name in ["iris", "wine", "breast_cancer", "digits"]:
-        yield name, *getattr(datasets, f"load_{name}")(return_X_y=True)
+        bundled = getattr(datasets, f"load_{name}")()
+        yield name, bundled.data, bundled.target
     folder = Path(os.environ.get("ACCRETE_DATA", ROOT.parent / "shared" / "data"))
     for name in ["satellite", "golub_leukemia"]:
         cells = np.loadtxt(folder / f"{name}.csv", str, delimiter=",", skiprows=1)
