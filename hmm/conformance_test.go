@@ -3,8 +3,10 @@ package hmm_test
 import (
 	"testing"
 
+	"example.com/accrete"
 	"example.com/accrete/hmm"
 	"example.com/accrete/learnertest"
 )
 
-func TestConformance(t *testing.T) { learnertest.Run(t, hmm.Kind(), nil) }
+// A short window folds often, even in the rules that use few rows.
+func TestConformance(t *testing.T) { learnertest.Run(t, hmm.Kind(), accrete.Params{"window": 512}) }
