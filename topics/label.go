@@ -13,8 +13,8 @@ import (
 
 // A topic is named by narrowing its words down in three steps.
 const (
-	coreWords   = 50 // the nearest to its centre
-	commonWords = 15 // the commonest of those
+	coreWords   = 50 // the nearer half to its centre, or at least this many
+	commonWords = 30 // the commonest of those
 	labelWords  = 10 // those of them that go together best
 )
 
@@ -36,9 +36,9 @@ func (l *learner) labels() [][]int {
 			list = widespread
 		}
 		slices.SortStableFunc(list, func(a, b int) int { return cmp.Compare(nearness[b], nearness[a]) })
-		list = first(l.commonest(first(list, coreWords)), commonWords)
+		list = first(l.commonest(first(list, max(coreWords, len(list)/2))), commonWords)
 		for len(list) > labelWords {
-			odd := floats.MinIdx(l.affinities(list))
+			odd := floats.MinIdx(affinities(list, l.cautiousNPMI))
 			list = slices.Delete(list, odd, odd+1)
 		}
 		return list
@@ -62,13 +62,21 @@ func (c *corpus) npmi(a, b int) float64 {
 	return min(math.Log(joint/chance)/-math.Log(joint), 1)
 }
 
-// affinities returns each word's summed npmi with the others.
-func (c *corpus) affinities(list []int) []float64 {
+// cautiousNPMI adds a few imagined failures to meet, as words that met once or
+// twice may never meet again.
+func (c *corpus) cautiousNPMI(a, b int) float64 {
+	const failures = 4
+	count := float64(c.pairs[unordered(a, b)])
+	return (count*c.npmi(a, b) - failures) / (count + failures)
+}
+
+// affinities returns each word's summed score with the others.
+func affinities(list []int, score func(a, b int) float64) []float64 {
 	sums := make([]float64, len(list))
 	for i, a := range list {
 		for j, b := range list[:i] {
-			npmi := c.npmi(a, b)
-			sums[i], sums[j] = sums[i]+npmi, sums[j]+npmi
+			s := score(a, b)
+			sums[i], sums[j] = sums[i]+s, sums[j]+s
 		}
 	}
 	return sums
@@ -76,5 +84,5 @@ func (c *corpus) affinities(list []int) []float64 {
 
 // coherence returns the mean npmi among some words, which is NaN for one.
 func (c *corpus) coherence(list []int) float64 {
-	return floats.Sum(c.affinities(list)) / float64(len(list)*(len(list)-1))
+	return floats.Sum(affinities(list, c.npmi)) / float64(len(list)*(len(list)-1))
 }

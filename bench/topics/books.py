@@ -141,7 +141,7 @@ def main() -> None:
         bench.baselines(built, topics)
 
         heading("Embeddings built from all books, and shared")
-        bench.baselines(built, bench.product(["--embeddings", str(built)]))
+        bench.product(["--embeddings", str(built)])
 
 
 if __name__ == "__main__":

@@ -60,26 +60,27 @@ class Vocabulary:
     def label(self, centres: Array) -> Labels:
         """Name each topic by the commonest 10 of its 50 nearest words."""
         return [
-            self.commonest(np.argsort(-row), 10) for row in centres @ self.vectors.T
+            self.commonest(np.argsort(-row)[:50], 10)
+            for row in centres @ self.vectors.T
         ]
 
     def label_as_accrete(self, centres: Array, training: "Judge") -> Labels:
-        """Keep to each topic's own words, and to 10 of 15 that go together."""
+        """Keep to each topic's own words, and to 10 of 30 that go together."""
         nearness = centres @ self.vectors.T
         owner = (nearness - (centres**2).sum(1, keepdims=True) / 2).argmax(0)
         labels = []
         for topic, order in enumerate(np.argsort(-nearness)):
-            label = self.commonest(order[owner[order] == topic], 15)
+            own = order[owner[order] == topic]
+            label = self.commonest(own[: max(50, len(own) // 2)], 30)
+            scores = np.array([[training.cautious(a, b) for b in label] for a in label])
             while len(label) > 10:
-                sums = [
-                    sum(training.pair(a, b)[1] for b in label if b != a) for a in label
-                ]
-                del label[np.argmin(sums)]
+                odd = scores.sum(0).argmin()
+                scores = np.delete(np.delete(scores, odd, 0), odd, 1)
+                del label[odd]
             labels.append(label)
         return labels
 
-    def commonest(self, nearest: NDArray[np.intp], count: int) -> list[str]:
-        core = nearest[:50]
+    def commonest(self, core: NDArray[np.intp], count: int) -> list[str]:
         order = np.argsort(-self.counts[:, core].sum(0))
         return [self.words[w] for w in core[order][:count]]
 
@@ -101,6 +102,11 @@ class Judge:
         chance = max(len(first), 1) * max(len(second), 1) / self.total**2
         uci = np.log(joint / chance)
         return uci, uci / -np.log(joint)
+
+    def cautious(self, a: str, b: str) -> float:
+        """Return NPMI, drawn towards -1 for words that seldom met."""
+        met = len(self.places[a] & self.places[b])
+        return 0 if a == b else (met * self.pair(a, b)[1] - 4) / (met + 4)
 
     def score(self, labels: Labels) -> tuple[float, float, float]:
         """Return UCI, NPMI and the share of the labels' words that are distinct."""
