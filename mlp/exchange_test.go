@@ -66,7 +66,7 @@ func TestImportsPredictAsTheOriginalAndExportTheSame(t *testing.T) {
 }
 
 func TestImportsKeepTheirSkillAndGoOnLearning(t *testing.T) {
-	first, unseen := trained(accrete.Spec{}, quadrants(1, 1500)), quadrants(2, 500)
+	first, unseen := trained(accrete.Spec{}, quadrants(1, 5000)), quadrants(2, 500)
 	m := must(exported(first).model(accrete.Spec{}, accrete.Names{Classes: must(first.Predict(unseen)).Classes}))
 	for _, rows := range []int{0, 1, 2, 100} {
 		must(0, m.Learn(quadrants(uint64(3+rows), rows)))

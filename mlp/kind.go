@@ -29,7 +29,7 @@ func Kind() accrete.Kind {
 			},
 			{Name: "passes", Default: 4, Min: 1, Max: 1000, Doc: "rows trained on for each that arrives; all but one come from the memory"},
 			{Name: "replay", Default: 5000, Min: 0, Max: 1e6, Doc: "how many past rows the memory keeps"},
-			{Name: "rate", Default: 0.05, Min: 1e-6, Max: 1, Doc: "the length of the first steps; later ones are shorter"},
+			{Name: "rate", Default: 0.12, Min: 1e-6, Max: 1, Doc: "the length of the first steps; later ones are shorter"},
 			{
 				Name: "class_counts", Default: "", Check: func(text string) error { _, err := parseCounts(text); return err },
 				Doc: "the rows of each class that an imported network learned, as in 900,40,0; they weigh it in a merge",

@@ -25,7 +25,7 @@ func public(t *testing.T, name string) *accrete.Table {
 func TestQualityLetter(t *testing.T) {
 	all := public(t, "letter")
 	train := all.Slice(0, 16000)
-	wantAccuracy(t, trained(accrete.Spec{Target: "lettr"}, train, train), all.Slice(16000, 20000), 0.5)
+	wantAccuracy(t, trained(accrete.Spec{Target: "lettr"}, train, train), all.Slice(16000, 20000), 0.905)
 }
 
 func TestQualityMerging(t *testing.T) {
@@ -34,7 +34,7 @@ func TestQualityMerging(t *testing.T) {
 		rows                 int
 		least                float64
 	}{
-		{"letter", "lettr", "100", 16000, 0.5}, {"letter", "lettr", "100,100", 16000, 0.5}, {"digits", "label", "100", 1400, 0.5},
+		{"letter", "lettr", "100", 16000, 0.855}, {"letter", "lettr", "100,100", 16000, 0.87}, {"digits", "label", "100", 1400, 0.855},
 	} {
 		t.Run(c.name+"/"+c.hidden, func(t *testing.T) {
 			const sites = 5
