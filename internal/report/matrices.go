@@ -59,13 +59,31 @@ func confusionView(s *source) *View {
 		ID: "confusion", Title: "Confusion",
 		Guide: fmt.Sprintf("What was predicted for each true class in the last %s rows. Off the diagonal are mistakes.", whole(total(pairs, "rows"))),
 	}
-	classes := largestFirst(groupBy(pairs, textOf("class")), func(g group) float64 { return total(g.records, "rows") })
-	keys := each(cut(v, classes, mostAcross, "classes, the commonest"), keyOf)
+	keys := cut(v, mostConfused(pairs), mostAcross, "classes, the most confused")
 	slices.SortFunc(keys, naturalOrder)
 	m := crossTable{"class", "prediction", "rows", keys}.matrix(pairs, whole)
 	m.RowLabel, m.ColumnLabel = "true", "predicted"
 	v.Charts = []chart{{Matrix: m}}
 	return v
+}
+
+// mostConfused lists the classes, starting with both sides of the commonest mistakes.
+func mostConfused(pairs []record) (classes []string) {
+	mistakes := func(r record) float64 {
+		if guess := r.text("prediction"); guess == "" || guess == r.text("class") {
+			return 0
+		}
+		return r.number("rows")
+	}
+	listed := map[string]bool{"": true} // no prediction is not a class
+	for _, r := range largestFirst(pairs, mistakes) {
+		for _, class := range []string{r.text("class"), r.text("prediction")} {
+			if !listed[class] {
+				listed[class], classes = true, append(classes, class)
+			}
+		}
+	}
+	return classes
 }
 
 func transitionsView(s *source) *View {

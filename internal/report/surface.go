@@ -11,8 +11,10 @@ import (
 const (
 	curvePoints  = 160
 	surfaceSide  = 40
-	widestSlice  = 64 // columns; a slice through more says little, and is slow
 	mostSurfaces = 5
+
+	// A slice through a larger model says little, and is slow.
+	mostSlicedInputs, mostSlicedClasses = 64, 32
 )
 
 // A slice is a grid along one or two numeric columns, with the rest held fixed.
@@ -47,7 +49,7 @@ func surfaceView(s *source) *View {
 // It gives nil if an input is not simply a column, as a part of a date is not.
 func (s *source) slice() *slice {
 	points, inputs := s.tables["inducing"], s.records("lengthscales", "column", "relevance")
-	if points == nil || points.Len() == 0 || len(inputs) != len(points.Columns) || len(inputs) > widestSlice {
+	if points == nil || points.Len() == 0 || len(inputs) != len(points.Columns) || len(inputs) > mostSlicedInputs || len(s.Classes) > mostSlicedClasses {
 		return nil
 	}
 	types := map[string]string{}
