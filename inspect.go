@@ -41,6 +41,17 @@ type ColumnInfo struct {
 	Type string `json:"type"`
 }
 
+// Columns is the part of [Model.Summary] by that name, and much quicker.
+func (m *Model) Columns() []ColumnInfo {
+	m.readLock()
+	defer m.mu.RUnlock()
+	return m.schema.describeColumns()
+}
+
+func (s *Schema) describeColumns() []ColumnInfo {
+	return tabulate(len(s.columns), func(i int) ColumnInfo { return ColumnInfo{s.columns[i].name, s.columns[i].role.String()} })
+}
+
 // Summary describes the model.
 func (m *Model) Summary() Summary {
 	m.mu.RLock()
@@ -57,8 +68,8 @@ func (m *Model) Summary() Summary {
 	if s.Bytes > m.spec.MaxMemory {
 		s.Doubts = append(s.Doubts, fmt.Sprintf("the model takes %d bytes, over its budget, and cannot be smaller with so many columns, classes or tasks; start again with a larger --max-memory", s.Bytes))
 	}
+	s.Columns = m.schema.describeColumns()
 	for _, c := range m.schema.columns {
-		s.Columns = append(s.Columns, ColumnInfo{c.name, c.role.String()})
 		s.Doubts = append(s.Doubts, c.doubts()...)
 	}
 	s.Doubts = append(s.Doubts, classDoubts(s.Classes)...)

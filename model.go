@@ -70,6 +70,13 @@ func (m *Model) readLock() {
 // Kind returns the model's algorithm.
 func (m *Model) Kind() Kind { return m.kind }
 
+// Rows returns how many rows the model has taken in.
+func (m *Model) Rows() int64 {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.rows
+}
+
 // Spec returns what the model learns, with its defaults filled in, and its goal
 // once that is known.
 func (m *Model) Spec() Spec {

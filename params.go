@@ -26,6 +26,18 @@ type Param struct {
 	Check func(string) error
 }
 
+// Describe returns the parameter's line of help, with its choices and its default.
+func (p *Param) Describe() string {
+	text := p.Doc
+	if p.Choices != nil {
+		text += " [" + strings.Join(p.Choices, "|") + "]"
+	}
+	if p.Default == "" {
+		return text
+	}
+	return text + fmt.Sprintf(" (default: %v)", p.Default)
+}
+
 // Params holds settings by name. In a [Spec], a value may also be given as text,
 // as on a command line. In a [Config], all are present and of their own type.
 type Params map[string]any

@@ -65,14 +65,9 @@ func uintValue(n uint64) value {
 	return numberValue(float64(n))
 }
 
-// float32Value returns the number that v is printed as: 0.1, not 0.10000000149.
-func float32Value(v float32) value {
-	var scratch [32]byte
-	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(scratch[:0], float64(v), 'e', -1, 32)), 64)
-	return numberValue(wide)
-}
+func float32Value(v float32) value { return numberValue(cell.Widen(v)) }
 
-// float16Value is like float32Value for the bits of an IEEE 754 half.
+// float16Value returns the number that an IEEE 754 half is printed as.
 func float16Value(bits uint16) value {
 	sign := 1 - 2*float64(bits>>15)
 	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)

@@ -195,3 +195,10 @@ func allDigits(s string) bool {
 	}
 	return true
 }
+
+// Widen returns the number that v is printed as: 0.1, not 0.10000000149.
+func Widen(v float32) float64 {
+	var scratch [32]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(scratch[:0], float64(v), 'e', -1, 32)), 64)
+	return wide
+}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"example.com/accrete/internal/report"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 var eighths = []rune(" ▁▂▃▄▅▆▇█")
 
 // addChart draws accuracy over time, with the phases above and the events below.
-func (p *page) addChart(correct hits, phases []phase, events []event) {
+func (p *page) addChart(correct hits, phases []phase, events []report.Event) {
 	bars := make([]float64, chartWidth)
 	for i := range bars {
 		bars[i] = correct[i*len(correct)/chartWidth : (i+1)*len(correct)/chartWidth].accuracy()

@@ -67,6 +67,7 @@ func newRootCommand(con *console) *cobra.Command {
 		newDemoCommand(con), newLearnCommand(con), newPredictCommand(con), newEvalCommand(con),
 		newInspectCommand(con), newReportCommand(con), newMergeCommand(con), newExportCommand(con), newImportCommand(con),
 		newSuggestCommand(con), newShiftCommand(con), newMatchCommand(con), newGenerateCommand(con),
+		newServeCommand(con), newPushCommand(con), newPullCommand(con),
 	)
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/report"
 	"example.com/accrete/learners"
 	"example.com/accrete/synth"
 )
@@ -64,7 +65,7 @@ func runDemo(ctx context.Context, con *console, seed uint64, output reportFile) 
 	if _, err := model.LearnFrom(ctx, opts, generator.Stream(demoRows, seed)); err != nil {
 		return err
 	}
-	changes, events := generator.Changes(demoRows), eventsAfter(model.Tables(), 0)
+	changes, events := generator.Changes(demoRows), report.EventsAfter(model.Tables(), 0)
 	phases := []phase{{"rule A", 0, changes[0]}, {"rule B", changes[0], changes[1]}, {"rule A again", changes[1], demoRows}}
 	p.addChart(correct, phases, events)
 	p.addPhases(correct, phases)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
@@ -88,6 +89,16 @@ func spellSize(size int64) string {
 		return fmt.Sprintf("%dMiB", size/humanize.MiByte)
 	}
 	return fmt.Sprint(size)
+}
+
+func durationValue(target *time.Duration, least time.Duration) pflag.Value {
+	return value[time.Duration]{target: target, parse: func(text string) (time.Duration, error) {
+		d, err := time.ParseDuration(text)
+		if err != nil || d < least {
+			return 0, fmt.Errorf("use a time such as 30s or 5m, at least %v", least)
+		}
+		return d, nil
+	}}
 }
 
 func delimiterValue(target *rune) pflag.Value {

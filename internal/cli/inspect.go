@@ -3,27 +3,19 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/report"
 )
 
 type inspectCommand struct {
 	con                 *console
 	table, outputFormat string
 	asJSON              bool
-}
-
-// inspectResult is what inspect --json prints.
-type inspectResult struct {
-	accrete.Summary
-	Events []event  `json:"events"`
-	Tables []string `json:"tables"`
 }
 
 func newInspectCommand(con *console) *cobra.Command {
@@ -49,7 +41,7 @@ func (c *inspectCommand) run(path string) error {
 		return err
 	}
 	tables := model.Tables()
-	r := inspectResult{Summary: model.Summary(), Events: eventsAfter(tables, 0), Tables: slices.Sorted(maps.Keys(tables))}
+	r := report.Inspect(model, tables)
 	switch table := tables[c.table]; {
 	case table != nil:
 		return c.printTable(table)
@@ -76,7 +68,7 @@ func (c *inspectCommand) printTable(t *accrete.Table) error {
 	return c.con.printJSON(map[string]any{c.table: rows})
 }
 
-func summariseModel(r *inspectResult, path string) *page {
+func summariseModel(r *report.Inspection, path string) *page {
 	p := new(page)
 	p.line("%s: the %s learner after %s, using %s of its %s.",
 		oneLine(path), r.Learner, counted(r.Rows, "row"), byteSize(r.Bytes), byteSize(r.Spec.MaxMemory))

@@ -15,7 +15,7 @@ func addParamFlags(flags *pflag.FlagSet, kinds []accrete.Kind, params accrete.Pa
 	added := map[string]*pflag.Flag{}
 	for _, kind := range kinds {
 		for _, p := range kind.Params {
-			usage := kind.Name + ": " + describeParam(p)
+			usage := kind.Name + ": " + describeParam(&p)
 			if flag := added[p.Name]; flag != nil {
 				flag.Usage += "\n" + usage
 				continue
@@ -28,18 +28,14 @@ func addParamFlags(flags *pflag.FlagSet, kinds []accrete.Kind, params accrete.Pa
 	}
 }
 
-func describeParam(p accrete.Param) string {
-	text := p.Doc
-	if p.Choices != nil {
-		text += " [" + strings.Join(p.Choices, "|") + "]"
-	}
+func describeParam(p *accrete.Param) string {
 	switch p.Default {
-	case "", false:
-		return text
+	case false:
+		return p.Doc
 	case true:
-		return text + " (on unless given as =false)"
+		return p.Doc + " (on unless given as =false)"
 	}
-	return text + fmt.Sprintf(" (default: %v)", p.Default)
+	return p.Describe()
 }
 
 type paramValue struct {

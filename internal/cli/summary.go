@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/report"
 )
 
 // A columnGroup is a type of column and its heading.
@@ -63,31 +64,8 @@ func columnsByType(s *accrete.Summary) map[string][]string {
 	return names
 }
 
-// An event is something that a learner noticed in the stream.
-type event struct {
-	Row    int64  `json:"row"`
-	Event  string `json:"event"`
-	Detail string `json:"detail"`
-}
-
-// eventsAfter returns the events that followed the given number of rows.
-func eventsAfter(tables map[string]*accrete.Table, rows int64) []event {
-	events := []event{}
-	t := tables["events"]
-	if t == nil {
-		return events
-	}
-	at, what, detail := t.Column("row"), t.Column("event"), t.Column("detail")
-	for i := range t.Len() {
-		if row := int64(at.Numbers[i]); row > rows {
-			events = append(events, event{row, what.Cell(i), detail.Cell(i)})
-		}
-	}
-	return events
-}
-
 // addEvents shows the latest few events. The model's path may be empty.
-func (p *page) addEvents(events []event, path string) {
+func (p *page) addEvents(events []report.Event, path string) {
 	const most = 5
 	if len(events) == 0 {
 		return

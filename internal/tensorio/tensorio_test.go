@@ -55,11 +55,11 @@ func TestReadsWhatPythonWrote(t *testing.T) {
 
 func TestHalves(t *testing.T) {
 	for bits, want := range map[uint16]float64{1: 0x1p-24, 0x3ff: 1023 * 0x1p-24, 0x400: 0x1p-14, 0x7bff: 65504, 0xfc00: math.Inf(-1)} {
-		if got := fromHalf(bits); got != want {
+		if got := FromHalf(bits); got != want {
 			t.Errorf("%#x is %v; want %v", bits, got, want)
 		}
 	}
-	if got := fromHalf(0x7e00); !math.IsNaN(got) {
+	if got := FromHalf(0x7e00); !math.IsNaN(got) {
 		t.Errorf("NaN is %v", got)
 	}
 }

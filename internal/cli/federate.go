@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete"
+	"example.com/accrete/learners"
+)
+
+type pushCommand struct {
+	con *console
+	remote
+	site     string
+	withdraw bool
+}
+
+func newPushCommand(con *console) *cobra.Command {
+	c := &pushCommand{con: con}
+	cmd := &cobra.Command{
+		Use:   "push MODEL --to URL --name MODEL --site SITE",
+		Short: "Send a site's model, without its rows, to be merged on a server",
+		Long: `Push sends a copy of the model that stores no training rows, in place of what this
+site sent before. The server merges it with those of the other sites.
+
+Such a copy is not private: what a model has learned still says much about its rows.`,
+		Example: `  accrete push north.acc --to https://hub:8080 --name risk --site north
+  accrete push --withdraw --to https://hub:8080 --name risk --site north`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if c.withdraw {
+				return exactArgs(0, "--withdraw needs no model")(cmd, args)
+			}
+			return exactArgs(1, "name the model's file")(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.withdraw {
+				return c.runWithdraw(cmd.Context())
+			}
+			return c.run(cmd.Context(), args[0])
+		},
+	}
+	c.addFlags(cmd, "to")
+	cmd.Flags().StringVar(&c.site, "site", "", "this `SITE`'s name (required)")
+	cmd.Flags().BoolVar(&c.withdraw, "withdraw", false, "take this site out of the model instead")
+	cobra.CheckErr(cmd.MarkFlagRequired("site"))
+	return cmd
+}
+
+func (c *pushCommand) run(ctx context.Context, path string) error {
+	model, err := loadModel(path)
+	if err == nil && !model.Summary().RowFree {
+		model, err = model.WithoutRows()
+	}
+	if err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := model.Encode(&file); err != nil {
+		return err
+	}
+	if _, err := c.call(ctx, http.MethodPut, file.Bytes(), "sites", c.site); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(c.con.out, "Pushed what %s has learned from %s (%s, with no rows) to %s, as site %s.\n",
+		oneLine(path), counted(model.Rows(), "row"), byteSize(int64(file.Len())), shown(c.name), shown(c.site))
+	return err
+}
+
+func (c *pushCommand) runWithdraw(ctx context.Context) error {
+	if _, err := c.call(ctx, http.MethodDelete, nil, "sites", c.site); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(c.con.out, "Withdrew site %s from %s.\n", shown(c.site), shown(c.name))
+	return err
+}
+
+type pullCommand struct {
+	con *console
+	remote
+	output string
+}
+
+func newPullCommand(con *console) *cobra.Command {
+	c := &pullCommand{con: con}
+	cmd := &cobra.Command{
+		Use:     "pull --from URL --name MODEL --output FILE",
+		Short:   "Fetch a model from a server",
+		Long:    "Pull saves a server's model. One that sites push to has every push so far.",
+		Example: "  accrete pull --from https://hub:8080 --name risk --output all.acc",
+		Args:    exactArgs(0, "give the model's name to --name"),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
+	}
+	c.addFlags(cmd, "from")
+	addOutputFileFlag(cmd, &c.output, "the `FILE` to save it in (required)")
+	return cmd
+}
+
+func (c *pullCommand) run(ctx context.Context) error {
+	lock, err := lockOutput(c.output)
+	if err != nil {
+		return err
+	}
+	defer lock.release()
+	file, err := c.call(ctx, http.MethodGet, nil, "file")
+	if err != nil {
+		return err
+	}
+	model, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), learners.All()...)
+	if err != nil {
+		return fmt.Errorf("the server's answer: %w", err)
+	}
+	if err := model.Save(c.output); err != nil {
+		return err
+	}
+	p, summary := new(page), model.Summary()
+	p.line("Pulled %s: the %s learner after %s.", shown(c.name), summary.Learner, counted(summary.Rows, "row"))
+	p.addSaved(c.output, &summary)
+	return p.print(c.con.out)
+}

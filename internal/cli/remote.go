@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/accrete/internal/server"
+)
+
+// A remote is a model on a server.
+type remote struct {
+	address, name string
+	token, rootCA string
+}
+
+func (r *remote) addFlags(cmd *cobra.Command, addressFlag string) {
+	flags := cmd.Flags()
+	flags.StringVar(&r.address, addressFlag, "", "the server's `URL` (required)")
+	flags.StringVar(&r.name, "name", "", "the `MODEL`'s name there (required)")
+	flags.StringVar(&r.token, "token", "", "the `SECRET` that the server asks for (or "+tokenVariable+", which other users cannot see)")
+	flags.StringVar(&r.rootCA, "ca", "", "trust a server signed by the certificate in `FILE`")
+	cobra.CheckErr(cmd.MarkFlagRequired(addressFlag))
+	cobra.CheckErr(cmd.MarkFlagRequired("name"))
+}
+
+// call returns the answer to a request for a path under the model's. It is for
+// requests that may be repeated, and does so while the server is busy.
+func (r *remote) call(ctx context.Context, method string, body []byte, path ...string) ([]byte, error) {
+	const attempts = 5
+	target, err := r.url(path)
+	if err != nil {
+		return nil, err
+	}
+	client, err := r.client()
+	if err != nil {
+		return nil, err
+	}
+	for attempt := 1; ; attempt++ {
+		status, answer, err := r.try(ctx, client, method, target, body)
+		switch busy := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable; {
+		case err != nil:
+			return nil, fmt.Errorf("cannot reach the server: %w; check its URL, and that it is running", err)
+		case status < http.StatusMultipleChoices:
+			return answer, nil
+		case !busy || attempt == attempts:
+			return nil, refusalOf(status, answer)
+		}
+		time.Sleep(time.Duration(attempt) * time.Second)
+	}
+}
+
+func (r *remote) url(path []string) (string, error) {
+	base, err := url.Parse(r.address)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery+base.Fragment != "" {
+		return "", misuse("%q is not a server's URL; use one such as https://host:8080", r.address)
+	}
+	target := strings.TrimSuffix(base.String(), "/") + "/v1/models"
+	for _, part := range append([]string{r.name}, path...) {
+		if strings.Trim(part, ".") == "" {
+			return "", misuse("%q cannot name a model or a site; use some letters", part)
+		}
+		target += "/" + url.PathEscape(part)
+	}
+	return target, nil
+}
+
+func (r *remote) client() (*http.Client, error) {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.ResponseHeaderTimeout = 5 * time.Minute
+	if r.rootCA != "" {
+		pem, err := os.ReadFile(r.rootCA)
+		if err != nil {
+			return nil, explainPath(err, "check the name given to --ca")
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("%s holds no certificate; give --ca a PEM file", r.rootCA)
+		}
+	}
+	// A site's model goes only where the user sent it.
+	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, nil
+}
+
+func (r *remote) try(ctx context.Context, client *http.Client, method, target string, body []byte) (status int, answer []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/octet-stream")
+		request.Header.Set("Expect", "100-continue") // so that a refusal comes before the upload
+	}
+	if token := strings.TrimSpace(cmp.Or(r.token, os.Getenv(tokenVariable))); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { _ = response.Body.Close() }() // only read
+	answer, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, 4*server.LargestBody))
+	return response.StatusCode, answer, err
+}
+
+func refusalOf(status int, answer []byte) error {
+	var problem struct{ Detail string }
+	switch {
+	case status == http.StatusUnauthorized:
+		return fmt.Errorf("the server wants a token that it knows; set %s, or give --token", tokenVariable)
+	case json.Unmarshal(answer, &problem) != nil || problem.Detail == "":
+		return fmt.Errorf("the server answered %d %s; check that the URL is an accrete server's", status, http.StatusText(status))
+	}
+	return fmt.Errorf("the server refused: %.2000s", problem.Detail)
+}

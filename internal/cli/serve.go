@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/server"
+	"example.com/accrete/learners"
+)
+
+type serveCommand struct {
+	con    *console
+	node   cluster.Config
+	server server.Config
+	tokens tokenFlags
+
+	listen, certificate, key string
+	logFormat                string
+	logLevel                 slog.Level
+}
+
+func newServeCommand(con *console) *cobra.Command {
+	c := &serveCommand{
+		con: con,
+		node: cluster.Config{
+			Kinds: learners.All(), Lease: cluster.DefaultLease, CheckpointEvery: cluster.DefaultCheckpointEvery,
+			MergeEvery: cluster.DefaultMergeEvery, SnapshotEvery: cluster.DefaultSnapshotEvery,
+			MaxModels: cluster.DefaultMaxModels, MaxMemory: cluster.DefaultMaxMemory, MaxBacklog: cluster.DefaultMaxBacklog,
+		},
+		server: server.Config{
+			Kinds: learners.All(), Timeout: server.DefaultTimeout,
+			MaxBody: server.DefaultMaxBody, MaxFile: server.DefaultMaxFile, MaxRequests: server.DefaultMaxRequests,
+		},
+	}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve models that keep learning, over HTTP",
+		Long: `Serve runs models behind an HTTP API, with a dashboard at /. Rows are on disk
+before they are acknowledged, and are learned exactly once.
+
+Alone, it needs nothing else. With --nats, any number of servers share all models.`,
+		Example: `  accrete serve
+  ACCRETE_TOKEN=secret accrete serve --listen :8080 --nats nats://a,nats://b,nats://c`,
+		Args: exactArgs(0, "upload models with PUT /v1/models/NAME/file"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c.server.Version = cmd.Root().Version
+			if err := c.checkFlags(cmd.Flags()); err != nil {
+				return err
+			}
+			return c.run(cmd.Context())
+		},
+	}
+	c.addFlags(cmd.Flags())
+	c.addClusterFlags(cmd.Flags())
+	return cmd
+}
+
+func (c *serveCommand) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; any but loopback needs a token")
+	flags.StringVar(&c.node.Folder, "data", "accrete-data", "the `FOLDER` that keeps the models and their logs")
+	c.tokens.addFlags(flags)
+	flags.StringVar(&c.certificate, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
+	flags.StringVar(&c.key, "tls-key", "", "the `FILE` with that certificate's key")
+	flags.StringSliceVar(&c.server.Hosts, "allow-host", nil, "on loopback, also answer to these host `NAMES`, as behind a proxy")
+	flags.Var(durationValue(&c.server.Timeout, time.Millisecond), "timeout", "the longest `TIME` to read a request, and again to answer it")
+	flags.Var(sizeValue(&c.server.MaxBody), "max-body", "the greatest `SIZE` of a request's rows")
+	flags.Var(sizeValue(&c.server.MaxFile), "max-file", "the greatest `SIZE` of an uploaded model")
+	flags.Var(countValue(&c.server.MaxRequests, 1), "max-requests", "answer 429 past `N` requests at once that write, or N that read")
+	flags.Var(countValue(&c.node.MaxModels, 1), "max-models", "keep at most `N` models")
+	flags.Var(sizeValue(&c.node.MaxMemory), "max-memory", "the greatest `SIZE` that a model may ask for")
+	flags.Var(sizeValue(&c.node.MaxBacklog), "max-backlog", "answer 429 while a model's log is past this `SIZE`")
+	flags.Var(durationValue(&c.node.CheckpointEvery, time.Millisecond), "checkpoint", "store each changed model every `TIME`")
+	flags.Var(durationValue(&c.node.SnapshotEvery, time.Millisecond), "snapshot", "take a snapshot of each changed model every `TIME`")
+	flags.Var(durationValue(&c.node.MergeEvery, time.Millisecond), "merge", "merge each model's shards every `TIME`")
+	flags.Var(choiceValue(&c.logFormat, "json", "text"), "log-format", "log in `FORMAT`: json or text (default: text on a terminal)")
+	flags.TextVar(&c.logLevel, "log-level", slog.LevelInfo, "the least `LEVEL` to log: debug, which has every request, info, warn or error")
+}
+
+var clusterFlags = []string{"nats-creds", "nats-ca", "nats-cert", "nats-key", "replicas"}
+
+func (c *serveCommand) addClusterFlags(flags *pflag.FlagSet) {
+	n := &c.node
+	flags.StringVar(&n.URL, "nats", "", "share the models through the NATS servers at these comma-separated `URLS` (or ACCRETE_NATS)")
+	flags.StringVar(&n.Credentials, "nats-creds", "", "the NATS credentials `FILE`")
+	flags.StringVar(&n.RootCA, "nats-ca", "", "trust NATS servers signed by the certificate in `FILE`")
+	flags.StringVar(&n.Certificate, "nats-cert", "", "show NATS the certificate in `FILE`")
+	flags.StringVar(&n.Key, "nats-key", "", "the `FILE` with that certificate's key")
+	flags.Var(countValue(&n.Replicas, 1), "replicas", "have NATS keep `N` copies of what is created (default: 3 on a NATS cluster, else 1)")
+	flags.StringVar(&n.Name, "node", "", "this server's `NAME` in statuses (default: its host and port)")
+	flags.Var(durationValue(&n.Lease, time.Second), "lease", "take over a silent server's shards after this `TIME`; the first server fixes it")
+}
+
+func (c *serveCommand) checkFlags(flags *pflag.FlagSet) (err error) {
+	c.node.URL = cmp.Or(c.node.URL, os.Getenv("ACCRETE_NATS"))
+	for _, name := range clusterFlags {
+		if c.node.URL == "" && flags.Changed(name) {
+			return misuse("--%s is for a NATS cluster; add --nats, or leave it out", name)
+		}
+	}
+	switch {
+	case c.node.URL == "" && c.node.Folder == "":
+		return misuse("--data is empty; name a folder")
+	case (c.certificate == "") != (c.key == ""), (c.node.Certificate == "") != (c.node.Key == ""):
+		return misuse("a certificate and its key go together; give both files")
+	case max(c.server.MaxBody, c.server.MaxFile) > server.LargestBody:
+		return misuse("--max-body and --max-file can be at most %s", spellSize(server.LargestBody))
+	case c.node.Replicas > 5:
+		return misuse("--replicas is %d; NATS keeps at most 5", c.node.Replicas)
+	}
+	c.server.Tokens, err = c.tokens.read()
+	return err
+}
+
+func (c *serveCommand) run(ctx context.Context) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once, which loses nothing
+
+	certificates, err := c.certificates()
+	if err != nil {
+		return err
+	}
+	listener, err := c.openListener()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // serving closes it too
+	log := c.newLog()
+	c.node.Log, c.server.Log = log, log
+	node, err := cluster.Open(ctx, c.node)
+	if err != nil {
+		return err
+	}
+	scheme := "http://"
+	if certificates != nil {
+		scheme = "https://"
+	} else if !c.server.Local {
+		log.Warn("tokens and rows cross the network unencrypted; add --tls-cert and --tls-key, unless a proxy does that")
+	}
+	log.Info("serving", "url", scheme+listener.Addr().String(), "node", c.node.Name)
+	err = server.New(node, c.server).Serve(ctx, listener, certificates...)
+
+	log.Info("storing checkpoints and stopping")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.server.Timeout)
+	defer cancel()
+	return errors.Join(err, node.Close(ctx))
+}
+
+func (c *serveCommand) certificates() ([]tls.Certificate, error) {
+	if c.certificate == "" {
+		return nil, nil
+	}
+	certificate, err := tls.LoadX509KeyPair(c.certificate, c.key)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the certificate: %w; give --tls-cert and --tls-key a matching pair of PEM files", err)
+	}
+	return []tls.Certificate{certificate}, nil
+}
+
+// openListener judges the address before listening on it.
+func (c *serveCommand) openListener() (net.Listener, error) {
+	address, err := net.ResolveTCPAddr("tcp", c.listen)
+	if err != nil {
+		return nil, misuse("--listen is %q (%v); use a host and port, such as 127.0.0.1:8080", c.listen, err)
+	}
+	if c.server.Local = address.IP.IsLoopback(); !c.server.Local && len(c.server.Tokens) == 0 {
+		return nil, misuse("other machines could reach %s, so it needs a token; set ACCRETE_TOKEN, or listen on 127.0.0.1", c.listen)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; give --listen another address", err)
+	}
+	host, _ := os.Hostname() // the name is only shown
+	c.node.Name = cmp.Or(c.node.Name, host+":"+strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	return listener, nil
+}
+
+func (c *serveCommand) newLog() *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.logLevel}
+	if c.logFormat == "text" || c.logFormat == "" && isTerminal(c.con.stderr) {
+		return slog.New(slog.NewTextHandler(c.con.stderr, options))
+	}
+	return slog.New(slog.NewJSONHandler(c.con.stderr, options))
+}

@@ -1,0 +1,189 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete"
+)
+
+// A Plan says what model to create.
+type Plan struct {
+	Learner  string       `json:"learner"`
+	Spec     accrete.Spec `json:"spec"`
+	Shards   int          `json:"shards"`              // 0 if the model is merged from sites
+	ShardKey string       `json:"shard_key,omitempty"` // the column that picks a row's shard
+	Follows  string       `json:"follows,omitempty"`   // the model whose log it shares
+}
+
+// A definition is a model's record. It never changes.
+type definition struct {
+	Plan
+	Name    string    `json:"name"`
+	ID      string    `json:"id"` // tells it from earlier models of that name
+	Log     string    `json:"log"`
+	From    uint64    `json:"from"` // the position in the log at which it starts
+	Created time.Time `json:"created"`
+}
+
+func (d *definition) isFederated() bool { return d.Shards == 0 }
+
+// Model returns the model with this name.
+func (n *Node) Model(ctx context.Context, name string) (*Model, error) {
+	if m := (*n.models.Load())[name]; m != nil {
+		return m, nil
+	}
+	if err := checkName("model", name); err != nil {
+		return nil, err
+	}
+	err := retry(ctx, func() error {
+		if err := n.store.sync(ctx); err != nil || n.store.models.get(token(name)).ID == "" {
+			return err
+		}
+		return n.settle(ctx)
+	})
+	if m := (*n.models.Load())[name]; m != nil || err != nil {
+		return m, err
+	}
+	return nil, refuse(ErrNotFound, "there is no model called %q; create it with PUT /v1/models/{name}", name)
+}
+
+// Models returns every model, in order of name.
+func (n *Node) Models() []*Model {
+	return slices.SortedFunc(maps.Values(*n.models.Load()), func(a, b *Model) int { return strings.Compare(a.def.Name, b.def.Name) })
+}
+
+// Create makes a model, and reports whether it is new. To ask again for one that
+// exists, with the same plan, changes nothing.
+func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, created bool, err error) {
+	n.creating.Lock()
+	defer n.creating.Unlock()
+	def, err := n.define(ctx, name, plan)
+	if err != nil {
+		return nil, false, err
+	}
+	err = n.store.models.update(ctx, token(name), func(existing *definition) error {
+		switch created = existing.ID == "" || existing.ID == def.ID; {
+		case !created && !existing.sameAs(&def.Plan):
+			return refuse(ErrConflict, "model %q exists with other settings, which it keeps for life; delete it first, or choose another name", name)
+		case existing.ID == "" && len(n.store.models.all()) >= n.config.MaxModels:
+			return refuse(ErrConflict, "there are %d models, which is the limit; delete one, or raise --max-models", n.config.MaxModels)
+		case created:
+			*existing = def
+		}
+		return nil
+	})
+	if err == nil && created && def.Follows == "" && !def.isFederated() {
+		if err = n.createLog(ctx, &def); isRefusal(err) {
+			_ = n.store.models.delete(ctx, token(name), func(d definition) bool { return d.ID == def.ID }) // else its status says why
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	n.tellAll(ctx, "")
+	m, err := n.Model(ctx, name)
+	return m, created, err
+}
+
+// sameAs compares resolved plans, whose numbers may have been through JSON.
+func (p *Plan) sameAs(other *Plan) bool {
+	a, errA := json.Marshal(p)
+	b, errB := json.Marshal(other)
+	return errA == nil && errB == nil && string(a) == string(b)
+}
+
+// define checks a plan, and fills in its defaults.
+func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, error) {
+	def := definition{Plan: plan, Name: name, ID: newID(), Created: time.Now().UTC()}
+	def.Log = def.ID
+	if err := checkName("model", name); err != nil {
+		return def, err
+	}
+	model, err := n.newModel(&def, 0)
+	switch {
+	case err != nil:
+		return def, refuse(ErrRefused, "%v", err)
+	case plan.Shards < 0 || plan.Shards > MaxShards:
+		return def, refuse(ErrRefused, "there cannot be %d shards; use 1 to %d", plan.Shards, MaxShards)
+	case plan.Shards != 1 && model.Kind().Merge == nil:
+		return def, refuse(ErrRefused, "the %s learner cannot merge models; use one shard", plan.Learner)
+	case plan.Shards > 1 && model.Kind().Sequences && !model.Kind().Text && plan.Spec.Sequence == "":
+		return def, refuse(ErrRefused, "the rows form one sequence, which shards would cut up; name a sequence column, or use one shard")
+	}
+	def.Spec = model.Spec()
+	if plan.Shards > 1 && !model.Kind().Text {
+		def.ShardKey = cmp.Or(plan.ShardKey, def.Spec.Sequence) // so that a sequence stays whole
+	}
+	if err := n.checkBudget(&def.Spec); err != nil || plan.Follows == "" {
+		return def, err
+	}
+	leader, err := n.Model(ctx, plan.Follows)
+	if err != nil {
+		return def, err
+	}
+	if leader.def.isFederated() || leader.def.Follows != "" || plan.Follows == name {
+		return def, refuse(ErrRefused, "model %q has no stream of rows of its own; follow one that has", plan.Follows)
+	}
+	def.Log = leader.def.Log
+	def.From, err = n.logOf(&def).end(ctx)
+	return def, err
+}
+
+func (n *Node) checkBudget(spec *accrete.Spec) error {
+	if spec.MaxMemory > n.config.MaxMemory {
+		return refuse(ErrRefused, "the model's budget is %d bytes, and this server allows %d; lower its max_memory, or raise the server's --max-memory", spec.MaxMemory, n.config.MaxMemory)
+	}
+	return nil
+}
+
+func (n *Node) newModel(def *definition, shard int) (*accrete.Model, error) {
+	var names []string
+	for _, kind := range n.config.Kinds {
+		if kind.Name == def.Learner {
+			return newShardModel(kind, def.Spec, shard)
+		}
+		names = append(names, kind.Name)
+	}
+	return nil, refuse(ErrRefused, "no learner is called %.60q; choose from %s", def.Learner, strings.Join(names, ", "))
+}
+
+// Delete removes the model, with its log, snapshots and sites.
+func (m *Model) Delete(ctx context.Context) error {
+	n := m.node
+	if err := retry(ctx, func() error { return n.store.sync(ctx) }); err != nil {
+		return err
+	}
+	for _, other := range n.store.models.all() {
+		if other.Follows == m.def.Name {
+			return refuse(ErrConflict, "model %q follows %q; delete it first", other.Name, m.def.Name)
+		}
+	}
+	if err := n.store.models.delete(ctx, token(m.def.Name), func(d definition) bool { return d.ID == m.def.ID }); err != nil {
+		return err
+	}
+	n.tellAll(ctx, "")
+	if m.def.Log == m.def.ID {
+		if err := n.deleteStream(ctx, n.logOf(&m.def).name()); err != nil {
+			return err
+		}
+	}
+	return n.deleteRecords(ctx, m.def.ID)
+}
+
+func (n *Node) deleteStream(ctx context.Context, name string) error {
+	return retryCall(ctx, func(ctx context.Context) error {
+		if err := n.link.js.DeleteStream(ctx, name); !errors.Is(err, jetstream.ErrStreamNotFound) {
+			return err
+		}
+		return nil
+	})
+}

@@ -1,0 +1,174 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A shard checkpoints early once it has read this many bytes, so that the log
+// stays short.
+const checkpointBytes = 64 << 20
+
+// A checkpointer is a shard's state, with when it was last stored.
+type checkpointer struct {
+	applier
+	shard *shard
+
+	file    string // the stored checkpoint's, if there is one
+	saved   uint64 // its position
+	savedAt time.Time
+	unsaved int  // bytes read since
+	wanted  bool // an entry has asked for a checkpoint
+}
+
+// load returns the stored state, or else a new one.
+func (s *shard) load(ctx context.Context) (*checkpointer, error) {
+	n := s.node
+	c := &checkpointer{applier: applier{def: s.def, index: s.index, kinds: n.config.Kinds}, shard: s, savedAt: time.Now()}
+	if err := n.store.sync(ctx); err != nil {
+		return nil, err
+	}
+	record := n.store.shards.get(s.key())
+	if record.Epoch != s.epoch {
+		return nil, errDeposed
+	}
+	if record.File == "" {
+		return c, c.begin(ctx)
+	}
+	checkpoint, err := n.files.get(ctx, record.File)
+	if err == nil {
+		c.state, err = decodeState(checkpoint, n.config.Kinds)
+	}
+	c.file, c.saved = record.File, record.Position
+	return c, err
+}
+
+func (c *checkpointer) begin(ctx context.Context) error {
+	n := c.shard.node
+	model, err := n.newModel(c.def, c.index)
+	if err != nil {
+		return err
+	}
+	c.state = &state{model: model, position: c.def.From}
+	if c.def.Follows != "" {
+		return nil
+	}
+	return n.createLog(ctx, c.def) // in case its creator died first
+}
+
+// saveIfDue is called after each entry, and with nil when the log is idle. A shard
+// that cannot store its state goes on learning, as the log still has everything.
+func (c *checkpointer) saveIfDue(ctx context.Context, e *entry) error {
+	if e != nil {
+		c.unsaved += len(e.data)
+		c.wanted = c.wanted || e.Operation == opCheckpoint || e.Operation == opRestore
+	}
+	due := c.wanted || c.unsaved >= checkpointBytes || time.Since(c.savedAt) >= c.shard.node.config.CheckpointEvery
+	if !due || c.position == c.saved {
+		return nil
+	}
+	err := c.save(ctx)
+	c.savedAt, c.unsaved, c.wanted = time.Now(), 0, false
+	if err != nil && !errors.Is(err, errDeposed) {
+		if ctx.Err() == nil {
+			c.shard.log.Error("cannot store a checkpoint", "error", err)
+		}
+		return nil
+	}
+	return err
+}
+
+func (c *checkpointer) save(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	defer cancel()
+	n, start := c.shard.node, time.Now()
+	checkpoint, err := c.encode()
+	if err != nil {
+		return err
+	}
+	file, err := n.files.put(ctx, checkpoint)
+	if err != nil {
+		return err
+	}
+	err = c.fenced(ctx, func(r *shardRecord) {
+		r.File, r.Restored, r.progress = file, c.restored, c.progress()
+		r.describe(c.model)
+	})
+	if errors.Is(err, errDeposed) && n.store.shards.get(c.shard.key()).File != file {
+		n.files.discard(ctx, file)
+	}
+	if err != nil {
+		return err
+	}
+	n.files.discard(ctx, c.file)
+	c.file, c.saved = file, c.position
+	n.observe("checkpoint", start)
+	c.shard.log.Debug("stored a checkpoint", "position", c.position, "bytes", len(checkpoint), "took", time.Since(start))
+	return n.trim(ctx, c.def.Log)
+}
+
+// fenced changes the shard's record, unless the shard has had another owner since.
+func (c *checkpointer) fenced(ctx context.Context, change func(*shardRecord)) error {
+	return c.shard.node.store.shards.update(ctx, c.shard.key(), func(r *shardRecord) error {
+		if r.Epoch != c.shard.epoch {
+			return errDeposed
+		}
+		change(r)
+		return nil
+	})
+}
+
+// handOver spares the next owner a replay.
+func (c *checkpointer) handOver(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, transferTimeout/4)
+	defer cancel()
+	if c.position == c.saved {
+		return
+	}
+	if err := c.save(ctx); err != nil {
+		c.shard.log.Warn("cannot store a last checkpoint, so the next owner will replay the log", "error", err)
+	}
+}
+
+// confirmGap reports whether messages are really missing. Those that a later owner
+// has learned are trimmed, as may be those sent while a follower was being created.
+func (c *checkpointer) confirmGap(ctx context.Context, e *entry) (bool, error) {
+	if err := c.fenced(ctx, func(*shardRecord) {}); err != nil {
+		return false, err
+	}
+	if c.def.Follows != "" && c.position == c.def.From && e.last <= c.shard.node.trimmable(c.def.Log, c.def.ID) {
+		c.position = e.last
+		return false, nil
+	}
+	c.shard.log.Error("the log lacks messages, so their rows are not learned", "first", e.first, "last", e.last)
+	return true, nil
+}
+
+// trim drops the part of a log that every shard has in its checkpoint.
+func (n *Node) trim(ctx context.Context, id string) error {
+	if err := n.store.sync(ctx); err != nil {
+		return err
+	}
+	if upTo := n.trimmable(id, ""); upTo > 0 {
+		return n.link.purge(ctx, logStreams+id, jetstream.WithPurgeSequence(upTo+1))
+	}
+	return nil
+}
+
+// trimmable returns how far a log is in the checkpoints of all its models but one.
+func (n *Node) trimmable(log, except string) uint64 {
+	least := uint64(math.MaxUint64)
+	for _, def := range n.store.models.all() {
+		for shard := 0; def.Log == log && def.ID != except && shard < def.Shards; shard++ {
+			least = min(least, max(def.From, n.store.shards.get(shardKey(def.ID, shard)).Position))
+		}
+	}
+	if least == math.MaxUint64 {
+		return 0
+	}
+	return least
+}

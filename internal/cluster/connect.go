@@ -1,0 +1,171 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// The oldest NATS that will do. It brought atomic batches.
+const leastMajor, leastMinor = 2, 12
+
+// A link is a connection to JetStream.
+type link struct {
+	conn     *nats.Conn
+	js       jetstream.JetStream
+	replicas int
+	embedded *embedded // nil if the server is another process
+}
+
+func connect(config Config) (l *link, err error) {
+	l = &link{replicas: config.Replicas}
+	options := connectOptions(config)
+	if config.URL == "" {
+		if l.embedded, err = startEmbedded(config.Folder, config.Log); err != nil {
+			return nil, err
+		}
+		options = append(options, nats.InProcessServer(l.embedded.server))
+	}
+	if l.conn, err = nats.Connect(config.URL, options...); err != nil {
+		l.close()
+		return nil, fmt.Errorf("cannot connect to NATS: %w; check --nats, the credentials, and that the server is running", err)
+	}
+	l.js, err = jetstream.New(l.conn)
+	if err = errors.Join(err, checkVersion(l.conn.ConnectedServerVersion())); err != nil {
+		l.close()
+		return nil, err
+	}
+	if l.replicas == 0 {
+		if l.replicas = 1; l.conn.ConnectedClusterName() != "" {
+			l.replicas = 3
+		}
+	}
+	return l, nil
+}
+
+func connectOptions(config Config) []nats.Option {
+	log := config.Log
+	options := []nats.Option{
+		nats.Name("accrete"), nats.MaxReconnects(-1), nats.ReconnectWait(tick), nats.NoCallbacksAfterClientClose(),
+		nats.PingInterval(2 * time.Second),
+		nats.ReconnectBufSize(-1), // a message that failed must not arrive later
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost the connection to NATS", "error", err) }),
+		nats.ReconnectHandler(func(c *nats.Conn) { log.Info("reconnected to NATS", "server", c.ConnectedUrlRedacted()) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reported an error", "error", err) }),
+	}
+	if config.Credentials != "" {
+		options = append(options, nats.UserCredentials(config.Credentials))
+	}
+	if config.RootCA != "" {
+		options = append(options, nats.RootCAs(config.RootCA))
+	}
+	if config.Certificate != "" {
+		options = append(options, nats.ClientCert(config.Certificate, config.Key))
+	}
+	return options
+}
+
+func checkVersion(version string) error {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < leastMajor || major == leastMajor && minor < leastMinor {
+		return fmt.Errorf("the NATS server is version %s; upgrade it to %d.%d or later", version, leastMajor, leastMinor)
+	}
+	return nil
+}
+
+func (l *link) close() {
+	if l.conn != nil {
+		l.conn.Close()
+	}
+	if l.embedded != nil {
+		l.embedded.stop()
+	}
+}
+
+// partSize returns how much data fits one message, beside its headers.
+func (l *link) partSize() int { return int(min(l.conn.MaxPayload()/2, 512<<10)) }
+
+// A storedMessage is a message as the JetStream API returns it.
+type storedMessage struct {
+	Subject  string `json:"subject"`
+	Sequence uint64 `json:"seq"`
+	Header   []byte `json:"hdrs"`
+	Data     []byte `json:"data"`
+}
+
+// firstFrom returns a stream's first message at or after a sequence, or nil. It
+// asks the stream's leader, whereas the client library may ask a replica that lags.
+func (l *link) firstFrom(ctx context.Context, stream string, sequence uint64) (*storedMessage, error) {
+	request := fmt.Appendf(nil, `{"seq":%d,"next_by_subj":">"}`, sequence)
+	reply, err := l.conn.RequestWithContext(ctx, "$JS.API.STREAM.MSG.GET."+stream, request)
+	if err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Message *storedMessage      `json:"message"`
+		Error   *jetstream.APIError `json:"error"`
+	}
+	if err := json.Unmarshal(reply.Data, &answer); err != nil {
+		return nil, err
+	}
+	if answer.Error != nil && answer.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
+		return nil, answer.Error
+	}
+	return answer.Message, nil
+}
+
+// subjects returns those of a stream's subjects that match a filter and hold messages.
+func (l *link) subjects(ctx context.Context, name, filter string) (jetstream.Stream, map[string]uint64, error) {
+	stream, err := l.js.Stream(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
+	if err != nil {
+		return nil, nil, err
+	}
+	return stream, info.State.Subjects, nil
+}
+
+func (l *link) purge(ctx context.Context, name string, what jetstream.StreamPurgeOpt) error {
+	return call(ctx, func(ctx context.Context) error {
+		stream, err := l.js.Stream(ctx, name)
+		if err != nil {
+			return err
+		}
+		return stream.Purge(ctx, what)
+	})
+}
+
+// openOrCreate leaves what exists as it is, since an operator may have changed it.
+func openOrCreate[T any](ctx context.Context, open, create func(context.Context) (T, error)) (opened T, err error) {
+	err = retryCall(ctx, func(ctx context.Context) (err error) {
+		opened, err = open(ctx)
+		if errors.Is(err, jetstream.ErrBucketNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
+			opened, err = create(ctx)
+		}
+		return err
+	})
+	return opened, err
+}
+
+func (l *link) openBucket(ctx context.Context, name string, lifetime time.Duration) (jetstream.KeyValue, error) {
+	return openOrCreate(ctx,
+		func(ctx context.Context) (jetstream.KeyValue, error) { return l.js.KeyValue(ctx, name) },
+		func(ctx context.Context) (jetstream.KeyValue, error) {
+			return l.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, TTL: lifetime, Replicas: l.replicas})
+		})
+}
+
+func (l *link) openStream(ctx context.Context, config jetstream.StreamConfig) error {
+	config.Replicas = l.replicas
+	_, err := openOrCreate(ctx,
+		func(ctx context.Context) (jetstream.Stream, error) { return l.js.Stream(ctx, config.Name) },
+		func(ctx context.Context) (jetstream.Stream, error) { return l.js.CreateStream(ctx, config) })
+	return err
+}

@@ -1,0 +1,181 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/accrete"
+)
+
+// A Model is a node's handle on one model. It is safe for concurrent use.
+//
+// A model of one shard is served as it is learned, and so only by its home: the
+// node that learns its first shard. Any other is served by every node, as last merged.
+type Model struct {
+	node *Node
+	def  definition
+
+	merged  atomic.Pointer[mergedModel]
+	loading sync.Mutex
+	merging chan struct{} // holds a value while this node merges
+
+	busy   atomic.Bool // with upkeep
+	tended time.Time   // when upkeep last merged; it belongs to whoever set busy
+
+	backlog atomic.Pointer[backlog]
+}
+
+// Name returns the model's name.
+func (m *Model) Name() string { return m.def.Name }
+
+// Plan returns what the model was created from, with the defaults filled in.
+func (m *Model) Plan() Plan { return m.def.Plan }
+
+// IsMerged reports whether the model is served by every node, as last merged.
+func (m *Model) IsMerged() bool { return m.def.Shards != 1 }
+
+var errHomeless = errors.New("the model is loading or moving between nodes; try again")
+
+// Home returns the id of the node that learns the model's first shard, or "" if
+// that is this node or the model has no shards. It waits until there is one.
+func (m *Model) Home(ctx context.Context) (string, error) {
+	for pause := time.Millisecond; ; pause = min(2*pause, tick/10) {
+		if m.def.isFederated() || m.firstShard() != nil {
+			return "", nil
+		}
+		if node := m.remoteHome(); node != "" {
+			return node, nil
+		}
+		if err := m.checkExists(); err != nil {
+			return "", err
+		}
+		if !sleep(ctx, pause) {
+			return "", errHomeless
+		}
+	}
+}
+
+func (m *Model) remoteHome() string {
+	owner := m.node.store.shards.get(shardKey(m.def.ID, 0)).Owner
+	if owner == m.node.id || !m.node.isLive(owner) {
+		return ""
+	}
+	return owner
+}
+
+func (m *Model) checkExists() error {
+	if (*m.node.models.Load())[m.def.Name] != m {
+		return refuse(ErrNotFound, "model %q has been deleted", m.def.Name)
+	}
+	return nil
+}
+
+// firstShard returns nil unless this node is the model's home, and ready to serve.
+func (m *Model) firstShard() *shard {
+	s := m.node.localShard(shardKey(m.def.ID, 0))
+	if s == nil || s.serving.Load() == nil || !m.node.Ready() {
+		return nil
+	}
+	return s
+}
+
+// ErrNotHome means that nothing was done, and that the request should go to the
+// node that [Model.Home] now returns.
+var ErrNotHome = errors.New("the model has moved to another node; try again")
+
+// home returns the first shard and its model, if this node is the home.
+func (m *Model) home() (*shard, *accrete.Model, error) {
+	if m.def.isFederated() {
+		return nil, nil, refuse(ErrConflict, "model %q is merged from its sites; learn at a site, and push its model", m.def.Name)
+	}
+	if s := m.firstShard(); s != nil {
+		if model := s.serving.Load(); model != nil {
+			return s, model, nil
+		}
+	}
+	return nil, nil, ErrNotHome
+}
+
+// Serving returns the model that answers now. It must not be made to learn.
+func (m *Model) Serving(ctx context.Context) (*accrete.Model, error) {
+	if m.def.isFederated() {
+		// A push is usually merged within moments, and its sender expects to see it.
+		brief, cancel := context.WithTimeout(ctx, sitesPatience)
+		defer cancel()
+		m.awaitMerge(brief)
+	}
+	if !m.IsMerged() {
+		_, model, err := m.home()
+		return model, err
+	}
+	if merged := m.merged.Load(); merged != nil {
+		return merged.model, nil
+	}
+	return m.loadMerged(ctx)
+}
+
+// Latest is Serving, but with the merge of every site that has pushed so far, or
+// the reason why they do not merge.
+func (m *Model) Latest(ctx context.Context) (*accrete.Model, error) {
+	if !m.def.isFederated() {
+		return m.Serving(ctx)
+	}
+	if err := m.merge(ctx); err != nil {
+		return nil, err
+	}
+	return m.loadMerged(ctx)
+}
+
+// CatchUp waits until the model has applied all that is in its log now. It needs
+// the model's home, if it has one shard.
+func (m *Model) CatchUp(ctx context.Context) error {
+	if m.IsMerged() {
+		return nil
+	}
+	s, _, err := m.home()
+	if err != nil {
+		return err
+	}
+	end, err := m.node.logOf(&m.def).end(ctx)
+	for err == nil && s.currentProgress().Position < end {
+		if !sleep(ctx, tick/50) || s.hasStopped() {
+			return errors.New("the model has not caught up with its log; try again")
+		}
+	}
+	return err
+}
+
+// startUpkeep does in the background whatever is due, unless that is under way.
+// The node that leads the model also merges it and takes its snapshots.
+func (m *Model) startUpkeep(leading bool) {
+	if !m.busy.CompareAndSwap(false, true) {
+		return
+	}
+	n := m.node
+	go func() {
+		defer m.busy.Store(false)
+		if err := m.upkeep(n.life, leading); err != nil && n.life.Err() == nil && m.checkExists() == nil {
+			n.config.Log.Warn("cannot keep the model up to date", "model", m.def.Name, "error", err)
+			sleep(n.life, 10*tick)
+		}
+	}()
+}
+
+func (m *Model) upkeep(ctx context.Context, leading bool) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	defer cancel()
+	if m.IsMerged() {
+		if due := m.def.isFederated() || time.Since(m.tended) >= m.node.config.MergeEvery; leading && due && m.needsMerge() {
+			err, m.tended = m.merge(ctx), time.Now()
+		}
+		_, loadErr := m.loadMerged(ctx)
+		err = errors.Join(err, loadErr)
+	}
+	if leading && err == nil {
+		return m.snapshotIfDue(ctx)
+	}
+	return err
+}

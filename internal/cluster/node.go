@@ -1,0 +1,179 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A Node is one process's part in the cluster. It is safe for concurrent use.
+type Node struct {
+	id     string
+	config Config
+	link   *link
+	store  *store
+	files  *files
+	lease  *lease
+
+	models atomic.Pointer[map[string]*Model] // by name; replaced, never changed
+
+	answer   atomic.Pointer[Answerer]
+	observer atomic.Pointer[Observer]
+
+	// life ends when the node begins to close.
+	life context.Context
+	end  context.CancelFunc
+	jobs sync.WaitGroup
+
+	creating sync.Mutex
+	settling sync.Mutex   // held for a whole look at the shared state
+	looked   atomic.Int64 // when the last complete look began, since started
+	started  time.Time
+	mu       sync.Mutex        // guards shards
+	shards   map[string]*shard // by shardKey
+}
+
+// An Observer is told how long each checkpoint and each merge took.
+type Observer func(work string, took time.Duration)
+
+// Open joins the cluster, and starts to learn this node's share of the models.
+func Open(ctx context.Context, config Config) (*Node, error) {
+	host, _ := os.Hostname() // the name is only shown
+	config.Name = cmp.Or(config.Name, host, "accrete")
+	n := &Node{id: newID(), config: config.withDefaults(), shards: map[string]*shard{}, started: time.Now()}
+	n.models.Store(new(map[string]*Model))
+	n.life, n.end = context.WithCancel(context.Background())
+	var err error
+	if n.link, err = connect(n.config); err != nil {
+		return nil, err
+	}
+	if err := n.join(ctx); err != nil {
+		n.end()
+		n.link.close()
+		return nil, err
+	}
+	n.every(n.lease.period(), "renew the lease", n.beat)
+	n.every(tick, "read the shared state", n.settle)
+	n.every(sweepEvery, "remove unused data", func(ctx context.Context) error { return n.sweep(ctx, sweepEvery) })
+	return n, nil
+}
+
+func (n *Node) join(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if err := n.checkJetStream(ctx); err != nil {
+		return err
+	}
+	if n.store, err = openStore(ctx, n.link); err != nil {
+		return fmt.Errorf("cannot open the shared state: %w", err)
+	}
+	if n.files, err = openFiles(ctx, n.link); err != nil {
+		return fmt.Errorf("cannot open the object store: %w", err)
+	}
+	if n.lease, err = openLease(ctx, n.link, n.id, n.config.Lease); err != nil {
+		return fmt.Errorf("cannot open the leases: %w", err)
+	}
+	if err := errors.Join(n.link.openStream(ctx, deadLetters), n.listen()); err != nil {
+		return err
+	}
+	if n.link.embedded != nil { // nobody else can be writing
+		if err := n.sweep(ctx, 0); err != nil {
+			n.config.Log.Warn("cannot remove unused data", "error", err)
+		}
+	}
+	return retry(ctx, func() error {
+		if err := n.beat(ctx); err != nil {
+			return err
+		}
+		return n.settle(ctx)
+	})
+}
+
+// checkJetStream saves a minute of retrying what can never work.
+func (n *Node) checkJetStream(ctx context.Context) error {
+	err := call(ctx, func(ctx context.Context) error {
+		_, err := n.link.js.AccountInfo(ctx)
+		return err
+	})
+	alone := n.link.conn.ConnectedClusterName() == ""
+	switch {
+	case alone && errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		return errors.New("the NATS server has no JetStream for this account; enable it, as with nats-server --jetstream")
+	case alone && n.link.replicas > 1:
+		return fmt.Errorf("a lone NATS server cannot keep %d replicas; use --replicas 1, or a NATS cluster", n.link.replicas)
+	}
+	return nil
+}
+
+// every runs a job in the background until the node closes, and logs when it starts
+// and stops failing.
+func (n *Node) every(period time.Duration, what string, job func(context.Context) error) {
+	n.jobs.Go(func() {
+		for failing, pause := false, period; sleep(n.life, pause); {
+			err := job(n.life)
+			if pause = period; err != nil {
+				pause = min(period, max(tick/2, period/8))
+			}
+			switch {
+			case n.life.Err() != nil:
+			case err != nil && !failing:
+				n.config.Log.Warn("cannot "+what, "error", err)
+			case err == nil && failing:
+				n.config.Log.Info("can " + what + " again")
+			}
+			failing = err != nil
+		}
+	})
+}
+
+func (n *Node) beat(ctx context.Context) error {
+	beat := heartbeat{Name: n.config.Name, Shards: map[string]progress{}}
+	for _, s := range n.localShards() {
+		beat.Shards[s.key()] = s.currentProgress()
+	}
+	return n.lease.renew(ctx, beat)
+}
+
+// Observe sets the node's observer.
+func (n *Node) Observe(o Observer) { n.observer.Store(&o) }
+
+func (n *Node) observe(work string, start time.Time) {
+	if o := n.observer.Load(); o != nil {
+		(*o)(work, time.Since(start))
+	}
+}
+
+// Ready reports whether the node holds its lease, and has seen the shared state
+// since it gained it. Until then, its shards may belong to another.
+func (n *Node) Ready() bool {
+	return n.lease.heldBefore(n.started.Add(time.Duration(n.looked.Load())))
+}
+
+// Close stores a checkpoint of each shard, and leaves the cluster. If ctx is done
+// first, it loses nothing, but the next owners have more to replay.
+func (n *Node) Close(ctx context.Context) error {
+	n.end()
+	n.jobs.Wait()
+	n.settling.Lock()
+	defer n.settling.Unlock()
+	defer n.link.close()
+	shards := n.localShards()
+	for _, s := range shards {
+		s.stop(errHandover)
+	}
+	for _, s := range shards {
+		select {
+		case <-s.stopped:
+		case <-ctx.Done():
+			return fmt.Errorf("stopped before the last checkpoints were stored: %w", ctx.Err())
+		}
+	}
+	return n.lease.giveUp(ctx)
+}

@@ -1,0 +1,57 @@
+package cluster
+
+import (
+	"container/list"
+
+	"example.com/accrete/internal/codec"
+)
+
+// A recent holds values by key, in the order in which they were last put.
+type recent[V any] struct {
+	order list.List // of *keyed[V]
+	index map[string]*list.Element
+}
+
+type keyed[V any] struct {
+	key   string
+	value V
+}
+
+func (r *recent[V]) len() int { return len(r.index) }
+
+func (r *recent[V]) get(key string) (value V, ok bool) {
+	if element := r.index[key]; element != nil {
+		return element.Value.(*keyed[V]).value, true
+	}
+	return value, false
+}
+
+func (r *recent[V]) put(key string, value V) {
+	if r.index == nil {
+		r.index = map[string]*list.Element{}
+	}
+	if element := r.index[key]; element != nil {
+		r.order.Remove(element)
+	}
+	r.index[key] = r.order.PushBack(&keyed[V]{key, value})
+}
+
+func (r *recent[V]) dropOldest() V {
+	oldest := r.order.Remove(r.order.Front()).(*keyed[V])
+	delete(r.index, oldest.key)
+	return oldest.value
+}
+
+func (r *recent[V]) code(c *codec.Coder, value func(*V)) {
+	var all []keyed[V]
+	for element := r.order.Front(); element != nil; element = element.Next() {
+		all = append(all, *element.Value.(*keyed[V]))
+	}
+	codec.Slice(c, &all, func(k *keyed[V]) {
+		c.String(&k.key)
+		value(&k.value)
+	})
+	for i := 0; c.Decoded() && i < len(all); i++ {
+		r.put(all[i].key, all[i].value)
+	}
+}

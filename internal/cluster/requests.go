@@ -1,0 +1,246 @@
+package cluster
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+)
+
+// Rows is the body of a request.
+type Rows struct {
+	Data   []byte
+	Format string // json, jsonl, csv, tsv, or empty to detect it
+	Key    string // a request that repeats an earlier one's is not applied again
+	Strict bool   // refuse a cell that does not fit its column
+}
+
+// Parse returns the rows as a table for a model.
+func (r *Rows) Parse(model *accrete.Model) (*accrete.Table, error) {
+	return parseRows(r.Data, r.Format, model.Spec().Target)
+}
+
+func (m *Model) newEntry(op operation, key string, data []byte) *entry {
+	e := &entry{Operation: op, Model: m.def.ID, data: data}
+	if key != "" {
+		hash := sha256.Sum256([]byte(key))
+		e.Key = hex.EncodeToString(hash[:12])
+	}
+	return e
+}
+
+// Learn stores the rows. A model of one shard has learned them when it returns; one
+// of several will, and its outcome counts only the rows that were stored.
+func (m *Model) Learn(ctx context.Context, rows Rows) (Outcome, accrete.Findings, error) {
+	if m.def.isFederated() {
+		_, _, err := m.home()
+		return Outcome{}, accrete.Findings{}, err
+	}
+	model, err := m.Serving(ctx)
+	if err != nil {
+		return Outcome{}, accrete.Findings{}, err
+	}
+	t, err := rows.Parse(model)
+	if err != nil {
+		return Outcome{}, accrete.Findings{}, err
+	}
+	var found accrete.Findings
+	if t.Len()+len(t.Columns) > 0 { // or any line of text would pass for a header
+		found, err = m.check(model, t, rows.Strict)
+	}
+	if err != nil || t.Len() == 0 {
+		return Outcome{Rows: model.Rows()}, found, err
+	}
+	e := m.newEntry(opRows, rows.Key, rows.Data)
+	e.Format = rows.Format
+	if m.IsMerged() {
+		return Outcome{Learned: int64(t.Len()), Rows: model.Rows()}, found, m.append(ctx, e)
+	}
+	outcome, err := m.submit(ctx, e)
+	return outcome, found, err
+}
+
+func (m *Model) check(model *accrete.Model, t *accrete.Table, strict bool) (accrete.Findings, error) {
+	found, err := model.Check(t)
+	switch {
+	case err != nil:
+		return found, refuse(ErrRefused, "%v", err)
+	case strict && found.DirtyCells > 0:
+		return found, refuse(ErrRefused, "%s; correct it, or leave out strict to count it as missing", found.Examples[0])
+	}
+	_, err = m.def.keyColumn(t)
+	return found, err
+}
+
+// A backlog is the size of a log at some time.
+type backlog struct {
+	bytes uint64
+	at    time.Time
+}
+
+func (m *Model) checkBacklog(ctx context.Context) error {
+	b := m.backlog.Load()
+	if b == nil || time.Since(b.at) > tick {
+		state, _ := m.node.logOf(&m.def).state(ctx) // appending will say what is wrong
+		b = &backlog{state.Bytes, time.Now()}
+		m.backlog.Store(b)
+	}
+	if b.bytes > uint64(m.node.config.MaxBacklog) {
+		return refuse(ErrBusy, "the model's log holds %d bytes that are not yet in a checkpoint; send more slowly, or add nodes", b.bytes)
+	}
+	return nil
+}
+
+func (m *Model) append(ctx context.Context, e *entry) error {
+	if err := m.checkBacklog(ctx); err != nil {
+		return err
+	}
+	return m.node.logOf(&m.def).append(ctx, e)
+}
+
+// submit appends an entry and waits for its outcome. It needs the model's home.
+func (m *Model) submit(ctx context.Context, e *entry) (Outcome, error) {
+	s, _, err := m.home()
+	if err == nil {
+		err = m.checkBacklog(ctx)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	return s.submit(ctx, e)
+}
+
+// TakesLabels reports whether predictions of this model can be remembered.
+func (m *Model) TakesLabels(model *accrete.Model) bool {
+	return !m.def.isFederated() && model.Kind().HasTarget()
+}
+
+// Remember stores the rows of t that have an id, with what the model predicted for
+// them, until their labels come. It returns how many those are.
+func (m *Model) Remember(ctx context.Context, model *accrete.Model, t *accrete.Table, ids *accrete.Column, p *accrete.Prediction) (int, error) {
+	spec := model.Spec()
+	target := t.Column(spec.Target)
+	var columns []accrete.Column
+	for i := range t.Columns {
+		needed := slices.ContainsFunc([]string{m.def.ShardKey, spec.Task}, func(name string) bool { return cell.SameName(name, ids.Name) })
+		if c := &t.Columns[i]; c != target && (c != ids || needed) {
+			columns = append(columns, *c)
+		}
+	}
+	unlabelled := accrete.Table{Columns: append(slices.Clip(columns), accrete.Column{Name: spec.Target, Text: make([]string, t.Len())})}
+	if _, err := m.check(model, &unlabelled, false); err != nil {
+		return 0, err
+	}
+	rows, err := jsonRows(t.Len(), columns...)
+	var predictions []prediction
+	for row := 0; row < len(rows) && err == nil; row++ {
+		var id string
+		if id, err = idAt(ids, row); id != "" {
+			predictions = append(predictions, prediction{id, rows[row], guessOf(p, row)})
+		}
+	}
+	if err != nil || len(predictions) == 0 {
+		return 0, err
+	}
+	e, err := m.listEntry(opRemember, "", predictions)
+	if err == nil {
+		err = m.append(ctx, e)
+	}
+	return len(predictions), err
+}
+
+func (m *Model) listEntry(op operation, key string, list any) (*entry, error) {
+	data, err := json.Marshal(list)
+	if len(data) > ledgerBytes {
+		return nil, refuse(ErrRefused, "the rows take %d bytes to remember, and a model keeps %d; send fewer at once", len(data), ledgerBytes)
+	}
+	return m.newEntry(op, key, data), err
+}
+
+// Label joins labels to the predictions with the same ids, and has the model score
+// and learn those. Each row has an id, and the target or else a column called label.
+// It needs the model's home.
+func (m *Model) Label(ctx context.Context, rows Rows, idColumn string) (Outcome, error) {
+	_, model, err := m.home()
+	if err != nil {
+		return Outcome{}, err
+	}
+	if !m.TakesLabels(model) {
+		return Outcome{}, refuse(ErrConflict, "model %q has no target; send its rows to learn", m.def.Name)
+	}
+	t, err := rows.Parse(model)
+	if err != nil || t.Len() == 0 {
+		return Outcome{Rows: model.Rows()}, err
+	}
+	labels, err := readLabels(model, t, idColumn)
+	if err != nil {
+		return Outcome{}, err
+	}
+	e, err := m.listEntry(opLabels, rows.Key, labels)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return m.submit(ctx, e)
+}
+
+func readLabels(model *accrete.Model, t *accrete.Table, idColumn string) ([]label, error) {
+	spec := model.Spec()
+	ids, given := t.Column(idColumn), t.Column(spec.Target)
+	if given == nil {
+		given = t.Column("label")
+	}
+	if ids == nil || given == nil {
+		return nil, refuse(ErrRefused, "each row needs the columns %q and %q; add what is missing", idColumn, spec.Target)
+	}
+	target := *given
+	target.Name = spec.Target
+	trial := accrete.Table{Columns: []accrete.Column{target}, Lines: t.Lines}
+	if spec.Task != "" {
+		trial.Columns = append(trial.Columns, accrete.Column{Name: spec.Task, Text: make([]string, t.Len())})
+	}
+	if found, err := model.Check(&trial); err != nil {
+		return nil, refuse(ErrRefused, "%v", err)
+	} else if found.DirtyCells > 0 {
+		return nil, refuse(ErrRefused, "%s; correct it", found.Examples[0])
+	}
+	values, err := jsonRows(t.Len(), target)
+	labels := make([]label, len(values))
+	for row := 0; row < len(values) && err == nil; row++ {
+		labels[row].Value = values[row]
+		if labels[row].ID, err = idAt(ids, row); err == nil && (labels[row].ID == "" || cell.Blank(cell.Trim(target.Cell(row)))) {
+			err = refuse(ErrRefused, "row %d lacks its %q or its %q; fill it in, or leave the row out", row+1, idColumn, given.Name)
+		}
+	}
+	return labels, err
+}
+
+// ReadModel checks a model's file.
+func (n *Node) ReadModel(file []byte) (*accrete.Model, error) {
+	model, err := decodeModel(file, n.config.Kinds)
+	if err != nil {
+		return nil, refuse(ErrMalformed, "%v", err)
+	}
+	spec := model.Spec()
+	return model, n.checkBudget(&spec)
+}
+
+// Restore has the model continue from a file that [Node.ReadModel] accepts, after
+// taking a snapshot of what it replaces. It needs the model's home.
+func (m *Model) Restore(ctx context.Context, file []byte) error {
+	_, replaced, err := m.home()
+	if err == nil && replaced.Rows() > 0 {
+		_, err = m.TakeSnapshot(ctx, "replaced")
+	}
+	if err == nil {
+		_, err = m.submit(ctx, m.newEntry(opRestore, "", file))
+	}
+	if err == nil && m.IsMerged() {
+		err = m.MergeNow(ctx)
+	}
+	return err
+}

@@ -1,0 +1,252 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"example.com/accrete"
+)
+
+// A shardRecord says who learns a shard, and where its checkpoint is.
+type shardRecord struct {
+	Owner string `json:"owner"` // a node's id, or empty
+	Epoch int    `json:"epoch"` // rises with each new owner, and fences off the old
+
+	File     string `json:"file"`
+	Restored uint64 `json:"restored"` // as in the state
+	Learner  string `json:"learner"`
+	Target   string `json:"target"`
+	progress
+	Scores
+}
+
+func (r *shardRecord) describe(model *accrete.Model) {
+	s := model.Summary()
+	r.Learner, r.Target, r.Scores = s.Learner, s.Spec.Target, Scores{s.Goal, s.Scored, s.Metrics, s.Recent}
+}
+
+// A progress is how far a shard has got.
+type progress struct {
+	Position uint64 `json:"position"`
+	Rows     int64  `json:"rows"`
+	Counts   Counts `json:"counts"`
+	Error    string `json:"error,omitempty"`
+}
+
+// Scores says how well a model has predicted its rows before learning them.
+type Scores struct {
+	Goal    accrete.Goal    `json:"goal"`
+	Scored  int64           `json:"scored"`
+	Metrics accrete.Metrics `json:"metrics"`
+	Recent  accrete.Metrics `json:"recent"`
+}
+
+func shardKey(model string, shard int) string { return model + "." + strconv.Itoa(shard) }
+
+// A shard is the learning of one shard by this node, during one epoch.
+type shard struct {
+	node  *Node
+	def   *definition
+	index int
+	epoch int
+	log   *slog.Logger
+
+	stop    context.CancelCauseFunc
+	stopped chan struct{}
+
+	// Set once the shard has caught up with what the log held when it started.
+	serving atomic.Pointer[accrete.Model]
+
+	mu       sync.Mutex
+	progress progress
+	waiters  map[string]chan<- result // by request
+
+	poisoned map[uint64]error // the entries at which learning panicked, by sequence
+}
+
+type result struct {
+	Outcome
+	err error
+}
+
+// The reasons for stopping a shard.
+var (
+	errHandover = errors.New("the shard is moving to another node; try again")
+	errDeposed  = refuse(ErrConflict, "the shard has passed to another node")
+)
+
+func (s *shard) key() string { return shardKey(s.def.ID, s.index) }
+
+// run learns until the shard is stopped, going back to the checkpoint after a fault.
+func (s *shard) run(ctx context.Context) {
+	defer close(s.stopped)
+	for ctx.Err() == nil {
+		err := s.follow(ctx)
+		switch {
+		case errors.Is(err, errDeposed):
+			s.log.Warn("another node has taken the shard")
+			s.stop(err)
+		case err != nil && ctx.Err() == nil:
+			s.report(func(p *progress) { p.Error = err.Error() })
+			s.log.Error("cannot learn the shard", "error", err)
+			sleep(ctx, 2*tick)
+		}
+	}
+}
+
+// follow loads the checkpoint and applies the log from there.
+func (s *shard) follow(ctx context.Context) error {
+	log := s.node.logOf(s.def)
+	c, err := s.load(ctx)
+	if err != nil {
+		return err
+	}
+	end, err := log.end(ctx)
+	if err != nil {
+		return err
+	}
+	r := reader{log: log, position: c.position}
+	defer r.close()
+	defer s.serving.Store(nil)
+	for ctx.Err() == nil {
+		if r.position >= end {
+			s.serving.Store(c.model)
+		}
+		e, err := r.next(ctx)
+		if err != nil {
+			s.report(func(p *progress) { p.Error = err.Error() })
+			sleep(ctx, tick/2)
+			continue
+		}
+		if e != nil {
+			if err := s.apply(ctx, c, e); err != nil {
+				return err
+			}
+		} else {
+			s.report(func(p *progress) { p.Error = "" })
+		}
+		if err := c.saveIfDue(ctx, e); err != nil {
+			return err
+		}
+	}
+	s.serving.Store(nil)
+	if errors.Is(context.Cause(ctx), errHandover) {
+		c.handOver(context.WithoutCancel(ctx))
+	}
+	return nil
+}
+
+func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
+	if e.Operation == opGap {
+		if missing, err := c.confirmGap(ctx, e); err != nil || !missing {
+			return err
+		}
+	}
+	outcome, err := s.applySafely(c, e)
+	switch {
+	case err != nil && !isRefusal(err):
+		return err
+	case err != nil && !errors.Is(err, errReusedKey), e.Operation == opGap:
+		c.counts.Dead += int64(count(err != nil))
+		if err := s.sendDeadLetter(ctx, e, err); err != nil {
+			return err
+		}
+	}
+	if s.serving.Load() != nil {
+		s.serving.Store(c.model) // the entry may have replaced it
+	}
+	outcome.Rows = c.model.Rows()
+	s.report(func(p *progress) {
+		*p = c.progress()
+		if waiter := s.waiters[e.Request]; waiter != nil {
+			delete(s.waiters, e.Request)
+			waiter <- result{outcome, err}
+		}
+	})
+	return nil
+}
+
+// applySafely turns a panic into a fault. The state is then in doubt, but after the
+// replay the same entry is refused, and no longer blocks the log.
+func (s *shard) applySafely(c *checkpointer, e *entry) (_ Outcome, err error) {
+	if err := s.poisoned[e.last]; err != nil {
+		c.position = e.last
+		return Outcome{}, refuse(ErrRefused, "%v", err)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.Error("learning panicked", "sequence", e.last, "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("the learner failed on these rows (%v); please report it", cause)
+			s.poisoned[e.last] = err
+		}
+	}()
+	return c.apply(e)
+}
+
+func (s *shard) report(change func(*progress)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.progress)
+}
+
+func (s *shard) currentProgress() progress {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.progress
+}
+
+// submit appends an entry to the log, and waits until this shard has applied it.
+func (s *shard) submit(ctx context.Context, e *entry) (Outcome, error) {
+	done := make(chan result, 1)
+	e.Request = newID()
+	s.report(func(*progress) { s.waiters[e.Request] = done })
+	defer s.report(func(*progress) { delete(s.waiters, e.Request) })
+	if err := s.node.logOf(s.def).append(ctx, e); err != nil {
+		return Outcome{}, err
+	}
+	select {
+	case r := <-done:
+		return r.Outcome, r.err
+	case <-s.stopped:
+	case <-ctx.Done():
+	}
+	select {
+	case r := <-done:
+		return r.Outcome, r.err
+	default:
+		return Outcome{}, errors.New("the request is stored and will be applied, but has not been yet; to learn its outcome, send it again with the same Idempotency-Key")
+	}
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (n *Node) startShard(def *definition, index, epoch int) *shard {
+	ctx, stop := context.WithCancelCause(context.Background())
+	s := &shard{
+		node: n, def: def, index: index, epoch: epoch, log: n.config.Log.With("model", def.Name, "shard", index),
+		stop: stop, stopped: make(chan struct{}), waiters: map[string]chan<- result{}, poisoned: map[uint64]error{},
+		progress: n.store.shards.get(shardKey(def.ID, index)).progress,
+	}
+	go s.run(ctx)
+	return s
+}
+
+func (s *shard) hasStopped() bool {
+	select {
+	case <-s.stopped:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"example.com/accrete"
+)
+
+// A Status says how a model's learning stands. What other nodes learn is as of their
+// last heartbeat, and the scores of such shards as of their last checkpoint.
+type Status struct {
+	Name     string `json:"name"`
+	Follows  string `json:"follows,omitempty" doc:"The model whose rows it also learns"`
+	ShardKey string `json:"shard_key,omitempty"`
+	Subject  string `json:"subject,omitempty" doc:"The NATS subject to which producers may publish JSON rows"`
+
+	Shards []ShardStatus `json:"shards"`
+	Lag    uint64        `json:"lag" doc:"Messages in the log that the slowest shard has yet to learn"`
+	Sites  int           `json:"sites"`
+	Merged *time.Time    `json:"merged,omitempty" doc:"When the shards or sites were last merged"`
+	Notes  []string      `json:"notes,omitempty"`
+	Error  string        `json:"error,omitempty"`
+	Counts
+}
+
+// A Report is what any node knows of a model without loading it.
+type Report struct {
+	Status Status
+	Scores Scores
+
+	Learner, Target string
+	Rows            int64 // learned by all shards or sites, whether merged yet or not
+}
+
+// A ShardStatus says how one shard's learning stands.
+type ShardStatus struct {
+	Shard int    `json:"shard"`
+	Node  string `json:"node" doc:"Empty while no node learns it"`
+	Rows  int64  `json:"rows"`
+	Lag   uint64 `json:"lag" doc:"Messages in the log that it has yet to learn"`
+	Gaps  int64  `json:"gaps"`
+}
+
+// Reports returns a report on each model.
+func (n *Node) Reports(ctx context.Context, models ...*Model) []Report {
+	beats := map[string]heartbeat{}
+	beatOf := func(node string) heartbeat {
+		if _, asked := beats[node]; !asked && n.isLive(node) {
+			beats[node], _ = n.lease.heartbeatOf(ctx, node) // its shards then show no node
+		}
+		return beats[node]
+	}
+	reports := make([]Report, len(models))
+	for i, m := range models {
+		if reports[i] = m.report(); !m.def.isFederated() {
+			reports[i].addShards(ctx, m, beatOf)
+		}
+	}
+	return reports
+}
+
+func (m *Model) report() Report {
+	def, store := &m.def, m.node.store
+	r := Report{
+		Status:  Status{Name: def.Name, Follows: def.Follows, ShardKey: def.ShardKey, Shards: []ShardStatus{}},
+		Scores:  Scores{Goal: def.Spec.Goal, Metrics: accrete.Metrics{}, Recent: accrete.Metrics{}},
+		Learner: def.Learner, Target: def.Spec.Target,
+	}
+	if s, merge := &r.Status, store.merges.get(def.ID); merge.Revision > 0 {
+		s.Merged, s.Notes, s.Error = &merge.Time, merge.Notes, merge.Error
+	}
+	for _, site := range store.sites.get(def.ID) {
+		r.Status.Sites, r.Rows = r.Status.Sites+1, r.Rows+site.Rows
+	}
+	return r
+}
+
+func (r *Report) addShards(ctx context.Context, m *Model, beatOf func(node string) heartbeat) {
+	s, def := &r.Status, &m.def
+	s.Subject = rowsSubjects + token(cmp.Or(def.Follows, def.Name))
+	log, err := m.node.logOf(def).state(ctx)
+	if err != nil {
+		s.Error = "cannot reach the log: " + err.Error()
+	}
+	var scores []Scores
+	for i := range def.Shards {
+		node, shard := m.latestOf(i, beatOf)
+		lag := log.LastSeq - min(log.LastSeq, max(def.From, shard.Position))
+		s.Shards = append(s.Shards, ShardStatus{Shard: i, Node: node, Rows: shard.Rows, Lag: lag, Gaps: shard.Counts.Gaps})
+		r.Rows, s.Lag, s.Error, scores = r.Rows+shard.Rows, max(s.Lag, lag), cmp.Or(shard.Error, s.Error), append(scores, shard.Scores)
+		if i == 0 {
+			s.Counts = shard.Counts // every shard counts the same
+		}
+		if i == 0 && shard.Learner != "" { // an upload may have changed these
+			r.Learner, r.Target = shard.Learner, shard.Target
+		}
+	}
+	r.Scores = pool(r.Scores, scores)
+}
+
+// latestOf returns the name of a shard's node, and its record brought up to date.
+func (m *Model) latestOf(index int, beatOf func(string) heartbeat) (node string, record shardRecord) {
+	key := shardKey(m.def.ID, index)
+	record = m.node.store.shards.get(key)
+	s := m.node.localShard(key)
+	if s == nil {
+		beat := beatOf(record.Owner)
+		if latest, ok := beat.Shards[key]; ok && latest.Position >= record.Position {
+			record.progress = latest
+		}
+		return beat.Name, record
+	}
+	if model := s.serving.Load(); model != nil {
+		record.describe(model)
+	}
+	record.progress = s.currentProgress()
+	return m.node.config.Name, record
+}
+
+// meanScores are those that are means over rows, and so can be pooled.
+var meanScores = []string{"accuracy", "majority_accuracy", "repeat_accuracy", "log_loss", "mae", "mean_mae", "repeat_mae", "coverage", "rmse"}
+
+func pool(all Scores, shards []Scores) Scores {
+	if len(shards) == 1 && shards[0].Metrics != nil {
+		return shards[0]
+	}
+	for _, s := range shards {
+		all.Goal, all.Scored = cmp.Or(s.Goal, all.Goal), all.Scored+s.Scored
+	}
+	for _, s := range shards {
+		share := float64(s.Scored) / float64(all.Scored)
+		addShare(all.Metrics, s.Metrics, share)
+		addShare(all.Recent, s.Recent, share)
+	}
+	return all
+}
+
+func addShare(sum, scores accrete.Metrics, share float64) {
+	for _, name := range meanScores {
+		switch v, ok := scores[name]; {
+		case !ok || !(share > 0):
+		case name == "rmse":
+			sum[name] = math.Hypot(sum[name], v*math.Sqrt(share))
+		default:
+			sum[name] += v * share
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"example.com/accrete"
+)
+
+// An Inspection is a model at a glance, as the command line and the server give it.
+type Inspection struct {
+	accrete.Summary
+	Events []Event  `json:"events"`
+	Tables []string `json:"tables"`
+}
+
+// Inspect returns the inspection of a model, whose tables are given.
+func Inspect(m *accrete.Model, tables map[string]*accrete.Table) Inspection {
+	return Inspection{Summary: m.Summary(), Events: EventsAfter(tables, 0), Tables: slices.Sorted(maps.Keys(tables))}
+}
+
+// An Event is something that a learner noticed in the stream.
+type Event struct {
+	Row    int64  `json:"row"`
+	Event  string `json:"event"`
+	Detail string `json:"detail"`
+}
+
+// EventsAfter returns the events that followed the given number of rows.
+func EventsAfter(tables map[string]*accrete.Table, rows int64) []Event {
+	events := []Event{}
+	t := tables["events"]
+	if t == nil {
+		return events
+	}
+	at, what, detail := t.Column("row"), t.Column("event"), t.Column("detail")
+	for i := range t.Len() {
+		if row := int64(at.Numbers[i]); row > rows {
+			events = append(events, Event{row, what.Cell(i), detail.Cell(i)})
+		}
+	}
+	return events
+}

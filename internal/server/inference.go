@@ -1,0 +1,204 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cluster"
+)
+
+// A model always has this one version, which keeps learning.
+const onlyVersion = "1"
+
+// addInferenceRoutes adds the REST routes of the Open Inference Protocol, with its
+// extension for binary tensors.
+func (s *Server) addInferenceRoutes() {
+	op := func(id, method, path, summary string) huma.Operation {
+		op := operation("v2-"+id, method, path, "Open Inference Protocol", summary, "")
+		op.DefaultStatus = http.StatusOK
+		return op
+	}
+	handle(s, route{Operation: op("live", http.MethodGet, "/v2/health/live", "Is the server alive?")}, s.live)
+	handle(s, route{Operation: op("ready", http.MethodGet, "/v2/health/ready", "Can the server take requests?")}, s.ready)
+	handle(s, route{access: Read, Operation: op("server", http.MethodGet, "/v2", "Describe the server")}, s.describeServer)
+	for suffix, path := range map[string]string{"": "/v2/models/{name}", "-version": "/v2/models/{name}/versions/" + onlyVersion} {
+		handle(s, route{access: Read, place: whereServed, Operation: op("model"+suffix, http.MethodGet, path, "Describe a model's tensors")}, s.describeTensors)
+		handle(s, route{access: Read, place: whereServed, Operation: op("model-ready"+suffix, http.MethodGet, path+"/ready", "Can the model predict?")}, s.modelReady)
+
+		infer, object := op("infer"+suffix, http.MethodPost, path+"/infer", "Predict from tensors"), content(&huma.Schema{Type: huma.TypeObject}, jsonType)
+		infer.Description = "Send a tensor for each column, or one matrix with the model's inputs in order."
+		infer.RequestBody, infer.Responses = &huma.RequestBody{Required: true, Content: object}, answers("A tensor for each output", object)
+		handle(s, route{access: Read, limit: s.config.MaxBody, place: whereServed, Operation: infer}, s.infer)
+	}
+}
+
+type health map[string]any
+
+func (s *Server) live(context.Context, *call, *struct{}) (*reply[health], error) {
+	return &reply[health]{health{"live": true}}, nil
+}
+
+func (s *Server) ready(context.Context, *call, *struct{}) (*reply[health], error) {
+	if !s.node.Ready() {
+		return nil, newProblem(http.StatusServiceUnavailable, "this node cannot reach NATS; use another, or try again shortly")
+	}
+	return &reply[health]{health{"ready": true}}, nil
+}
+
+func (s *Server) modelReady(ctx context.Context, c *call, _ *Named) (*reply[health], error) {
+	_, err := c.model.Serving(ctx)
+	return &reply[health]{health{"name": c.model.Name(), "ready": true}}, err
+}
+
+type serverMetadata struct {
+	Name       string   `json:"name"`
+	Version    string   `json:"version"`
+	Extensions []string `json:"extensions"`
+}
+
+func (s *Server) describeServer(context.Context, *call, *struct{}) (*reply[serverMetadata], error) {
+	return &reply[serverMetadata]{serverMetadata{"accrete", s.config.Version, []string{"binary_tensor_data"}}}, nil
+}
+
+type modelMetadata struct {
+	Name     string           `json:"name"`
+	Versions []string         `json:"versions"`
+	Platform string           `json:"platform"`
+	Inputs   []tensorMetadata `json:"inputs"`
+	Outputs  []tensorMetadata `json:"outputs"`
+}
+
+type tensorMetadata struct {
+	Name     string `json:"name"`
+	Datatype string `json:"datatype"`
+	Shape    []int  `json:"shape"`
+}
+
+// inputsOf describes a tensor for each column that predictions depend on.
+func inputsOf(model *accrete.Model) []tensorMetadata {
+	datatypes := map[string]string{"number": "FP64", "boolean": "BOOL", "category": "BYTES", "time": "BYTES", "text": "BYTES", "task": "BYTES", "sequence": "BYTES"}
+	inputs := []tensorMetadata{}
+	for _, c := range model.Columns() {
+		if datatype := datatypes[c.Type]; datatype != "" {
+			inputs = append(inputs, tensorMetadata{c.Name, datatype, []int{-1}})
+		}
+	}
+	return inputs
+}
+
+func (s *Server) describeTensors(ctx context.Context, c *call, _ *Named) (*reply[modelMetadata], error) {
+	model, err := c.model.Serving(ctx)
+	if err != nil {
+		return nil, err
+	}
+	none, err := model.Predict(new(accrete.Table))
+	if err != nil {
+		return nil, err
+	}
+	m := modelMetadata{Name: c.model.Name(), Versions: []string{onlyVersion}, Platform: "accrete_" + model.Kind().Name, Inputs: inputsOf(model)}
+	for _, column := range none.Table().Columns {
+		m.Outputs = append(m.Outputs, tensorMetadata{column.Name, datatypeOf(&column), []int{-1}})
+	}
+	return &reply[modelMetadata]{m}, nil
+}
+
+type inferRequest struct {
+	ID         string `json:"id"`
+	Parameters struct {
+		Binary  bool            `json:"binary_data_output"`
+		Horizon accrete.Horizon `json:"horizon"`
+		Level   float64         `json:"level"`
+	} `json:"parameters"`
+	Inputs  []tensor        `json:"inputs"`
+	Outputs []outputRequest `json:"outputs"`
+}
+
+type outputRequest struct {
+	Name       string `json:"name"`
+	Parameters struct {
+		Binary *bool `json:"binary_data"`
+	} `json:"parameters"`
+}
+
+type inferResponse struct {
+	Model   string   `json:"model_name"`
+	Version string   `json:"model_version"`
+	ID      string   `json:"id,omitempty"`
+	Outputs []tensor `json:"outputs"`
+}
+
+type inferReply struct {
+	ContentType  string `header:"Content-Type"`
+	HeaderLength string `header:"Inference-Header-Content-Length" doc:"The length of the JSON, if binary tensors follow it"`
+	Body         []byte
+}
+
+func malformed(format string, args ...any) error {
+	return newProblem(http.StatusBadRequest, format, args...)
+}
+
+func (s *Server) infer(ctx context.Context, c *call, in *struct {
+	Named
+	HeaderLength int `header:"Inference-Header-Content-Length" default:"-1" doc:"The length of the JSON, if binary tensors follow it"`
+},
+) (*inferReply, error) {
+	header, binary := c.body, []byte(nil)
+	if in.HeaderLength > len(c.body) {
+		return nil, malformed("Inference-Header-Content-Length is %d, but the body has only %d bytes; give the length of its JSON", in.HeaderLength, len(c.body))
+	} else if in.HeaderLength >= 0 {
+		header, binary = c.body[:in.HeaderLength], c.body[in.HeaderLength:]
+	}
+	var request inferRequest
+	if err := json.Unmarshal(withoutBareNumbers(header), &request); err != nil {
+		return nil, malformed("the body is not an inference request (%v); send an object with a list of inputs", err)
+	}
+	model, err := c.model.Serving(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, err := tableOf(request.Inputs, binary, model)
+	if err != nil {
+		return nil, err
+	}
+	p, err := predict(model, t, accrete.Query{Horizon: request.Parameters.Horizon, Level: request.Parameters.Level})
+	if err != nil {
+		return nil, err
+	}
+	return request.respond(c.model, p.Table())
+}
+
+func (r *inferRequest) respond(model *cluster.Model, answers *accrete.Table) (*inferReply, error) {
+	if len(r.Outputs) == 0 {
+		for _, column := range answers.Columns {
+			r.Outputs = append(r.Outputs, outputRequest{Name: column.Name})
+		}
+	}
+	response := inferResponse{Model: model.Name(), Version: onlyVersion, ID: r.ID}
+	var binary []byte
+	isBinary := false
+	for i, output := range r.Outputs {
+		at := slices.IndexFunc(answers.Columns, func(c accrete.Column) bool { return c.Name == output.Name })
+		if at < 0 || i >= len(answers.Columns) {
+			return nil, malformed("the model has no output %.60q, or one is asked for twice; its metadata lists them", output.Name)
+		}
+		column := &answers.Columns[at]
+		t := tensor{tensorMetadata: tensorMetadata{column.Name, datatypeOf(column), []int{answers.Len()}}}
+		if asked := output.Parameters.Binary; asked == nil && r.Parameters.Binary || asked != nil && *asked {
+			binary, isBinary = t.writeBinary(binary, column), true
+		} else {
+			t.writeJSON(column)
+		}
+		response.Outputs = append(response.Outputs, t)
+	}
+	header, err := json.Marshal(response)
+	if isBinary {
+		return &inferReply{fileType, strconv.Itoa(len(header)), append(header, binary...)}, err
+	}
+	return &inferReply{ContentType: jsonType, Body: header}, err
+}

@@ -1,0 +1,97 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cluster"
+)
+
+// A problem is an RFC 9457 document.
+type problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+
+	// Message repeats the detail where clients of the Open Inference Protocol look.
+	Message string `json:"error"`
+
+	headers http.Header
+}
+
+const problemType = "application/problem+json"
+
+func newProblem(status int, format string, args ...any) *problem {
+	detail := fmt.Sprintf(format, args...)
+	p := &problem{Title: http.StatusText(status), Status: status, Detail: detail, Message: detail, headers: http.Header{}}
+	switch status {
+	case http.StatusUnauthorized:
+		p.headers.Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		p.headers.Set("Retry-After", "1")
+	}
+	return p
+}
+
+func (p *problem) Error() string             { return p.Detail }
+func (p *problem) GetStatus() int            { return p.Status }
+func (p *problem) GetHeaders() http.Header   { return p.headers }
+func (p *problem) ContentType(string) string { return problemType }
+
+var statuses = []struct {
+	err    error
+	status int
+}{
+	{cluster.ErrMalformed, http.StatusBadRequest},
+	{cluster.ErrRefused, http.StatusUnprocessableEntity},
+	{accrete.ErrSpec, http.StatusUnprocessableEntity},
+	{cluster.ErrNotFound, http.StatusNotFound},
+	{cluster.ErrConflict, http.StatusConflict},
+	{cluster.ErrBusy, http.StatusTooManyRequests},
+}
+
+// asProblem takes an error that is not the request's fault to be one that will pass.
+func asProblem(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	for _, s := range statuses {
+		if errors.Is(err, s.err) {
+			return newProblem(s.status, "%v", err)
+		}
+	}
+	return newProblem(http.StatusServiceUnavailable, "%v", err)
+}
+
+func unprocessable(err error) error { return newProblem(http.StatusUnprocessableEntity, "%v", err) }
+
+func writeProblem(w http.ResponseWriter, err error) {
+	p := asProblem(err)
+	for name, values := range p.headers {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", problemType)
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // the client has gone
+}
+
+// refuseUnknown answers whatever no route does.
+func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPut, http.MethodPost, http.MethodDelete} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed == nil {
+		writeProblem(w, newProblem(http.StatusNotFound, "there is no route %.200q; /openapi.json lists them", r.URL.Path))
+		return
+	}
+	p := newProblem(http.StatusMethodNotAllowed, "this route does not take %.20q; use %s", r.Method, strings.Join(allowed, " or "))
+	p.headers.Set("Allow", strings.Join(allowed, ", "))
+	writeProblem(w, p)
+}

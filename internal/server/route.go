@@ -1,0 +1,214 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"example.com/accrete/internal/cluster"
+)
+
+// A route is an operation, with what must hold before its handler runs.
+type route struct {
+	huma.Operation
+	access Access
+	limit  int64 // of the body; 0 if it has none
+	place  place
+
+	// prepare, if set, runs before the model is looked for, on the node that was asked.
+	prepare func(ctx context.Context, c *call, name string) error
+}
+
+// A place is the node on which a route must run.
+type place int
+
+const (
+	anywhere      place = iota // and the model in its path need not exist
+	whereServed                // at the model's home, unless every node serves its merge
+	whereLearned               // at the model's home
+	whereverKnown              // anywhere, once the model is known to exist
+)
+
+// A call is what is known of a request by the time its handler runs.
+type call struct {
+	token Token
+	body  []byte
+	model *cluster.Model // the one in the path, unless the route runs anywhere
+
+	passedOn bool  // by another node, which has checked the token and read the body
+	failure  error // for the log
+}
+
+type callKey struct{}
+
+// handle adds a route.
+func handle[In, Out any](s *Server, r route, handler func(context.Context, *call, *In) (*Out, error)) {
+	if r.access != anybody {
+		r.Security = []map[string][]string{{"token": {}}}
+		r.Description += "\n\nIf the server has tokens, this needs one with " + string(r.access) + " access."
+	}
+	observe := s.metrics.observer(r.OperationID)
+	r.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+		start := time.Now()
+		c, status := s.run(&r, ctx, next)
+		if !c.passedOn {
+			observe(status, time.Since(start))
+			s.logRequest(ctx, c, status, time.Since(start))
+		}
+	}}
+	op := r.Operation
+	op.RequestBody = nil // or huma would read the body, which has been read
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
+		c := ctx.Value(callKey{}).(*call)
+		out, err := handler(ctx, c, in)
+		if c.failure = err; err != nil {
+			return nil, asProblem(err)
+		}
+		return out, nil
+	})
+	if r.RequestBody != nil {
+		item := s.api.OpenAPI().Paths[r.Path]
+		described := map[string]**huma.Operation{http.MethodPut: &item.Put, http.MethodPost: &item.Post}[r.Method]
+		*described = new(**described)
+		(*described).RequestBody = r.RequestBody
+	}
+}
+
+// run takes a request through all that precedes its handler, and then through that.
+func (s *Server) run(r *route, hc huma.Context, next func(huma.Context)) (c *call, status int) {
+	request, w := humago.Unwrap(hc)
+	if c, _ = request.Context().Value(callKey{}).(*call); c == nil {
+		c = new(call)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.config.Log.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
+			c.failure = newProblem(http.StatusInternalServerError, "the server failed (%v); please report it", cause)
+		}
+		if status == 0 {
+			writeProblem(w, c.failure)
+			status = asProblem(c.failure).Status
+		}
+	}()
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if !c.passedOn && r.access != anybody {
+		var t ticket
+		if t, c.failure = s.admit(r, c, request); c.failure != nil {
+			return c, 0
+		}
+		defer t.release()
+	}
+	ctx, cancel := context.WithTimeout(context.WithValue(request.Context(), callKey{}, c), s.config.Timeout)
+	defer cancel()
+	if status, c.failure = s.locate(ctx, r, c, request, w); status != 0 || c.failure != nil {
+		return c, status
+	}
+	if r.RequestBody == nil && r.limit > 0 { // huma decodes it, and curl calls everything a form
+		request.Header.Set("Content-Type", "application/json")
+		request.Body = io.NopCloser(bytes.NewReader(c.body))
+	}
+	inner := huma.WithContext(hc, ctx)
+	next(inner)
+	return c, max(inner.Status(), http.StatusOK)
+}
+
+func (s *Server) admit(r *route, c *call, request *http.Request) (t ticket, err error) {
+	if c.token, err = s.identify(request); err == nil {
+		err = c.token.allows(r.access, request)
+	}
+	if err == nil {
+		t, err = s.load.admit(r.access)
+	}
+	if err == nil && r.limit > 0 {
+		if c.body, err = t.readBody(request, r.limit); err != nil {
+			t.release()
+		}
+	}
+	return t, err
+}
+
+// locate finds the model in the path. If another node must answer, it passes the
+// request on and returns the status that it then wrote.
+func (s *Server) locate(ctx context.Context, r *route, c *call, request *http.Request, w http.ResponseWriter) (status int, err error) {
+	if r.place == anywhere {
+		return 0, nil
+	}
+	if r.prepare != nil && !c.passedOn {
+		if err := r.prepare(ctx, c, request.PathValue("name")); err != nil {
+			return 0, err
+		}
+	}
+	if c.model, err = s.node.Model(ctx, request.PathValue("name")); err != nil {
+		return 0, err
+	}
+	for r.place == whereLearned || r.place == whereServed && !c.model.IsMerged() {
+		home, err := c.model.Home(ctx)
+		switch {
+		case err != nil || home == "":
+			return 0, err
+		case c.passedOn:
+			return statusNotHere, nil
+		}
+		if status, err := s.passOn(ctx, home, c, request, w); !errors.Is(err, cluster.ErrNotHome) {
+			return status, err
+		}
+		select {
+		case <-ctx.Done():
+			return 0, cluster.ErrNotHome
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	return 0, nil
+}
+
+func (s *Server) logRequest(hc huma.Context, c *call, status int, took time.Duration) {
+	level := slog.LevelDebug
+	switch {
+	case status >= http.StatusInternalServerError:
+		level = slog.LevelError
+	case status >= http.StatusBadRequest:
+		level = slog.LevelInfo
+	}
+	if log := s.config.Log; log.Enabled(hc.Context(), level) {
+		attributes := []any{"method", hc.Method(), "path", hc.URL().Path, "status", status, "seconds", took.Seconds(), "from", hc.RemoteAddr()}
+		if c.failure != nil {
+			attributes = append(attributes, "error", c.failure.Error())
+		}
+		log.Log(hc.Context(), level, "request", attributes...)
+	}
+}
+
+// Named is the part of a request that names a model.
+type Named struct {
+	Name string `path:"name" doc:"The model's name"`
+}
+
+// A reply is a response whose body is JSON.
+type reply[T any] struct{ Body T }
+
+// A rawReply is a response whose body is already written.
+type rawReply struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+// content describes a body that huma does not read or write itself.
+func content(schema *huma.Schema, types ...string) map[string]*huma.MediaType {
+	all := map[string]*huma.MediaType{}
+	for _, t := range types {
+		all[t] = &huma.MediaType{Schema: schema}
+	}
+	return all
+}
+
+func answers(description string, content map[string]*huma.MediaType) map[string]*huma.Response {
+	return map[string]*huma.Response{"200": {Description: description, Content: content}}
+}

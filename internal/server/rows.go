@@ -1,0 +1,233 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster"
+	"example.com/accrete/tableio"
+)
+
+const jsonType = "application/json"
+
+var rowsSchema = &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}}
+
+func (s *Server) addRowRoutes() {
+	rowsRoute := func(id string, access Access, place place, summary, description string) route {
+		r := route{access: access, limit: s.config.MaxBody, place: place, Operation: operation(id, http.MethodPost, modelPath+"/"+id, "rows", summary, description)}
+		r.RequestBody = &huma.RequestBody{
+			Required: true, Description: "A JSON array of objects, JSON Lines, or CSV with a header",
+			Content: content(&huma.Schema{Type: huma.TypeString}, "application/jsonl", "text/csv"),
+		}
+		r.RequestBody.Content[jsonType] = &huma.MediaType{Schema: rowsSchema}
+		return r
+	}
+	handle(s, rowsRoute("learn", Write, whereServed, "Learn rows",
+		"The rows are stored before the reply, all or none. A model of one shard has also learned them by then."), s.learn)
+	handle(s, rowsRoute("labels", Write, whereLearned, "Give the labels of earlier predictions",
+		"Each row has an id, and the target or else a column called label. The prediction is scored, and its row learned."), s.label)
+
+	predict := rowsRoute("predict", Read, whereServed, "Predict rows",
+		"A row with an id is remembered until its label comes, which needs write access.")
+	predict.Responses = answers("A prediction for each row", content(&huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{
+		"predictions": rowsSchema,
+		"remembered":  {Type: huma.TypeInteger, Description: "How many rows await their labels, if any had an id"},
+		"notes":       {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}},
+	}}, jsonType))
+	handle(s, predict, s.predict)
+}
+
+// RowsRequest is what every request with rows may say.
+type RowsRequest struct {
+	Named
+	ContentType string `header:"Content-Type" hidden:"true"`
+	Strict      bool   `query:"strict" doc:"Refuse a cell that does not fit its column, rather than count it as missing"`
+}
+
+// rows leaves the format to be detected unless it is named, since curl calls every
+// body a form.
+func (in *RowsRequest) rows(c *call, key string) (cluster.Rows, error) {
+	rows := cluster.Rows{Data: c.body, Key: key, Strict: in.Strict}
+	mediaType, _, _ := strings.Cut(strings.ToLower(in.ContentType), ";")
+	switch mediaType = strings.TrimSpace(mediaType); {
+	case strings.Contains(mediaType, "json"):
+		rows.Format = "json"
+	case strings.HasSuffix(mediaType, "csv"):
+		rows.Format = "csv"
+	case mediaType == "text/tab-separated-values":
+		rows.Format = "tsv"
+	case !slices.Contains([]string{"", "text/plain", "application/octet-stream", "application/x-www-form-urlencoded"}, mediaType):
+		return rows, newProblem(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send JSON, JSON Lines or CSV as the whole body", mediaType)
+	}
+	return rows, nil
+}
+
+// Repeatable is the part of a request by which it can safely be sent again.
+type Repeatable struct {
+	Key string `header:"Idempotency-Key" maxLength:"1024" doc:"A request that repeats one of the model's last 100,000 keys is not applied again"`
+}
+
+type learned struct {
+	Learned   int64 `json:"learned" doc:"The rows of this request"`
+	Rows      int64 `json:"rows" doc:"The rows that the served model has learned in all"`
+	Duplicate bool  `json:"duplicate" doc:"The key was seen before, and nothing was learned now; never set for a model of several shards"`
+	accrete.Findings
+}
+
+func (s *Server) learn(ctx context.Context, c *call, in *struct {
+	RowsRequest
+	Repeatable
+},
+) (*reply[learned], error) {
+	rows, err := in.rows(c, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	outcome, found, err := c.model.Learn(ctx, rows)
+	return &reply[learned]{learned{outcome.Learned, outcome.Rows, outcome.Duplicate, found}}, err
+}
+
+// Identified is the part of a request that says where the rows' ids are.
+type Identified struct {
+	ID string `query:"id" default:"id" doc:"The column that holds each row's id"`
+}
+
+type labelled struct {
+	cluster.LabelCounts
+	Learned   int64 `json:"learned"`
+	Duplicate bool  `json:"duplicate" doc:"The key was seen before, and these are the counts of that time"`
+}
+
+func (s *Server) label(ctx context.Context, c *call, in *struct {
+	RowsRequest
+	Repeatable
+	Identified
+},
+) (*reply[labelled], error) {
+	rows, err := in.rows(c, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := c.model.Label(ctx, rows, in.ID)
+	return &reply[labelled]{labelled{outcome.Labels, outcome.Learned, outcome.Duplicate}}, err
+}
+
+type predictRequest struct {
+	RowsRequest
+	Identified
+	Remember bool    `query:"remember" default:"true" doc:"Whether rows with ids are kept for their labels"`
+	Horizon  string  `query:"horizon" enum:"far,next" doc:"next for the row right after the last one learned; far by default"`
+	Level    float64 `query:"level" doc:"The share that intervals cover; the model's own by default"`
+	Explain  bool    `query:"explain" doc:"Add why_columns and why_experts"`
+	Impute   bool    `query:"impute" doc:"Answer with the rows, their blanks filled in; needs a model of features"`
+}
+
+func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*rawReply, error) {
+	rows, err := in.rows(c, "")
+	if err != nil {
+		return nil, err
+	}
+	model, err := c.model.Serving(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, err := rows.Parse(model)
+	if err != nil {
+		return nil, err
+	}
+	q := accrete.Query{Horizon: accrete.Horizon(in.Horizon), Level: in.Level, Strict: in.Strict, Explain: in.Explain, Impute: in.Impute}
+	p, err := predict(model, t, q)
+	if err != nil {
+		return nil, err
+	}
+	answers, extra := p.Table(), predictExtras{Notes: p.Findings.Examples}
+	if q.Impute {
+		answers = p.Imputed
+	} else if ids := t.Column(in.ID); ids != nil {
+		if answers.Column(ids.Name) == nil {
+			answers.Columns = slices.Insert(answers.Columns, 0, *ids)
+		}
+		if err := extra.remember(ctx, c, in.Remember, model, t, ids, p); err != nil {
+			return nil, err
+		}
+	}
+	return tableReply("predictions", answers, extra)
+}
+
+// predict refuses what would make a huge answer, or one that ignores every cell.
+func predict(model *accrete.Model, t *accrete.Table, q accrete.Query) (*accrete.Prediction, error) {
+	if t.Len() > cluster.MaxCells/1024 {
+		if none, err := model.Predict(new(accrete.Table)); err == nil && t.Len()*len(none.Table().Columns) > cluster.MaxCells {
+			return nil, newProblem(http.StatusRequestEntityTooLarge, "the answer would have more than %d cells; send fewer rows at once", cluster.MaxCells)
+		}
+	}
+	p, err := model.PredictWith(t, q)
+	if err != nil {
+		return nil, unprocessable(err)
+	}
+	if absent := p.Findings.Absent; len(absent) > 0 && len(t.Columns) > 0 && !hasAnyColumn(model, t) {
+		return nil, newProblem(http.StatusUnprocessableEntity, "the rows have none of the model's columns, such as %q; send an array of objects, or CSV with a header", absent[0])
+	}
+	return p, nil
+}
+
+func hasAnyColumn(model *accrete.Model, t *accrete.Table) bool {
+	given := map[string]bool{}
+	for i := range t.Columns {
+		given[cell.FoldName(t.Columns[i].Name)] = true
+	}
+	return slices.ContainsFunc(model.Columns(), func(c accrete.ColumnInfo) bool { return given[cell.FoldName(c.Name)] })
+}
+
+type predictExtras struct {
+	Remembered *int     `json:"remembered,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
+}
+
+func (e *predictExtras) remember(ctx context.Context, c *call, wanted bool, model *accrete.Model, t *accrete.Table, ids *accrete.Column, p *accrete.Prediction) (err error) {
+	switch e.Remembered = new(int); {
+	case !wanted || !c.model.TakesLabels(model):
+	case c.token.Access != Write:
+		e.Notes = append(e.Notes, "the rows are not remembered for their labels, as that needs the write token")
+	default:
+		*e.Remembered, err = c.model.Remember(ctx, model, t, ids, p)
+	}
+	return err
+}
+
+// tableReply returns an object with the rows of t under a name, and the fields of more.
+func tableReply(name string, t *accrete.Table, more any) (*rawReply, error) {
+	body := bytes.NewBuffer(make([]byte, 0, 64+24*t.Len()*len(t.Columns)))
+	body.WriteString(`{"` + name + `":[`)
+	writer, err := tableio.NewWriter(body, "jsonl")
+	if err == nil {
+		err = writer.Write(t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	text := bytes.TrimSuffix(body.Bytes(), []byte{'\n'})
+	for i, c := range text {
+		if c == '\n' { // only between rows, as JSON escapes any other
+			text[i] = ','
+		}
+	}
+	rest, err := json.Marshal(more)
+	if text = append(text, ']'); len(rest) > len("{}") {
+		text = append(text, ',')
+	}
+	return &rawReply{jsonType, append(append(text, bytes.TrimPrefix(rest, []byte{'{'})...), '\n')}, err
+}
+
+func jsonReply(v any) (*rawReply, error) {
+	body, err := json.Marshal(v)
+	return &rawReply{jsonType, body}, err
+}

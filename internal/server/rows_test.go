@@ -1,0 +1,294 @@
+package server
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/forest"
+	"example.com/accrete/internal/cluster"
+	"example.com/accrete/learners"
+	"example.com/accrete/tableio"
+)
+
+// learnedAlone returns the model that the library makes of these requests.
+func learnedAlone(t testing.TB, bodies ...string) *accrete.Model {
+	t.Helper()
+	m, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Params: accrete.Params{"preset": "fast"}})
+	must(t, err)
+	for _, body := range bodies {
+		table, err := tableio.Parse([]byte(body), "", tableio.Options{}, cluster.MaxCells)
+		must(t, err)
+		must(t, m.Learn(table))
+	}
+	return m
+}
+
+func TestServerLearnsAsTheLibraryDoes(t *testing.T) {
+	r := newRig(t)
+	want(t, "status", r.ok("PUT m", fastModel).status, http.StatusCreated)
+	want(t, "before any row", r.object("POST m/predict", `{"a": 1}`)["predictions"], "[map[prediction:<nil>]]")
+	bodies := []string{csvRows(1, 300), `[{"a": 0.9, "b": null, "y": "above"}]`, "{\"a\": NaN, \"y\": \"below\"}\n{\"b\": 1, \"y\": null}\n"}
+	for _, body := range bodies {
+		r.ok("POST m/learn", body)
+	}
+	want(t, "the same file", string(r.ok("GET m/file", "").body) == fileOf(t, learnedAlone(t, bodies...)), true)
+
+	p := r.with("Content-Type", "text/csv").object("POST m/predict", "a,b\n0.9,0.1\n0.1,0.9\n")
+	want(t, "predictions", []any{p.at("predictions", 0, "prediction"), p.at("predictions", 1, "prediction")}, "[above below]")
+	want(t, "likely", p.number("predictions", 0, "p_above") > 0.8, true)
+	want(t, "no rows", string(r.ok("POST m/predict", "[]").body), "{\"predictions\":[]}\n")
+
+	r = r.restarted()
+	want(t, "after a restart", string(r.ok("GET m/file", "").body) == fileOf(t, learnedAlone(t, bodies...)), true)
+	want(t, "status of the same plan", r.ok("PUT m", fastModel).status, http.StatusOK)
+	r.ok("DELETE m", "")
+	r.refuses(http.StatusNotFound, "GET m", "", "no model called")
+	r.ok("PUT m", `{"target": "b"}`)
+	want(t, "rows under a reused name", r.rowCount("m"), 0)
+}
+
+func TestEveryLearnerIsServed(t *testing.T) {
+	r := newRig(t)
+	for _, kind := range learners.All() {
+		settings, rows := `"ignore": ["y"]`, csvRows(1, 60)
+		if kind.HasTarget() {
+			settings = `"target": "y"`
+		} else if kind.Text {
+			settings, rows = `"text": ["a"]`, "a\n"+strings.Repeat("stars planets orbit moon\nsoldiers army battle march\n", 30)
+		}
+		r.ok("PUT "+kind.Name, fmt.Sprintf(`{"learner": %q, %s}`, kind.Name, settings))
+		r.ok("GET "+kind.Name+"/views", "")
+		want(t, kind.Name, r.object("POST "+kind.Name+"/learn", rows)["rows"], 60)
+		want(t, kind.Name, len(r.object("POST "+kind.Name+"/predict", rows)["predictions"].([]any)), 60)
+		want(t, kind.Name, r.object("GET "+kind.Name+"/tables/columns", "").at("rows", 0, "column") != nil, true)
+		r.ok("GET "+kind.Name+"/views", "")
+		r.ok("GET /v2/models/"+kind.Name, "")
+	}
+	want(t, "models", len(r.object("GET /v1/models", "")["models"].([]any)), len(learners.All()))
+}
+
+func TestEightWritersWithReaders(t *testing.T) {
+	const writers, requests, rows = 8, 12, 25
+	r := startRig(t, cluster.Config{CheckpointEvery: 1}, Config{})
+	r.ok("PUT m", fastModel)
+	var group sync.WaitGroup
+	send := func(c client, line, body string) {
+		if got, err := c.try(line, body); err != nil || got.status != http.StatusOK {
+			t.Errorf("%s: %v, %+v", line, err, got)
+		}
+	}
+	for writer := range writers {
+		group.Go(func() {
+			for i := range requests {
+				send(r.with("Idempotency-Key", fmt.Sprint(writer, "-", i)), "POST m/learn", csvRows(100*writer+i, rows))
+				send(r.with("Idempotency-Key", fmt.Sprint((writer+1)%writers, "-", i)), "POST m/learn", csvRows(100*((writer+1)%writers)+i, rows))
+			}
+		})
+	}
+	for _, line := range []string{"POST m/predict", "GET m", "GET m/file", "GET m/views", "GET /metrics"} {
+		group.Go(func() {
+			for range requests {
+				send(r.client, line, `{"a": 0.5}`)
+			}
+		})
+	}
+	group.Wait()
+	described := r.object("GET m", "")
+	want(t, "rows and duplicates", []any{described["rows"], described["duplicates"]}, []int{writers * requests * rows, writers * requests})
+}
+
+func TestIdempotencyKeys(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", fastModel)
+	r.with("Idempotency-Key", "a key, é").ok("POST m/learn", csvRows(1, 10))
+	keyed := r.restarted().with("Idempotency-Key", "a key, é") // by then the log is trimmed
+	want(t, "again", keyed.object("POST m/learn", csvRows(1, 10)), "map[dirty_cells:0 duplicate:true learned:10 rows:10]")
+	keyed.refuses(http.StatusUnprocessableEntity, "POST m/learn", csvRows(2, 10), "used before")
+	want(t, "rows", keyed.rowCount("m"), 10)
+}
+
+func TestARequestLargerThanAMessageIsWhole(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"target": "y", "ignore": ["padding"], "params": {"preset": "fast"}}`)
+	body := "a,padding,y\n" + strings.Repeat("1,"+strings.Repeat("x", 30_000)+",p\n", 100)
+	r.refuses(http.StatusUnprocessableEntity, "POST m/learn", body+"1,x,"+strings.Repeat("y", 5000), "line 102")
+	want(t, "rows", r.object("POST m/learn", body)["rows"], 100)
+}
+
+func gzipped(t *testing.T, text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write([]byte(text))
+	must(t, err)
+	must(t, w.Close())
+	return packed.String()
+}
+
+func TestBadRequestsChangeNothing(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, cluster.Config{MaxModels: 2}, Config{MaxBody: 100_000, MaxFile: 200_000})
+	r.ok("PUT m", fastModel)
+	r.with("Content-Encoding", "gzip").ok("POST m/learn", gzipped(t, csvRows(1, 100)))
+	before := string(r.ok("GET m/file", "").body)
+
+	var classes, sparse strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&classes, `{"y": "c%d"}`, i)
+		fmt.Fprintf(&sparse, `{"c%d": 1}`, i)
+	}
+	for _, test := range []struct {
+		status             int
+		line, body, phrase string
+	}{
+		{400, "POST m/learn", "", "empty"},
+		{400, "POST m/learn", `[{"a": 1, "y": "above"}, {"a": `, "ends in the middle"},
+		{400, "POST m/learn", strings.Repeat(`{"a":`, 100), "nested"},
+		{400, "POST m/learn", "\x1f\x8b\x08\x00\x00\x00", "neither text"},
+		{422, "POST m/learn", "hello", "no column"},
+		{400, "POST m/learn", sparse.String(), "more than 8388608 cells"},
+		{413, "POST m/learn", csvRows(1, 10_000), "limit of 100000 bytes"},
+		{422, "POST m/learn", `[{"a": 1}]`, `no column is named \"y\"`},
+		{422, "POST m/learn", classes.String(), "more than 1000 classes"},
+		{422, "POST m/learn?strict=true", `[{"a": "high", "y": "above"}]`, `\"high\" is not`},
+		{404, "POST other/learn", csvRows(1, 1), `no model called \"other\"`},
+		{422, "POST m/predict", `{"rows": [{"a": 1}]}`, "none of the model's columns"},
+		{422, "POST m/predict?level=7", `{"a": 1}`, "level is 7"},
+		{422, "POST m/predict?horizon=soon", `{"a": 1}`, "horizon"},
+		{422, "POST m/predict", `{"a": 1, "id": "` + strings.Repeat("x", 300) + `"}`, "longer than 256"},
+		{422, "POST m/labels", `[{"y": "above"}]`, `needs the columns \"id\"`},
+		{422, "POST m/labels", `[{"id": 1, "y": "above"}, {"id": 2}]`, "row 2 lacks"},
+		{400, "PUT m/file", "not a model", "not an accrete model"},
+		{400, "PUT new/file", before[:len(before)-1], "damaged"},
+		{413, "PUT m/file", strings.Repeat("x", 200_001), "limit of 200000"},
+		{404, "POST m/snapshots/none/rollback", "", "no snapshot"},
+		{404, "GET m/tables/none", "", "choose from"},
+		{409, "PUT m", `{"target": "a"}`, "other settings"},
+		{400, "PUT new", `{"target": `, "unexpected end"},
+		{422, "PUT new", `{"targett": "y"}`, "targett"},
+		{422, "PUT new", `{"learner": "oracle"}`, "choose from forest"},
+		{422, "PUT new", `{"learner": "gp"}`, "needs a target"},
+		{422, "PUT new", `{"target": "y", "params": {"depth": 3}}`, `no parameter \"depth\"`},
+		{422, "PUT new", `{"target": "y", "shards": 0}`, "shards"},
+		{422, "PUT new", `{"target": "y", "max_memory": 1000000000000}`, "this server allows"},
+		{404, "PUT new", `{"follows": "other"}`, "no model called"},
+		{405, "POST m", "", "GET or PUT or DELETE"},
+		{404, "GET /v3", "", "no route"},
+	} {
+		r.refuses(test.status, test.line, test.body, test.phrase)
+	}
+	r.with("Content-Encoding", "gzip").refuses(413, "POST m/learn", gzipped(t, strings.Repeat(" ", 10<<20)), "limit of 100000")
+	r.with("Content-Encoding", "gzip").refuses(400, "POST m/learn", gzipped(t, csvRows(1, 100))[:200], "cut short")
+	r.with("Content-Encoding", "br").refuses(415, "POST m/learn", "a", "Content-Encoding")
+	r.with("Content-Type", "multipart/form-data").refuses(415, "POST m/learn", "a", "Content-Type")
+	r.with("Content-Type", "application/json").refuses(400, "POST m/learn", csvRows(1, 1), "line 1")
+
+	want(t, "unchanged", string(r.ok("GET m/file", "").body) == before, true)
+	want(t, "dead letters and labels", []any{r.object("GET m", "")["dead_letters"], r.object("GET m", "").at("labels", "unknown")}, "[0 0]")
+	r.ok("PUT second", fastModel)
+	r.refuses(409, "PUT third", fastModel, "--max-models")
+}
+
+func TestLateLabels(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", fastModel)
+	p := r.object("POST m/predict", `[{"id": "early", "a": 0.9, "b": 0.1}]`) // it has no answer yet
+	want(t, "answer", p, "map[predictions:[map[id:early prediction:<nil>]] remembered:1]")
+	r.ok("POST m/learn", csvRows(1, 300))
+	want(t, "remembered", r.object("POST m/predict", "id,a,b,y\n1,0.9,0.1,below\n2,0.1,0.9,\n,0,0,\n")["remembered"], 2)
+	want(t, "not wanted", r.object("POST m/predict?remember=false", `{"id": 3, "a": 1}`)["remembered"], 0)
+	correct := func() int {
+		described := r.object("GET m", "")
+		return int(described.number("metrics", "accuracy")*described.number("scored") + 0.5)
+	}
+	before := correct()
+
+	r = r.restarted()
+	labels := `[{"id": 2, "y": "below"}, {"id": 1, "y": "above"}, {"id": "early", "y": "above"}, {"id": 2, "y": "above"}, {"id": 3, "y": "above"}]`
+	want(t, "counts", r.object("POST m/labels", labels),
+		"map[duplicate:false expired:0 learned:3 matched:3 repeated:1 replaced:0 reversed:0 unknown:1]")
+	want(t, "the first prediction is scored as it was made", correct()-before, 2)
+
+	r.ok("POST m/predict?id=order", `[{"order": 3, "a": 0.9, "b": 0.1}, {"order": 4, "a": 1}, {"order": 4, "a": 0.9}]`)
+	want(t, "under the name label", r.object("POST m/labels?id=order", "order,label\n4,above\n")["matched"], 1)
+	described := r.object("GET m", "")
+	want(t, "rows", described["rows"], 305)
+	want(t, "in all", described["labels"], "map[expired:0 matched:4 repeated:1 replaced:1 reversed:1 unknown:1]")
+	want(t, "no column of ids", len(described["columns"].([]any)), 3)
+}
+
+func TestAFollowerIsCompared(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT champion", fastModel)
+	r.ok("POST champion/learn", csvRows(1, 50))
+	r.ok("PUT blind", `{"follows": "champion", "ignore": ["a"], "params": {"preset": "fast"}}`)
+	r.ok("POST champion/learn", csvRows(2, 300))
+	r.ok("POST champion/predict", `{"id": 1, "a": 0.9, "b": 0.2}`)
+	r.ok("POST champion/labels", `{"id": 1, "y": "above"}`)
+	r = r.restarted()
+	c := r.object("GET blind/compare/champion", "")
+	want(t, "comparison", []any{c.at("models", 0, "rows"), c.at("models", 1, "rows"), c["same_rows"], c["score"], c["better"]}, "[301 351 true accuracy champion]")
+	r.refuses(http.StatusConflict, "DELETE champion", "", "follows")
+	r.ok("DELETE blind", "")
+	want(t, "the champion goes on", r.object("POST champion/learn", csvRows(3, 1))["rows"], 352)
+}
+
+func TestSnapshotsAndUploads(t *testing.T) {
+	r := newRig(t)
+	first := fileOf(t, learnedAlone(t, csvRows(1, 100)))
+	want(t, "uploaded", r.object("PUT m/file", first)["rows"], 100)
+	id := r.object("POST m/snapshots", "")["id"].(string)
+	r.ok("POST m/learn", csvRows(2, 50))
+	want(t, "rolled back", r.object("POST m/snapshots/"+id+"/rollback", "")["rows"], 100)
+	r = r.restarted()
+	want(t, "the same file", string(r.ok("GET m/file", "").body) == first, true)
+
+	replaced := r.object("GET m/snapshots", "").at("snapshots", 1).(map[string]any)
+	want(t, "what was replaced", []any{replaced["rows"], replaced["reason"]}, "[150 replaced]")
+	r.ok("POST m/snapshots/"+replaced["id"].(string)+"/rollback", "")
+	want(t, "rows", r.object("POST m/learn", csvRows(3, 1))["rows"], 151)
+	for range 12 {
+		r.ok("POST m/snapshots", "")
+	}
+	want(t, "snapshots kept", len(r.object("GET m/snapshots", "")["snapshots"].([]any)), 10)
+}
+
+func TestShardsCountEveryRowOnce(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"target": "y", "shards": 3, "params": {"preset": "fast"}}`)
+	same := "a,b,y\n" + strings.Repeat("1,0,above\n", 150) // shards with the same history are not one shard
+	for i, body := range []string{same, csvRows(1, 300), same} {
+		r.with("Idempotency-Key", fmt.Sprint(len(body))).ok("POST m/learn", body)
+		want(t, "shards", r.object("POST m/merge", "").at("shards", 2, "rows"), min(50+100*i, 150))
+	}
+	want(t, "rows", r.rowCount("m"), 450)
+	want(t, "pooled accuracy", r.object("GET m", "").number("metrics", "accuracy") > 0.8, true)
+	want(t, "prediction", r.object("POST m/predict", `{"id": 1, "a": 0.1, "b": 0.9}`).at("predictions", 0, "prediction"), "below")
+	want(t, "label", r.object("POST m/labels", `{"id": 1, "y": "below"}`)["matched"], 1)
+
+	id := r.object("POST m/snapshots", "")["id"].(string)
+	r.ok("POST m/learn", csvRows(2, 90))
+	r.ok("POST m/snapshots/"+id+"/rollback", "")
+	r.ok("POST m/learn", csvRows(3, 30))
+	r = r.restarted()
+	r.ok("POST m/merge", "")
+	want(t, "rows after a rollback", r.rowCount("m"), 481)
+}
+
+func TestAKeyKeepsRowsTogether(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"target": "y", "shards": 4, "shard_key": "user", "params": {"preset": "fast"}}`)
+	r.refuses(http.StatusUnprocessableEntity, "POST m/learn", csvRows(1, 1), `\"user\"`)
+	r.ok("POST m/learn", `[{"user": 7, "y": "p"}, {"user": 7, "y": "q"}]`)
+	r.ok("POST m/learn", "user,y\n7.0,p\n 7,q\n")
+	counts := map[any]int{}
+	for _, shard := range r.object("POST m/merge", "")["shards"].([]any) {
+		counts[shard.(map[string]any)["rows"]]++
+	}
+	want(t, "shards by their rows", counts, "map[0:3 4:1]")
+}

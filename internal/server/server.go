@@ -1,0 +1,132 @@
+// Package server is the HTTP face of a [cluster.Node]: the API under /v1, the Open
+// Inference Protocol under /v2, metrics and the dashboard. docs/serve.md is its manual.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/report"
+)
+
+// A Config says how a server runs. A zero number or duration takes its default.
+type Config struct {
+	Kinds   []accrete.Kind // the defaults first
+	Log     *slog.Logger
+	Version string
+
+	Tokens []Token // with none, anybody may do anything
+
+	// Local says that only this machine can connect. Requests must then be addressed
+	// to it or to one of Hosts, which keeps web pages from reaching the server.
+	Local bool
+	Hosts []string
+
+	Timeout     time.Duration // for one request
+	MaxBody     int64         // of rows, in bytes
+	MaxFile     int64         // of a model
+	MaxRequests int           // at once, of those that write and again of those that read
+}
+
+// The defaults of a [Config].
+const (
+	DefaultTimeout     = time.Minute
+	DefaultMaxBody     = 32 << 20
+	DefaultMaxFile     = 256 << 20
+	DefaultMaxRequests = 256
+)
+
+// LargestBody is the most that MaxBody or MaxFile may be, as the log takes a request
+// in one batch of messages.
+const LargestBody = 480 << 20
+
+// A Server is an [http.Handler].
+type Server struct {
+	config  Config
+	node    *cluster.Node
+	mux     *http.ServeMux
+	api     huma.API
+	load    *load
+	metrics *metrics
+}
+
+// New returns a server of the node's models.
+func New(node *cluster.Node, config Config) *Server {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
+	config.MaxFile = cmp.Or(config.MaxFile, DefaultMaxFile)
+	config.MaxRequests = cmp.Or(config.MaxRequests, DefaultMaxRequests)
+	s := &Server{config: config, node: node, mux: http.NewServeMux(), load: newLoad(&config), metrics: newMetrics(node)}
+	s.api = humago.New(s.mux, apiConfig(config.Version))
+	s.addModelRoutes()
+	s.addRowRoutes()
+	s.addFileRoutes()
+	s.addSiteRoutes()
+	s.addInferenceRoutes()
+	s.addMetricsRoute()
+	dashboard := report.Dashboard()
+	s.mux.Handle("GET /{$}", dashboard)
+	s.mux.Handle("GET /assets/", dashboard)
+	s.mux.HandleFunc("/", s.refuseUnknown)
+	node.Answer(s.answer)
+	return s
+}
+
+func apiConfig(version string) huma.Config {
+	config := huma.DefaultConfig("accrete", cmp.Or(version, "unknown"))
+	config.Info.Description = "Models that keep learning. Errors are RFC 9457 problem documents, and a missing value is null."
+	config.DocsPath = "" // its page loads a script from the network
+	config.SchemasPath, config.CreateHooks = "", nil
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	return config
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := s.checkAddress(r); err != nil {
+		writeProblem(w, err)
+		return
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+// Serve answers on the listener until ctx is done, and then lets the requests under
+// way finish. It uses TLS if there are certificates.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, certificates ...tls.Certificate) error {
+	server := &http.Server{
+		Handler: s, TLSConfig: &tls.Config{Certificates: certificates, MinVersion: tls.VersionTLS12},
+		ReadHeaderTimeout: min(10*time.Second, s.config.Timeout), ReadTimeout: s.config.Timeout, WriteTimeout: 3 * s.config.Timeout,
+		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	stopped := make(chan error, 1)
+	go func() {
+		if len(certificates) > 0 {
+			stopped <- server.ServeTLS(listener, "", "")
+		} else {
+			stopped <- server.Serve(listener)
+		}
+	}()
+	select {
+	case err := <-stopped:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.config.Timeout)
+	defer cancel()
+	if err := server.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}

@@ -1,0 +1,63 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/forest"
+)
+
+func siteModel(t testing.TB, seed int) *accrete.Model {
+	m, err := learnedAlone(t, csvRows(seed, 100)).WithoutRows()
+	must(t, err)
+	return m
+}
+
+func siteFile(t testing.TB, seed int) string { return fileOf(t, siteModel(t, seed)) }
+
+func TestSitesAreMergedAsOffline(t *testing.T) {
+	r := newRig(t)
+	for seed, site := range []string{"c", "a", "b", "d", "a"} {
+		r.ok("PUT all/sites/"+site, siteFile(t, seed))
+	}
+	want(t, "rows", r.rowCount("all"), 400)
+	r.ok("DELETE all/sites/b", "")
+	r = r.restarted()
+	offline, _, err := accrete.Merge([]*accrete.Model{siteModel(t, 4), siteModel(t, 0), siteModel(t, 3)}, accrete.MergeOptions{Names: []string{"a", "c", "d"}})
+	must(t, err)
+	want(t, "the same file", string(r.ok("GET all/file", "").body) == fileOf(t, offline), true)
+	want(t, "prediction", r.object("POST all/predict", `{"a": 0.9, "b": 0.1}`).at("predictions", 0, "prediction"), "above")
+	want(t, "sites", r.object("GET all/sites", "").at("sites", 2, "site"), "d")
+
+	other, err := accrete.New(forest.Kind(), accrete.Spec{Target: "z"})
+	must(t, err)
+	other, err = other.WithoutRows()
+	must(t, err)
+	r.refuses(http.StatusConflict, "PUT all/sites/e", fileOf(t, other), "the target is")
+	r.refuses(http.StatusConflict, "PUT all/sites/e", fileOf(t, offline), "this site's own rows")
+	r.refuses(http.StatusUnprocessableEntity, "PUT all/sites/e", fileOf(t, learnedAlone(t, csvRows(9, 10))), "holds training rows")
+	r.refuses(http.StatusNotFound, "DELETE all/sites/b", "", "no site")
+	r.refuses(http.StatusConflict, "POST all/learn", csvRows(1, 1), "merged from its sites")
+	r.refuses(http.StatusConflict, "PUT all/file", fileOf(t, offline), "merged from its sites")
+
+	for _, site := range []string{"a", "c", "d"} {
+		r.ok("DELETE all/sites/"+site, "")
+	}
+	want(t, "rows with no sites", r.rowCount("all"), 0)
+}
+
+func TestSitesAtOddsAreReported(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT all/sites/a", siteFile(t, 1))
+	for i, site := range []string{"b", "c"} {
+		forked, err := learnedAlone(t, csvRows(2, 64), csvRows(3+i, 64)).WithoutRows()
+		must(t, err)
+		r.ok("PUT all/sites/"+site, fileOf(t, forked))
+	}
+	r.refuses(http.StatusConflict, "GET all/file", "", "history in common")
+	want(t, "status", strings.Contains(r.object("GET all", "")["error"].(string), `sites "b" and "c"`), true)
+	r.ok("DELETE all/sites/c", "")
+	want(t, "rows", r.model("all").Rows(), 228)
+}
