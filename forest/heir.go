@@ -156,7 +156,7 @@ func (h *heir) rehearse() {
 		}
 		p.x, _ = h.inputs(row.legacy)
 		h.poll(p, true)
-		h.task.learn(p, label, from.weight, nil, lending)
+		h.learn(p, label, from.weight, nil, lending)
 		h.store.slots[h.recent.latest(1)[0]].standIn = from.standIn
 		h.measure()
 		h.keepToBudget()
