@@ -122,7 +122,7 @@ func TestBrowserComparesFollowersAndShowsFaults(t *testing.T) {
 	want(t, "points before the challenger's first span", slices.IndexFunc(b.texts(".numbers td:nth-child(3)"), func(score string) bool { return score != "–" }), 400/50)
 
 	s.change(func() {
-		s.extras["challenger"] = object{"follows": "champion", "lag": 1234, "error": "the disk is full", "shards": []object{
+		s.extras["challenger"] = object{"follows": "champion", "lag": 1234, "dead_letters": 3, "error": "the disk is full", "shards": []object{
 			{"shard": 0, "node": "a", "rows": 2000, "lag": 0, "gaps": 2}, {"shard": 1, "node": "", "rows": 0, "lag": 1234, "gaps": 0},
 		}}
 	})
@@ -130,9 +130,10 @@ func TestBrowserComparesFollowersAndShowsFaults(t *testing.T) {
 	b.awaitText("h1", "challenger")
 	want(t, "lines", b.texts("[data-view=score] .key li")[:2], []string{"challenger", "champion"})
 	want(t, "shards", b.texts("#shards td"), []string{"0", "a", "2,000", "0", "2", "1", "none", "0", "1,234", "0"})
-	for _, fault := range []string{"the disk is full", "No node is learning shard 1.", "gaps in shard 0:"} {
+	for _, fault := range []string{"the disk is full", "No node is learning shard 1.", "gaps in shard 0:", "3 messages"} {
 		b.awaitText("#alerts", fault)
 	}
+	b.awaitText("#page .alert", "of 2 shards with 2,000 rows")
 	b.inspect("dashboard")
 }
 

@@ -24,7 +24,12 @@ func (c crossTable) matrix(records []record, format func(float64) string) *matri
 	m := &matrixChart{Rows: each(c.keys, name), Columns: each(c.keys, name)}
 	places := placesOf(c.keys)
 	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !slices.Contains(c.keys, r.text(c.rows)) })
-	if slices.ContainsFunc(records, func(r record) bool { return !slices.Contains(c.keys, r.text(c.columns)) }) {
+	unlisted := slices.DeleteFunc(each(records, textOf(c.columns)), func(key string) bool { return slices.Contains(c.keys, key) })
+	switch {
+	case len(unlisted) == 0:
+	case slices.Max(unlisted) == "":
+		m.Columns = append(m.Columns, "(none)")
+	default:
 		m.Columns = append(m.Columns, "(other)")
 	}
 	sums := newCells(len(m.Rows), len(m.Columns))

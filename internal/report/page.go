@@ -19,7 +19,8 @@ type Page struct {
 	Title string   `json:"title"`
 	About string   `json:"about"` // one line on what the model does
 	Facts []Fact   `json:"facts"`
-	Notes []string `json:"notes"` // things worth checking
+	Notes []string `json:"notes"`           // things worth checking
+	Stage string   `json:"stage,omitempty"` // why there are no scores yet
 	Views []View   `json:"views"`
 }
 
@@ -62,7 +63,7 @@ func Build(title string, m *accrete.Model) *Page {
 }
 
 func (s *source) page(title string) *Page {
-	p := &Page{Title: clip(title, longestSentence), About: s.about(), Facts: s.facts(), Notes: s.notes(), Views: []View{}}
+	p := &Page{Title: clip(title, longestSentence), About: s.about(), Facts: s.facts(), Notes: s.notes(), Stage: s.stage(), Views: []View{}}
 	for _, viewer := range viewers {
 		if v := viewer(s); v != nil && len(v.Charts) > 0 {
 			p.Views = append(p.Views, *v)

@@ -44,7 +44,7 @@ func TestEachKindHasItsViews(t *testing.T) {
 func TestUntrainedModelSaysSo(t *testing.T) {
 	p := Build("new", modelOf(t, "untrained"))
 	want(t, "views", p.Views, []View{})
-	want(t, "notes", p.Notes, []string{"The model has learned no rows yet. Its charts appear when it has."})
+	want(t, "stage", p.Stage, "The model has learned no rows yet. More appears here as it does.")
 }
 
 func TestScoreLineAveragesToTheOverallScore(t *testing.T) {
@@ -73,7 +73,7 @@ func TestConfusionCountsTrueClassesByRow(t *testing.T) {
 	pairs := [][]any{{"10", "10", 5}, {"10", "9", 2}, {"9", "9", 3}, {"9", "", 1}}
 	table := sampled(len(pairs), "class prediction rows", func(_ *rand.Rand, i int) []any { return pairs[i] })
 	m := confusionView(showcase{"confusion": table}.source(t, accrete.Classify)).Charts[0].Matrix
-	want(t, "names", [][]string{m.Rows, m.Columns}, [][]string{{"9", "10"}, {"9", "10", "(other)"}})
+	want(t, "names", [][]string{m.Rows, m.Columns}, [][]string{{"9", "10"}, {"9", "10", "(none)"}})
 	want(t, "cells", m.Cells, [][]string{{"3", "0", "1"}, {"2", "5", "0"}})
 	want(t, "shades", m.Shades[0], []number{0.75, 0, 0.25})
 }

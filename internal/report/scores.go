@@ -92,9 +92,13 @@ func calibrationView(s *source) *View {
 		v.note("Leaves out the points that stand for fewer than 10 rows.")
 	}
 	claimed := numbers(each(bins, numberOf("probability")))
+	var extremes []number
+	if len(bins) == 1 {
+		extremes = []number{0, 1} // one point gives no range to fit
+	}
 	v.Charts = []chart{{Lines: &lineChart{
-		X:  chartAxis{Label: "probability claimed", Unit: share},
-		Y:  chartAxis{Label: "accuracy", Unit: share},
+		X:  chartAxis{Label: "probability claimed", Unit: share, Range: extremes},
+		Y:  chartAxis{Label: "accuracy", Unit: share, Range: extremes},
 		At: claimed,
 		Series: []lineSeries{
 			{Name: "model", Style: "points", Values: numbers(each(bins, numberOf("accuracy")))},

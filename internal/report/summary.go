@@ -80,15 +80,19 @@ func (s *source) notes() []string {
 	if len(s.Doubts) > most {
 		notes = append(notes, fmt.Sprintf("The command accrete inspect lists %s more doubts.", whole(len(s.Doubts)-most)))
 	}
+	return notes
+}
+
+func (s *source) stage() string {
 	switch {
 	case s.Rows == 0:
-		return append(notes, "The model has learned no rows yet. Its charts appear when it has.")
-	case s.Spec.Target != "" && s.Scored == 0 && s.tables["sites"] != nil:
-		return append(notes, "A merged model's scores start afresh, and appear once it learns labelled rows.")
-	case s.Spec.Target != "" && s.Scored == 0:
-		return append(notes, "No row has been scored yet. Scores appear once rows come with labels.")
+		return "The model has learned no rows yet. More appears here as it does."
+	case s.Spec.Target == "" || s.Scored > 0:
+		return ""
+	case s.tables["sites"] != nil:
+		return "A merged model's scores start afresh, and appear once it learns labelled rows."
 	}
-	return notes
+	return "No row has been scored yet. Scores appear once rows come with labels."
 }
 
 func columnsView(s *source) *View {

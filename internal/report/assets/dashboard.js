@@ -4,7 +4,7 @@ import { fetchModels, fetchPage, forgetToken, hasToken, keepToken } from "./api.
 import { relativesOf, shiftBetween, withScoresOf } from "./compare.js";
 import { element, refresh } from "./dom.js";
 import { PageDisplay } from "./page.js";
-import { Menu, drawShards, faultsOf } from "./status.js";
+import { Menu, drawShards, faultsOf, withStatus } from "./status.js";
 
 const pause = 2000;
 const part = (id) => document.getElementById(id);
@@ -47,7 +47,7 @@ async function loadPage(model, models) {
     page: await fetchPage(other.name).catch(() => null), // its own page tells of its trouble
   }));
   const [page, ...others] = await Promise.all([fetchPage(model.name), ...relatives]);
-  return withScoresOf(page, others);
+  return withStatus(withScoresOf(page, others), model);
 }
 
 function chosenName() {

@@ -20,12 +20,12 @@ export class PageDisplay {
   }
 }
 
-function drawHeading({ title, about, facts, notes }) {
+function drawHeading({ title, about, facts, notes, stage }) {
   return [
     element("h1", {}, element("bdi", {}, title)),
     element("p", { class: "guide" }, about),
     element("dl", { class: "facts" }, facts.map(({ label, value, detail }) =>
       element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value), detail && element("dd", {}, detail)))),
-    ...notes.map((note) => element("p", { class: "alert mild" }, note)),
+    ...[stage, ...notes].filter(Boolean).map((note) => element("p", { class: "alert mild" }, note)),
   ];
 }

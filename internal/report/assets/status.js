@@ -41,7 +41,14 @@ function drawEntry(model) {
   ];
 }
 
-export function faultsOf({ error, shards }) {
+/** Returns the page with the server's notes. A merge's page cannot know that its shards or sites go on learning. */
+export function withStatus(page, { shards, sites, rows, notes }) {
+  const parts = sites > 0 ? counted(sites, "site") : shards?.length > 1 && counted(shards.length, "shard");
+  const merging = `This is the latest merge, if there has been one, of ${parts} with ${counted(rows, "row")} in all. A merge has no scores of its own.`;
+  return { ...page, stage: parts ? merging : page.stage, notes: [...page.notes, ...(notes ?? [])] };
+}
+
+export function faultsOf({ error, shards, dead_letters: deadLetters }) {
   const numbered = (test) => (shards ?? []).filter(test).map(({ shard }) => shard);
   const list = (numbers) => `${numbers.length === 1 ? "shard" : "shards"} ${numbers.join(", ")}`;
   const [orphans, gapped] = [numbered(({ node }) => !node), numbered(({ gaps }) => gaps > 0)];
@@ -49,6 +56,7 @@ export function faultsOf({ error, shards }) {
     error && `Error: ${error}`,
     orphans.length > 0 && `No node is learning ${list(orphans)}. Rows wait in the log until one does.`,
     gapped.length > 0 && `The log has gaps in ${list(gapped)}: some rows were gone before they could be learned.`,
+    deadLetters > 0 && `${counted(deadLetters, "message")} in the log could not be learned.`,
   ].filter(Boolean);
 }
 
