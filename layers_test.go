@@ -15,14 +15,14 @@ import (
 
 // A package may import only those in earlier layers.
 var layers = [][]string{
-	{"internal/linalg", "internal/assign", "internal/huddle", "internal/codec", "internal/cell", "internal/atomicfile"},
+	{"internal/linalg", "internal/assign", "internal/huddle", "internal/codec", "internal/cell", "internal/phrase", "internal/atomicfile", "internal/datasets"},
 	{"internal/metrics", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{".", "match", "shift"},
 	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp"},
-	{"tableio", "synth", "learnertest", "learners"},
+	{"tableio", "synth", "learnertest", "learners", "internal/contrast"},
 	{"internal/report", "internal/cluster"},
 	{"internal/server"},
-	{"internal/cli"},
+	{"internal/cli", "python/internal/bridge"},
 	{"cmd/accrete", "python"},
 }
 

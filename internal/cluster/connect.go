@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -22,7 +23,7 @@ type link struct {
 	embedded *embedded // nil if the server is another process
 }
 
-func connect(config Config) (l *link, err error) {
+func connect(ctx context.Context, config Config) (l *link, err error) {
 	l = &link{replicas: config.Replicas}
 	options := connectOptions(config)
 	if config.URL == "" {
@@ -31,7 +32,7 @@ func connect(config Config) (l *link, err error) {
 		}
 		options = append(options, nats.InProcessServer(l.embedded.server))
 	}
-	if l.conn, err = nats.Connect(config.URL, options...); err != nil {
+	if l.conn, err = dial(ctx, config, options); err != nil {
 		l.close()
 		return nil, fmt.Errorf("cannot connect to NATS: %w; check --nats, the credentials, and that the server is running", err)
 	}
@@ -46,6 +47,24 @@ func connect(config Config) (l *link, err error) {
 		}
 	}
 	return l, nil
+}
+
+// dial waits a while for servers that are starting too, as after a power cut.
+func dial(ctx context.Context, config Config, options []nats.Option) (*nats.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	for attempt := 0; ; attempt++ {
+		conn, err := nats.Connect(config.URL, options...)
+		if _, malformed := errors.AsType[*url.Error](err); malformed {
+			return nil, errors.New("its URL is malformed") // and may hold a password
+		}
+		if !errors.Is(err, nats.ErrNoServers) || !sleep(ctx, tick) {
+			return conn, err
+		}
+		if attempt == 0 {
+			config.Log.Warn("waiting for NATS to answer")
+		}
+	}
 }
 
 func connectOptions(config Config) []nats.Option {

@@ -183,7 +183,7 @@ func (m *Model) mergeFiles(ctx context.Context, in mergeInputs) (*accrete.Model,
 			return nil, nil, refuse(ErrConflict, "%s: %v", in.names[i], err)
 		}
 	}
-	return mergeSafely(models, accrete.MergeOptions{Names: in.names, Disjoint: !m.def.isFederated()})
+	return mergeSafely(models, accrete.MergeOptions{Names: in.names, Disjoint: !m.def.isFederated(), Consume: true})
 }
 
 // mergeSafely keeps one model's fault from ending the process that serves the rest.

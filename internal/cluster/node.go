@@ -51,7 +51,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	n.models.Store(new(map[string]*Model))
 	n.life, n.end = context.WithCancel(context.Background())
 	var err error
-	if n.link, err = connect(n.config); err != nil {
+	if n.link, err = connect(ctx, n.config); err != nil {
 		return nil, err
 	}
 	if err := n.join(ctx); err != nil {
