@@ -126,7 +126,7 @@ type kinship struct {
 
 func (l *lineage) kinship(other *lineage) kinship {
 	strands, others := l.strands(), other.strands()
-	k := kinship{within: len(strands) > 0}
+	k := kinship{within: len(strands) > 0 && (other.imported || !l.imported)}
 	for i := range strands {
 		s, shared, within := &strands[i], int64(0), false
 		for j := range others {

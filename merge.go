@@ -27,6 +27,10 @@ type MergeOptions struct {
 	// Disjoint vouches that no row was given to two of the models, so that their
 	// histories are not compared: rows that merely look alike all count.
 	Disjoint bool
+
+	// Consume lets Merge take the models apart rather than copy them, which saves
+	// time and half the memory. They must be distinct, and not be used again.
+	Consume bool
 }
 
 // Merge returns a model that knows what all the models know, and goes on learning
@@ -67,7 +71,7 @@ type gathering struct {
 }
 
 type namedModel struct {
-	*Model // a copy
+	*Model // which nobody else uses
 	name   string
 }
 
@@ -94,11 +98,13 @@ func (g *gathering) gather(models []*Model) error {
 			name += fmt.Sprintf(" (%d)", i+1)
 		}
 		taken[name] = true
-		copied, err := m.Clone()
-		if err != nil {
-			return fmt.Errorf("site %s: %w", quote(name), err)
+		if !g.opts.Consume {
+			var err error
+			if m, err = m.Clone(); err != nil {
+				return fmt.Errorf("site %s: %w", quote(name), err)
+			}
 		}
-		g.sites = append(g.sites, namedModel{copied, name})
+		g.sites = append(g.sites, namedModel{m, name})
 	}
 	return nil
 }

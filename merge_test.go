@@ -271,6 +271,10 @@ func TestWithoutRowsLeavesNoCell(t *testing.T) {
 	for _, v := range append(secrets, each(secrets, math.Sqrt)...) {
 		want(t, "shown with and without rows", []bool{shows(m, v), shows(bare, v)}, []bool{true, false})
 	}
+	lone, err := site(t, accrete.Spec{}, parse("x|y", "1|12.345")).WithoutRows()
+	must(t, err)
+	want(t, "a lone label shown", shows(lone, 12.345), false)
+
 	bare, err = bare.Clone()
 	must(t, err)
 	want(t, "row-free", bare.Summary().RowFree, true)

@@ -40,7 +40,7 @@ type partSharing struct {
 }
 
 func newMergeCommand(con *console) *cobra.Command {
-	c := &mergeCommand{con: con, options: accrete.MergeOptions{Params: accrete.Params{}}}
+	c := &mergeCommand{con: con, options: accrete.MergeOptions{Params: accrete.Params{}, Consume: true}}
 	cmd := &cobra.Command{
 		Use:   "merge MODEL... --output FILE",
 		Short: "Make one model from models that were trained apart",

@@ -88,7 +88,7 @@ func (p *page) addSaved(path string, s *accrete.Summary) {
 	if s.RowFree {
 		p.paragraph("Saved %s. It stores no training rows, but is not private: it holds what was learned from them.", oneLine(path))
 	} else {
-		p.paragraph("Saved %s. It contains training rows, so share it only as you would the data.", oneLine(path))
+		p.paragraph("Saved %s. It may contain training rows, so share it only as you would the data.", oneLine(path))
 	}
 }
 

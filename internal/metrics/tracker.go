@@ -105,8 +105,14 @@ func (t *Tracker) Reveal(label float64) {
 	}
 }
 
-// DropOutcomes forgets the recent rows and the last label, and keeps the sums.
-func (t *Tracker) DropOutcomes() { t.recent, t.slot, t.previous = nil, 0, t.usual }
+// DropOutcomes forgets the recent rows and the last label, and keeps the sums,
+// unless they are of so few labels that they give those away.
+func (t *Tracker) DropOutcomes() {
+	const few = 5
+	if t.recent, t.slot, t.previous = nil, 0, t.usual; t.numeric && t.revealed < few {
+		*t = *NewTracker(t.numeric)
+	}
+}
 
 // Scored returns how many rows have been scored.
 func (t *Tracker) Scored() int64 { return t.scored }
