@@ -1,5 +1,7 @@
 package accrete
 
+import "sync"
+
 // A Batch is a table encoded for a [Learner]: each row is a number for every
 // input of the schema. Every number is NaN, for missing, or at most 1e100 in
 // size, so that its square is finite.
@@ -8,6 +10,7 @@ type Batch struct {
 	width  int
 	x      []float64
 	notes  []rowNotes
+	lock   sync.Locker // the model's, while it is held for learning the batch
 }
 
 // rowNotes is what a batch knows of a row besides its inputs.
@@ -50,6 +53,16 @@ func (b *Batch) Text(i int) string { return b.notes[i].text }
 
 // Memo returns what a [LateLearner] noted when it predicted row i, if anything.
 func (b *Batch) Memo(i int) []float32 { return b.notes[i].memo }
+
+// Aside runs slow work during [Learner.Learn] and lets predictions go on meanwhile.
+// The learner must be fit to answer them, and work must change nothing that they read.
+func (b *Batch) Aside(work func()) {
+	if b != nil && b.lock != nil {
+		b.lock.Unlock()
+		defer b.lock.Lock()
+	}
+	work()
+}
 
 // reset makes room for rows, whose content is then unspecified.
 func (b *Batch) reset(s *Schema, rows int) {

@@ -240,6 +240,7 @@ func (m *Model) learnSlice(b *Batch, labels []float64, out *Prediction) error {
 	q := m.learningQuery()
 	if learner := m.rowLearner(); learner != nil {
 		b.setLabels(labels)
+		b.lock = &m.mu
 		if err := learner.PredictThenLearn(b, q, out); err != nil {
 			return err
 		}
@@ -310,6 +311,7 @@ func (m *Model) flush() error {
 func (m *Model) learnDue() error {
 	due := &m.scratch.due
 	m.pending.pop(due, m.schema, m.pending.len()-m.spec.Delay)
+	due.lock = &m.mu
 	for i := range due.Len() {
 		m.reveal(due.Label(i))
 	}

@@ -50,7 +50,7 @@ type Config struct {
 }
 
 // A Learner is an algorithm's state. The [Model] that owns it checks all input
-// and does all locking: Learn runs alone, while the other methods may run at the
+// and does all locking: Learn runs alone, but for [Batch.Aside], while the other methods may run at the
 // same time as each other and must change nothing.
 type Learner interface {
 	// Learn learns the rows in order. It must not keep b or its slices.

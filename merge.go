@@ -236,6 +236,7 @@ func (m *Model) learnPending() error {
 	if m.pending.len() == 0 {
 		return nil
 	}
-	m.pending.pop(&m.scratch.due, m.schema, m.pending.len())
-	return m.learner.Learn(&m.scratch.due)
+	var due Batch
+	m.pending.pop(&due, m.schema, m.pending.len())
+	return m.learner.Learn(&due)
 }

@@ -24,6 +24,7 @@ type forest struct {
 	consultations sync.Pool
 
 	// Scratch memory for learning.
+	batch      *accrete.Batch // nil between rows
 	row, side  poll
 	raw        []float32
 	otherTasks []*task
@@ -136,6 +137,8 @@ func (f *forest) learn(t *task, b *accrete.Batch, i int) {
 	if f.keepToBudget() && t.ready() {
 		t.poll(&f.row, true)
 	}
+	f.batch = b
+	defer func() { f.batch = nil }()
 	label, weight, named := b.Label(i), float32(max(b.Weight(i), leastWeight)), len(b.Schema().Tasks()) > 0
 	switch {
 	case !math.IsNaN(label):

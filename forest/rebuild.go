@@ -46,6 +46,9 @@ func (c *cohort) earn(w *workshop, from source, worth float64) {
 		return
 	}
 	c.credit--
+	if c.rebuild.underWay {
+		w.batch.Aside(c.rebuild.done.Wait)
+	}
 	c.finishRebuild(w)
 	c.startRebuild(w, from)
 	if len(from.slots) < leastBackgroundRows || len(c.trees) < min(c.plan.trees, w.wanted(c)) {

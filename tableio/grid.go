@@ -32,6 +32,12 @@ func (j *job) newGrid() *grid {
 	return g
 }
 
+// reserve makes room for some columns, which is much of the cost of reading one row.
+func (g *grid) reserve(columns int) {
+	g.index, g.names.uses = make(map[string]int, columns), make(map[string]int, columns)
+	g.columns, g.row = make([]column, 0, columns), make([]field, 0, columns)
+}
+
 // addColumn returns the index of a new column.
 func (g *grid) addColumn(name string, declared kind) (int, error) {
 	name, err := g.names.add(name)
@@ -47,8 +53,9 @@ func (g *grid) addColumn(name string, declared kind) (int, error) {
 func (g *grid) columnAt(path []byte, declared kind) (i int, err error) {
 	i, known := g.index[string(path)]
 	if !known {
-		i, err = g.addColumn(string(path), declared)
-		g.index[string(path)] = i
+		name := string(path)
+		i, err = g.addColumn(name, declared)
+		g.index[name] = i
 	}
 	return i, err
 }

@@ -1,6 +1,7 @@
 package tableio
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -48,6 +49,7 @@ func startsLikeJSON(in *input) bool {
 func (j *job) readJSON(in *input) error {
 	r := &jsonReader{grid: j.newGrid(), in: in, line: 1, start: -1}
 	in.onIdle = r.cut
+	r.reserve(likelyKeys(in.rest()))
 	_, err := r.peek()
 	if errors.Is(err, io.EOF) {
 		return errEmpty
@@ -73,6 +75,12 @@ func (j *job) readJSON(in *input) error {
 		j.note("the whole input is one JSON object, so it is one row; for more rows, give an array of objects or one object per line")
 	}
 	return r.finish()
+}
+
+// likelyKeys guesses how many columns some rows have, from the first.
+func likelyKeys(text []byte) int {
+	first, _, _ := bytes.Cut(text[:min(len(text), 4096)], []byte{'}'})
+	return bytes.Count(first, []byte{':'})
 }
 
 // atListOfRows tells [{...}, ...] and [[...], ...] from the single row [1, 2].

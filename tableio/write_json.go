@@ -3,6 +3,8 @@ package tableio
 import (
 	"encoding/json"
 	"math"
+	"slices"
+	"strings"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
@@ -14,9 +16,9 @@ type jsonEncoder struct {
 }
 
 func (e *jsonEncoder) begin(t *accrete.Table) []byte {
-	e.columns, e.keys = t.Columns, e.keys[:0]
+	e.columns, e.keys = t.Columns, slices.Grow(e.keys[:0], len(t.Columns))
 	for _, c := range t.Columns {
-		e.keys = append(e.keys, append(appendJSONString(nil, c.Name), ':'))
+		e.keys = append(e.keys, append(appendJSONString(make([]byte, 0, len(c.Name)+len(`"":`)), c.Name), ':'))
 	}
 	return nil
 }
@@ -44,6 +46,9 @@ func appendJSONCell(dst []byte, c *accrete.Column, row int) []byte {
 }
 
 func appendJSONString(dst []byte, s string) []byte {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }) {
+		return append(append(append(dst, '"'), s...), '"')
+	}
 	quoted, _ := json.Marshal(s) // a string always encodes
 	return append(dst, quoted...)
 }

@@ -1,9 +1,9 @@
 package tableio
 
 import (
-	"bufio"
 	"fmt"
 	"io"
+	"slices"
 
 	"example.com/accrete"
 )
@@ -19,7 +19,9 @@ import (
 // In JSON Lines every row is an object with all its table's columns. Missing
 // cells and infinities, which JSON cannot spell, are null.
 type Writer struct {
-	out     *bufio.Writer
+	out     io.Writer
+	text    []byte // not yet written
+	err     error  // the first from out
 	encoder encoder
 }
 
@@ -34,9 +36,9 @@ type encoder interface {
 func NewWriter(w io.Writer, format string) (*Writer, error) {
 	switch format {
 	case "csv":
-		return &Writer{bufio.NewWriter(w), new(csvEncoder)}, nil
+		return &Writer{out: w, encoder: new(csvEncoder)}, nil
 	case "jsonl":
-		return &Writer{bufio.NewWriter(w), new(jsonEncoder)}, nil
+		return &Writer{out: w, encoder: new(jsonEncoder)}, nil
 	}
 	return nil, fmt.Errorf("unknown output format %q; use csv or jsonl", format)
 }
@@ -48,15 +50,20 @@ func (w *Writer) Write(t *accrete.Table) error {
 			return fmt.Errorf("column %q has %d cells in a table of %d rows; give every column one cell per row", c.Name, c.Len(), t.Len())
 		}
 	}
-	if _, err := w.out.Write(w.encoder.begin(t)); err != nil {
-		return err
-	}
-	var line []byte
-	for row := range t.Len() {
-		line = w.encoder.appendRow(line[:0], row)
-		if _, err := w.out.Write(line); err != nil {
-			return err
+	const leastRoom, mostWaiting = 256, 32 << 10
+	w.text = append(slices.Grow(w.text, leastRoom), w.encoder.begin(t)...)
+	for row := 0; row < t.Len() && w.err == nil; row++ {
+		if w.text = w.encoder.appendRow(w.text, row); len(w.text) >= mostWaiting {
+			w.flush()
 		}
 	}
-	return w.out.Flush()
+	w.flush()
+	return w.err
+}
+
+func (w *Writer) flush() {
+	if w.err == nil && len(w.text) > 0 {
+		_, w.err = w.out.Write(w.text)
+	}
+	w.text = w.text[:0]
 }

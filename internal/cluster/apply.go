@@ -63,11 +63,7 @@ var errUnknownOperation = errors.New("the log has an entry that a newer release 
 func (a *applier) dispatch(e *entry, o *Outcome) error {
 	switch e.Operation {
 	case opRows:
-		t, err := parseRows(e.data, e.Format, a.model.Spec().Target)
-		if err != nil {
-			return err
-		}
-		return a.learn(t, nil, e, o)
+		return a.learnRows(e, o)
 	case opRemember:
 		return a.remember(e, o)
 	case opLabels:
@@ -81,6 +77,15 @@ func (a *applier) dispatch(e *entry, o *Outcome) error {
 		return errUnknownOperation
 	}
 	return nil
+}
+
+func (a *applier) learnRows(e *entry, o *Outcome) (err error) {
+	if e.parsed == nil {
+		if e.parsed, err = parseRows(e.data, e.Format, a.model.Spec().Target); err != nil {
+			return err
+		}
+	}
+	return a.learn(e.parsed, nil, e, o)
 }
 
 func (a *applier) learn(t *accrete.Table, predicted *accrete.Prediction, e *entry, o *Outcome) error {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete"
 )
 
 // An operation is what an entry of the log asks for.
@@ -40,6 +42,7 @@ type entry struct {
 	Format    string    `json:"format,omitempty"`  // of rows
 
 	data        []byte
+	parsed      *accrete.Table // the rows of data, if this node has read them already
 	first, last uint64 // the sequences of its messages
 }
 

@@ -57,7 +57,7 @@ func (m *Model) Learn(ctx context.Context, rows Rows) (Outcome, accrete.Findings
 		return Outcome{Rows: model.Rows()}, found, err
 	}
 	e := m.newEntry(opRows, rows.Key, rows.Data)
-	e.Format = rows.Format
+	e.Format, e.parsed = rows.Format, t
 	if m.IsMerged() {
 		return Outcome{Learned: int64(t.Len()), Rows: model.Rows()}, found, m.append(ctx, e)
 	}

@@ -65,9 +65,16 @@ type shard struct {
 
 	mu       sync.Mutex
 	progress progress
-	waiters  map[string]chan<- result // by request
+	waiters  map[string]waiter // by request
 
 	poisoned map[uint64]error // the entries at which learning panicked, by sequence
+}
+
+// A waiter is a request that this node has put in the log.
+type waiter struct {
+	entry *entry
+	model *accrete.Model // for which its rows were parsed
+	done  chan<- result
 }
 
 type result struct {
@@ -148,6 +155,11 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 			return err
 		}
 	}
+	s.report(func(*progress) {
+		if w := s.waiters[e.Request]; w.model == c.model {
+			e.parsed = w.entry.parsed
+		}
+	})
 	outcome, err := s.applySafely(c, e)
 	switch {
 	case err != nil && !isRefusal(err):
@@ -164,9 +176,9 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 	outcome.Rows = c.model.Rows()
 	s.report(func(p *progress) {
 		*p = c.progress()
-		if waiter := s.waiters[e.Request]; waiter != nil {
+		if w, ok := s.waiters[e.Request]; ok {
 			delete(s.waiters, e.Request)
-			waiter <- result{outcome, err}
+			w.done <- result{outcome, err}
 		}
 	})
 	return nil
@@ -205,7 +217,7 @@ func (s *shard) currentProgress() progress {
 func (s *shard) submit(ctx context.Context, e *entry) (Outcome, error) {
 	done := make(chan result, 1)
 	e.Request = newID()
-	s.report(func(*progress) { s.waiters[e.Request] = done })
+	s.report(func(*progress) { s.waiters[e.Request] = waiter{e, s.serving.Load(), done} })
 	defer s.report(func(*progress) { delete(s.waiters, e.Request) })
 	if err := s.node.logOf(s.def).append(ctx, e); err != nil {
 		return Outcome{}, err
@@ -235,7 +247,7 @@ func (n *Node) startShard(def *definition, index, epoch int) *shard {
 	ctx, stop := context.WithCancelCause(context.Background())
 	s := &shard{
 		node: n, def: def, index: index, epoch: epoch, log: n.config.Log.With("model", def.Name, "shard", index),
-		stop: stop, stopped: make(chan struct{}), waiters: map[string]chan<- result{}, poisoned: map[uint64]error{},
+		stop: stop, stopped: make(chan struct{}), waiters: map[string]waiter{}, poisoned: map[uint64]error{},
 		progress: n.store.shards.get(shardKey(def.ID, index)).progress,
 	}
 	go s.run(ctx)
