@@ -28,7 +28,7 @@ type siteReader struct {
 	rows    map[siteRow]int // the place of each in the input as a whole
 
 	siteIndex   map[string]int
-	columnIndex nameIndex
+	columnIndex cell.NameIndex
 	columnsFrom string          // the input that settled the columns; sparse ones do not
 	leftOut     map[string]bool // the folded names of the columns that were
 }
@@ -39,7 +39,7 @@ type siteRow struct {
 }
 
 func (r *siteReader) readAll(ctx context.Context, in *inputs) error {
-	r.rows, r.siteIndex, r.columnIndex, r.leftOut = map[siteRow]int{}, map[string]int{}, newNameIndex(), map[string]bool{}
+	r.rows, r.siteIndex, r.columnIndex, r.leftOut = map[siteRow]int{}, map[string]int{}, cell.NewNameIndex(), map[string]bool{}
 	for _, file := range in.files {
 		if err := r.readFile(ctx, file); err != nil {
 			return err
@@ -111,7 +111,7 @@ func (r *siteReader) align(t *accrete.Table) ([]*accrete.Column, error) {
 			r.leftOut[folded] = true
 			continue
 		}
-		switch at, known := r.columnIndex.find(c.Name); {
+		switch at, known := r.columnIndex.Find(c.Name); {
 		case known && columns[at] == nil:
 			columns[at] = &t.Columns[i]
 		case r.columnsFrom != "":
@@ -143,7 +143,7 @@ func mismatchRemedy(t *accrete.Table) string {
 }
 
 func (r *siteReader) addColumn(name string) {
-	r.columnIndex.add(name, len(r.columns))
+	r.columnIndex.Add(name, len(r.columns))
 	r.columns = append(r.columns, name)
 }
 

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
-	"strings"
 	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"example.com/accrete/internal/phrase"
 )
 
 // A page gathers text for people to read. Tabs separate cells, which are aligned
@@ -39,66 +37,11 @@ func (p *page) print(w io.Writer) error {
 	return aligned.Flush()
 }
 
-// shown returns a user's name or label, shortened, and quoted if it could be
-// mistaken for the text around it.
-func shown(name string) string {
-	const most = 40
-	if utf8.RuneCountInString(name) > most {
-		name = fmt.Sprintf("%.*s...", most, name)
-	}
-	if name == "" || strings.Contains(name, ",") {
-		return strconv.Quote(name)
-	}
-	return oneLine(name)
-}
-
-// oneLine quotes text if it holds anything unprintable.
-func oneLine(text string) string {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-// listed shows as many of the names as fit a line.
-func listed(names []string) string {
-	const width = 48
-	var text string
-	for i, name := range names {
-		switch name = shown(name); {
-		case i == 0:
-			text = name
-		case len(text)+len(name) > width && i < len(names)-1:
-			return fmt.Sprintf("%s and %s more", text, whole(len(names)-i))
-		default:
-			text += ", " + name
-		}
-	}
-	return text
-}
-
-func whole[T int | int64](n T) string { return humanize.Comma(int64(n)) }
-
-// counted returns a count with its noun, which must have a regular plural.
-func counted[T int | int64](n T, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return whole(n) + " " + noun
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-// rounded shows four significant digits, or all those before the point.
-func rounded(v float64) string {
-	if size := math.Abs(v); size >= 1000 && size < 1e15 {
-		return whole(int64(math.Round(v)))
-	}
-	return strconv.FormatFloat(v, 'g', 4, 64)
-}
-
-func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }
+func shown(name string) string                       { return phrase.Shown(name) }
+func oneLine(text string) string                     { return phrase.OneLine(text) }
+func listed(names []string) string                   { return phrase.Listed(names) }
+func whole[T int | int64](n T) string                { return phrase.Whole(n) }
+func counted[T int | int64](n T, noun string) string { return phrase.Counted(n, noun) }
+func percent(share float64) string                   { return phrase.Percent(share) }
+func rounded(v float64) string                       { return phrase.Rounded(v) }
+func byteSize(n int64) string                        { return humanize.IBytes(uint64(n)) }

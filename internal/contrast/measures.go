@@ -1,4 +1,4 @@
-package cli
+package contrast
 
 import (
 	"cmp"
@@ -14,6 +14,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/phrase"
 	"example.com/accrete/shift"
 )
 
@@ -67,9 +68,9 @@ func numberMeasure(in accrete.Input, values []float64) measure {
 	return measure{in.Column, values, func(moved shift.Column, _, _ float64) string {
 		// Take the change in blanks as the cause if it is half the distance.
 		if 2*math.Abs(moved.MissingA-moved.MissingB) >= moved.Distance || math.IsNaN(moved.MedianA+moved.MedianB) {
-			return fmt.Sprintf("missing %s → %s", percent(moved.MissingA), percent(moved.MissingB))
+			return fmt.Sprintf("missing %s → %s", phrase.Percent(moved.MissingA), phrase.Percent(moved.MissingB))
 		}
-		return fmt.Sprintf("median%s %s → %s", part, rounded(moved.MedianA), rounded(moved.MedianB))
+		return fmt.Sprintf("median%s %s → %s", part, phrase.Rounded(moved.MedianA), phrase.Rounded(moved.MedianB))
 	}}
 }
 
@@ -89,7 +90,7 @@ func categoryMeasures(column string, codes []float64, cells []string) []measure 
 	})
 	var measures []measure
 	for rank, code := range commonest {
-		name := shown(cell.Trim(cells[rows[code][0]]))
+		name := phrase.Shown(cell.Trim(cells[rows[code][0]]))
 		switch {
 		case rank == mostMeasures-1 && len(commonest) > mostMeasures:
 			name = "the rarer categories"
@@ -108,7 +109,7 @@ func categoryMeasures(column string, codes []float64, cells []string) []measure 
 
 func shareMeasure(column, name string, rows int) measure {
 	return measure{column, make([]float64, rows), func(_ shift.Column, shareA, shareB float64) string {
-		return fmt.Sprintf("%s %s → %s", name, percent(shareA), percent(shareB))
+		return fmt.Sprintf("%s %s → %s", name, phrase.Percent(shareA), phrase.Percent(shareB))
 	}}
 }
 
@@ -138,16 +139,16 @@ func rowsOf(measures []measure, from, to int) [][]float64 {
 	return rows
 }
 
-// A movement says how far one column moved, by the measure of it that moved most.
-type movement struct {
+// A Movement says how far one column moved, by the measure of it that moved most.
+type Movement struct {
 	Column   string  `json:"column"`
 	Distance float64 `json:"distance"`
 	PValue   float64 `json:"p_value"`
 	Change   string  `json:"change"`
 }
 
-func movements(measures []measure, result *shift.Result) []movement {
-	var moved []movement
+func movements(measures []measure, result *shift.Result) []Movement {
+	var moved []Movement
 	done := map[string]bool{}
 	for _, c := range result.Columns {
 		if m := &measures[c.Index]; !done[m.column] {
@@ -156,7 +157,7 @@ func movements(measures []measure, result *shift.Result) []movement {
 			if c.Distance > 0 {
 				change = m.describe(c, stat.Mean(m.values[:result.RowsA], nil), stat.Mean(m.values[result.RowsA:], nil))
 			}
-			moved = append(moved, movement{m.column, c.Distance, c.PValue, change})
+			moved = append(moved, Movement{m.column, c.Distance, c.PValue, change})
 		}
 	}
 	return moved

@@ -1,4 +1,4 @@
-package cli
+package contrast
 
 import (
 	"math"
@@ -14,9 +14,7 @@ func TestReservoirIsUniformAndBounded(t *testing.T) {
 	for seed := range uint64(trials) {
 		r := newReservoir("", size, seed)
 		for from := 0; from < rows; from += 8 {
-			if err := r.add(table.Slice(from, from+8)); err != nil {
-				t.Fatal(err)
-			}
+			r.add(table.Slice(from, from+8))
 		}
 		if len(r.rows) != size {
 			t.Fatalf("holds %d rows, want %d", len(r.rows), size)

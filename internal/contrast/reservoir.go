@@ -1,8 +1,10 @@
-package cli
+package contrast
 
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -21,7 +23,7 @@ type reservoir struct {
 	sparse  bool
 	columns []accrete.Column // of the sampled rows, without their cells
 
-	names nameIndex // into columns
+	names cell.NameIndex // into columns
 }
 
 type sampledRow struct {
@@ -33,19 +35,27 @@ type sampledRow struct {
 func newReservoir(name string, size int, seed uint64) *reservoir {
 	return &reservoir{
 		name: name, size: size, random: rand.New(rand.NewPCG(seed, 0)),
-		names: newNameIndex(),
+		names: cell.NewNameIndex(),
 	}
 }
 
 // fill samples all the rows of source, and keeps them in their order.
 func (r *reservoir) fill(ctx context.Context, source accrete.Source) error {
-	err := eachTable(ctx, source, r.add)
-	// Whether a column is an id depends on its order.
-	slices.SortFunc(r.rows, func(a, b sampledRow) int { return cmp.Compare(a.number, b.number) })
-	return err
+	for {
+		t, err := source.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			// Whether a column is an id depends on its order.
+			slices.SortFunc(r.rows, func(a, b sampledRow) int { return cmp.Compare(a.number, b.number) })
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		r.add(t)
+	}
 }
 
-func (r *reservoir) add(t *accrete.Table) error {
+func (r *reservoir) add(t *accrete.Table) {
 	r.sparse = t.Sparse
 	var columns []int
 	for i := range t.Len() {
@@ -63,7 +73,6 @@ func (r *reservoir) add(t *accrete.Table) error {
 		}
 		r.rows[slot] = r.copyRow(t, i, columns)
 	}
-	return nil
 }
 
 // register returns the place of each of t's columns.
@@ -71,11 +80,13 @@ func (r *reservoir) register(t *accrete.Table) []int {
 	places := make([]int, len(t.Columns))
 	for j, c := range t.Columns {
 		name := strings.Clone(cell.Trim(c.Name))
-		if _, ok := r.names.exact[name]; !ok {
-			r.names.add(name, len(r.columns))
+		at, known := r.names.Exact(name)
+		if !known {
+			at = len(r.columns)
+			r.names.Add(name, at)
 			r.columns = append(r.columns, accrete.Column{Name: name, Categorical: c.Categorical})
 		}
-		places[j] = r.names.exact[name]
+		places[j] = at
 	}
 	return places
 }
@@ -102,7 +113,7 @@ func (r *reservoir) omitted() string {
 }
 
 func (r *reservoir) has(name string) bool {
-	_, ok := r.names.find(name)
+	_, ok := r.names.Find(name)
 	return ok
 }
 
@@ -113,7 +124,7 @@ func (r *reservoir) table(columns []accrete.Column) *accrete.Table {
 		t.Lines = append(t.Lines, row.line)
 	}
 	for _, c := range columns {
-		at, known := r.names.find(c.Name)
+		at, known := r.names.Find(c.Name)
 		c.Text = make([]string, len(r.rows))
 		for i, row := range r.rows {
 			text, ok := row.cells[at]

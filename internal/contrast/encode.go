@@ -1,4 +1,4 @@
-package cli
+package contrast
 
 import (
 	"errors"
@@ -10,10 +10,10 @@ import (
 
 // encodedTables is some tables as numbers, one table's rows after another's.
 type encodedTables struct {
-	inputs  []accrete.Input
-	rows    [][]float64
-	summary accrete.Summary
-	dirty   accrete.Findings
+	inputs   []accrete.Input
+	rows     [][]float64
+	summary  accrete.Summary
+	findings []accrete.Findings // by table
 }
 
 // encodeTables reads the tables exactly as learn would, by showing them to a model
@@ -42,7 +42,7 @@ func encodeTables(spec accrete.Spec, tables ...*accrete.Table) (*encodedTables, 
 		if err != nil {
 			return nil, err
 		}
-		addDirty(&e.dirty, &p.Findings)
+		e.findings = append(e.findings, p.Findings)
 	}
 	e.summary = model.Summary()
 	return e, nil
