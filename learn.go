@@ -2,13 +2,19 @@ package accrete
 
 import (
 	"math"
+	"time"
 
 	"example.com/accrete/internal/metrics"
 )
 
-// sliceRows is how many rows a [RowLearner] takes before predictions get a turn.
-// While they are being asked for, it takes one.
-const sliceRows = 64
+const (
+	// sliceRows is how many rows a [RowLearner] takes before predictions get a turn.
+	// While they are being asked for, it takes one.
+	sliceRows = 64
+
+	// courtesy is how long it then stands back, if several came at once.
+	courtesy = 100 * time.Microsecond
+)
 
 // learnScratch is memory that learning reuses, so that it allocates nothing in
 // the steady state.
@@ -226,8 +232,13 @@ func (m *Model) rowLearner() RowLearner {
 // nextSlice returns how many rows can be predicted before any must be learned.
 func (m *Model) nextSlice() int {
 	if s := &m.scratch; m.rowLearner() != nil {
-		if s.sliceRows = min(2*s.sliceRows+1, sliceRows); m.asked.Swap(false) {
+		s.sliceRows = min(2*s.sliceRows+1, sliceRows)
+		askers := m.askers.Swap(0)
+		if askers > 0 {
 			s.sliceRows = 1
+		}
+		if askers > 1 { // they are queueing, so let the next ones by too
+			time.Sleep(courtesy)
 		}
 		return s.sliceRows
 	}

@@ -16,9 +16,9 @@ type Model struct {
 
 	// turn is held for a whole table while learning, and while saving. Its holder
 	// may read everything below, and needs mu only to write.
-	turn  sync.Mutex
-	mu    sync.RWMutex
-	asked atomic.Bool // somebody has wanted mu since the last slice of rows
+	turn   sync.Mutex
+	mu     sync.RWMutex
+	askers atomic.Int64 // who have wanted mu since the last slice of rows
 
 	schema  *Schema
 	learner Learner
@@ -61,9 +61,7 @@ func (m *Model) config(goal Goal) Config {
 
 // readLock is for those who should not wait long behind learning.
 func (m *Model) readLock() {
-	if !m.asked.Load() {
-		m.asked.Store(true)
-	}
+	m.askers.Add(1)
 	m.mu.RLock()
 }
 

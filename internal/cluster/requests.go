@@ -22,6 +22,9 @@ type Rows struct {
 
 // Parse returns the rows as a table for a model.
 func (r *Rows) Parse(model *accrete.Model) (*accrete.Table, error) {
+	if r.Format == "json" { // it has no header to find, and copying the spec takes time
+		return parseRows(r.Data, r.Format, "")
+	}
 	return parseRows(r.Data, r.Format, model.Spec().Target)
 }
 

@@ -88,9 +88,8 @@ func BenchmarkLearning(b *testing.B) {
 }
 
 // hammer sends one request over and over on eight connections, with as little work
-// of its own as it can. It returns the requests a second, and their 99th percentile.
-func hammer(b *testing.B, c client, line, body string) (rate, p99 float64) {
-	const length = 3 * time.Second
+// of its own as it can. It returns how long each took.
+func hammer(b *testing.B, c client, length time.Duration, line, body string) []time.Duration {
 	request := fmt.Appendf(nil, "%s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", line, len(body), body)
 	var group sync.WaitGroup
 	waits, end := make([][]time.Duration, 8), time.Now().Add(length)
@@ -109,8 +108,7 @@ func hammer(b *testing.B, c client, line, body string) (rate, p99 float64) {
 		})
 	}
 	group.Wait()
-	all := slices.Sorted(slices.Values(slices.Concat(waits...)))
-	return float64(len(all)) / length.Seconds(), 1000 * all[len(all)*99/100].Seconds()
+	return slices.Concat(waits...)
 }
 
 func exchange(conn net.Conn, in *bufio.Reader, request []byte) error {
@@ -137,11 +135,16 @@ func BenchmarkPredicting(b *testing.B) {
 			c.ok("POST m/learn", batch)
 		}
 		compare := func(when string) {
-			empty, _ := hammer(b, c, "GET /v2/health/live", "")
-			rate, p99 := hammer(b, c, "POST /v1/models/m/predict", row)
-			b.ReportMetric(rate, when+"-requests/s")
-			b.ReportMetric(100*rate/empty, when+"-%of-empty")
-			b.ReportMetric(p99, when+"-p99-ms")
+			const turns, turn = 10, 500 * time.Millisecond // short turns even out a machine's moods
+			var empty, waits []time.Duration
+			for range turns {
+				empty = append(empty, hammer(b, c, turn, "GET /v2/health/live", "")...)
+				waits = append(waits, hammer(b, c, turn, "POST /v1/models/m/predict", row)...)
+			}
+			slices.Sort(waits)
+			b.ReportMetric(float64(len(waits))/(turns*turn).Seconds(), when+"-requests/s")
+			b.ReportMetric(100*float64(len(waits))/float64(len(empty)), when+"-%of-empty")
+			b.ReportMetric(1000*waits[len(waits)*99/100].Seconds(), when+"-p99-ms")
 		}
 		compare("idle")
 		var stop atomic.Bool
@@ -157,7 +160,7 @@ func BenchmarkPredicting(b *testing.B) {
 		var before, after int
 		took := seconds(func() {
 			before = c.rowCount("m")
-			hammer(b, c, "POST /v1/models/m/predict", row)
+			hammer(b, c, 3*time.Second, "POST /v1/models/m/predict", row)
 			after = c.rowCount("m")
 		})
 		b.ReportMetric(float64(after-before)/took, "rows/s-meanwhile")
