@@ -183,7 +183,7 @@ func (t *tree) voteWithout(e *example, vote []float64) {
 func (p *poll) lean(pooled []float64, borrowed grove, share float64) {
 	if share > 0 && len(borrowed) > 0 {
 		p.spare.resize(cohortVotes, len(pooled))
-		p.ends = borrowed.vote(p.x, p.spare, p.ends)
+		p.tour.alone(borrowed, p.x, p.spare)
 		mix(pooled, pooled, p.spare.row(leafVote), share)
 	}
 }

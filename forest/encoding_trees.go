@@ -78,7 +78,7 @@ func (t *tree) check(c *codec.Coder, features int) {
 		case axisNode:
 			c.Check(start < features, "feature")
 		case projectionNode:
-			c.Check(end <= len(t.terms), "projection")
+			c.Check(start < end && end <= len(t.terms), "projection")
 		case categoryNode:
 			c.Check(end < len(t.sets) && t.sets[start] < uint64(features), "category set")
 		}

@@ -47,15 +47,17 @@ func (t *task) panel() panel {
 // pollFar gathers a panel's votes on p.x.
 func (t *task) pollFar(p *poll, from panel) {
 	p.votes.resize(t.far.ballotRows(), t.outputs)
+	p.tour.add(from.lifetime, from.setting, from.window)
+	p.tour.descend(p.x)
 	// Each cohort's fast vote lands in the next one's rows, and is overwritten.
-	p.ends = from.lifetime.vote(p.x, p.votes.rows(farLifetime, cohortVotes), p.ends)
+	ends := p.tour.vote(from.lifetime, p.votes.rows(farLifetime, cohortVotes))
 	if t.numeric {
-		p.spread = from.lifetime.disagreement(p.ends, p.votes.row(farLifetime + leafVote)[0]) + residualShare*t.far.sd()
+		p.spread = from.lifetime.disagreement(ends, p.votes.row(farLifetime + leafVote)[0]) + residualShare*t.far.sd()
 	}
-	p.ends = from.setting.vote(p.x, p.votes.rows(farSetting, cohortVotes), p.ends)
+	p.tour.vote(from.setting, p.votes.rows(farSetting, cohortVotes))
 	setting := p.votes.rows(farSetting, 2).cells
 	mix(setting, p.votes.rows(farLifetime, 2).cells, setting, from.maturity)
-	p.ends = from.window.vote(p.x, p.votes.rows(farWindow, cohortVotes), p.ends)
+	p.tour.vote(from.window, p.votes.rows(farWindow, cohortVotes))
 	lifetime := p.votes.row(farLifetime + leafVote)
 	mix(p.votes.row(farPooled), lifetime, p.votes.row(farSetting+leafVote), from.settingShare)
 	p.lean(p.votes.row(farPooled), from.borrowed, from.borrowedShare)

@@ -15,69 +15,48 @@ const (
 
 func (g grove) newest(n int) grove { return g[len(g)-min(n, len(g)):] }
 
-// abreast is how many trees are descended together.
-const abreast = 32
-
-// route returns the node at which x ends in each tree, in the memory of ends.
-//
-// The trees are too big for the cache, so most of the time goes in waiting for
-// nodes. Taking one step in every tree before the next lets those waits overlap.
-func (g grove) route(x []float32, ends []int32) []int32 {
-	ends = zeroed(ends, len(g))
-	for from := 0; from < len(g) && len(x) > 0; from += abreast {
-		g[from:min(from+abreast, len(g))].descend(x, ends[from:])
-	}
-	return ends
+// A tour is one row's way through several groves. They are descended all together,
+// and then vote in the same order.
+type tour struct {
+	trees grove
+	ends  []int32 // by tree
+	voted int     // trees so far
 }
 
-func (g grove) descend(x []float32, at []int32) {
-	var (
-		order    [abreast]uint8
-		nodes    [abreast]node
-		awkward  [abreast]uint8
-		descents = order[:len(g)]
-	)
-	for i := range descents {
-		descents[i] = uint8(i)
-	}
-	for len(descents) > 0 {
-		for _, i := range descents {
-			nodes[i%abreast] = g[i].nodes[at[i]]
-		}
-		// Sorting the nodes by kind without branching spares a misprediction on each.
-		inner, others := 0, 0
-		for _, i := range descents {
-			n := &nodes[i%abreast]
-			plain := bit(n.kind == axisNode)
-			v := x[n.index*plain]
-			plain &= bit(!missing(v))
-			at[i] += plain * (n.left + bit(v > n.threshold) - at[i])
-			order[inner%abreast], awkward[others%abreast] = i, i
-			inner += int(bit(n.kind != leafNode))
-			others += int(bit(n.kind != leafNode) - plain)
-		}
-		descents = order[:inner]
-		for _, i := range awkward[:others] {
-			n := &nodes[i%abreast]
-			at[i] = n.left + bit(g[i].goesRight(n, x))
-		}
+func (t *tour) add(groves ...grove) {
+	for _, g := range groves {
+		t.trees = append(t.trees, g...)
 	}
 }
 
-// vote writes the trees' mean votes to the cohortVotes rows of out. It returns what
-// route does.
-func (g grove) vote(x []float32, out ballot, ends []int32) []int32 {
+// descend routes x through the groves added since the last time.
+func (t *tour) descend(x []float32) {
+	t.ends, t.voted = t.trees.route(x, t.ends), 0
+	clear(t.trees) // so that a pooled poll keeps no tree alive
+	t.trees = t.trees[:0]
+}
+
+// vote writes the mean votes of the next grove to the cohortVotes rows of out, and
+// returns the node at which the row ended in each of its trees.
+func (t *tour) vote(g grove, out ballot) []int32 {
+	ends := t.ends[t.voted:][:len(g)]
+	t.voted += len(g)
 	clear(out.cells)
 	leaves, cells, fast := out.row(leafVote), out.row(cellVote), out.row(fastVote)
-	ends = g.route(x, ends)
-	for i, t := range g {
-		t.voteLeaf(t.leafAt(ends[i]), leaves)
-	}
-	for i, t := range g {
-		t.voteCell(t.leafAt(ends[i]), cells, fast)
+	for i, tree := range g {
+		l := tree.leafAt(ends[i])
+		tree.voteLeaf(l, leaves)
+		tree.voteCell(l, cells, fast)
 	}
 	scale(out.cells, 1/float64(max(len(g), 1)))
 	return ends
+}
+
+// alone has a single grove vote on x.
+func (t *tour) alone(g grove, x []float32, out ballot) {
+	t.add(g)
+	t.descend(x)
+	t.vote(g, out)
 }
 
 // disagreement returns the standard deviation of the leaves' votes on a number.

@@ -71,7 +71,7 @@ func (h *heir) covers(b bequest) bool {
 	var votes ballot
 	loss := func(g grove, x []float32, outputs int, j judge) float64 {
 		votes.resize(cohortVotes, outputs)
-		g.vote(x, votes, nil)
+		h.side.tour.alone(g, x, votes)
 		return j.loss(votes.row(cellVote))
 	}
 	slots := b.reservoir.slots

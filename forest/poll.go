@@ -23,7 +23,7 @@ type poll struct {
 	terms   ballot
 	spread  float64 // the error to expect on a numeric target, up to a factor
 
-	ends          []int32
+	tour          tour
 	spare         ballot
 	answer, hedge []float64
 	present       []bool
@@ -37,22 +37,24 @@ const residualShare = 0.3
 // also notes where the row fell.
 func (t *task) poll(p *poll, learning bool) {
 	p.votes.resize(t.near.ballotRows(), t.outputs)
-	ends := func(c *cohort) *[]int32 {
+	t.setOut(p)
+	vote := func(c *cohort, row int) []int32 {
+		ends := p.tour.vote(c.trees, p.votes.rows(row, cohortVotes))
 		if learning {
-			return &c.ends
+			c.ends = append(c.ends[:0], ends...)
 		}
-		return &p.ends
+		return ends
 	}
 	for i := range t.windows {
-		c := &t.windows[i]
-		*ends(c) = c.trees.vote(p.x, p.votes.rows(i*cohortVotes, cohortVotes), *ends(c))
+		vote(&t.windows[i], i*cohortVotes)
 	}
-	lifetime := p.votes.rows(t.row(lifetimeRows), cohortVotes)
-	*ends(&t.lifetime) = t.lifetime.trees.vote(p.x, lifetime, *ends(&t.lifetime))
-	if t.numeric {
-		p.spread = t.lifetime.trees.disagreement(*ends(&t.lifetime), lifetime.row(leafVote)[0]) + residualShare*t.near.sd()
+	if ends := vote(&t.lifetime, t.row(lifetimeRows)); t.numeric {
+		p.spread = t.lifetime.trees.disagreement(ends, p.votes.row(t.row(lifetimeRows) + leafVote)[0]) + residualShare*t.near.sd()
 	}
-	t.pollSettings(p, lifetime)
+	if active := t.settings.active; active != nil {
+		vote(&active.cohort, t.row(activeRows))
+	}
+	t.pollSettings(p)
 	pooled := p.votes.row(t.row(pooledRow))
 	p.own = append(p.own[:0], pooled...)
 	p.lean(pooled, t.borrowed.trees, t.borrowed.share)
@@ -63,19 +65,32 @@ func (t *task) poll(p *poll, learning bool) {
 	t.near.stack(p.votes, t.numeric, &p.terms)
 }
 
-func (t *task) pollSettings(p *poll, lifetime ballot) {
+// setOut sends p.x down every tree that votes on the next horizon.
+func (t *task) setOut(p *poll) {
+	for i := range t.windows {
+		p.tour.add(t.windows[i].trees)
+	}
+	p.tour.add(t.lifetime.trees)
+	if active := t.settings.active; active != nil {
+		p.tour.add(active.trees)
+	}
+	for _, d := range t.settings.dormant {
+		p.tour.add(d.trees.newest(dormantVoters))
+	}
+	p.tour.descend(p.x)
+}
+
+func (t *task) pollSettings(p *poll) {
 	s := &t.settings
-	active := p.votes.rows(t.row(activeRows), cohortVotes)
+	lifetime, active := p.votes.rows(t.row(lifetimeRows), cohortVotes), p.votes.rows(t.row(activeRows), cohortVotes)
 	if s.active == nil || len(s.active.trees) == 0 {
 		copy(active.cells, lifetime.cells)
-	} else {
-		p.ends = s.active.trees.vote(p.x, active, p.ends)
 	}
 	mix(p.votes.row(t.row(pooledRow)), lifetime.row(leafVote), active.row(leafVote), t.settingShare())
 
 	p.dormant.resize(cohortVotes*len(s.dormant), t.outputs)
 	for i, d := range s.dormant {
-		p.ends = d.trees.newest(dormantVoters).vote(p.x, p.dormant.rows(i*cohortVotes, cohortVotes), p.ends)
+		p.tour.vote(d.trees.newest(dormantVoters), p.dormant.rows(i*cohortVotes, cohortVotes))
 	}
 	if leader := s.leader(); leader >= 0 {
 		votes := p.dormant.rows(leader*cohortVotes, cohortVotes)
