@@ -58,7 +58,7 @@ func (s *strand) add(rowHash uint64) {
 
 // endSource marks the present row, at which a model is likely to be saved.
 func (s *strand) endSource() {
-	if n := len(s.marks); s.head.rows == 0 || n > 0 && s.marks[n-1] == s.head {
+	if s.head.rows == 0 || s.isAtMark() {
 		return
 	}
 	s.marks = append(s.marks, s.head)
@@ -98,6 +98,9 @@ func (s *strand) overlap(other *strand) overlap {
 	return o
 }
 
+// isAtMark reports whether any continuation of s would show that it is one.
+func (s *strand) isAtMark() bool { return len(s.marks) > 0 && s.marks[len(s.marks)-1] == s.head }
+
 func (s *strand) hashAt(rows int64) (uint64, bool) {
 	if rows == s.head.rows {
 		return s.head.hash, true
@@ -132,7 +135,7 @@ func (l *lineage) kinship(other *lineage) kinship {
 		for j := range others {
 			o := s.overlap(&others[j])
 			shared = max(shared, o.rows)
-			within = within || o.rows > 0 && !o.forked && s.head.rows <= others[j].head.rows
+			within = within || o.rows == s.head.rows || o.rows > 0 && !o.forked && s.head.rows < others[j].head.rows && !s.isAtMark()
 		}
 		k.shared, k.unsure, k.within = k.shared+shared, k.unsure+s.head.rows-shared, k.within && within
 	}

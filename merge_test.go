@@ -214,7 +214,7 @@ func TestSharedHistoryCountsOnce(t *testing.T) {
 		want(t, name+" in doubt", strings.Contains(notes, "could not be checked"), false)
 	}
 
-	for _, sites := range [][]*accrete.Model{{later, fork}, {both, fork}, {both, continued(t, other, counting(-3, 0))}} {
+	for _, sites := range [][]*accrete.Model{{later, fork}, {both, fork}, {continued(t, base, counting(-2, 0)), fork}, {both, continued(t, other, counting(-3, 0))}} {
 		_, _, err := accrete.Merge(sites, accrete.MergeOptions{})
 		if sites[1] == fork {
 			wantError(t, err, "at least 5001 rows of history in common", "--force")
