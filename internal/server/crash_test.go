@@ -121,7 +121,7 @@ func (f *flood) check(c client, model string) {
 	}
 }
 
-func TestFiftyKills(t *testing.T) {
+func TestSoakFiftyKills(t *testing.T) {
 	t.Parallel()
 	server := serve(t, "--data", t.TempDir(), "--checkpoint", "150ms").start()
 	server.ready().ok("PUT m", fmt.Sprintf(floodModel, 1))
@@ -218,7 +218,7 @@ func (tr *trial) finish() {
 	}
 }
 
-func TestANodeIsKilled(t *testing.T) {
+func TestSoakANodeIsKilled(t *testing.T) {
 	tr := startTrial(t)
 	tr.nodes[tr.home].kill()
 	tr.outlast()
@@ -231,7 +231,7 @@ func TestANodeIsKilled(t *testing.T) {
 	tr.finish()
 }
 
-func TestANodeIsPausedPastItsLease(t *testing.T) {
+func TestSoakANodeIsPausedPastItsLease(t *testing.T) {
 	tr := startTrial(t)
 	paused, other := tr.nodes[tr.home], tr.nodes[(tr.home+1)%3].now()
 	paused.signal(syscall.SIGSTOP)
@@ -248,7 +248,7 @@ func TestANodeIsPausedPastItsLease(t *testing.T) {
 	tr.finish()
 }
 
-func TestANATSServerIsKilled(t *testing.T) {
+func TestSoakANATSServerIsKilled(t *testing.T) {
 	tr := startTrial(t)
 	leader := tr.nats.servers[tr.nats.logOf("one").CachedInfo().Cluster.Leader]
 	leader.kill()
@@ -257,7 +257,7 @@ func TestANATSServerIsKilled(t *testing.T) {
 	tr.finish()
 }
 
-func TestEverythingRestarts(t *testing.T) {
+func TestSoakEverythingRestarts(t *testing.T) {
 	tr := startTrial(t)
 	all := append(slices.Collect(maps.Values(tr.nats.servers)), tr.nodes...)
 	for _, p := range all {

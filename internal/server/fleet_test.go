@@ -22,7 +22,7 @@ func dataFile(t testing.TB, name string) (header string, rows []string) {
 	return lines[0], lines[1:]
 }
 
-func TestAnyNodeTakesAnyRequest(t *testing.T) {
+func TestSoakAnyNodeTakesAnyRequest(t *testing.T) {
 	t.Parallel()
 	nodes := startNATS(t).nodes(3)
 	at := func(i int) client { return nodes[i%3].now() }
@@ -46,7 +46,7 @@ func TestAnyNodeTakesAnyRequest(t *testing.T) {
 	want(t, "the same through another node", len(at(1).object("POST copy/predict", csvRows(2, 60_000))["predictions"].([]any)), 60_000)
 }
 
-func TestLetterOverFourShards(t *testing.T) {
+func TestSoakLetterOverFourShards(t *testing.T) {
 	t.Parallel()
 	header, rows := dataFile(t, "letter.csv")
 	nodes, accuracy := startNATS(t).nodes(2), map[int]float64{}
@@ -71,7 +71,7 @@ func TestLetterOverFourShards(t *testing.T) {
 	}
 }
 
-func TestAHundredSites(t *testing.T) {
+func TestSoakAHundredSites(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	in := func(name string) string { return filepath.Join(folder, name) }
