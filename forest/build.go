@@ -107,21 +107,42 @@ func (b *builder) split(br *branch) bool {
 }
 
 // partition moves the rows that go left to the front, and returns their number.
-// The leading rows' values at the node may be known already.
+// The values of a sample at the node may be known already.
 func (t *tree) partition(n *node, items []item, known []float32) int {
-	left := 0
-	for i := range items {
-		var right bool
-		if i < len(known) && !missing(known[i]) {
-			right = known[i] > n.threshold
-		} else {
-			right = t.goesRight(n, items[i].x)
+	var (
+		rights [sampleRows]int32
+		left   int
+	)
+	// The sides are found for many rows before any is moved, so that reading them overlaps.
+	for from := 0; from < len(items); from, known = from+len(rights), nil {
+		part := items[from:min(from+len(rights), len(items))]
+		t.sides(n, part, known, rights[:len(part)])
+		for i := range part {
+			// Swapping either way is quicker than guessing wrong half the time.
+			part[i], items[left] = items[left], part[i]
+			left += int(1 - rights[i])
 		}
-		// Swapping either way is quicker than guessing wrong half the time.
-		items[i], items[left] = items[left], items[i]
-		left += int(bit(!right))
 	}
 	return left
+}
+
+// sides sets rights to 1 for the rows that go right, and 0 for the others.
+func (t *tree) sides(n *node, items []item, known []float32, rights []int32) {
+	if n.kind == axisNode {
+		feature, threshold, missingRight := n.index, n.threshold, bit(n.missingRight)
+		for i := range rights {
+			v := items[i].x[feature]
+			rights[i] = bit(v > threshold) | bit(missing(v))&missingRight
+		}
+		return
+	}
+	for i := range rights {
+		if i < len(known) && !missing(known[i]) {
+			rights[i] = bit(known[i] > n.threshold)
+		} else {
+			rights[i] = bit(t.goesRight(n, items[i].x))
+		}
+	}
 }
 
 // startCell adds a cell for items. One too small to trust starts with a sample

@@ -13,21 +13,20 @@ type cohort struct {
 	ends []int32 // by tree: where the row being learned fell
 }
 
-// learn teaches every tree a stored row. If it is polled, c.ends is already right.
-func (c *cohort) learn(w *workshop, at int32, polled bool) {
+// learn teaches every tree a stored row, which fell at c.ends.
+func (c *cohort) learn(w *workshop, at int32) {
 	e := w.example(at)
-	if !polled {
-		c.ends = c.trees.route(e.x, c.ends)
-	}
 	for i, t := range c.trees {
 		c.teach(w, t, c.ends[i], at, &e)
 	}
+	c.deepen(w)
 	if c.rebuild.underWay {
 		c.rebuild.held = append(c.rebuild.held, at)
 		w.store.retain(at)
 	}
 }
 
+// teach counts a row in one tree, and notes if its leaf is due to be deepened.
 func (c *cohort) teach(w *workshop, t *tree, node, at int32, e *example) {
 	it := t.item(e, none)
 	if c.deepens {
@@ -40,31 +39,7 @@ func (c *cohort) teach(w *workshop, t *tree, node, at int32, e *example) {
 		return
 	}
 	if w.numeric && l.rows >= 2*leastNumericRows || !w.numeric && 2*own <= l.weight {
-		c.deepen(w, t, node)
-	}
-}
-
-// deepenRows is how many of a leaf's newest rows decide its split.
-const deepenRows = 32
-
-func (c *cohort) deepen(w *workshop, t *tree, node int32) {
-	l := t.leafAt(node)
-	// The chain is walked first, so that fetching the rows is not held up by it.
-	w.chain = w.chain[:0]
-	for at := l.chain; at != none && len(w.chain) < deepenRows; at = t.links[at].next {
-		w.chain = append(w.chain, at)
-	}
-	w.items = w.items[:0]
-	for _, at := range w.chain {
-		if w.store.holds(t.links[at], w.outputs) {
-			e := w.example(t.links[at].slot)
-			w.items = append(w.items, t.item(&e, at))
-		}
-	}
-	b := &w.builder
-	b.recipe, b.tree, b.rng = w.recipe(&c.odds), t, &w.rng
-	if !b.deepen(node, w.items) {
-		l.retry = l.rows + l.rows/2
+		w.due = append(w.due, dueLeaf{tree: t, node: node, next: l.chain})
 	}
 }
 

@@ -46,7 +46,6 @@ present:
 	SHLQ       $0x04, DI
 	ADDQ       (SI), DI
 	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
 
 keep:
 	INCQ R10
@@ -56,10 +55,10 @@ next:
 	CMPQ R9, R8
 	JL   step
 
-	// The projections come last, by when their terms have arrived.
+	// The other tests come last, by when their terms and sets have arrived.
 	XORQ R9, R9
 
-projections:
+awkward:
 	CMPQ    R9, R11
 	JGE     again
 	MOVBQZX 128(SP)(R9*1), BX
@@ -67,6 +66,9 @@ projections:
 	MOVLQSX (DX)(BX*4), DI
 	SHLQ    $0x04, DI
 	ADDQ    (SI), DI
+	INCQ    R9
+	CMPB    14(DI), $0x02
+	JNE     category
 	MOVLQSX 4(DI), R8
 	IMUL3Q  $0x14, R8, R8
 	ADDQ    24(SI), R8
@@ -96,9 +98,33 @@ term:
 	SHLQ       $0x04, DI
 	ADDQ       (SI), DI
 	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	INCQ       R9
-	JMP        projections
+	JMP        awkward
+
+category:
+	MOVLQSX   4(DI), R8
+	SHLQ      $0x03, R8
+	ADDQ      48(SI), R8
+	MOVQ      (R8), R12
+	CVTTSS2SL (CX)(R12*4), R12
+	MOVQ      R12, R13
+	SHRQ      $0x06, R13
+	MOVBQZX   12(DI), R14
+	MOVBQZX   15(DI), R15
+	CMPQ      R13, R14
+	JAE       unlisted
+	MOVQ      8(R8)(R13*8), R13
+	BTQ       R12, R13
+	ADCQ      $0x00, R15
+
+unlisted:
+	BTQ        $0x00, R15
+	MOVLQSX    8(DI), DI
+	ADCQ       $0x00, DI
+	MOVL       DI, (DX)(BX*4)
+	SHLQ       $0x04, DI
+	ADDQ       (SI), DI
+	PREFETCHT0 (DI)
+	JMP        awkward
 
 again:
 	MOVQ  R10, R8
@@ -108,43 +134,22 @@ again:
 
 other:
 	JB         leaf
-	CMPB       14(DI), $0x02
-	JNE        category
 	MOVB       BL, 128(SP)(R11*1)
 	INCQ       R11
+	CMPB       14(DI), $0x02
+	JNE        set
 	MOVLQSX    4(DI), BX
 	IMUL3Q     $0x14, BX, BX
 	ADDQ       24(SI), BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
 	JMP        keep
 
-category:
-	MOVLQSX   4(DI), R12
-	SHLQ      $0x03, R12
-	ADDQ      48(SI), R12
-	MOVQ      (R12), R13
-	CVTTSS2SL (CX)(R13*4), R13
-	MOVQ      R13, R14
-	SHRQ      $0x06, R14
-	MOVBQZX   12(DI), R15
-	MOVBQZX   15(DI), BP
-	CMPQ      R14, R15
-	JAE       unlisted
-	MOVQ      8(R12)(R14*8), R14
-	BTQ       R13, R14
-	ADCQ      $0x00, BP
-
-unlisted:
-	BTQ        $0x00, BP
-	MOVLQSX    8(DI), DI
-	ADCQ       $0x00, DI
-	MOVL       DI, (DX)(BX*4)
-	SHLQ       $0x04, DI
-	ADDQ       (SI), DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
+set:
+	MOVLQSX    4(DI), BX
+	SHLQ       $0x03, BX
+	ADDQ       48(SI), BX
+	PREFETCHT0 (BX)
 	JMP        keep
 
 leaf:

@@ -21,6 +21,8 @@ type tour struct {
 	trees grove
 	ends  []int32 // by tree
 	voted int     // trees so far
+
+	fetched float32 // only keeps the compiler from dropping reads
 }
 
 func (t *tour) add(groves ...grove) {
@@ -32,6 +34,9 @@ func (t *tour) add(groves ...grove) {
 // descend routes x through the groves added since the last time.
 func (t *tour) descend(x []float32) {
 	t.ends, t.voted = t.trees.route(x, t.ends), 0
+	for i, tree := range t.trees { // in a loop this short, the waits for the cells overlap
+		t.fetched += tree.cells[int(tree.leafAt(t.ends[i]).cell)*tree.cellSize()]
+	}
 	clear(t.trees) // so that a pooled poll keeps no tree alive
 	t.trees = t.trees[:0]
 }

@@ -124,6 +124,7 @@ func (c *cohort) finishRebuild(w *workshop) {
 	for _, at := range r.held[r.built:] {
 		e := w.example(at)
 		c.teach(w, fresh, fresh.route(e.x), at, &e)
+		c.deepen(w)
 	}
 	w.store.releaseAll(r.held)
 	r.held, r.built, r.tree = r.held[:0], 0, nil

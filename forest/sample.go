@@ -16,6 +16,7 @@ type sample struct {
 	classes  int       // present in the sample; 0 for a numeric target
 	class    []int32   // by row, numbered from 0
 	totals   []float32 // weight by class
+	outputs  []int32   // by class
 	numbered []int32   // by output: one more than its class, or 0
 }
 
@@ -41,11 +42,12 @@ func (s *sample) take(items []item, numeric bool, rng *random) bool {
 		items[1], items[other] = items[other], items[1]
 	}
 	s.items, s.weights, s.z = items[:m], sized(s.weights, m), sized(s.z, m)
-	s.weight, s.classes = 0, 0
-	for i := range s.items {
-		s.weights[i] = s.items[i].weight
-		s.weight += s.weights[i]
+	weights, weight := s.weights, float32(0)
+	for i := range weights {
+		weights[i] = items[i].weight
+		weight += weights[i]
 	}
+	s.weight, s.classes = weight, 0
 	if numeric {
 		s.centreTargets()
 	} else {
@@ -57,9 +59,10 @@ func (s *sample) take(items []item, numeric bool, rng *random) bool {
 
 // column returns the sample's values of a feature, in the memory of dst.
 func (s *sample) column(dst []float32, feature int32) []float32 {
-	dst = sized(dst, len(s.items))
-	for i := range s.items {
-		dst[i] = s.items[i].x[feature]
+	items := s.items
+	dst = sized(dst, len(items))
+	for i := range items {
+		dst[i] = items[i].x[feature]
 	}
 	return dst
 }
@@ -85,19 +88,20 @@ func (s *sample) centreTargets() {
 }
 
 func (s *sample) numberClasses() {
-	s.class, s.totals = sized(s.class, len(s.items)), s.totals[:0]
-	for i := range s.items {
-		output := s.items[i].output
-		s.numbered = widened(s.numbered, int(output)+1)
-		if s.numbered[output] == 0 {
-			s.totals = append(s.totals, 0)
+	s.class, s.totals, s.outputs = sized(s.class, len(s.items)), s.totals[:0], s.outputs[:0]
+	items, class, weights := s.items, s.class[:len(s.items)], s.weights[:len(s.items)]
+	for i := range items {
+		output := items[i].output
+		if int(output) >= len(s.numbered) || s.numbered[output] == 0 {
+			s.totals, s.outputs = append(s.totals, 0), append(s.outputs, output)
+			s.numbered = widened(s.numbered, int(output)+1)
 			s.numbered[output] = int32(len(s.totals))
 		}
-		s.class[i] = s.numbered[output] - 1
-		s.totals[s.class[i]] += s.weights[i]
+		class[i] = s.numbered[output] - 1
+		s.totals[class[i]] += weights[i]
 	}
-	for i := range s.items {
-		s.numbered[s.items[i].output] = 0
+	for _, output := range s.outputs {
+		s.numbered[output] = 0
 	}
 	s.classes = len(s.totals)
 }
@@ -105,8 +109,9 @@ func (s *sample) numberClasses() {
 // indicate sets z from one class.
 func (s *sample) indicate(class int32) {
 	share := s.totals[class] / s.weight
+	z, weights, centred := s.z[:len(s.class)], s.weights[:len(s.class)], [2]float32{-share, 1 - share}
 	for i, c := range s.class {
-		s.z[i] = s.weights[i] * (float32(bit(c == class)) - share)
+		z[i] = weights[i] * centred[bit(c == class)&1]
 	}
 	s.variance = share * (1 - share)
 }

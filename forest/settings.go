@@ -121,10 +121,11 @@ func (t *task) catchUp(lag int) {
 	}
 	due, fresh := t.recent.latest(s.unlearned)[:s.unlearned-lag], len(active.trees) == 0
 	s.unlearned = lag
-	for _, at := range due {
+	for i, at := range due {
 		active.reservoir.offer(at, t.capacity(active.rows), w.store, &w.rng)
 		if !fresh {
-			active.learn(w, at, false)
+			active.retrace(w.example(at).x, t.sequence.rows-int64(len(due)+lag-1-i))
+			active.learn(w, at)
 			active.earn(w, t.settingSource(), 1)
 		}
 	}

@@ -1,7 +1,5 @@
 package forest
 
-import "slices"
-
 // zeroed returns n zeros, in the memory of s if it has room.
 func zeroed[T any](s []T, n int) []T {
 	s = sized(s, n)
@@ -10,7 +8,12 @@ func zeroed[T any](s []T, n int) []T {
 }
 
 // sized returns n elements of any value, in the memory of s if it has room.
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+func sized[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return append(s[:0], make([]T, n)...)
+}
 
 // widened appends zeros to s until it has at least n elements.
 func widened[T any](s []T, n int) []T {

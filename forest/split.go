@@ -151,40 +151,43 @@ func (b *builder) keepIfBest() {
 
 // extent returns the range of the values present, and whether any is missing.
 func extent(values []float32) (low, high float32, lost bool) {
-	// Ordered as integers, floats compare without branches.
 	least, most := int32(math.MaxInt32), int32(math.MinInt32)
 	for _, v := range values {
 		if missing(v) {
 			lost = true
 			continue
 		}
-		key := flipNegative(int32(math.Float32bits(v)))
+		key := ordinal(v)
 		least, most = min(least, key), max(most, key)
 	}
 	if least > most {
 		return 1, 0, lost
 	}
-	return math.Float32frombits(uint32(flipNegative(least))), math.Float32frombits(uint32(flipNegative(most))), lost
+	return fromOrdinal(least), fromOrdinal(most), lost
 }
+
+// ordinal maps floats to integers in the same order, which compare without branches.
+func ordinal(v float32) int32 { return flipNegative(int32(math.Float32bits(v))) }
+
+func fromOrdinal(key int32) float32 { return math.Float32frombits(uint32(flipNegative(key))) }
 
 func flipNegative(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
 
 // gap returns the nearest values either side of c's cut. The upper is infinite if
 // only missing values go right.
 func (c *candidate) gap() (below, above float32) {
-	below, above = float32(math.Inf(-1)), float32(math.Inf(1))
+	lowest, highest := ordinal(float32(math.Inf(-1))), ordinal(float32(math.Inf(1)))
+	most, least := lowest, highest
 	for _, v := range c.values {
-		switch {
-		case missing(v):
-		case c.binning.of(v) <= c.cut.last:
-			if v > below {
-				below = v
+		if !missing(v) {
+			left, right := ordinal(v), highest
+			if c.binning.of(v) > c.cut.last {
+				left, right = lowest, left
 			}
-		case v < above:
-			above = v
+			most, least = max(most, left), min(least, right)
 		}
 	}
-	return below, above
+	return fromOrdinal(most), fromOrdinal(least)
 }
 
 // commit returns the node for c, with its threshold in the middle of the gap.

@@ -92,6 +92,9 @@ func (t *task) learn(p *poll, label float64, weight float32, memo []float32, len
 			t.borrowed.remember(p.own)
 		}
 		t.review(p, j, memo)
+		if active := t.settings.active; active != nil {
+			active.mark(t.sequence.rows + 1)
+		}
 	}
 	t.linear.observe(p.x, t.features.list, t.outputs)
 	t.linear.centre(t.bounds, j)
@@ -156,13 +159,14 @@ func (t *task) teachTrees(at int32) {
 	t.recent.push(at, t.capacity(t.layout.recent), t.store)
 	for i := range t.windows {
 		c := &t.windows[i]
-		c.learn(w, at, true)
+		c.learn(w, at)
 		c.earn(w, source{slots: t.recent.latest(c.rows)}, 1)
 	}
 	t.reservoir.offer(at, t.lifetimeCapacity(), t.store, &t.rng)
-	t.lifetime.learn(w, at, true)
+	t.lifetime.learn(w, at)
 	t.lifetime.earn(w, t.lifetimeSource(), 1)
-	t.borrowed.learn(w, at, false)
+	t.borrowed.ends = t.borrowed.trees.route(w.example(at).x, t.borrowed.ends)
+	t.borrowed.learn(w, at)
 }
 
 func (t *task) lifetimeSource() source {

@@ -19,6 +19,7 @@ type tree struct {
 	outputs int
 
 	origin float64 // subtracted from numeric targets, so that float32 suffices
+	trail  *trail  // nil unless it has learned late
 }
 
 type nodeKind uint8
@@ -235,9 +236,12 @@ func (t *tree) widen(outputs int) {
 
 // reset empties t, keeping its memory.
 func (t *tree) reset(outputs int, origin float64) {
+	if t.trail != nil {
+		*t.trail = trail{}
+	}
 	*t = tree{
 		nodes: append(t.nodes[:0], node{}), terms: t.terms[:0], sets: t.sets[:0], leaves: t.leaves[:0],
-		extras: t.extras[:0], links: t.links[:0], cells: t.cells[:0], outputs: outputs, origin: origin,
+		extras: t.extras[:0], links: t.links[:0], cells: t.cells[:0], outputs: outputs, origin: origin, trail: t.trail,
 	}
 }
 

@@ -16,7 +16,7 @@ type workshop struct {
 
 	builder builder // for deepening
 	items   []item
-	chain   []int32
+	due     []dueLeaf
 	mean    []float64
 }
 

@@ -36,7 +36,7 @@ func main() {
 	ConstraintExpr("!purego")
 	TEXT("descendSSE", NOSPLIT, "func(trees *uintptr, n int, x *float32, at *int32)")
 	d := descent{trees: load("trees"), x: load("x"), at: load("at"), lane: GP64(), tree: GP64(), node: GP64()}
-	active, slanted := AllocLocal(abreast), AllocLocal(abreast) // lists of lanes
+	active, awkward := AllocLocal(abreast), AllocLocal(abreast) // lists of lanes
 	count, i, kept, deferred := load("n"), GP64(), GP64(), GP64()
 
 	XORQ(d.lane, d.lane)
@@ -63,15 +63,21 @@ func main() {
 	CMPQ(i, count)
 	JL(LabelRef("step"))
 
-	Comment("The projections come last, by when their terms have arrived.")
+	Comment("The other tests come last, by when their terms and sets have arrived.")
 	XORQ(i, i)
-	Label("projections")
+	Label("awkward")
 	CMPQ(i, deferred)
 	JGE(LabelRef("again"))
-	d.visit(slanted.Idx(i, 1))
-	d.stepOnProjection()
+	d.visit(awkward.Idx(i, 1))
 	INCQ(i)
-	JMP(LabelRef("projections"))
+	CMPB(field(d.node, nodeKind), U8(projectionNode))
+	JNE(LabelRef("category"))
+	d.stepOnProjection()
+	JMP(LabelRef("awkward"))
+	Label("category")
+	d.stepOnCategory()
+	JMP(LabelRef("awkward"))
+
 	Label("again")
 	MOVQ(kept, count)
 	TESTQ(count, count)
@@ -80,18 +86,16 @@ func main() {
 
 	Label("other")
 	JB(LabelRef("leaf"))
-	CMPB(field(d.node, nodeKind), U8(projectionNode))
-	JNE(LabelRef("category"))
-	MOVB(d.lane.As8(), slanted.Idx(deferred, 1))
+	MOVB(d.lane.As8(), awkward.Idx(deferred, 1))
 	INCQ(deferred)
+	CMPB(field(d.node, nodeKind), U8(projectionNode))
+	JNE(LabelRef("set"))
 	terms := d.terms()
-	for line := range 3 {
-		PREFETCHT0(field(terms, line*lineBytes))
-	}
+	PREFETCHT0(field(terms, 0))
+	PREFETCHT0(field(terms, lineBytes))
 	JMP(LabelRef("keep"))
-
-	Label("category")
-	d.stepOnCategory()
+	Label("set")
+	PREFETCHT0(field(d.set(), 0))
 	JMP(LabelRef("keep"))
 
 	Label("leaf")
@@ -112,8 +116,7 @@ func (d *descent) visit(listed Mem) {
 	ADDQ(field(d.tree, treeNodes), d.node)
 }
 
-// move goes to the left child, or the right if the carry is set, and fetches it. The
-// line after often holds its children.
+// move goes to the left child, or the right if the carry is set, and fetches it.
 func (d *descent) move() {
 	child := index(d.node, nodeLeft)
 	ADCQ(U8(0), child)
@@ -121,7 +124,6 @@ func (d *descent) move() {
 	SHLQ(U8(nodeShift), child)
 	ADDQ(field(d.tree, treeNodes), child)
 	PREFETCHT0(field(child, 0))
-	PREFETCHT0(field(child, lineBytes))
 }
 
 func (d *descent) stepOnAxis() {
@@ -159,9 +161,7 @@ func (d *descent) stepOnProjection() {
 }
 
 func (d *descent) stepOnCategory() {
-	set, feature, category, word, size, right := index(d.node, nodeIndex), GP64(), GP64(), GP64(), GP64(), GP64()
-	SHLQ(U8(3), set)
-	ADDQ(field(d.tree, treeSets), set)
+	set, feature, category, word, size, right := d.set(), GP64(), GP64(), GP64(), GP64(), GP64()
 	MOVQ(field(set, 0), feature)
 	CVTTSS2SL(d.value(feature), category.As32()) // a missing one is past every set
 	MOVQ(category, word)
@@ -184,6 +184,14 @@ func (d *descent) terms() Register {
 	IMUL3Q(U8(termBytes), terms, terms)
 	ADDQ(field(d.tree, treeTerms), terms)
 	return terms
+}
+
+// set returns the address of the node's feature and categories.
+func (d *descent) set() Register {
+	set := index(d.node, nodeIndex)
+	SHLQ(U8(3), set)
+	ADDQ(field(d.tree, treeSets), set)
+	return set
 }
 
 func (d *descent) value(feature Register) Mem { return Mem{Base: d.x, Index: feature, Scale: 4} }
