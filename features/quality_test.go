@@ -6,16 +6,15 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
-	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/datasets"
 	"example.com/accrete/synth"
 )
 
@@ -94,10 +93,7 @@ func inSDsOf(reference, table *accrete.Table) *accrete.Table {
 
 // load reads a data set without its label, and holds out every fifth row.
 func load(t *testing.T, name string) (train, test *accrete.Table) {
-	file, err := os.Open(filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data"), name+".csv"))
-	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
-		t.Skipf("%v; set ACCRETE_DATA", err)
-	}
+	file, err := os.Open(datasets.Path(t, name+".csv"))
 	must(t, err)
 	records, err := csv.NewReader(file).ReadAll()
 	must(t, errors.Join(err, file.Close()))

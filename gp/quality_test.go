@@ -4,11 +4,7 @@ package gp_test
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -17,16 +13,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/datasets"
 	"example.com/accrete/tableio"
 )
 
 // public reads a data set whose cells are all numbers.
 func public(t *testing.T, name string) *accrete.Table {
-	folder := cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data")
-	table, err := tableio.ReadFile(filepath.Join(folder, name+".csv"), tableio.Options{})
-	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
-		t.Skipf("%s.csv is absent; set ACCRETE_DATA to its folder", name)
-	}
+	table, err := tableio.ReadFile(datasets.Path(t, name+".csv"), tableio.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

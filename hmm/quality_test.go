@@ -3,17 +3,14 @@
 package hmm_test
 
 import (
-	"cmp"
 	"encoding/csv"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/datasets"
 )
 
 func TestQualityMocap(t *testing.T) {
@@ -32,10 +29,7 @@ func TestQualityMocap(t *testing.T) {
 
 // mocap returns a table for each sequence of mocap6.
 func mocap(t *testing.T) []*accrete.Table {
-	file, err := os.Open(filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data"), "mocap6.csv"))
-	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
-		t.Skipf("%v; set ACCRETE_DATA", err)
-	}
+	file, err := os.Open(datasets.Path(t, "mocap6.csv"))
 	records := must(csv.NewReader(must(file, err)).ReadAll())
 	must(0, file.Close())
 	var takes []*accrete.Table

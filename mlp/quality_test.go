@@ -3,23 +3,15 @@
 package mlp_test
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/datasets"
 	"example.com/accrete/tableio"
 )
 
 func public(t *testing.T, name string) *accrete.Table {
-	table, err := tableio.ReadFile(filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data"), name+".csv"), tableio.Options{})
-	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CI") != "true" {
-		t.Skipf("%s.csv is absent; set ACCRETE_DATA to its folder", name)
-	}
-	return must(table, err)
+	return must(tableio.ReadFile(datasets.Path(t, name+".csv"), tableio.Options{}))
 }
 
 func TestQualityLetter(t *testing.T) {

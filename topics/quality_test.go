@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/datasets"
 	"example.com/accrete/internal/kmeans"
 	"example.com/accrete/internal/linalg"
 )
@@ -25,13 +26,9 @@ func check(t *testing.T, err error) {
 
 // The books' last fifths are held out, as in bench/topics/books.py.
 func TestQualityMergedBooks(t *testing.T) {
-	data := cmp.Or(os.Getenv("ACCRETE_DATA"), "../../shared/data")
-	glove, err := os.ReadFile(filepath.Join(data, "glove50_subset.txt"))
-	if os.IsNotExist(err) && os.Getenv("CI") != "true" {
-		t.Skipf("%v; set ACCRETE_DATA", err)
-	}
+	glove, err := os.ReadFile(datasets.Path(t, "glove50_subset.txt"))
 	check(t, err)
-	paths, err := filepath.Glob(filepath.Join(data, "gutenberg", "*.txt"))
+	paths, err := filepath.Glob(filepath.Join(datasets.Path(t, "gutenberg"), "*.txt"))
 	check(t, err)
 	var books []string
 	judge := judge{places: map[string]map[int]bool{}}

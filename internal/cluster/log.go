@@ -43,7 +43,7 @@ type entry struct {
 
 	data        []byte
 	parsed      *accrete.Table // the rows of data, if this node has read them already
-	first, last uint64 // the sequences of its messages
+	first, last uint64         // the sequences of its messages
 }
 
 // A log is the stream that one or more models learn from.

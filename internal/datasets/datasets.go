@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -13,12 +12,21 @@ import (
 // shared/data beside the checkout. If it is absent, the test is skipped, or fails in CI.
 func Path(t testing.TB, name string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), filepath.Join(filepath.Dir(here), "../../../shared/data")), name)
+	path := filepath.Join(cmp.Or(os.Getenv("ACCRETE_DATA"), filepath.Join(moduleRoot(), "..", "shared", "data")), name)
 	if _, err := os.Stat(path); err != nil && os.Getenv("CI") == "true" {
 		t.Fatalf("%v; set ACCRETE_DATA to the folder of the data", err)
 	} else if err != nil {
 		t.Skipf("%v; set ACCRETE_DATA to the folder of the data", err)
 	}
 	return path
+}
+
+// moduleRoot looks upwards from the package's folder, where tests run.
+func moduleRoot() string {
+	for folder, _ := os.Getwd(); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			return folder
+		}
+	}
+	return "."
 }

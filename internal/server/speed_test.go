@@ -268,4 +268,3 @@ func BenchmarkUpkeep(b *testing.B) {
 	b.ReportMetric(float64(len(c.ok("GET m/file", "").body))/(1<<20), "MiB/merged-model")
 	b.ReportMetric(0, "ns/op")
 }
-
