@@ -4,18 +4,18 @@ Every fifth row is held out, and 30% of its cells are hidden. Errors are in the
 data's units for pixels, and in column sds for proteins.
 """
 
-import sys
 from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import nnls
-from sklearn.decomposition import (  # type: ignore[import-untyped]
+from sklearn.decomposition import (
     IncrementalPCA,
     MiniBatchDictionaryLearning,
     MiniBatchNMF,
 )
 
-from harness import Array, Model, hide, load, rmse
+from bench.arrays import Array
+from bench.features.planted import Features, hide, load, rmse
 
 Solver = Callable[[Array, Array], Array]
 
@@ -78,7 +78,7 @@ def compare(name: str, *flags: str) -> None:
     train, test = rows[~held], rows[held]
     gappy, mean = hide(test), np.nanmean(train, axis=0)
     unit = np.nanstd(train, axis=0) if name == "mice_protein" else 1.0
-    model = Model(train, *flags)
+    model = Features(train, *flags)
     count = len(model.parts())
     estimates = {"accrete": model.impute(gappy) / unit, "mean": mean / unit}
     complete = np.where(np.isnan(train), mean, train) / unit
@@ -88,6 +88,6 @@ def compare(name: str, *flags: str) -> None:
     print(name, *flags, f"{count} features, {model.seconds:.1f} s:", *errors, flush=True)
 
 
-if __name__ == "__main__":
+def main(flags: list[str]) -> None:
     for data_set in ("digits", "fashion14", "mice_protein"):
-        compare(data_set, *sys.argv[1:])
+        compare(data_set, *flags)

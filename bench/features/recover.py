@@ -6,27 +6,29 @@ line has a result for each seed.
 
 import json
 import os
-import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from scipy.stats import mannwhitneyu
 
-from harness import (
-    BINARY,
+from bench.arrays import Array
+from bench.features.planted import (
     FAMILIES,
     NOISE,
-    Array,
-    Model,
+    Features,
     blocks,
     hide,
     load,
     planted,
     rmse,
-    run,
     write,
+)
+from bench.harness import (
+    BINARY,
+    accrete,
+    chosen,
+    weighed,
 )
 
 ROWS = 4000
@@ -35,24 +37,24 @@ SEEDS = range(int(os.environ.get("SEEDS", "3")))
 
 def steady(features: int, family: str, seed: int, *flags: str) -> str:
     data = blocks(seed) if features == 4 else planted(features, family, seed)
-    return Model(data.rows(ROWS), "--family", family, *flags).recovery(data.parts)
+    return Features(data.rows(ROWS), "--family", family, *flags).recovery(data.parts)
 
 
 def added(family: str, seed: int) -> str:
     data = planted(20, family, seed)
     rows = np.vstack([data.rows(2000, slice(10)), data.rows(500)])
-    return Model(rows, "--family", family).recovery(data.parts)
+    return Features(rows, "--family", family).recovery(data.parts)
 
 
 def unused(family: str, seed: int) -> str:
     data = planted(20, family, seed)
     rows = np.vstack([data.rows(2000), data.rows(20000, slice(10))])
-    return Model(rows, "--family", family).recovery(data.parts)
+    return Features(rows, "--family", family).recovery(data.parts)
 
 
 def missing(family: str, seed: int) -> str:
     data = planted(20, family, seed)
-    model, test = Model(hide(data.rows(ROWS)), "--family", family), data.rows(500)
+    model, test = Features(hide(data.rows(ROWS)), "--family", family), data.rows(500)
     error = rmse(model.impute(hide(test)), test, hide(test)) / NOISE
     return f"{model.recovery(data.parts)}, error {error:.3f}"
 
@@ -66,8 +68,8 @@ def outliers(spread: float, family: str, seed: int) -> str:
         rows[odd] += data.random.normal(0, spread, rows[odd].shape)
         return rows, odd.astype(float)
 
-    model, (test, odd) = Model(contaminated()[0], "--family", family), contaminated()
-    scores = model.predict(test)["anomaly"]
+    model, (test, odd) = Features(contaminated()[0], "--family", family), contaminated()
+    scores = np.array(model.predict(write(test)).column("anomaly"), float)
     wins = mannwhitneyu(scores[odd == 1], scores[odd == 0]).statistic
     return f"{model.recovery(data.parts)}, AUC {wins / odd.sum() / (1 - odd).sum():.3f}"
 
@@ -77,16 +79,14 @@ def published(method: str, features: int, family: str, seed: int) -> str:
 
 
 def wide() -> None:
-    """Report peak memory from GNU time: a child of Python would inherit its peak."""
     data = planted(10, "gauss", 0, columns=20000)
     for name, rows in ("golub_leukemia", load("golub_leukemia")), ("planted", data.rows(800)):
-        model = Model(rows)
+        model = Features(rows)
         found = model.recovery(data.parts) if name == "planted" else len(model.parts())
-        size = json.loads(run(BINARY, "inspect", str(model.path), "--json")[0])["bytes"]
-        command = ["time", "-f", "%M", BINARY, "learn", write(rows)]
-        peak = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        size = json.loads(accrete("inspect", model.path, "--json"))["bytes"]
+        _, peak = weighed(BINARY, "learn", write(rows))
         print(name, rows.shape, found, f"{model.seconds:.1f} s", end=" ")
-        print(f"model {size / 2**20:.0f} MiB, process {int(peak.split()[-1]) / 1024:.0f} MiB")
+        print(f"model {size / 2**20:.0f} MiB, process {peak:.0f} MiB")
 
 
 CASES: dict[str, Callable[[str, int], str]] = {
@@ -100,8 +100,9 @@ CASES: dict[str, Callable[[str, int], str]] = {
     **{f"{m}{k}": partial(published, m, k) for m in ("filter", "means") for k in (4, 10)},
 }
 
-if __name__ == "__main__":
-    for case in sys.argv[1:] or [*CASES, "wide"]:
+
+def main(names: list[str]) -> None:
+    for case in chosen(names, [*CASES, "wide"]):
         if case == "wide":
             wide()
             continue

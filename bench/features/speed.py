@@ -6,17 +6,29 @@ of features.
 """
 
 import json
-import os
-import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
-from sklearn.decomposition import MiniBatchDictionaryLearning  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from sklearn.decomposition import MiniBatchDictionaryLearning
+from threadpoolctl import threadpool_limits
 
-from harness import Array, Model, Planted, blocks, matched_cosine, planted, write
+from bench.arrays import Array
+from bench.features.planted import (
+    Features,
+    Planted,
+    blocks,
+    matched_cosine,
+    planted,
+    write,
+)
+from bench.harness import (
+    SCRATCH,
+    run,
+    run_parts,
+)
 
-BASELINES = os.environ.get("BASELINES", "baselines")
+BASELINES = SCRATCH / "baselines"
 ROWS = 4000
 PATIENCE = 30  # a baseline gets this many times accrete's CPU time
 
@@ -31,9 +43,8 @@ def offline(method: str, data: Planted, rows: Array, seconds: float) -> str:
         "spread": np.sqrt(np.mean(data.parts**2)),
         "features": count,
     }
-    with open(write(rows)) as file:
-        command = [BASELINES, *(f"-{name}={value}" for name, value in flags.items())]
-        lines = subprocess.run(command, stdin=file, capture_output=True, check=True).stdout
+    words = (f"-{name}={value}" for name, value in flags.items())
+    lines = run(BASELINES, *words, rows=write(rows).read_text())
     results = []
     for sweep in map(json.loads, lines.splitlines()):
         found = np.array(sweep["features"]).reshape(-1, rows.shape[1])
@@ -45,7 +56,7 @@ def offline(method: str, data: Planted, rows: Array, seconds: float) -> str:
     return f"at best {features}, {cosine:.3f} in {len(results)} sweeps, {seconds:.1f} s"
 
 
-def dictionary(algorithm: str, data: Planted, path: str) -> str:
+def dictionary(algorithm: str, data: Planted, path: Path) -> str:
     model = MiniBatchDictionaryLearning(len(data.parts), fit_algorithm=algorithm, random_state=0)
     with threadpool_limits(1):
         start = time.process_time()
@@ -60,9 +71,10 @@ def dictionary(algorithm: str, data: Planted, path: str) -> str:
 
 
 def against_offline() -> None:
+    run("go", "build", "-C", "bench/features/baselines", "-o", BASELINES)
     for data in blocks(0), *(planted(k, "binary", 0) for k in (10, 20, 30)):
         rows = data.rows(ROWS)
-        model = Model(rows, "--family", "binary")
+        model = Features(rows, "--family", "binary")
         print(f"accrete {model.recovery(data.parts)} in {model.seconds:.2f} s")
         for method in "gibbs", "variational":
             print(" ", method, offline(method, data, rows, PATIENCE * model.seconds), flush=True)
@@ -73,13 +85,12 @@ def against_dictionary() -> None:
         for count in ROWS, 5 * ROWS:
             data = planted(20, family, 0)
             rows = data.rows(count)
-            model = Model(rows, "--family", family)
+            model = Features(rows, "--family", family)
             rate = f"{count / model.seconds:.0f} rows/s"
             print(f"{family}, {count} rows: accrete {model.recovery(data.parts)}, {rate}")
             for algorithm in ("lars", "cd") if count == ROWS else ("cd",):
                 print(" ", algorithm, dictionary(algorithm, data, write(rows)), flush=True)
 
 
-if __name__ == "__main__":
-    against_offline()
-    against_dictionary()
+def main(names: list[str]) -> None:
+    run_parts(names, against_offline, against_dictionary)

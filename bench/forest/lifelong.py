@@ -1,15 +1,19 @@
-"""The figures of docs/lifelong.md. Usage: lifelong.py [PART...]"""
+"""The figures of docs/lifelong.md."""
 
 from statistics import fmean
 
-from harness import Forest, Table, generated, main, public, report
+from bench.forest.model import Forest, report
+from bench.harness import (
+    Table,
+    generated,
+    public,
+    run_parts,
+)
 
 SEEDS = range(3)
 
 
-def compare(
-    title: str, train: Table, test: Table, seeds: range, *rivals: list[str]
-) -> None:
+def compare(title: str, train: Table, test: Table, seeds: range, *rivals: list[str]) -> None:
     def score(seed: int, flags: list[str]) -> float:
         return Forest(train, "--goal=classify", "--seed", seed, *flags).accuracy(test)
 
@@ -38,13 +42,13 @@ def shift() -> None:
         fresh, test = stream[change:][:rows], stream[change + 500 :][:1500]
         forest = Forest(stream[change - 2000 : change])
         old, new = forest.accuracy(test), Forest(fresh).accuracy(test)
-        return [old, new, forest.learn(fresh).accuracy(test)]
+        return [old, new, forest.teach(fresh).accuracy(test)]
 
     def adapt(seed: int) -> list[float]:
         stream = generated("sensor", 8000, seed)
         forest, test = Forest(stream[:3000], "--adapt"), stream[7000:]
         before, after = forest.accuracy(stream[3000:4000]), forest.accuracy(test)
-        forest.learn(stream[4000:6000].labelled_every(0))
+        forest.teach(stream[4000:6000].labelled_every(0))
         return [before, after, forest.accuracy(test)]
 
     for name, change in {"shift": 4000, "no shift": 2000}.items():
@@ -65,9 +69,9 @@ def tasks() -> None:
         scores = [Forest(xnor, "--task", "task").accuracy(xnor_test)]
         forest = Forest(xor, "--task", "task")
         alone = forest.accuracy(xor_test)
-        scores += [forest.learn(xnor).accuracy(xnor_test), alone]
+        scores += [forest.teach(xnor).accuracy(xnor_test), alone]
         scores += [forest.accuracy(xor_test)]
-        scores += [Forest(xor, "--task", "task").learn(noise).accuracy(xor_test)]
+        scores += [Forest(xor, "--task", "task").teach(noise).accuracy(xor_test)]
         return [100 - score for score in scores]
 
     title = "error of XNOR alone, after XOR; XOR alone, after XNOR, after noise"
@@ -108,8 +112,7 @@ def oblique() -> None:
         if name == "orders_messy":
             table = Table(table.header[:-1], [row[:-1] for row in table.rows])
         forests = (
-            Forest(table, "--goal", "classify", "--oblique", way)
-            for way in ("off", "learned")
+            Forest(table, "--goal", "classify", "--oblique", way) for way in ("off", "learned")
         )
         report(f"{name}: axis, oblique", [[100 * fmean(f.hits) for f in forests]])
 
@@ -125,5 +128,5 @@ def modalities() -> None:
         report(f"only {half[0]}...: trained on it alone, grouped, not", [scores])
 
 
-if __name__ == "__main__":
-    main(unlabelled, shift, tasks, returning, dictionaries, oblique, modalities)
+def main(names: list[str]) -> None:
+    run_parts(names, unlabelled, shift, tasks, returning, dictionaries, oblique, modalities)

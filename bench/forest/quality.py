@@ -1,10 +1,16 @@
-"""The figures of docs/forest.md. Usage: quality.py [PART...]"""
+"""The figures of docs/forest.md."""
 
 from statistics import fmean
 
-from sklearn import datasets, ensemble  # type: ignore[import-untyped]
+from sklearn import datasets, ensemble
 
-from harness import Forest, Table, main, public, report
+from bench.arrays import numbers
+from bench.forest.model import Forest, report
+from bench.harness import (
+    Table,
+    public,
+    run_parts,
+)
 
 SEEDS = range(3)
 
@@ -46,17 +52,14 @@ def bundled(name: str) -> Table:
     return Table(header, [[*map(str, r), str(c)] for r, c in zip(x, y, strict=True)])
 
 
-def numbers(table: Table) -> list[list[float]]:
-    return [[float(cell or "nan") for cell in row[:-1]] for row in table.rows]
-
-
 def race(table: Table, rows: int, seed: int) -> list[float]:
     table = table.shuffled(seed)
     train, test = table[:rows], table[rows : rows + 1000]
+    inputs = table.header[:-1]
     batch = ensemble.RandomForestClassifier(100, random_state=seed)
-    batch.fit(numbers(train), train.labels())
+    batch.fit(numbers(train, inputs), train.labels())
     ours = Forest(train, "--goal", "classify", "--seed", seed).accuracy(test)
-    return [ours, 100 * batch.score(numbers(test), test.labels())]
+    return [ours, 100 * batch.score(numbers(test, inputs), test.labels())]
 
 
 def tables() -> None:
@@ -74,5 +77,5 @@ def tables() -> None:
     report(f"gap over {len(gaps)} cases: mean, worst", [[fmean(gaps), min(gaps)]])
 
 
-if __name__ == "__main__":
-    main(streams, held_out, tables)
+def main(names: list[str]) -> None:
+    run_parts(names, streams, held_out, tables)

@@ -3,20 +3,24 @@
 The exit status is 1 if any case misses its target.
 """
 
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from harness import Floats, Ints, built, k_means, match_pooled, plant, run_match
+from bench.arrays import Array, Ints
+from bench.harness import (
+    SCRATCH,
+    Failure,
+    no_arguments,
+)
+from bench.match.planted import k_means, match_pooled, plant, run_match
 
 SEEDS = 10
 ROUNDING = 1 + 1e-9
 
 
-def hausdorff(a: Floats, b: Floats) -> float:
+def hausdorff(a: Array, b: Array) -> float:
     """Return the greatest distance from a row of either to the other's nearest."""
     distances = cdist(a, b)
     return float(max(distances.min(axis=0).max(), distances.min(axis=1).max()))
@@ -27,12 +31,12 @@ def same_groups(a: Ints, b: Ints) -> bool:
     return len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
 
 
-def recovers(binary: Path, sites: int, noise: float) -> bool:
+def recovers(sites: int, noise: float) -> bool:
     """Print the mean distances. Every seed must meet the targets on its own."""
     exact, distances = 0, []
     for seed in range(SEEDS):
         data = plant(seed, sites, noise=noise)
-        found = match_pooled(binary, data).means
+        found = match_pooled(data).means
         exact += len(found) == len(data.truth)
         estimates = found, data.true_means(), k_means(data).means
         distances.append([hausdorff(data.truth, means) for means in estimates])
@@ -46,46 +50,43 @@ def recovers(binary: Path, sites: int, noise: float) -> bool:
     return exact == SEEDS and bool(close.all())
 
 
-def match_arrays(binary: Path, sites: list[Floats]) -> Floats:
+def match_arrays(sites: list[Array]) -> Array:
     """Match from an npy file for each site."""
-    paths = [binary.with_name(f"site{i}.npy") for i in range(len(sites))]
+    paths = [SCRATCH / f"site{i}.npy" for i in range(len(sites))]
     for path, rows in zip(paths, sites, strict=True):
         np.save(path, rows)
-    return run_match(binary, *paths).means
+    return run_match(*paths).means
 
 
-def edge_cases(binary: Path) -> Iterator[tuple[str, bool]]:
+def edge_cases() -> Iterator[tuple[str, bool]]:
     """Yield the name of each case, and whether its answer is right."""
     data = plant(0, 20)
     atoms = data.truth
-    yield "one site", np.array_equal(match_arrays(binary, [atoms]), atoms)
+    yield "one site", np.array_equal(match_arrays([atoms]), atoms)
     copies = [atoms, atoms[::-1], atoms]
-    yield "identical sites", np.array_equal(match_arrays(binary, copies), atoms)
+    yield "identical sites", np.array_equal(match_arrays(copies), atoms)
 
     sites = [data.rows[data.sites == site] for site in range(20)]
-    plain = match_arrays(binary, sites)
-    with_empty = match_arrays(binary, [atoms[:0], *sites])
+    plain = match_arrays(sites)
+    with_empty = match_arrays([atoms[:0], *sites])
     yield "an empty site", np.array_equal(with_empty, plain)
-    padded = match_arrays(binary, [np.insert(rows, 3, 0.1, axis=1) for rows in sites])
+    padded = match_arrays([np.insert(rows, 3, 0.1, axis=1) for rows in sites])
     yield "a constant column", np.array_equal(padded, np.insert(plain, 3, 0.1, axis=1))
 
     for count in 2, 10:
         # One atom in count + 1 is held nowhere; over 2,000 should remain.
         data = plant(0, count, atoms=2050 * (count + 1) // count)
-        found = match_pooled(binary, data)
+        found = match_pooled(data)
         name = f"{len(data.truth)} atoms at {count} sites ({found.seconds:.1f} s)"
         yield name, same_groups(found.labels, data.labels)
 
 
-def main() -> None:
+def main(words: list[str]) -> None:
     """Run every case, whatever the earlier ones gave."""
-    with built() as binary:
-        met = [recovers(binary, n, noise) for noise in (1, 2.5) for n in (20, 100)]
-        for name, right in edge_cases(binary):
-            print(f"{name}: {'right' if right else 'WRONG'}")
-            met.append(right)
-    sys.exit(not all(met))
-
-
-if __name__ == "__main__":
-    main()
+    no_arguments(words)
+    met = [recovers(sites, noise) for noise in (1, 2.5) for sites in (20, 100)]
+    for name, right in edge_cases():
+        print(f"{name}: {'right' if right else 'WRONG'}")
+        met.append(right)
+    if not all(met):
+        raise Failure("match missed a target")

@@ -5,12 +5,12 @@ import json
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from harness import ROOT
+from bench.harness import ROOT
 
 SHAPES = [(1, 9), (12, 12), (15, 40), (30, 31)]
 
 
-def main() -> None:
+def write() -> None:
     """Draw costs with many ties and with few. Whole numbers keep totals exact."""
     random = np.random.default_rng(0)
     cases = []
@@ -22,7 +22,3 @@ def main() -> None:
             cases.append(json.dumps(case, separators=(",", ":")))
     path = ROOT / "internal/assign/testdata/scipy.json"
     path.write_text("[\n" + ",\n".join(cases) + "\n]\n")
-
-
-if __name__ == "__main__":
-    main()

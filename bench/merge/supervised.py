@@ -1,6 +1,26 @@
 """Compares merged forests and Gaussian processes with one model of all the rows."""
 
-from harness import Model, Table, learn, main, merge, public
+import shutil
+
+from bench.harness import (
+    Model,
+    Table,
+    merge,
+    public,
+    run_parts,
+)
+
+
+def learn(table: Table, *flags: object) -> Model:
+    return Model().learn("--target", table.header[-1], *flags, rows=table)
+
+
+def running(model: Model, table: Table) -> dict[str, float]:
+    """Scores a copy that predicts each row and then learns it."""
+    copy = Model()
+    shutil.copy(model.path, copy.path)
+    pairs = zip(copy.follow(table), table.labels(), strict=True)
+    return {"accuracy": sum(guess == label for guess, label in pairs) / len(table.rows)}
 
 
 def show(scores: dict[str, float]) -> str:
@@ -20,13 +40,11 @@ def models(train: Table, parts: list[Table], *flags: object) -> dict[str, Model]
     }
 
 
-def compare(
-    title: str, train: Table, parts: list[Table], test: Table, *flags: object
-) -> None:
+def compare(title: str, train: Table, parts: list[Table], test: Table, *flags: object) -> None:
     print(title)
     for name, model in models(train, parts, *flags).items():
         cost = f"{model.seconds:.2f} s, {model.path.stat().st_size / 1e6:.2f} MB"
-        print(f"  {name}: {show(model.scores(test))} ({cost})", flush=True)
+        print(f"  {name}: {show(model.scores(rows=test))} ({cost})", flush=True)
 
 
 def forest_classes() -> None:
@@ -51,9 +69,7 @@ def forest_numbers() -> None:
     rows = public("fried")
     compare("fried, dealt over 4", rows[:16000], rows[:16000].dealt(4), rows[-4000:])
     test, *parts = public("bike_hourly").dealt(5)
-    train = Table(
-        test.header, [row for i, row in enumerate(public("bike_hourly").rows) if i % 5]
-    )
+    train, _ = public("bike_hourly").fold(0)
     compare("bike_hourly, dealt over 4", train, parts, test)
 
 
@@ -65,8 +81,8 @@ def forest_drift() -> None:
             for label, model in models(rows[:end], rows[:end].dealt(4)).items():
                 coming = rows[end : end + 500]
                 for way, scores in (
-                    ("next", model.running(coming)),
-                    ("far", model.scores(coming)),
+                    ("next", running(model, coming)),
+                    ("far", model.scores(rows=coming)),
                 ):
                     key = f"{label}, {way}"
                     totals[key] = totals.get(key, 0) + scores["accuracy"] / 4
@@ -93,12 +109,7 @@ def gp_numbers() -> None:
     compare("fried, dealt over 100", train, train.dealt(100), test, *flags)
 
 
-if __name__ == "__main__":
-    main(
-        forest_classes,
-        forest_others,
-        forest_numbers,
-        forest_drift,
-        gp_classes,
-        gp_numbers,
+def main(names: list[str]) -> None:
+    run_parts(
+        names, forest_classes, forest_others, forest_numbers, forest_drift, gp_classes, gp_numbers
     )

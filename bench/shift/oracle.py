@@ -3,20 +3,17 @@
 import warnings
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import multiscale_graphcorr
 
-Rows = NDArray[np.float64]
+from bench.arrays import Array
 
 
-def graph_correlation(a: Rows, b: Rows, permutations: int) -> tuple[float, float]:
+def graph_correlation(a: Array, b: Array, permutations: int) -> tuple[float, float]:
     """Return the multiscale and global statistics of pooled rows against membership."""
     pooled = np.vstack([a, b])
     standard = (pooled - pooled.mean(axis=0)) / pooled.std(axis=0)
     membership = np.repeat([0.0, 1.0], [len(a), len(b)])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of replications is low")
-        result = multiscale_graphcorr(
-            standard, membership, reps=permutations, random_state=0
-        )
+        result = multiscale_graphcorr(standard, membership, reps=permutations, random_state=0)
     return float(result.statistic), float(result.mgc_dict["mgc_map"][-1, -1])

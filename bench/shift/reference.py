@@ -2,24 +2,27 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from scipy.stats import ks_2samp
 
-from oracle import Rows, graph_correlation
+from bench.arrays import Array
+from bench.harness import (
+    ROOT,
+)
+from bench.shift.oracle import graph_correlation
 
-OUTPUT = Path(__file__).parents[2] / "shift" / "testdata" / "scipy.json"
+OUTPUT = ROOT / "shift" / "testdata" / "scipy.json"
 
 
-def samples() -> Iterator[tuple[str, Rows, Rows]]:
+def samples() -> Iterator[tuple[str, Array, Array]]:
     """Yield pairs of samples that reach both the global and the local statistic."""
     random = np.random.default_rng(1)
 
-    def normal(rows: int, columns: int, mean: float = 0, sd: float = 1) -> Rows:
+    def normal(rows: int, columns: int, mean: float = 0, sd: float = 1) -> Array:
         return random.normal(mean, sd, (rows, columns)).round(4)
 
-    def whole(rows: int, columns: int, levels: int) -> Rows:
+    def whole(rows: int, columns: int, levels: int) -> Array:
         return random.integers(levels, size=(rows, columns)).astype(np.float64)
 
     yield "equal", normal(20, 3), normal(20, 3)
@@ -33,26 +36,20 @@ def samples() -> Iterator[tuple[str, Rows, Rows]]:
     yield "repeated rows", whole(25, 2, 2), whole(31, 2, 3)
 
 
-def describe(name: str, a: Rows, b: Rows) -> dict[str, object]:
+def describe(name: str, a: Array, b: Array) -> dict[str, object]:
     """Return one case, with its inputs and SciPy's answers."""
     statistic, overall = graph_correlation(a, b, permutations=1)
     return {
         "name": name,
         "statistic": statistic,
         "global": overall,
-        "distances": [
-            float(ks_2samp(x, y).statistic) for x, y in zip(a.T, b.T, strict=True)
-        ],
+        "distances": [float(ks_2samp(x, y).statistic) for x, y in zip(a.T, b.T, strict=True)],
         "a": a.tolist(),
         "b": b.tolist(),
     }
 
 
-def main() -> None:
+def write() -> None:
     """Write one case per line."""
     lines = [json.dumps(describe(*case), separators=(",", ":")) for case in samples()]
     OUTPUT.write_text("[\n" + ",\n".join(lines) + "\n]\n")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,34 +1,27 @@
-"""Merge the topics of 40 books, a site each, beside pooled baselines.
-
-Usage: ACCRETE=./accrete python bench/topics/books.py [--sweeps N] [--seed N]
-"""
+"""Merge the topics of 40 books, a site each, beside pooled baselines."""
 
 import argparse
-import csv
-import os
-import subprocess
-import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.cluster import KMeans  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
 
-import gibbs
-from corpus import DATA, Array, Judge, Labels, Vocabulary, split_books, words
+from bench.arrays import Array
+from bench.harness import (
+    SCRATCH,
+    Model,
+    accrete,
+    data_file,
+    merge,
+)
+from bench.topics import gibbs
+from bench.topics.corpus import Judge, Labels, Vocabulary, split_books, words
 
-BINARY = os.environ.get("ACCRETE", "accrete")
 SITE_TOPICS = 25
-
-
-def accrete(*arguments: str | Path) -> str:
-    return subprocess.check_output([BINARY, *arguments], text=True)
-
-
-def cpu_seconds() -> float:
-    return sum(os.times()[:4])
 
 
 def kmeans(points: Array, weights: Array | None, topics: int, seed: int) -> Array:
@@ -38,7 +31,6 @@ def kmeans(points: Array, weights: Array | None, topics: int, seed: int) -> Arra
 
 @dataclass
 class Bench:
-    folder: Path
     books: list[Path]
     judge: Judge
     sweeps: int
@@ -47,47 +39,30 @@ class Bench:
     def report(self, name: str, labels: Labels, seconds: float) -> None:
         uci, npmi, distinct = self.judge.score(labels)
         print(
-            f"{name:44} {len(labels):6} {uci:7.2f} {npmi:7.3f} {distinct:9.0%}"
-            f" {seconds:7.1f}",
+            f"{name:44} {len(labels):6} {uci:7.2f} {npmi:7.3f} {distinct:9.0%} {seconds:7.1f}",
             flush=True,
         )
 
-    def report_model(self, name: str, model: Path, start: float) -> int:
-        seconds = cpu_seconds() - start
-        table = accrete("inspect", model, "--table", "components").splitlines()
-        labels = [row["words"].split() for row in csv.DictReader(table)]
+    def report_model(self, name: str, model: Model, seconds: float) -> int:
+        labels = [label.split() for label in model.table("components").column("words")]
         self.report(name, labels, seconds)
         return len(labels)
 
-    def learn(self, books: list[Path], name: str, flags: list[str]) -> Path:
-        model = self.folder / f"{name}.acc"
-        model.unlink(missing_ok=True)
-        flags = ["--learner", "topics", "--seed", str(self.seed), *flags]
-        accrete("learn", *books, "--model", model, *flags)
-        return model
+    def learn(self, books: list[Path], flags: list[str]) -> Model:
+        return Model().learn(*books, "--learner", "topics", "--seed", self.seed, *flags)
 
-    def merge(self, name: str, sites: list[Path], start: float) -> int:
-        merged = self.folder / "merged.acc"
-        merged.unlink(missing_ok=True)
-        accrete("merge", *sites, "--output", merged)
-        return self.report_model(name, merged, start)
-
-    def product(self, flags: list[str]) -> int:
-        """Run accrete, and return the number of topics in its merged model."""
-        start = cpu_seconds()
-        pooled = self.learn(self.books, "pooled", flags)
-        self.report_model("accrete, pooled", pooled, start)
-        start = cpu_seconds()
-        sites = [self.learn([book], book.stem, flags) for book in self.books]
-        learning = cpu_seconds() - start
-        topics = self.merge("accrete, merged", sites, start)
-        start = cpu_seconds() - learning
-        bare = [site.with_suffix(".bare.acc") for site in sites]
-        for site, output in zip(sites, bare, strict=True):
-            output.unlink(missing_ok=True)
-            accrete("export", site, "--no-rows", "--output", output)
-        self.merge("accrete, merged without rows", bare, start)
-        return topics
+    def product(self, flags: list[str]) -> tuple[Model, int]:
+        """Run accrete, and return its pooled model and the topics in its merged one."""
+        pooled = self.learn(self.books, flags)
+        self.report_model("accrete, pooled", pooled, pooled.seconds)
+        sites = [self.learn([book], flags) for book in self.books]
+        bare = [site.row_free() for site in sites]
+        whole, row_free = merge(sites), merge(bare)
+        seconds = sum(model.seconds for model in [*sites, whole])
+        topics = self.report_model("accrete, merged", whole, seconds)
+        seconds = sum(model.seconds for model in [*sites, *bare, row_free])
+        self.report_model("accrete, merged without rows", row_free, seconds)
+        return pooled, topics
 
     def baselines(self, embeddings: Path, topics: int) -> None:
         v, seed = Vocabulary.read(self.books, embeddings), self.seed
@@ -95,22 +70,19 @@ class Bench:
 
         def of_sites() -> Array:
             local = [
-                kmeans(v.vectors[row > 0], row[row > 0], SITE_TOPICS, seed)
-                for row in v.counts
+                kmeans(v.vectors[row > 0], row[row > 0], SITE_TOPICS, seed) for row in v.counts
             ]
             return kmeans(np.vstack(local), None, topics, seed)
 
         methods: dict[str, Callable[[], Array]] = {
             "k-means of the sites' topics": of_sites,
-            "k-means of all words": lambda: kmeans(
-                v.vectors, v.counts.sum(0), topics, seed
-            ),
+            "k-means of all words": lambda: kmeans(v.vectors, v.counts.sum(0), topics, seed),
             "Gibbs": lambda: gibbs.fit(v.vectors, v.counts, topics, self.sweeps, seed),
         }
         for name, method in methods.items():
-            start = cpu_seconds()
+            start = time.process_time()
             centres = method()
-            seconds = cpu_seconds() - start
+            seconds = time.process_time() - start
             self.report(name, v.label(centres), seconds)
             labels = v.label_as_accrete(centres, training)
             self.report("  labelled as accrete does", labels, seconds)
@@ -120,29 +92,24 @@ def heading(title: str) -> None:
     print(f"\n{title:44} topics     UCI    NPMI  distinct   CPU s")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser("bench/run topics", description=__doc__)
     parser.add_argument("--sweeps", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
-        folder = Path(name)
-        books, held_out = split_books(folder)
-        bench = Bench(folder, books, Judge(held_out), args.sweeps, args.seed)
+    args = parser.parse_args(arguments)
+    with threadpool_limits(1):
+        books, held_out = split_books(SCRATCH)
+        bench = Bench(books, Judge(held_out), args.sweeps, args.seed)
 
         heading("GloVe")
-        glove = DATA / "glove50_subset.txt"
-        bench.baselines(glove, bench.product(["--embeddings", str(glove)]))
+        glove = data_file("glove50_subset.txt")
+        bench.baselines(glove, bench.product(["--embeddings", str(glove)])[1])
 
         heading("Each model builds its own embeddings")
-        topics = bench.product([])
-        built = folder / "built.txt"
-        accrete("export", folder / "pooled.acc", "--output", built)
+        pooled, topics = bench.product([])
+        built = SCRATCH / "built.txt"
+        accrete("export", pooled.path, "--output", built)
         bench.baselines(built, topics)
 
         heading("Embeddings built from all books, and shared")
         bench.product(["--embeddings", str(built)])
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,6 @@
 """The books, split for training and testing, and the score of a set of topics."""
 
 import itertools
-import os
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -10,13 +9,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from bench.arrays import Array
+from bench.harness import (
+    ROOT,
+    data_file,
+)
+
 Labels = list[list[str]]
 
-DATA = Path(os.environ.get("ACCRETE_DATA", "../shared/data"))
-STOP_WORDS = set(
-    (Path(__file__).parents[2] / "topics/stopwords.txt").read_text().split()
-)
+STOP_WORDS = set((ROOT / "topics/stopwords.txt").read_text().split())
 
 
 def words(text: str) -> list[str]:
@@ -26,7 +27,7 @@ def words(text: str) -> list[str]:
 def split_books(folder: Path) -> tuple[list[Path], list[list[str]]]:
     """Write each book's first four fifths to the folder; return the others' words."""
     files, held_out = [], []
-    for book in sorted((DATA / "gutenberg").glob("*.txt")):
+    for book in sorted(data_file("gutenberg").glob("*.txt")):
         lines = book.read_text().splitlines(keepends=True)
         cut = len(lines) * 4 // 5
         files.append(folder / book.name)
@@ -53,16 +54,11 @@ class Vocabulary:
         vectors = np.array(list(table.values()), float)[kept]
         vectors -= vectors.mean(0)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return Vocabulary(
-            list(itertools.compress(table, kept)), vectors, counts[:, kept]
-        )
+        return Vocabulary(list(itertools.compress(table, kept)), vectors, counts[:, kept])
 
     def label(self, centres: Array) -> Labels:
         """Name each topic by the commonest 10 of its 50 nearest words."""
-        return [
-            self.commonest(np.argsort(-row)[:50], 10)
-            for row in centres @ self.vectors.T
-        ]
+        return [self.commonest(np.argsort(-row)[:50], 10) for row in centres @ self.vectors.T]
 
     def label_as_accrete(self, centres: Array, training: "Judge") -> Labels:
         """Keep to each topic's own words, and to 10 of 30 that go together."""

@@ -11,7 +11,7 @@ from scipy.linalg import solve_triangular
 from scipy.special import softmax
 from scipy.stats import invwishart
 
-from corpus import Array
+from bench.arrays import Array
 
 KAPPA = 0.1  # the prior mean's worth in words
 
@@ -45,8 +45,6 @@ def fit(vectors: Array, counts: Array, topics: int, sweeps: int, seed: int) -> A
             drawn = random.multinomial(row[used].astype(int), odds)
             by_word[used] += drawn
             by_document[document] = drawn.sum(0)
-        log_density = np.column_stack(
-            [sample_density(vectors, uses, random) for uses in by_word.T]
-        )
+        log_density = np.column_stack([sample_density(vectors, uses, random) for uses in by_word.T])
     by_word = by_word[:, by_word.sum(0) > 0]
     return np.asarray((by_word / by_word.sum(0)).T @ vectors)

@@ -8,7 +8,7 @@ import (
 )
 
 // BenchmarkBestCPUTime reports the least CPU time of one call on one thread, which
-// other load on the machine disturbs least. bench/linalg/speed.py reads it.
+// other load on the machine disturbs least. bench/linalg.py reads it.
 func BenchmarkBestCPUTime(b *testing.B) {
 	for _, r := range routines(512) {
 		b.Run(r.name, func(b *testing.B) {

@@ -1,0 +1,1 @@
+"""Benchmarks of accrete, through its binary. bench/run starts them."""

@@ -1,0 +1,110 @@
+"""The command behind bench/run."""
+
+import importlib
+import os
+import sys
+from typing import NamedTuple
+
+from bench.harness import BINARY, Failure, run
+
+
+class Suite(NamedTuple):
+    module: str  # its main takes the rest of the command line
+    arguments: str
+    page: str  # under docs, with its figures
+
+
+SUITES = {
+    "race": Suite("race.command", "[HEAT...] [--help]", "benchmarks"),
+    "forest": Suite("forest.quality", "[PART...]", "forest"),
+    "lifelong": Suite("forest.lifelong", "[PART...]", "lifelong"),
+    "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
+    "gp": Suite("gp.measure", "[PART...]", "gp"),
+    "split-mnist": Suite("gp.split_mnist", "[MEMORY...]", "gp"),
+    "features": Suite("features.recover", "[PART...]", "features"),
+    "features-impute": Suite("features.impute", "[FLAG...]", "features"),
+    "features-speed": Suite("features.speed", "[PART...]", "features"),
+    "features-merge": Suite("merge.latent", "[PART...]", "features"),
+    "merge": Suite("merge.supervised", "[PART...]", "forest"),
+    "match": Suite("match.recover", "", "match"),
+    "match-speed": Suite("match.speed", "", "match"),
+    "mixture": Suite("mixture", "[--alone] [FLAG...]", "mixture"),
+    "topics": Suite("topics.books", "[--sweeps N] [--seed N]", "topics"),
+    "hmm": Suite("hmm", "[PART...]", "hmm"),
+    "mlp": Suite("mlp", "[HIDDEN even|skewed] [--seed N]", "mlp"),
+    "shift": Suite("shift.speed", "", "shift"),
+    "linalg": Suite("linalg", "[-tags purego]", "arithmetic"),
+    "go": Suite("go", "[PART...]", "benchmarks"),
+}
+FIXTURES = ("match.reference", "shift.reference")
+
+
+def usage() -> str:
+    suites = (f"  {f'{n} {s.arguments}':<40}docs/{s.page}.md" for n, s in SUITES.items())
+    return f"""Usage:
+  bench/run                   run every suite, which takes hours
+  bench/run SUITE [ARG...]    run one
+  bench/run --smoke           check on tiny cases that the benchmarks work
+  bench/run --fixtures        rewrite SciPy's answers that the Go tests read
+
+Suites, and where their figures are:
+{os.linesep.join(suites)}
+
+ACCRETE_DATA names the folder of public data. ACCRETE names a binary to measure instead
+of building one. ACCRETE_BENCH names the cache of peers and results."""
+
+
+def start(module: str, *words: str) -> None:
+    importlib.import_module(f"bench.{module}").main(list(words))
+
+
+def everything() -> None:
+    """Carries on past a suite that fails, or misses its target."""
+    failed = []
+    for name, suite in SUITES.items():
+        print(f"\n== {name}", flush=True)
+        try:
+            start(suite.module)
+        except Failure as failure:
+            print(failure, file=sys.stderr)
+            failed.append(name)
+    if failed:
+        raise Failure(f"failed: {', '.join(failed)}")
+
+
+def smoke() -> None:
+    for suite in SUITES.values():
+        importlib.import_module(f"bench.{suite.module}")
+    start("gp.measure", "exact", "degenerate")
+    importlib.import_module("bench.race.command").smoke()
+
+
+def main(words: list[str]) -> int:
+    if words in (["-h"], ["--help"]):
+        print(usage())
+        return 0
+    if words not in ([], ["--smoke"], ["--fixtures"]) and words[0] not in SUITES:
+        print(f"bench/run: no suite is called {' '.join(words)}\n\n{usage()}", file=sys.stderr)
+        return 2
+    if "ACCRETE" not in os.environ:
+        run("go", "build", "-trimpath", "-buildvcs=false", "-o", BINARY, "./cmd/accrete")
+    match words:
+        case []:
+            everything()
+        case ["--smoke"]:
+            smoke()
+        case ["--fixtures"]:
+            for module in FIXTURES:
+                importlib.import_module(f"bench.{module}").write()
+        case [name, *arguments]:
+            start(SUITES[name].module, *arguments)
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except Failure as failure:
+        sys.exit(f"bench/run: {failure}")
+    except KeyboardInterrupt:
+        sys.exit("bench/run: interrupted; a race carries on if given --resume")

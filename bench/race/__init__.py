@@ -1,0 +1,1 @@
+"""Runs accrete and its peers on the same rows, and tabulates the results."""
