@@ -77,6 +77,7 @@ func (m *Model) learn(t *Table, l lesson) error {
 	if err := m.admit(t, l); err != nil {
 		return err
 	}
+	m.askers.Store(min(1, m.askers.Load())) // those who came before this table are no queue
 	t = m.applyOptions(l.TableOptions)
 	s.hashes = s.binding.hashRows(s.hashes)
 	for _, hash := range s.hashes {

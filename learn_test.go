@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/forest"
 )
 
 func TestNoLabelArrivesEarly(t *testing.T) {
@@ -136,4 +139,17 @@ func TestModelKeepsNothingOfATable(t *testing.T) {
 		clear(c.Numbers)
 	}
 	want(t, "the same bytes", bytes.Equal(r.bytes(), before), true)
+}
+
+func TestLearningDoesNotStandBackForEarlierPredictions(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, row := newModel(t, forest.Kind(), accrete.Spec{Target: "y"}), parse("x|y", "1|a")
+		start := time.Now()
+		for range 2 {
+			_, err := m.Predict(row)
+			must(t, err)
+		}
+		must(t, m.Learn(row))
+		want(t, "time asleep", time.Since(start), 0)
+	})
 }
