@@ -45,10 +45,14 @@ func (j *job) run() error {
 	if err := guarded(j.decode); err != nil {
 		return j.locate(err)
 	}
+	j.noteTotal()
+	return io.EOF
+}
+
+func (j *job) noteTotal() {
 	if j.totalLine > 0 {
 		j.note("the last row, line %d, looks like a total; remove it if it is not data", j.totalLine)
 	}
-	return io.EOF
 }
 
 // totalLine returns the line of t's last row if it starts as a total does, or 0.

@@ -13,13 +13,14 @@ import (
 // Parse returns the rows of a message, such as the body of a request, as one table
 // of at most about mostCells cells. The message is uncompressed JSON, JSON Lines or
 // delimited text, which Parse tells apart unless opts names one.
-// For a few rows it is much quicker than a [Reader].
-func Parse(message []byte, name string, opts Options, mostCells int) (*accrete.Table, error) {
+// For a few rows it is much quicker than a [Reader], whose notes it also returns.
+func Parse(message []byte, name string, opts Options, mostCells int) (t *accrete.Table, notes []string, err error) {
 	j := &job{ctx: context.Background(), name: name, opts: opts, whole: true, mostCells: mostCells, tables: make(chan *accrete.Table, 1)}
 	if err := guarded(func() error { return j.parse(message) }); err != nil {
-		return nil, j.locate(err)
+		return nil, nil, j.locate(err)
 	}
-	return <-j.tables, nil
+	j.noteTotal()
+	return <-j.tables, j.notes.get(), nil
 }
 
 func (j *job) parse(message []byte) error {

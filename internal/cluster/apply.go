@@ -81,7 +81,7 @@ func (a *applier) dispatch(e *entry, o *Outcome) error {
 
 func (a *applier) learnRows(e *entry, o *Outcome) (err error) {
 	if e.parsed == nil {
-		if e.parsed, err = parseRows(e.data, e.Format, a.model.Spec().Target); err != nil {
+		if e.parsed, err = (&Rows{Data: e.data, Format: e.Format}).Parse(a.model); err != nil {
 			return err
 		}
 	}
@@ -171,7 +171,7 @@ func (a *applier) predictAnew(predictions []prediction) error {
 	for _, p := range predictions {
 		rows = append(rows, p.Row...)
 	}
-	t, err := parseRows(rows, "jsonl", "")
+	t, err := (&Rows{Data: rows, Format: "json"}).Parse(a.model)
 	if err != nil {
 		return err
 	}

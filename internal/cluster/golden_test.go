@@ -17,7 +17,7 @@ var writeGolden = flag.String("golden", "", "write a new golden data folder with
 
 var goldenConfig = Config{Kinds: []accrete.Kind{mlp.Kind()}, Name: "golden", CheckpointEvery: time.Hour, SnapshotEvery: 1 << 62}
 
-func keyed(key string, r Rows) Rows {
+func withKey(key string, r *Rows) *Rows {
 	r.Key = key
 	return r
 }
@@ -38,7 +38,7 @@ func saveGolden(t *testing.T, path string) {
 	small := Plan{Learner: "mlp", Spec: accrete.Spec{Target: "y", Params: accrete.Params{"hidden": "2"}}, Shards: 1}
 	m := r.create("one", small)
 	for _, stage := range []string{"checkpointed", "logged"} {
-		_, _, err := m.Learn(t.Context(), keyed(stage, rows(10)))
+		_, _, err := m.Learn(t.Context(), withKey(stage, rows(10)))
 		must(t, err)
 		if r.predictWithID(m, stage); stage == "checkpointed" {
 			_, err = m.TakeSnapshot(t.Context(), "requested")
@@ -46,7 +46,7 @@ func saveGolden(t *testing.T, path string) {
 			must(t, m.checkpointAll(t.Context()))
 		}
 	}
-	_, err := m.Label(t.Context(), Rows{Data: []byte("id,y\nearly,p\n")}, "id")
+	_, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\nearly,p\n")}, "id")
 	must(t, err)
 
 	small.Shards = 2
@@ -94,11 +94,11 @@ func checkGolden(t *testing.T, path string) {
 
 	m := r.model("one")
 	for _, key := range []string{"checkpointed", "logged"} {
-		outcome, _, err := m.Learn(t.Context(), keyed(key, rows(10)))
+		outcome, _, err := m.Learn(t.Context(), withKey(key, rows(10)))
 		want(t, key, []any{outcome.Duplicate, outcome.Rows, err}, "[true 20 <nil>]")
 	}
 	r.predictWithID(m, "early")
-	outcome, err := m.Label(t.Context(), Rows{Data: []byte("id,y\ncheckpointed,p\nlogged,p\n")}, "id")
+	outcome, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\ncheckpointed,p\nlogged,p\n")}, "id")
 	want(t, "labels", []any{outcome.Labels.Matched, outcome.Rows, err}, "[2 23 <nil>]")
 	snapshots, err := m.Snapshots(t.Context())
 	must(t, err)

@@ -90,14 +90,6 @@ func jsonRows(rows int, columns ...accrete.Column) ([][]byte, error) {
 	return slices.Collect(bytes.Lines(text.Bytes())), err
 }
 
-func parseRows(data []byte, format, target string) (*accrete.Table, error) {
-	t, err := tableio.Parse(data, "", tableio.Options{Format: format, Expect: []string{target}}, MaxCells)
-	if err != nil {
-		return nil, refuse(ErrMalformed, "%v", err)
-	}
-	return t, nil
-}
-
 // joinCases returns the labelled rows, and what was predicted for them.
 func joinCases(cases []openCase) (*accrete.Table, *accrete.Prediction, error) {
 	var rows []byte
@@ -111,6 +103,6 @@ func joinCases(cases []openCase) (*accrete.Table, *accrete.Prediction, error) {
 			return nil, nil, err
 		}
 	}
-	t, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl"}, 8*MaxCells) // a full ledger has fewer bytes
+	t, _, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl"}, 8*MaxCells) // a full ledger has fewer bytes
 	return t, predictionOf(guesses), err
 }

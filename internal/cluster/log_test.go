@@ -113,7 +113,7 @@ func TestAPanicCostsOnlyItsMessage(t *testing.T) {
 	r := open(t, Config{Kinds: []accrete.Kind{kind}, CheckpointEvery: time.Hour})
 	m := r.create("m", plan(1))
 	r.learn(m, 5)
-	_, _, err := m.Learn(t.Context(), Rows{Data: []byte("a,y\n1,p\n13,p\n")})
+	_, _, err := m.Learn(t.Context(), &Rows{Data: []byte("a,y\n1,p\n13,p\n")})
 	wantError(t, err, "unlucky")
 	want(t, "rows", r.learn(r.model("m"), 1), 6)
 }

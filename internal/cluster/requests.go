@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/tableio"
 )
 
 // Rows is the body of a request.
@@ -18,14 +19,20 @@ type Rows struct {
 	Format string // json, jsonl, csv, tsv, or empty to detect it
 	Key    string // a request that repeats an earlier one's is not applied again
 	Strict bool   // refuse a cell that does not fit its column
+
+	Notes []string // what parsing had to guess
 }
 
-// Parse returns the rows as a table for a model.
-func (r *Rows) Parse(model *accrete.Model) (*accrete.Table, error) {
-	if r.Format == "json" { // it has no header to find, and copying the spec takes time
-		return parseRows(r.Data, r.Format, "")
+// Parse returns the rows as a table for a model, and sets the notes.
+func (r *Rows) Parse(model *accrete.Model) (t *accrete.Table, err error) {
+	opts := tableio.Options{Format: r.Format}
+	if r.Format != "json" { // which has no header to find, and copying the spec takes time
+		opts.Expect = []string{model.Spec().Target}
 	}
-	return parseRows(r.Data, r.Format, model.Spec().Target)
+	if t, r.Notes, err = tableio.Parse(r.Data, "", opts, MaxCells); err != nil {
+		return nil, refuse(ErrMalformed, "%v", err)
+	}
+	return t, nil
 }
 
 func (m *Model) newEntry(op operation, key string, data []byte) *entry {
@@ -39,7 +46,7 @@ func (m *Model) newEntry(op operation, key string, data []byte) *entry {
 
 // Learn stores the rows. A model of one shard has learned them when it returns; one
 // of several will, and its outcome counts only the rows that were stored.
-func (m *Model) Learn(ctx context.Context, rows Rows) (Outcome, accrete.Findings, error) {
+func (m *Model) Learn(ctx context.Context, rows *Rows) (Outcome, accrete.Findings, error) {
 	if m.def.isFederated() {
 		_, _, err := m.home()
 		return Outcome{}, accrete.Findings{}, err
@@ -168,7 +175,7 @@ func (m *Model) listEntry(op operation, key string, list any) (*entry, error) {
 // Label joins labels to the predictions with the same ids, and has the model score
 // and learn those. Each row has an id, and the target or else a column called label.
 // It needs the model's home.
-func (m *Model) Label(ctx context.Context, rows Rows, idColumn string) (Outcome, error) {
+func (m *Model) Label(ctx context.Context, rows *Rows, idColumn string) (Outcome, error) {
 	_, model, err := m.home()
 	if err != nil {
 		return Outcome{}, err

@@ -91,7 +91,7 @@ func (r *rig) model(name string) *Model {
 	return m
 }
 
-func rows(n int) Rows { return Rows{Data: []byte("a,y\n" + strings.Repeat("1,p\n", n))} }
+func rows(n int) *Rows { return &Rows{Data: []byte("a,y\n" + strings.Repeat("1,p\n", n))} }
 
 func (r *rig) learn(m *Model, n int) int64 {
 	r.Helper()

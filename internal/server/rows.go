@@ -54,8 +54,8 @@ type RowsRequest struct {
 
 // rows leaves the format to be detected unless it is named, since curl calls every
 // body a form.
-func (in *RowsRequest) rows(c *call, key string) (cluster.Rows, error) {
-	rows := cluster.Rows{Data: c.body, Key: key, Strict: in.Strict}
+func (in *RowsRequest) rows(c *call, key string) (*cluster.Rows, error) {
+	rows := &cluster.Rows{Data: c.body, Key: key, Strict: in.Strict}
 	mediaType, _, _ := strings.Cut(strings.ToLower(in.ContentType), ";")
 	switch mediaType = strings.TrimSpace(mediaType); {
 	case strings.Contains(mediaType, "json"):
@@ -80,6 +80,7 @@ type learned struct {
 	Rows      int64 `json:"rows" doc:"The rows that the served model has learned in all"`
 	Duplicate bool  `json:"duplicate" doc:"The key was seen before, and nothing was learned now; never set for a model of several shards"`
 	accrete.Findings
+	Notes []string `json:"notes,omitempty" doc:"What reading the rows had to guess"`
 }
 
 func (s *Server) learn(ctx context.Context, c *call, in *struct {
@@ -92,7 +93,7 @@ func (s *Server) learn(ctx context.Context, c *call, in *struct {
 		return nil, err
 	}
 	outcome, found, err := c.model.Learn(ctx, rows)
-	return &reply[learned]{learned{outcome.Learned, outcome.Rows, outcome.Duplicate, found}}, err
+	return &reply[learned]{learned{outcome.Learned, outcome.Rows, outcome.Duplicate, found, rows.Notes}}, err
 }
 
 // Identified is the part of a request that says where the rows' ids are.
@@ -148,7 +149,7 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 	if err != nil {
 		return nil, err
 	}
-	answers, extra := p.Table(), predictExtras{Notes: p.Findings.Examples}
+	answers, extra := p.Table(), predictExtras{Notes: append(rows.Notes, p.Findings.Examples...)}
 	if q.Impute {
 		answers = p.Imputed
 	} else if ids := t.Column(in.ID); ids != nil {

@@ -22,7 +22,7 @@ func learnedAlone(t testing.TB, bodies ...string) *accrete.Model {
 	m, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Params: accrete.Params{"preset": "fast"}})
 	must(t, err)
 	for _, body := range bodies {
-		table, err := tableio.Parse([]byte(body), "", tableio.Options{}, cluster.MaxCells)
+		table, _, err := tableio.Parse([]byte(body), "", tableio.Options{}, cluster.MaxCells)
 		must(t, err)
 		must(t, m.Learn(table))
 	}
@@ -51,6 +51,7 @@ func TestServerLearnsAsTheLibraryDoes(t *testing.T) {
 	r.refuses(http.StatusNotFound, "GET m", "", "no model called")
 	r.ok("PUT m", `{"target": "b"}`)
 	want(t, "rows under a reused name", r.rowCount("m"), 0)
+	want(t, "a guess is told", r.object("POST m/learn", "a,b\nx,1\nTotal,1\n")["notes"], "[the last row, line 3, looks like a total; remove it if it is not data]")
 }
 
 func TestEveryLearnerIsServed(t *testing.T) {
