@@ -1,0 +1,124 @@
+package bridge
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/report"
+	"example.com/accrete/learners"
+)
+
+// A model refuses all use after a panic, which may have left it locked or half changed.
+type model struct {
+	*accrete.Model
+	broken atomic.Bool
+}
+
+func (m *model) use(work func(*accrete.Model) error) error {
+	if m.broken.Load() {
+		return fmt.Errorf("%w: an earlier failure spoiled this model; load it again from its file", errPanicked)
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			m.broken.Store(true)
+		}
+	}()
+	err := work(m.Model)
+	returned = true
+	return err
+}
+
+func onModel(work func(*call, *accrete.Model) error) func(*call) error {
+	return func(c *call) error {
+		return lookup[model](c.Model).use(func(m *accrete.Model) error { return work(c, m) })
+	}
+}
+
+// keep gives a new model the number that the caller chose, unless it has given up.
+func (c *call) keep(m *accrete.Model, err error) error {
+	if err != nil {
+		return err
+	}
+	objects.Store(c.Result, &model{Model: m})
+	if err := c.ctx.Err(); err != nil {
+		Release(c.Result)
+		return err
+	}
+	return nil
+}
+
+func newModel(c *call) error {
+	kind, err := learners.Lookup(c.Learner)
+	if err != nil {
+		return err
+	}
+	return c.keep(accrete.New(kind, c.Spec))
+}
+
+func withoutRows(c *call, m *accrete.Model) error { return c.keep(m.WithoutRows()) }
+
+func merge(c *call) error {
+	models := make([]*accrete.Model, len(c.Models))
+	for i, id := range c.Models {
+		if err := lookup[model](id).use(func(m *accrete.Model) error { models[i] = m; return nil }); err != nil {
+			return err
+		}
+	}
+	merged, notes, err := accrete.Merge(models, c.Merge)
+	c.note(notes...)
+	return c.keep(merged, err)
+}
+
+// outline tells what Python needs in order to name columns and classes.
+func outline(c *call, m *accrete.Model) error {
+	s := m.Summary()
+	c.Value = map[string]any{
+		"learner": s.Learner, "goal": s.Goal, "target": s.Spec.Target, "rows": s.Rows,
+		"columns": s.Columns, "classes": append([]string{}, s.Classes...),
+	}
+	return nil
+}
+
+// rehearse tells the goal and the classes that a new model like m would make of a
+// column of labels, so that Python need not know how they are read.
+func rehearse(c *call, m *accrete.Model) error {
+	spec := m.Spec()
+	understudy, err := accrete.New(m.Kind(), accrete.Spec{Target: spec.Target, Goal: spec.Goal})
+	if err != nil {
+		return err
+	}
+	if err := understudy.LearnWith(c.nextTable(), accrete.TableOptions{Rows: []int{}}); err != nil {
+		return err
+	}
+	return outline(c, understudy)
+}
+
+func inspect(c *call, m *accrete.Model) error {
+	c.Value = report.Inspect(m, m.Tables())
+	return nil
+}
+
+func table(c *call, m *accrete.Model) error {
+	tables := m.Tables()
+	if tables[c.Name] == nil {
+		return fmt.Errorf("the model has no table called %q; choose from %s", c.Name, strings.Join(slices.Sorted(maps.Keys(tables)), ", "))
+	}
+	c.attach(tables[c.Name])
+	return nil
+}
+
+func suggest(c *call, m *accrete.Model) error {
+	if len(c.parts) > 0 {
+		c.Search.Given = c.nextTable()
+	}
+	points, err := m.Suggest(c.Search)
+	if err == nil {
+		c.attach(points)
+	}
+	return err
+}

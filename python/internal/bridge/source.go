@@ -1,0 +1,137 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"example.com/accrete"
+	"example.com/accrete/tableio"
+)
+
+// Rows in memory are cut into tables where tableio cuts a file, so that both teach
+// a model the same.
+const (
+	tableRows  = 1024
+	tableCells = 2 << 20
+)
+
+// A rowsSpec says where some rows are: in a file, or in the next parts of the message.
+type rowsSpec struct {
+	Path   string
+	Sparse bool
+}
+
+// A block is rows in memory, as an [accrete.Source]. It yields at least one table.
+type block struct {
+	table    accrete.Table
+	sparse   *sparseRows // nil if table has every cell
+	rows, at int
+	started  bool
+}
+
+// sparseRows lists the cells that are not zero, by rising row.
+type sparseRows struct{ rows, columns, values []float64 }
+
+func (b *block) Next(ctx context.Context) (*accrete.Table, error) {
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case b.started && b.at == b.rows:
+		return nil, io.EOF
+	}
+	from := b.at
+	b.at, b.started = min(b.rows, from+max(1, min(tableRows, tableCells/max(1, len(b.table.Columns))))), true
+	t := b.table.Slice(from, b.at)
+	t.Lines = make([]int, b.at-from)
+	for i := range t.Lines {
+		t.Lines[i] = from + i // as Python counts
+	}
+	if b.sparse != nil {
+		b.sparse.fill(t, from)
+	}
+	return t, nil
+}
+
+// fill gives cells to the columns of t that have none. Its first row is from.
+func (s *sparseRows) fill(t *accrete.Table, from int) {
+	for i := range t.Columns {
+		if c := &t.Columns[i]; c.Len() == 0 {
+			c.Numbers = make([]float64, len(t.Lines))
+		}
+	}
+	at, _ := slices.BinarySearch(s.rows, float64(from))
+	for ; at < len(s.rows) && int(s.rows[at]) < from+len(t.Lines); at++ {
+		t.Columns[int(s.columns[at])].Numbers[int(s.rows[at])-from] += s.values[at]
+	}
+}
+
+func (c *call) nextPart() (part []byte) {
+	part, c.parts[0], c.parts = c.parts[0], nil, c.parts[1:]
+	return part
+}
+
+func (c *call) nextTable() *accrete.Table {
+	t := new(accrete.Table)
+	decodeTable(t, c.nextPart())
+	return t
+}
+
+// open returns the call's next rows.
+func (c *call) open(opts tableio.Options) (accrete.Source, error) {
+	spec := c.Rows[0]
+	c.Rows = c.Rows[1:]
+	if spec.Path != "" {
+		reader, err := tableio.Open(spec.Path, opts)
+		if err != nil {
+			return nil, err
+		}
+		c.readers = append(c.readers, reader)
+		return reader, nil
+	}
+	b := new(block)
+	b.rows = decodeTable(&b.table, c.nextPart())
+	if spec.Sparse {
+		cells := c.nextTable().Columns
+		b.sparse = &sparseRows{cells[0].Numbers, cells[1].Numbers, cells[2].Numbers}
+	}
+	return b, nil
+}
+
+func (c *call) closeFiles() {
+	for _, reader := range c.readers {
+		c.note(reader.Notes()...)
+		_ = reader.Close() // only read
+	}
+}
+
+// openFor is open, with what the model can tell a reader about a file.
+func (c *call) openFor(m *accrete.Model) (accrete.Source, error) {
+	var opts tableio.Options
+	for _, column := range m.Columns() {
+		opts.Expect = append(opts.Expect, column.Name)
+		if m.Kind().Text && column.Type == "text" && opts.TextColumn == "" {
+			opts.TextColumn = column.Name
+		}
+	}
+	if m.Kind().Text && opts.TextColumn == "" {
+		opts.TextColumn = "text"
+	}
+	return c.open(opts)
+}
+
+func (c *call) eachTable(source accrete.Source, use func(*accrete.Table) error) error {
+	for {
+		t, err := source.Next(c.ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = use(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

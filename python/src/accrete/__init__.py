@@ -1,0 +1,21 @@
+"""Lifelong learning for data streams.
+
+`Model` learns and predicts, and `learners` lists the algorithms with their
+parameters. `accrete.river` and `accrete.sklearn` hold estimators for those libraries.
+"""
+
+from accrete._catalog import Learner, Parameter, learners
+from accrete._compare import Matching, match, shift
+from accrete._model import Model
+from accrete._native import InputWarning
+
+__all__ = [
+    "InputWarning",
+    "Learner",
+    "Matching",
+    "Model",
+    "Parameter",
+    "learners",
+    "match",
+    "shift",
+]

@@ -1,0 +1,207 @@
+"""A model in Go, together with the Python values of its labels."""
+
+import math
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from accrete import _cells, _native, _row, _rows, _wire
+from accrete._labels import Labels
+from accrete._rows import Rows
+from accrete._wire import Arrays, Column
+
+ABSENT: Any = object()  # no label was given, as against a blank one
+
+_WEIGHT = ("sample_weight", _wire.WEIGHT)
+_VERBS = {"far": _native.PREDICT_FAR, "next": _native.PREDICT_NEXT}
+
+
+class Engine:
+    def __init__(self, op: str, *parts: bytes, **request: Any) -> None:
+        """Makes the model by one of Go's operations."""
+        self.handle = _native.Handle()
+        made = _native.call(op, *parts, result=self.handle.number, **request)
+        self.labels = Labels.parse(made.value)
+        self.naming = threading.Lock()
+        self.guessed: dict[str, Any] = {}  # the labels of classes from elsewhere
+        outline = self.outline()
+        self.learner: str = outline["learner"]
+        self.target: str = outline["target"]
+
+    def call(self, op: str, *parts: bytes, **request: Any) -> _native.Reply:
+        return _native.call(op, *parts, model=self.handle.number, **request)
+
+    def outline(self) -> dict[str, Any]:
+        outline: dict[str, Any] = self.call("outline").value
+        self.goal: str = outline["goal"]  # empty until the first label
+        return outline
+
+    def classes(self) -> list[str]:
+        return list(self.outline()["classes"])
+
+    def send(self, op: str, rows: Rows, **request: Any) -> _native.Reply:
+        if rows.unnamed:
+            self._name_by_place(rows)
+        return self.call(
+            op, *rows.parts(), rows=[rows.spec()], ragged=rows.ragged, **request
+        )
+
+    def _name_by_place(self, rows: Rows) -> None:
+        """An array's columns are 0, 1 and so on, or an imported model's x0, x1."""
+        columns = self.outline()["columns"]
+        known = [c["name"] for c in columns if c["type"] != "target"]
+        if not known or any(name.isdigit() for name in known):
+            return
+        if known != [f"x{i}" for i in range(len(known))]:
+            raise ValueError(
+                f"an array's columns have no names, but the model's are {known[0]!r} "
+                "and so on; give a data frame or dicts"
+            )
+        rows.rename("x" + c.name if c.name.isdigit() else c.name for c in rows.columns)
+
+    def labelled(self, data: Any, y: Any, *, learning: bool) -> Rows:
+        """Returns the rows with their target, which is `y` if that is given."""
+        if y is ABSENT or (y is None and not (self.target and _rows.is_row(data))):
+            rows, y = _rows.read(data, self.target)
+            if y is None and self.target and rows.ragged and not rows.count:
+                y = []
+        elif not self.target:
+            raise ValueError(f"the {self.learner} learner has no target; leave out y")
+        else:
+            rows, y = _rows.read(data)[0], [y] if _rows.is_row(data) else y
+            if rows.path or self.target in map(str, rows.keys):
+                raise ValueError(
+                    f"the rows hold the target {self.target!r} already; leave out y"
+                )
+        if y is not None:
+            rows.add(self._target_column(y, learning))
+        return rows
+
+    def _target_column(self, y: Any, learning: bool) -> Column:
+        if isinstance(y, str) or len(getattr(y, "shape", [0])) != 1:
+            raise ValueError("y must have one axis, with a label for each row")
+        if not hasattr(y, "__len__"):
+            y = list(y)
+        if (self.goal or self.outline()["goal"] or self._infer_goal(y)) != "classify":
+            return _cells.column(self.target, y)
+        values = _cells.objects(y)
+        names = self.admit(dict.fromkeys(values), keep=learning).names
+        return Column(self.target, _wire.CATEGORY, [names.get(v, "") for v in values])
+
+    def _infer_goal(self, y: Any) -> str:
+        column = _cells.column(self.target, y)
+        if column.letter in _wire.TEXTUAL:
+            column = column._replace(cells=[_unblank(cell) for cell in column.cells])
+        goal: str = self._rehearse(column)["goal"]
+        lone = len(y) == 1 and column.letter == _wire.NUMBER
+        if lone and float(column.cells[0]).is_integer():
+            _native.warn(f"one label suggests the goal {goal}; give goal= to be sure")
+        return goal
+
+    def _rehearse(self, target: Column) -> dict[str, Any]:
+        table = _wire.pack(len(target.cells), [target])
+        return dict(self.call("rehearse", table).value)
+
+    def admit(self, distinct: Iterable[Any], *, keep: bool) -> Labels:
+        def rehearse(names: list[str]) -> list[str]:
+            column = Column(self.target, _wire.CATEGORY, names)
+            return list(self._rehearse(column)["classes"])
+
+        known = self.labels
+        new = [x for x in distinct if x not in known.names and not _cells.is_missing(x)]
+        if not new:
+            return known
+        classes = self.classes()  # first, since this is what refuses a forked process
+        with self.naming:
+            labels = self.labels.admit(new, classes, rehearse)
+            if keep:
+                self.labels, self.guessed = labels, {}
+        return labels
+
+    def learn(self, data: Any, y: Any, weight: Any, predictions: bool) -> list[bytes]:
+        rows = self.labelled(data, y, learning=True)
+        if weight is not None:
+            if rows.path:
+                raise ValueError(
+                    "a file's rows cannot be weighted; read it into a frame"
+                )
+            weights = np.asarray(weight, dtype=float)
+            if weights.ndim == 0:
+                weights = np.full(rows.count, weights)
+            if weights.ndim != 1:
+                raise ValueError("sample_weight must have one axis")
+            rows.add(Column(*_WEIGHT, weights))
+        reply = self.send("learn", rows, finish=True, predictions=predictions)
+        self.guessed = {}
+        return reply.parts
+
+    def learn_row(self, row: Mapping[Any, Any], y: Any, weight: float | None) -> None:
+        """Learns at once, unless the row's label needs more thought."""
+        extra: tuple[tuple[str, str], ...] = ()
+        cells: tuple[Any, ...] = ()
+        if self.target or y is not ABSENT:
+            if y is ABSENT and self.target in row:
+                row = dict(row)
+                y = row.pop(self.target)
+            letter, cell = self._label_cell(y)
+            if not letter or self.target in row:
+                self.learn(row, y, weight, predictions=False)
+                return
+            extra, cells = ((self.target, letter),), (cell,)
+        if weight is not None:
+            extra, cells = (*extra, _WEIGHT), (*cells, weight)
+        _native.call_row(self.handle, _native.LEARN, _row.pack(row, extra, cells))
+
+    def _label_cell(self, y: Any) -> tuple[str, Any]:
+        if self.goal == "classify":
+            if name := self.labels.names.get(y):
+                return _wire.CATEGORY, name
+        elif self.goal and self.target and isinstance(y, float | int | np.integer):
+            return _wire.NUMBER, y
+        if self.target and _cells.is_missing(y):
+            return _wire.NUMBER, math.nan
+        return "", None
+
+    def predict_row(self, row: Mapping[Any, Any], horizon: str) -> dict[str, Any]:
+        """Returns a row's answers, with a class by its name."""
+        if horizon not in _VERBS:
+            raise ValueError(f"the horizon is {horizon!r}; use far or next")
+        reply = _native.call_row(self.handle, _VERBS[horizon], _row.pack(row))
+        return _wire.unpack_row(reply)
+
+    def label(self, name: str) -> Any:
+        if name in self.labels.by_name:
+            return self.labels.by_name[name]
+        if not name:
+            return None
+        guessed = self.guessed
+        if name not in guessed:
+            classes = self.classes()
+            guessed = dict(zip(classes, self.labels.of(classes), strict=True))
+            self.guessed = guessed
+        return guessed[name]
+
+    def typed_row(self, answers: dict[str, Any]) -> dict[str, Any]:
+        best: Any = answers.get("prediction")
+        if isinstance(best, str):
+            answers["prediction"] = self.label(best)
+        elif self.goal == "cluster":
+            answers["prediction"] = -1 if math.isnan(best) else int(best)
+        return answers
+
+    def typed(self, tables: list[bytes]) -> Arrays:
+        """Joins tables of answers, and gives labels and components their types."""
+        answers = _wire.unpack_all(tables, absent=0.0)
+        best = answers.get("prediction")
+        if best is not None and best.dtype == object:
+            answers["prediction"] = self.labels.array(best, self.classes())
+        elif best is not None and self.goal == "cluster":
+            answers["prediction"] = np.nan_to_num(best, nan=-1).astype(np.int64)
+        return answers
+
+
+def _unblank(cell: str) -> str:
+    """Keeps a label such as NA from reading as no label, without hiding a number."""
+    return cell if not cell or any(map(str.isdigit, cell)) else ascii(cell)

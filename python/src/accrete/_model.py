@@ -1,0 +1,295 @@
+"""The model that users hold."""
+
+import html
+import os
+import pathlib
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Self, TypeAlias
+
+from numpy.typing import NDArray
+
+from accrete import _catalog, _cells, _impute, _native, _row, _rows, _settings, _wire
+from accrete._engine import ABSENT, Engine
+from accrete._labels import Labels
+from accrete._settings import Columns
+
+Path: TypeAlias = str | os.PathLike[str]
+
+
+class Model:
+    """Learns from rows and predicts for them. Threads may share one.
+
+    Rows are a dict (one row), a list of dicts, a dict of columns, a pandas or Polars
+    frame, an array, a sparse matrix, or the path of a file that the command reads.
+
+    Args:
+        learner: A name from `accrete.learners()`. By default the first that suits
+            the goal, or the presence of a target.
+        target: The column to predict; "target" if the learner needs one.
+        goal: One of the learner's goals. By default the first labels decide.
+        task, sequence: The columns that name each row's task and sequence.
+        ignore, categorical, numeric, text: Columns whose use is not to be inferred.
+        decimal, date_order: How to read 1,234 ("point" or "comma") and 03/04/2025
+            ("dmy" or "mdy").
+        batch: Rows per update. By default the learner chooses.
+        delay: Each label becomes known this many rows late.
+        level: The share that intervals cover; by default 0.9.
+        max_memory: The budget in bytes; by default 256 MiB.
+        inputs, classes: What the inputs and outputs of imported weights stand for.
+        **params: The learner's own; `print(accrete.learners()["forest"])` lists them.
+    """
+
+    def __init__(
+        self,
+        learner: str | None = None,
+        *,
+        target: Hashable = None,
+        goal: str | None = None,
+        task: Hashable = None,
+        sequence: Hashable = None,
+        ignore: Columns = (),
+        categorical: Columns = (),
+        numeric: Columns = (),
+        text: Columns = (),
+        decimal: str | None = None,
+        date_order: str | None = None,
+        batch: int | None = None,
+        delay: int = 0,
+        level: float | None = None,
+        max_memory: int | None = None,
+        seed: int = 0,
+        inputs: Iterable[Hashable] | None = None,
+        classes: Iterable[Hashable] | None = None,
+        **params: Any,
+    ) -> None:
+        learner = learner or _catalog.default_learner(target is not None, goal)
+        if target is None and _catalog.has_target(learner):
+            target = "target"
+        start = params.pop(_catalog.importer(learner), None)
+        roles = {"target": target, "task": task, "sequence": sequence}
+        spec = {
+            **{role: str(key) for role, key in roles.items() if key is not None},
+            **_settings.uses(ignore, categorical, numeric, text),
+            "goal": goal,
+            "decimal": decimal,
+            "date_order": date_order,
+            "batch": _settings.whole("batch", batch or 0),
+            "delay": _settings.whole("delay", delay),
+            "level": float(level or 0),
+            "max_memory": _settings.whole("max_memory", max_memory or 0),
+            "seed": _settings.seed(seed),
+            "params": _settings.params(params),
+        }
+        if start is not None:
+            self._engine = _imported(learner, spec, start, inputs, classes)
+        elif inputs is None and classes is None:
+            self._engine = Engine("new", learner=learner, spec=spec)
+        else:
+            raise ValueError(
+                "inputs and classes describe imported weights; leave them out"
+            )
+
+    @classmethod
+    def _around(cls, engine: Engine) -> Self:
+        model = cls.__new__(cls)
+        model._engine = engine
+        return model
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels met so far, in the order of the columns of probabilities."""
+        return self._engine.labels.of(self._engine.classes())
+
+    def learn(self, rows: Any, y: Any = ABSENT, *, sample_weight: Any = None) -> Self:
+        """Predicts each row, scores the prediction, and then learns the row.
+
+        The labels are `y`, or else the rows' target column; None and NaN mean no
+        label. If rows in memory are refused, nothing has changed.
+        """
+        if _rows.is_row(rows):
+            self._engine.learn_row(rows, y, sample_weight)
+        else:
+            self._engine.learn(rows, y, sample_weight, predictions=False)
+        return self
+
+    def predict_then_learn(
+        self, rows: Any, y: Any = ABSENT, *, sample_weight: Any = None
+    ) -> Any:
+        """Is `learn`, but returns what was predicted for each row beforehand."""
+        tables = self._engine.learn(rows, y, sample_weight, predictions=True)
+        return _rows.answer(rows, self._engine.typed(tables))
+
+    def predict(
+        self,
+        rows: Any,
+        *,
+        horizon: str = "far",
+        level: float | None = None,
+        explain: bool = False,
+    ) -> Any:
+        """Returns the columns of `accrete predict`, and changes nothing.
+
+        One row gets a dict, a frame gets a frame, and the rest get a dict of arrays.
+        The horizon "next" suits the row that directly follows the last one learned.
+        """
+        engine = self._engine
+        if level is None and not explain and _rows.is_row(rows):
+            return engine.typed_row(engine.predict_row(rows, horizon))
+        query = {"horizon": horizon, "level": level, "explain": bool(explain)}
+        reply = engine.send("predict", _rows.read(rows, engine.target)[0], query=query)
+        return _rows.answer(rows, engine.typed(reply.parts))
+
+    def evaluate(self, rows: Any, y: Any = ABSENT) -> dict[str, float]:
+        """Returns the model's scores on rows that it does not learn."""
+        labelled = self._engine.labelled(rows, y, learning=False)
+        return dict(self._engine.send("evaluate", labelled).value or {})
+
+    def impute(self, rows: Any) -> Any:
+        """Returns a copy of the rows with their blanks filled in."""
+        rows = _rows.listed(rows)
+        read = _rows.read(rows)[0]
+        reply = self._engine.send("predict", read, query={"impute": True})
+        return _impute.fill(rows, read, _wire.unpack_all(reply.parts, float("nan")))
+
+    def suggest(
+        self,
+        bounds: Mapping[Any, tuple[float, float] | range | list[Any]],
+        *,
+        given: Mapping[Any, Any] | None = None,
+        minimize: bool = False,
+        count: int = 1,
+        strategy: str = "ei",
+        seed: int = 0,
+    ) -> list[dict[Any, Any]]:
+        """Returns the points to try next, in search of the best target.
+
+        A bound is a tuple (low, high), a range, or a list of choices. `given` holds
+        other columns fixed. The strategy is "ei", "ucb" or "thompson".
+        """
+        keys = _cells.sorted_keys(bounds)
+        search = {
+            "bounds": [_settings.bound(key, bounds[key]) for key in keys],
+            "minimize": bool(minimize),
+            "count": _settings.whole("count", count),
+            "strategy": strategy,
+            "seed": _settings.seed(seed),
+        }
+        parts = [_row.pack(given)] if given else []
+        points = _wire.unpack(
+            *self._engine.call("suggest", *parts, search=search).parts
+        )
+        return [
+            {key: _settings.within(bounds[key], points[str(key)][i]) for key in bounds}
+            for i in range(len(points[str(keys[0])]))
+        ]
+
+    def inspect(self) -> dict[str, Any]:
+        """Returns the object that `accrete inspect --json` prints."""
+        return dict(self._engine.call("inspect").value)
+
+    def table(self, name: str) -> dict[str, NDArray[Any]]:
+        """Returns the columns of one of the tables that `inspect` lists."""
+        return _wire.unpack(*self._engine.call("table", name=name).parts)
+
+    def report(self, path: Path | None = None) -> str:
+        """Returns a page of HTML that draws the model, and writes it to any path."""
+        title = repr(self) if path is None else pathlib.Path(path).stem
+        (page,) = self._engine.call("report", name=title).parts
+        if path is not None:
+            pathlib.Path(path).write_bytes(page)
+        return page.decode()
+
+    def merge(
+        self,
+        *others: "Model",
+        names: Iterable[str] | None = None,
+        force: bool = False,
+        **params: Any,
+    ) -> Self:
+        """Returns a new model that knows what this one and the others know.
+
+        `names` says what each site is called. `force` merges models that have some
+        history in common, which then counts twice.
+        """
+        models: list[Model] = [self, *others]
+        if not all(isinstance(model, Model) for model in models):
+            raise TypeError("give each model as an argument: Model.merge(*models)")
+        sites = [model._engine for model in models]
+        options = {
+            "names": None if names is None else _settings.names(names),
+            "force": bool(force),
+            "params": _settings.params(params),
+        }
+        merged = Engine("merge", models=[s.handle.number for s in sites], merge=options)
+        merged.labels = Labels.unite([s.labels for s in sites], merged.classes())
+        return self._around(merged)
+
+    def without_rows(self) -> Self:
+        """Returns a copy that stores no training rows. It is still not private."""
+        engine = Engine("without_rows", model=self._engine.handle.number)
+        engine.labels = self._engine.labels
+        return self._around(engine)
+
+    def save(self, path: Path) -> None:
+        """Writes a model file. If that fails, any earlier file is left as it was."""
+        labels = self._engine.labels.dump(self._engine.classes())
+        self._engine.call("save", path=_rows.path_of(path), labels=labels, finish=True)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Reads a model file, from Python, the command line or the server."""
+        return cls._around(Engine("load", path=_rows.path_of(path)))
+
+    def export(self, path: Path) -> None:
+        """Writes the format that the extension names, such as safetensors or npz."""
+        extension = pathlib.Path(path).suffix[1:].lower()
+        self._engine.call(
+            "export", path=_rows.path_of(path), name=extension, finish=True
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        (file,) = self._engine.call("save").parts
+        return vars(self) | {"_engine": (file, self._engine.labels.by_name)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if _native.is_forked():
+            vars(self).update(state, _engine=_native.Stranded())
+            return
+        file, labels = state["_engine"]
+        vars(self).update(state, _engine=Engine("load", file))
+        self._engine.labels = Labels(labels)
+
+    def __repr__(self) -> str:
+        engine = self._engine
+        target = f" of {engine.target!r}" if engine.target else ""
+        return f"<Model: {engine.learner}{target}, {engine.outline()['rows']:,} rows>"
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.report())
+        return (
+            '<iframe title="Model report" sandbox="allow-scripts" '
+            f'style="width:100%;height:640px;border:0" srcdoc="{page}"></iframe>'
+        )
+
+
+def _imported(
+    learner: str,
+    spec: dict[str, Any],
+    start: Any,
+    inputs: Iterable[Hashable] | None,
+    classes: Iterable[Hashable] | None,
+) -> Engine:
+    names, labels = {}, Labels()
+    if inputs is not None:
+        names["inputs"] = _settings.names(inputs)
+    if classes is not None:
+        listed = list(classes)
+        namer = Engine("new", learner=learner, spec=spec | {"goal": "classify"})
+        labels = namer.admit(dict.fromkeys(listed), keep=False)
+        names["classes"] = [labels.names.get(label, "") for label in listed]
+    path, parts = _settings.file(start)
+    engine = Engine(
+        "import", *parts, learner=learner, spec=spec, path=path, names=names
+    )
+    engine.labels = labels
+    return engine

@@ -1,0 +1,84 @@
+"""Keyword arguments, as the requests that Go reads."""
+
+import io
+import operator
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from accrete._rows import path_of
+
+Columns: TypeAlias = str | Iterable[Hashable]
+
+
+def names(columns: Columns) -> list[str]:
+    return [columns] if isinstance(columns, str) else [str(key) for key in columns]
+
+
+def uses(
+    ignore: Columns, categorical: Columns, numeric: Columns, text: Columns
+) -> dict[str, list[str]]:
+    return {
+        "ignore": names(ignore),
+        "categorical": names(categorical),
+        "numeric": names(numeric),
+        "text": names(text),
+    }
+
+
+def whole(name: str, value: int, limit: int = 2**63) -> int:
+    if not hasattr(value, "__index__") or not 0 <= value < limit:
+        raise ValueError(
+            f"{name} is {value!r}; use a whole number from 0 to {limit - 1}"
+        )
+    return operator.index(value)
+
+
+def seed(value: int) -> int:
+    return whole("seed", value, 2**64)
+
+
+def params(given: Mapping[str, Any]) -> dict[str, str]:
+    """Spells values as flags would, so that (200, 100) means 200,100."""
+    return {
+        name: ",".join(map(str, value)) if np.ndim(value) else str(value)
+        for name, value in given.items()
+        if value is not None
+    }
+
+
+def file(source: Any) -> tuple[str, list[bytes]]:
+    """Returns the path of a file to import, or else its content."""
+    if isinstance(source, str | os.PathLike):
+        return path_of(source), []
+    content = io.BytesIO()
+    arrays: dict[str, Any] = {
+        name: np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+        for name, value in source.items()
+    }
+    np.savez(content, **arrays)
+    return "", [content.getvalue()]
+
+
+def bound(key: Hashable, span: Any) -> dict[str, Any]:
+    if isinstance(span, range) and span.step == 1:
+        limits = {"lower": span.start, "upper": span.stop - 1, "whole": True}
+    elif isinstance(span, tuple) and len(span) == 2 and not isinstance(span[0], str):
+        limits = {"lower": span[0], "upper": span[1]}
+    elif isinstance(span, list | range) and span:
+        return {"column": str(key), "choices": [str(choice) for choice in span]}
+    else:
+        raise ValueError(
+            f"the bound of {key!r} is {span!r}; give a tuple (low, high), "
+            "a range of whole numbers, or a list of choices"
+        )
+    return {"column": str(key), **limits}
+
+
+def within(span: Any, cell: Any) -> Any:
+    """Returns a suggested cell as one of the bound's own values."""
+    if isinstance(cell, str):
+        return next(choice for choice in span if str(choice) == cell)
+    return int(cell) if isinstance(span, range) else float(cell)
