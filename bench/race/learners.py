@@ -55,7 +55,10 @@ def confined(cores: int) -> Iterator[None]:
 def version(library: str) -> str:
     """Installs a library that is fetched only when needed, and returns its version."""
     if library == "accrete":
-        return f"build {hashlib.sha256(BINARY.read_bytes()).hexdigest()[:8]}"
+        build = f"build {hashlib.sha256(BINARY.read_bytes()).hexdigest()[:8]}"
+        if "ACCRETE" in os.environ or not (harness.ROOT / ".git").exists():
+            return build
+        return f"commit {harness.run('git', 'describe', '--always', '--dirty').strip()}, {build}"
     if library == "moa":
         moa.class_path()
         return f"{moa.VERSION} on {' '.join(harness.run('java', '--version').split()[:2])}"

@@ -37,6 +37,7 @@ def parts(plan: Plan, store: Store) -> dict[str, str]:
         "numbers": tables.quality(streams, numbers),
         "cost of numbers": tables.cost(streams, numbers),
         "retention": tables.quality(retention, retention.heat.cases),
+        "cost of retention": tables.cost(retention, retention.heat.cases),
         "returning": tables.returning(streams),
         "batch": tables.batch(heats["batch"]),
         "svgp": tables.svgp(heats["svgp"]),

@@ -30,7 +30,7 @@ def hardware() -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     processor = found[1] if found else platform.machine()
-    return f"{os.cpu_count()} cores of an {processor} with {memory:.0f} GiB, under Linux"
+    return f"{os.cpu_count()} cores ({processor}) with {memory:.0f} GiB, under Linux"
 
 
 class Store:
