@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/crc64"
+	"slices"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
@@ -15,6 +16,7 @@ type Outcome struct {
 	Rows      int64 // in all, by the first shard
 	Duplicate bool  // the request had been applied before, with this outcome
 	Labels    LabelCounts
+	Goal      accrete.Goal // the model's, once it is known
 }
 
 // An applier makes one shard's state follow its log. It does nothing else, and
@@ -45,10 +47,10 @@ func (a *applier) apply(e *entry) (Outcome, error) {
 		}
 	}
 	var o Outcome
-	err := a.dispatch(e, &o)
-	if a.counts.Labels.add(o.Labels); err != nil {
+	if err := a.dispatch(e, &o); err != nil {
 		return Outcome{}, err
 	}
+	a.counts.Labels.add(o.Labels)
 	if e.Key != "" {
 		if a.keys.put(e.Key, receipt{digest, o.Learned, o.Labels}); a.keys.len() > rememberedKeys {
 			a.keys.dropOldest()
@@ -156,13 +158,15 @@ func (a *applier) remember(e *entry, o *Outcome) error {
 		}
 	}
 	var complete []openCase
+	var undo []func()
 	for _, p := range predictions {
+		undo = append(undo, a.ledger.mark(p.ID))
 		guess, _ := json.Marshal(p.Guess) // its numbers are finite
 		if c, ok := a.ledger.addPrediction(p.ID, string(p.Row), string(guess), &o.Labels); ok {
 			complete = append(complete, c)
 		}
 	}
-	return a.learnCases(complete, e, o)
+	return a.learnCases(complete, undo, e, o)
 }
 
 // predictAnew replaces the guesses of another model that shares the log.
@@ -191,23 +195,32 @@ func (a *applier) label(e *entry, o *Outcome) error {
 		return refuse(ErrMalformed, "%v", err)
 	}
 	var complete []openCase
+	var undo []func()
 	for _, l := range labels {
+		undo = append(undo, a.ledger.mark(l.ID))
 		if c, ok := a.ledger.addLabel(l.ID, string(l.Value), &o.Labels); ok {
 			complete = append(complete, c)
 		}
 	}
-	return a.learnCases(complete, e, o)
+	return a.learnCases(complete, undo, e, o)
 }
 
-func (a *applier) learnCases(cases []openCase, e *entry, o *Outcome) error {
+// learnCases undoes the entry's changes to the ledger if the model refuses the rows.
+func (a *applier) learnCases(cases []openCase, undo []func(), e *entry, o *Outcome) error {
 	if len(cases) == 0 {
 		return nil
 	}
 	t, predicted, err := joinCases(cases)
-	if err != nil {
-		return refuse(ErrRefused, "%v", err)
+	if err == nil {
+		err = a.learn(t, predicted, e, o)
 	}
-	return a.learn(t, predicted, e, o)
+	if err == nil {
+		return nil
+	}
+	for _, step := range slices.Backward(undo) {
+		step()
+	}
+	return refuse(ErrRefused, "%v", err)
 }
 
 // restore gives what the file has learned to the first shard. The others start

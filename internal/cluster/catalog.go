@@ -91,8 +91,13 @@ func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, cr
 	}
 	n.tellAll(ctx, "")
 	m, err := n.Model(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		err = errDeletedAtOnce
+	}
 	return m, created, err
 }
+
+var errDeletedAtOnce = refuse(ErrConflict, "another request deleted the model while it was being created; try again")
 
 // sameAs compares resolved plans, whose numbers may have been through JSON.
 func (p *Plan) sameAs(other *Plan) bool {

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -44,6 +45,14 @@ func startEmbedded(folder string, log *slog.Logger) (*embedded, error) {
 		return nil, fmt.Errorf("cannot open the data in %s; see the errors above, and check that the disk has room", folder)
 	}
 	return e, nil
+}
+
+// fault reports a write that failed. The server takes no more until it restarts.
+func (e *embedded) fault() error {
+	if health := e.server.Healthz(&server.HealthzOptions{}); strings.Contains(health.Error, "write error") || !e.server.JetStreamEnabled() {
+		return fmt.Errorf("the data folder cannot be written (%s); make room on its disk, and restart the server", health.Error)
+	}
+	return nil
 }
 
 func (e *embedded) stop() {

@@ -91,6 +91,16 @@ func (l *ledger) put(id string, c openCase, counts *LabelCounts) {
 	}
 }
 
+// mark returns a function that puts an id's case back as it is now.
+func (l *ledger) mark(id string) (undo func()) {
+	before, known := l.cases.get(id)
+	return func() {
+		if l.put(id, before, new(LabelCounts)); !known {
+			l.cases.remove(id)
+		}
+	}
+}
+
 func (l *ledger) code(c *codec.Coder) {
 	l.cases.code(c, func(k *openCase) {
 		c.String(&k.row)

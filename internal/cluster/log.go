@@ -70,8 +70,11 @@ func (n *Node) createLog(ctx context.Context, def *definition) error {
 		if err := n.store.sync(ctx); err != nil {
 			return err
 		}
-		if strings.HasPrefix(name, logStreams) && n.store.models.get(token(def.Name)).ID == def.ID {
-			return l.link.js.DeleteStream(ctx, name) // left by a deletion that was cut short
+		if n.store.models.get(token(def.Name)).ID != def.ID {
+			return errDeletedAtOnce
+		}
+		if strings.HasPrefix(name, logStreams) {
+			return n.deleteStream(ctx, name) // left by a deletion that was cut short
 		}
 		return refuse(ErrConflict, "stream %s takes the subject %s; narrow its subjects", name, subject)
 	})

@@ -118,6 +118,40 @@ func TestAPanicCostsOnlyItsMessage(t *testing.T) {
 	want(t, "rows", r.learn(r.model("m"), 1), 6)
 }
 
+// A stuck learner waits in Learn until it is let go.
+type stuck struct {
+	accrete.Learner
+	entered, released chan struct{}
+}
+
+func (s stuck) Learn(b *accrete.Batch) error {
+	s.entered <- struct{}{}
+	<-s.released
+	return s.Learner.Learn(b)
+}
+
+func TestALongUpdateHoldsUpNoPrediction(t *testing.T) {
+	t.Parallel()
+	kind, entered, released := forest.Kind(), make(chan struct{}), make(chan struct{})
+	kind.New = func(c accrete.Config) (accrete.Learner, error) {
+		learner, err := forest.Kind().New(c)
+		return stuck{learner, entered, released}, err
+	}
+	r := open(t, Config{Kinds: []accrete.Kind{kind}})
+	m := r.create("m", plan(1))
+	go func() {
+		defer close(released)
+		<-entered
+		if model, err := m.Serving(t.Context()); err != nil || model.Rows() != 0 { // which needs the model's lock
+			t.Errorf("during the update: %v", err)
+		}
+	}()
+	r.learn(m, 1)
+	model, err := m.Serving(t.Context())
+	must(t, err)
+	want(t, "rows after it", model.Rows(), 1)
+}
+
 func TestADeposedOwnerStoresNothing(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{CheckpointEvery: time.Hour})

@@ -18,7 +18,7 @@ type mergeRecord struct {
 	Notes    []string  `json:"notes,omitempty"`
 	Inputs   uint64    `json:"inputs"`          // a hash of the files last tried
 	Revision uint64    `json:"revision"`        // of the shared state that listed them
-	Error    string    `json:"error,omitempty"` // why they do not merge; File is then older
+	Error    string    `json:"error,omitempty"` // why some sites are left out, or why the shards do not merge and File is older
 }
 
 type mergedModel struct {
@@ -26,38 +26,40 @@ type mergedModel struct {
 	model *accrete.Model
 }
 
-// The inputs of a merge are always whole shards or sites, never an earlier merge,
-// so no history can count twice.
-type mergeInputs struct {
-	names, files []string
-	mixed        bool // some shards have yet to see that the model was replaced
+// A mergeInput is always a whole shard or site, never an earlier merge, so no
+// history can count twice.
+type mergeInput struct {
+	name, file string
+	time       time.Time
+	model      []byte // once fetched
 }
 
-func (m *Model) inputs() (in mergeInputs) {
+// inputs also reports whether some shards have yet to see that the model was replaced.
+func (m *Model) inputs() (all []mergeInput, mixed bool) {
 	store := m.node.store
 	for _, site := range store.sites.get(m.def.ID) {
-		in.names, in.files = append(in.names, site.Name), append(in.files, site.File)
+		all = append(all, mergeInput{name: site.Name, file: site.File, time: site.Pushed})
 	}
 	for shard := range m.def.Shards {
 		record := store.shards.get(shardKey(m.def.ID, shard))
-		in.mixed = in.mixed || record.Restored != store.shards.get(shardKey(m.def.ID, 0)).Restored
+		mixed = mixed || record.Restored != store.shards.get(shardKey(m.def.ID, 0)).Restored
 		if record.Rows > 0 || record.Restored > 0 {
-			in.names, in.files = append(in.names, fmt.Sprint("shard ", shard)), append(in.files, record.File)
+			all = append(all, mergeInput{name: fmt.Sprint("shard ", shard), file: record.File})
 		}
 	}
-	return in
+	return all, mixed
 }
 
-func (in *mergeInputs) hash() uint64 {
-	if len(in.files) == 0 {
-		return 0
+func hashInputs(all []mergeInput) (hash uint64) {
+	for _, in := range all {
+		hash = cell.Mix(hash + cell.Hash(in.file))
 	}
-	return cell.Hash(strings.Join(in.files, " "))
+	return hash
 }
 
 func (m *Model) needsMerge() bool {
-	in := m.inputs()
-	return !in.mixed && in.hash() != m.node.store.merges.get(m.def.ID).Inputs
+	all, mixed := m.inputs()
+	return !mixed && hashInputs(all) != m.node.store.merges.get(m.def.ID).Inputs
 }
 
 // MergeNow merges all that was acknowledged before the call, and returns once every
@@ -67,7 +69,7 @@ func (m *Model) MergeNow(ctx context.Context) error {
 		return nil
 	}
 	if !m.def.isFederated() {
-		if err := m.checkpointAll(ctx); err != nil {
+		if err := m.whileExists(ctx, m.checkpointAll); err != nil {
 			return err
 		}
 	}
@@ -111,7 +113,7 @@ func (m *Model) merge(ctx context.Context) error {
 		}
 		return m.mergeOnce(ctx)
 	})
-	if failure := m.node.store.merges.get(m.def.ID).Error; err == nil && failure != "" {
+	if failure := m.node.store.merges.get(m.def.ID).Error; err == nil && failure != "" && !m.def.isFederated() {
 		return refuse(ErrConflict, "%s", failure)
 	}
 	return err
@@ -120,15 +122,19 @@ func (m *Model) merge(ctx context.Context) error {
 func (m *Model) mergeOnce(ctx context.Context) error {
 	n, start := m.node, time.Now()
 	next := mergeRecord{Revision: n.store.synced(), Time: start.UTC()}
-	in := m.inputs()
-	next.Inputs = in.hash()
-	merged, notes, err := m.mergeFiles(ctx, in)
-	if isRefusal(err) {
-		next.Error, err = err.Error(), nil
+	inputs, mixed := m.inputs()
+	if mixed {
+		return errors.New("the shards are being replaced")
 	}
+	next.Inputs = hashInputs(inputs)
+	if err := m.fetch(ctx, inputs); err != nil {
+		return err
+	}
+	merged, notes, faults := m.mergeInputs(inputs)
+	const most = 10
+	next.Notes, next.Error = notes[:min(len(notes), most)], strings.Join(faults[:min(len(faults), most)], "; ")
+	var err error
 	if merged != nil {
-		const mostNotes = 10
-		next.Notes = notes[:min(len(notes), mostNotes)]
 		next.File, err = n.putModel(ctx, merged)
 	}
 	if err != nil {
@@ -153,7 +159,7 @@ func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused stri
 		switch {
 		case r.Revision > next.Revision || r.Inputs == next.Inputs && r.File != next.File:
 			unused = next.File
-		case next.Error != "":
+		case next.Error != "" && !m.def.isFederated():
 			r.Inputs, r.Revision, r.Error = next.Inputs, next.Revision, next.Error
 		case r.File != next.File:
 			unused, *r = r.File, next
@@ -165,25 +171,39 @@ func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused stri
 	return unused, err
 }
 
-// mergeFiles returns no model if there are no inputs.
-func (m *Model) mergeFiles(ctx context.Context, in mergeInputs) (*accrete.Model, []string, error) {
-	if len(in.files) == 0 {
-		return nil, nil, nil
-	}
-	models := make([]*accrete.Model, len(in.files))
-	for i, name := range in.files {
-		file, err := m.node.files.get(ctx, name)
-		if err == nil && !m.def.isFederated() {
-			file, _, err = splitCheckpoint(file)
+func (m *Model) fetch(ctx context.Context, inputs []mergeInput) (err error) {
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		in := &inputs[i]
+		if in.model, err = m.node.files.get(ctx, in.file); err == nil && !m.def.isFederated() {
+			in.model, _, err = splitCheckpoint(in.model)
 		}
+	}
+	return err
+}
+
+// mergeInputs returns no model if there is nothing that merges.
+func (m *Model) mergeInputs(inputs []mergeInput) (merged *accrete.Model, notes, faults []string) {
+	if m.def.isFederated() || len(inputs) == 0 {
+		return mergeSites(inputs, m.node.config.Kinds)
+	}
+	merged, notes, err := mergeAll(inputs, m.node.config.Kinds, true)
+	if err != nil {
+		faults = []string{err.Error()}
+	}
+	return merged, notes, faults
+}
+
+func mergeAll(inputs []mergeInput, kinds []accrete.Kind, disjoint bool) (*accrete.Model, []string, error) {
+	opts := accrete.MergeOptions{Disjoint: disjoint, Consume: true}
+	var models []*accrete.Model
+	for _, in := range inputs {
+		model, err := decodeModel(in.model, kinds)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, fmt.Errorf("%s: %w", in.name, err)
 		}
-		if models[i], err = decodeModel(file, m.node.config.Kinds); err != nil {
-			return nil, nil, refuse(ErrConflict, "%s: %v", in.names[i], err)
-		}
+		models, opts.Names = append(models, model), append(opts.Names, in.name)
 	}
-	return mergeSafely(models, accrete.MergeOptions{Names: in.names, Disjoint: !m.def.isFederated(), Consume: true})
+	return mergeSafely(models, opts)
 }
 
 // mergeSafely keeps one model's fault from ending the process that serves the rest.
@@ -194,7 +214,8 @@ func mergeSafely(models []*accrete.Model, opts accrete.MergeOptions) (merged *ac
 		}
 	}()
 	if merged, notes, err = accrete.Merge(models, opts); err != nil {
-		return nil, nil, refuse(ErrConflict, "%v", err)
+		reason, _, _ := strings.Cut(err.Error(), ", or accept this") // which a server cannot be asked to
+		return nil, nil, refuse(ErrConflict, "%s", reason)
 	}
 	return merged, notes, nil
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -17,6 +18,9 @@ import (
 type Model struct {
 	node *Node
 	def  definition
+
+	life context.Context // ends when the model is deleted
+	end  context.CancelFunc
 
 	merged  atomic.Pointer[mergedModel]
 	loading sync.Mutex
@@ -67,8 +71,20 @@ func (m *Model) remoteHome() string {
 }
 
 func (m *Model) checkExists() error {
-	if (*m.node.models.Load())[m.def.Name] != m {
+	if m.life.Err() != nil {
 		return refuse(ErrNotFound, "model %q has been deleted", m.def.Name)
+	}
+	return nil
+}
+
+// whileExists cuts some work short if the model is deleted, and names the deeper
+// cause of a failure if there is one.
+func (m *Model) whileExists(ctx context.Context, do func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(m.life, cancel)()
+	if err := do(ctx); err != nil {
+		return cmp.Or(m.checkExists(), m.node.storageFault(), err)
 	}
 	return nil
 }
@@ -76,7 +92,7 @@ func (m *Model) checkExists() error {
 // firstShard returns nil unless this node is the model's home, and ready to serve.
 func (m *Model) firstShard() *shard {
 	s := m.node.localShard(shardKey(m.def.ID, 0))
-	if s == nil || s.serving.Load() == nil || !m.node.Ready() {
+	if s == nil || s.serving.Load() == nil || !m.node.isSettled() {
 		return nil
 	}
 	return s
@@ -96,7 +112,7 @@ func (m *Model) home() (*shard, *accrete.Model, error) {
 			return s, model, nil
 		}
 	}
-	return nil, nil, ErrNotHome
+	return nil, nil, cmp.Or(m.checkExists(), ErrNotHome)
 }
 
 // Serving returns the model that answers now. It must not be made to learn.
@@ -117,8 +133,7 @@ func (m *Model) Serving(ctx context.Context) (*accrete.Model, error) {
 	return m.loadMerged(ctx)
 }
 
-// Latest is Serving, but with the merge of every site that has pushed so far, or
-// the reason why they do not merge.
+// Latest is Serving, but with the merge of every site that has pushed so far.
 func (m *Model) Latest(ctx context.Context) (*accrete.Model, error) {
 	if !m.def.isFederated() {
 		return m.Serving(ctx)

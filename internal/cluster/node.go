@@ -26,6 +26,7 @@ type Node struct {
 
 	answer   atomic.Pointer[Answerer]
 	observer atomic.Pointer[Observer]
+	fault    atomic.Pointer[error] // of the embedded server's storage
 
 	// life ends when the node begins to close.
 	life context.Context
@@ -62,7 +63,29 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	n.every(n.lease.period(), "renew the lease", n.beat)
 	n.every(tick, "read the shared state", n.settle)
 	n.every(sweepEvery, "remove unused data", func(ctx context.Context) error { return n.sweep(ctx, sweepEvery) })
+	if n.link.embedded != nil {
+		n.every(2*tick, "store anything", func(context.Context) error {
+			err := n.link.embedded.fault()
+			n.fault.Store(&err)
+			return err
+		})
+	}
 	return n, nil
+}
+
+func (n *Node) storageFault() error {
+	if err := n.fault.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Health returns the reason why the node cannot take every request, if there is one.
+func (n *Node) Health() error {
+	if !n.isSettled() {
+		return errors.New("this node cannot reach NATS; use another, or try again shortly")
+	}
+	return n.storageFault()
 }
 
 func (n *Node) join(ctx context.Context) (err error) {
@@ -150,9 +173,9 @@ func (n *Node) observe(work string, start time.Time) {
 	}
 }
 
-// Ready reports whether the node holds its lease, and has seen the shared state
+// isSettled reports whether the node holds its lease, and has seen the shared state
 // since it gained it. Until then, its shards may belong to another.
-func (n *Node) Ready() bool {
+func (n *Node) isSettled() bool {
 	return n.lease.heldBefore(n.started.Add(time.Duration(n.looked.Load())))
 }
 

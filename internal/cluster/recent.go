@@ -36,6 +36,13 @@ func (r *recent[V]) put(key string, value V) {
 	r.index[key] = r.order.PushBack(&keyed[V]{key, value})
 }
 
+func (r *recent[V]) remove(key string) {
+	if element := r.index[key]; element != nil {
+		r.order.Remove(element)
+		delete(r.index, key)
+	}
+}
+
 func (r *recent[V]) dropOldest() V {
 	oldest := r.order.Remove(r.order.Front()).(*keyed[V])
 	delete(r.index, oldest.key)

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -51,7 +52,7 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (Outcome, accrete.Finding
 		_, _, err := m.home()
 		return Outcome{}, accrete.Findings{}, err
 	}
-	model, err := m.Serving(ctx)
+	model, err := m.freshest(ctx)
 	if err != nil {
 		return Outcome{}, accrete.Findings{}, err
 	}
@@ -69,10 +70,27 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (Outcome, accrete.Finding
 	e := m.newEntry(opRows, rows.Key, rows.Data)
 	e.Format, e.parsed = rows.Format, t
 	if m.IsMerged() {
-		return Outcome{Learned: int64(t.Len()), Rows: model.Rows()}, found, m.append(ctx, e)
+		served, err := m.Serving(ctx)
+		if err != nil {
+			return Outcome{}, found, err
+		}
+		return Outcome{Learned: int64(t.Len()), Rows: served.Rows(), Goal: model.Spec().Goal}, found, m.append(ctx, e)
 	}
 	outcome, err := m.submit(ctx, e)
 	return outcome, found, err
+}
+
+// freshest returns the model that is best placed to check rows. All shards know the
+// same columns and classes, and know them sooner than their merge does.
+func (m *Model) freshest(ctx context.Context) (*accrete.Model, error) {
+	for shard := 0; m.IsMerged() && shard < m.def.Shards; shard++ {
+		if s := m.node.localShard(shardKey(m.def.ID, shard)); s != nil {
+			if model := s.serving.Load(); model != nil {
+				return model, nil
+			}
+		}
+	}
+	return m.Serving(ctx)
 }
 
 func (m *Model) check(model *accrete.Model, t *accrete.Table, strict bool) (accrete.Findings, error) {
@@ -107,22 +125,27 @@ func (m *Model) checkBacklog(ctx context.Context) error {
 }
 
 func (m *Model) append(ctx context.Context, e *entry) error {
-	if err := m.checkBacklog(ctx); err != nil {
+	return m.write(ctx, func(ctx context.Context) error { return m.node.logOf(&m.def).append(ctx, e) })
+}
+
+// write does something to the log if that has room.
+func (m *Model) write(ctx context.Context, do func(context.Context) error) error {
+	if err := cmp.Or(m.node.storageFault(), m.checkBacklog(ctx)); err != nil {
 		return err
 	}
-	return m.node.logOf(&m.def).append(ctx, e)
+	return m.whileExists(ctx, do)
 }
 
 // submit appends an entry and waits for its outcome. It needs the model's home.
-func (m *Model) submit(ctx context.Context, e *entry) (Outcome, error) {
-	s, _, err := m.home()
-	if err == nil {
-		err = m.checkBacklog(ctx)
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	return s.submit(ctx, e)
+func (m *Model) submit(ctx context.Context, e *entry) (outcome Outcome, err error) {
+	err = m.write(ctx, func(ctx context.Context) error {
+		s, _, err := m.home()
+		if err == nil {
+			outcome, err = s.submit(ctx, e)
+		}
+		return err
+	})
+	return outcome, err
 }
 
 // TakesLabels reports whether predictions of this model can be remembered.

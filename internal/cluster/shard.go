@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"example.com/accrete"
 )
@@ -67,6 +69,7 @@ type shard struct {
 	progress progress
 	waiters  map[string]waiter // by request
 
+	standby  standby
 	poisoned map[uint64]error // the entries at which learning panicked, by sequence
 }
 
@@ -160,20 +163,25 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 			e.parsed = w.entry.parsed
 		}
 	})
+	if s.serving.Load() != nil {
+		s.serving.Store(cmp.Or(s.standby.copyFor(c.model, e), c.model))
+	}
+	start := time.Now()
 	outcome, err := s.applySafely(c, e)
+	s.standby.learned(e, time.Since(start))
 	switch {
 	case err != nil && !isRefusal(err):
 		return err
-	case err != nil && !errors.Is(err, errReusedKey), e.Operation == opGap:
+	case err != nil && (e.Request == "" || !errors.Is(err, errReusedKey)), e.Operation == opGap:
 		c.counts.Dead += int64(count(err != nil))
 		if err := s.sendDeadLetter(ctx, e, err); err != nil {
 			return err
 		}
 	}
 	if s.serving.Load() != nil {
-		s.serving.Store(c.model) // the entry may have replaced it
+		s.serving.Store(c.model) // before the outcome is told
 	}
-	outcome.Rows = c.model.Rows()
+	outcome.Rows, outcome.Goal = c.model.Rows(), c.model.Spec().Goal
 	s.report(func(p *progress) {
 		*p = c.progress()
 		if w, ok := s.waiters[e.Request]; ok {

@@ -1,9 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -15,10 +18,12 @@ const sitesPatience = 2 * time.Second
 
 // A Site is one contribution to a federated model.
 type Site struct {
-	Name   string    `json:"site"`
-	Rows   int64     `json:"rows"`
-	Pushed time.Time `json:"pushed"`
-	File   string    `json:"file" doc:"Changes with each push"`
+	Name    string    `json:"site"`
+	Rows    int64     `json:"rows"`
+	Pushed  time.Time `json:"pushed"`
+	Learner string    `json:"learner"`
+	Target  string    `json:"target"`
+	File    string    `json:"file" doc:"Changes with each push"`
 }
 
 // Sites returns the sites that have pushed and not withdrawn, in order of name.
@@ -49,7 +54,7 @@ func (n *Node) Push(ctx context.Context, name, site string, file []byte) (Site, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
-	s := Site{Name: site, Rows: pushed.Rows(), Pushed: time.Now().UTC()}
+	s := Site{Name: site, Rows: pushed.Rows(), Pushed: time.Now().UTC(), Learner: pushed.Kind().Name, Target: pushed.Spec().Target}
 	if s.File, err = n.files.put(ctx, file); err != nil {
 		return Site{}, err
 	}
@@ -77,15 +82,16 @@ func (n *Node) federated(ctx context.Context, name string, like *accrete.Model) 
 func (m *Model) checkFits(ctx context.Context, site string, pushed *accrete.Model) error {
 	return retry(ctx, func() error {
 		sites, err := m.Sites(ctx)
-		sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Name == site || s.Rows == 0 })
+		sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Name == site })
 		if err != nil || len(sites) == 0 {
 			return err
 		}
-		other, err := m.node.getModel(ctx, sites[0].File)
+		oldest := slices.MinFunc(sites, func(a, b Site) int { return a.Pushed.Compare(b.Pushed) })
+		other, err := m.node.getModel(ctx, oldest.File)
 		if err != nil {
 			return err
 		}
-		merged, notes, err := mergeSafely([]*accrete.Model{other, pushed}, accrete.MergeOptions{Names: []string{sites[0].Name, site}})
+		merged, notes, err := mergeSafely([]*accrete.Model{other, pushed}, accrete.MergeOptions{Names: []string{oldest.Name, site}})
 		if err == nil && merged.Rows() < other.Rows()+pushed.Rows() {
 			return refuse(ErrConflict, "%s; push a model that has learned this site's own rows, and no others", strings.Join(notes, "; "))
 		}
@@ -123,10 +129,27 @@ func (m *Model) Withdraw(ctx context.Context, site string) error {
 	if !existed {
 		return refuse(ErrNotFound, "model %q has no site called %.150q; list its sites to see their names", m.def.Name, site)
 	}
-	if err := m.MergeNow(ctx); !errors.Is(err, ErrConflict) { // other sites may still be at odds
-		return err
+	return m.MergeNow(ctx)
+}
+
+// mergeSites leaves out each site that does not merge with those that pushed before
+// it, so that one site cannot stop the rest, and says why.
+func mergeSites(sites []mergeInput, kinds []accrete.Kind) (merged *accrete.Model, notes, faults []string) {
+	for len(sites) > 0 {
+		merged, notes, err := mergeAll(sites, kinds, false)
+		if err == nil {
+			return merged, notes, faults
+		}
+		byTime := slices.SortedStableFunc(slices.Values(sites), func(a, b mergeInput) int { return a.time.Compare(b.time) })
+		odd := byTime[sort.Search(len(byTime)-1, func(i int) bool {
+			_, _, failure := mergeAll(byTime[:i+1], kinds, false)
+			err = cmp.Or(failure, err)
+			return failure != nil
+		})]
+		faults = append(faults, fmt.Sprintf("site %q is left out: %v", odd.name, err))
+		sites = slices.DeleteFunc(sites, func(s mergeInput) bool { return s.name == odd.name })
 	}
-	return nil
+	return nil, nil, faults
 }
 
 // awaitMerge starts to merge any new pushes, and waits for that until ctx is done.

@@ -74,6 +74,7 @@ func (m *Model) report() Report {
 	}
 	for _, site := range store.sites.get(def.ID) {
 		r.Status.Sites, r.Rows = r.Status.Sites+1, r.Rows+site.Rows
+		r.Learner, r.Target = cmp.Or(site.Learner, r.Learner), site.Target
 	}
 	return r
 }
@@ -82,8 +83,8 @@ func (r *Report) addShards(ctx context.Context, m *Model, beatOf func(node strin
 	s, def := &r.Status, &m.def
 	s.Subject = rowsSubjects + token(cmp.Or(def.Follows, def.Name))
 	log, err := m.node.logOf(def).state(ctx)
-	if err != nil {
-		s.Error = "cannot reach the log: " + err.Error()
+	if err = cmp.Or(m.node.storageFault(), err); err != nil {
+		s.Error = "the log has failed: " + err.Error()
 	}
 	var scores []Scores
 	for i := range def.Shards {

@@ -45,10 +45,7 @@ func (s *Server) live(context.Context, *call, *struct{}) (*reply[health], error)
 }
 
 func (s *Server) ready(context.Context, *call, *struct{}) (*reply[health], error) {
-	if !s.node.Ready() {
-		return nil, newProblem(http.StatusServiceUnavailable, "this node cannot reach NATS; use another, or try again shortly")
-	}
-	return &reply[health]{health{"ready": true}}, nil
+	return &reply[health]{health{"ready": true}}, s.node.Health()
 }
 
 func (s *Server) modelReady(ctx context.Context, c *call, _ *Named) (*reply[health], error) {

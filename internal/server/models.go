@@ -3,12 +3,9 @@ package server
 import (
 	"context"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/report"
 )
@@ -25,6 +22,8 @@ func (s *Server) addModelRoutes() {
 		"List the models", "Rows counts what all shards or sites have learned, whether merged yet or not.")}, s.list)
 	handle(s, route{access: Write, limit: 1 << 20, Operation: operation("create", http.MethodPut, modelPath, tag,
 		"Create a model", "Answers 201, or 200 if the model exists with the same settings.\n\n"+describeKinds(s.config.Kinds))}, s.create)
+	responses := s.api.OpenAPI().Paths[modelPath].Put.Responses
+	responses["201"] = &huma.Response{Description: "Created", Content: responses["200"].Content}
 	handle(s, route{access: Read, place: whereServed, Operation: operation("inspect", http.MethodGet, modelPath, tag,
 		"Describe a model", "The object of accrete inspect --json, and how the model's learning stands.")}, s.inspect)
 	handle(s, route{access: Write, place: whereverKnown, Operation: operation("delete", http.MethodDelete, modelPath, tag,
@@ -37,61 +36,6 @@ func (s *Server) addModelRoutes() {
 	views := operation("views", http.MethodGet, modelPath+"/views", tag, "Get what the dashboard draws", "Its form may change in any release.")
 	views.Responses = answers("The views", content(&huma.Schema{Type: huma.TypeObject}, jsonType))
 	handle(s, route{access: Read, place: whereServed, Operation: views}, s.views)
-}
-
-// settings is the body that creates a model.
-type settings struct {
-	Learner string         `json:"learner,omitempty" doc:"By default forest with a target, and features without"`
-	Target  string         `json:"target,omitempty" doc:"The column to predict"`
-	Goal    accrete.Goal   `json:"goal,omitempty" doc:"classify, regress or count; inferred from the first labels by default"`
-	Params  accrete.Params `json:"params,omitempty" doc:"The learner's own settings"`
-
-	Shards   *int   `json:"shards,omitempty" minimum:"1" maximum:"64" doc:"How many parts learn the rows between them; 1 by default"`
-	ShardKey string `json:"shard_key,omitempty" doc:"Rows that agree in this column go to one shard; by default they are dealt evenly"`
-	Follows  string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
-
-	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
-	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's sequence"`
-	Ignore      []string `json:"ignore,omitempty"`
-	Categorical []string `json:"categorical,omitempty"`
-	Numeric     []string `json:"numeric,omitempty"`
-	Text        []string `json:"text,omitempty"`
-	Decimal     string   `json:"decimal,omitempty" doc:"point or comma"`
-	DateOrder   string   `json:"date_order,omitempty" doc:"dmy or mdy"`
-	Seed        uint64   `json:"seed,omitempty"`
-	MaxMemory   int64    `json:"max_memory,omitempty" doc:"The budget of each shard in bytes; 256 MiB by default"`
-	Batch       int      `json:"batch,omitempty" doc:"Rows per update"`
-	Delay       int      `json:"delay,omitempty" doc:"Each label becomes known this many rows late"`
-	Level       float64  `json:"level,omitempty" doc:"The share that intervals cover; 0.9 by default"`
-}
-
-func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
-	plan := cluster.Plan{Learner: b.Learner, Shards: 1, ShardKey: b.ShardKey, Follows: b.Follows, Spec: accrete.Spec{
-		Target: b.Target, Goal: b.Goal, Task: b.Task, Sequence: b.Sequence, Params: b.Params,
-		Ignore: b.Ignore, Categorical: b.Categorical, Numeric: b.Numeric, Text: b.Text, Decimal: b.Decimal, DateOrder: b.DateOrder,
-		Seed: b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Delay: b.Delay, Level: b.Level,
-	}}
-	if b.Shards != nil {
-		plan.Shards = *b.Shards
-	}
-	suits := func(k accrete.Kind) bool {
-		return slices.Contains(k.Goals, b.Goal) || b.Goal == "" && k.HasTarget() == (b.Target != "")
-	}
-	if plan.Learner == "" {
-		plan.Learner = kinds[max(0, slices.IndexFunc(kinds, suits))].Name
-	}
-	return plan
-}
-
-func describeKinds(kinds []accrete.Kind) string {
-	var text strings.Builder
-	for _, kind := range kinds {
-		text.WriteString("- `" + kind.Name + "`: " + kind.Doc + "\n")
-		for _, p := range kind.Params {
-			text.WriteString("  - `" + p.Name + "`: " + p.Describe() + "\n")
-		}
-	}
-	return text.String()
 }
 
 // A description is a model's inspection and its status.
@@ -110,21 +54,20 @@ func (s *Server) create(ctx context.Context, _ *call, in *struct {
 	Body settings
 },
 ) (*createdReply, error) {
-	if leader := in.Body.Follows; leader != "" && in.Body.Target == "" {
-		if m, err := s.node.Model(ctx, leader); err == nil && s.hasTarget(in.Body.Learner) {
-			in.Body.Target = m.Plan().Spec.Target
+	if in.Body.Follows != "" {
+		leader, err := s.node.Model(ctx, in.Body.Follows)
+		if err != nil {
+			return nil, err
 		}
+		spec := leader.Plan().Spec
+		spec.Goal = s.listings(ctx, leader)[0].Goal
+		in.Body.inherit(&spec, s.config.Kinds)
 	}
 	m, created, err := s.node.Create(ctx, in.Name, in.Body.plan(s.config.Kinds))
 	if err != nil {
 		return nil, err
 	}
 	return s.created(ctx, m, created), nil
-}
-
-// hasTarget is true too of a learner that is not named.
-func (s *Server) hasTarget(learner string) bool {
-	return !slices.ContainsFunc(s.config.Kinds, func(k accrete.Kind) bool { return k.Name == learner && !k.HasTarget() })
 }
 
 func (s *Server) created(ctx context.Context, m *cluster.Model, isNew bool) *createdReply {
@@ -161,8 +104,7 @@ func (s *Server) list(ctx context.Context, _ *call, _ *struct{}) (*reply[modelLi
 }
 
 func (s *Server) inspect(ctx context.Context, c *call, _ *Named) (*reply[description], error) {
-	_, _ = c.model.Latest(ctx) // if the sites do not merge, the status says why
-	model, err := c.model.Serving(ctx)
+	model, err := c.model.Latest(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
 )
@@ -65,6 +67,25 @@ func asProblem(err error) *problem {
 		}
 	}
 	return newProblem(http.StatusServiceUnavailable, "%v", err)
+}
+
+// restate gives huma's own errors our form, with their causes in the detail.
+func restate(_ huma.Context, _ string, v any) (any, error) {
+	model, ok := v.(*huma.ErrorModel)
+	if !ok {
+		return v, nil
+	}
+	causes := []string{model.Detail}
+	for _, e := range model.Errors[:min(len(model.Errors), 5)] {
+		causes = append(causes, fmt.Sprintf("%.200s: %s", e.Location, e.Message))
+	}
+	return newProblem(model.Status, "%s; see /openapi.json", strings.Join(causes, "; ")), nil
+}
+
+func describeProblems(api huma.API) {
+	schema := api.OpenAPI().Components.Schemas.Map()["ErrorModel"]
+	schema.Properties["error"] = &huma.Schema{Type: huma.TypeString, Description: "The detail again, for clients of the Open Inference Protocol."}
+	delete(schema.Properties, "errors")
 }
 
 func unprocessable(err error) error { return newProblem(http.StatusUnprocessableEntity, "%v", err) }

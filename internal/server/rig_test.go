@@ -124,8 +124,11 @@ func (c client) refuses(status int, line, body string, phrases ...string) {
 	c.Helper()
 	r, err := c.try(line, body)
 	must(c, err)
-	var problem struct{ Status int }
-	if json.Unmarshal(r.body, &problem) != nil || problem.Status != status || r.status != status || r.header.Get("Content-Type") != problemType {
+	var problem struct {
+		Status        int
+		Detail, Error string
+	}
+	if json.Unmarshal(r.body, &problem) != nil || problem.Status != status || problem.Detail != problem.Error || r.status != status || r.header.Get("Content-Type") != problemType {
 		c.Errorf("%s: got %d, %s, %.300s; want a problem with status %d", line, r.status, r.header.Get("Content-Type"), r.body, status)
 	}
 	for _, phrase := range phrases {

@@ -76,9 +76,10 @@ type Repeatable struct {
 }
 
 type learned struct {
-	Learned   int64 `json:"learned" doc:"The rows of this request"`
-	Rows      int64 `json:"rows" doc:"The rows that the served model has learned in all"`
-	Duplicate bool  `json:"duplicate" doc:"The key was seen before, and nothing was learned now; never set for a model of several shards"`
+	Learned   int64        `json:"learned" doc:"The rows of this request"`
+	Rows      int64        `json:"rows" doc:"The rows that the served model has learned in all"`
+	Duplicate bool         `json:"duplicate" doc:"The key was seen before, and nothing was learned now; never set for a model of several shards"`
+	Goal      accrete.Goal `json:"goal,omitempty" doc:"As given, or as inferred from the first labels"`
 	accrete.Findings
 	Notes []string `json:"notes,omitempty" doc:"What reading the rows had to guess"`
 }
@@ -93,7 +94,7 @@ func (s *Server) learn(ctx context.Context, c *call, in *struct {
 		return nil, err
 	}
 	outcome, found, err := c.model.Learn(ctx, rows)
-	return &reply[learned]{learned{outcome.Learned, outcome.Rows, outcome.Duplicate, found, rows.Notes}}, err
+	return &reply[learned]{learned{outcome.Learned, outcome.Rows, outcome.Duplicate, outcome.Goal, found, rows.Notes}}, err
 }
 
 // Identified is the part of a request that says where the rows' ids are.

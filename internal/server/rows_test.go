@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
@@ -109,7 +110,7 @@ func TestIdempotencyKeys(t *testing.T) {
 	r.ok("PUT m", fastModel)
 	r.with("Idempotency-Key", "a key, é").ok("POST m/learn", csvRows(1, 10))
 	keyed := r.restarted().with("Idempotency-Key", "a key, é") // by then the log is trimmed
-	want(t, "again", keyed.object("POST m/learn", csvRows(1, 10)), "map[dirty_cells:0 duplicate:true learned:10 rows:10]")
+	want(t, "again", keyed.object("POST m/learn", csvRows(1, 10)), "map[dirty_cells:0 duplicate:true goal:classify learned:10 rows:10]")
 	keyed.refuses(http.StatusUnprocessableEntity, "POST m/learn", csvRows(2, 10), "used before")
 	want(t, "rows", keyed.rowCount("m"), 10)
 }
@@ -239,6 +240,47 @@ func TestAFollowerIsCompared(t *testing.T) {
 	want(t, "the champion goes on", r.object("POST champion/learn", csvRows(3, 1))["rows"], 352)
 }
 
+func TestAFollowerReadsRowsAsItsLeaderDoes(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT leader", `{"target": "y", "ignore": ["leak", "b"], "categorical": ["zip"]}`)
+	r.ok("POST leader/learn", `{"a": 1, "y": 0.5}`)
+	r.ok("PUT gp", `{"follows": "leader", "learner": "gp", "numeric": ["b"]}`)
+	r.ok("PUT mixture", `{"follows": "leader", "learner": "mixture"}`)
+	gp, mixture := r.model("gp").Spec(), r.model("mixture").Spec()
+	want(t, "gp", []any{gp.Target, gp.Goal, gp.Ignore, gp.Numeric, gp.Categorical}, "[y regress [leak] [b] [zip]]")
+	want(t, "mixture", mixture.Ignore, "[leak b y]")
+}
+
+func TestRefusedLabelsLeaveTheirPredictions(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"target": "y", "delay": 100, "max_memory": 1048576}`)
+	for id := range 2 { // either row fits the budget for waiting rows, but not both together
+		row := fmt.Sprint(`{"id": `, id)
+		for i := range 100 {
+			row += fmt.Sprintf(`, "c%d-%d": 1`, id, i)
+		}
+		r.ok("POST m/predict", row+"}")
+	}
+	r.refuses(http.StatusUnprocessableEntity, "POST m/labels", "id,y\n0,p\n1,p\n2,p\n", "memory budget")
+	want(t, "counts", r.object("POST m/labels", "id,y\n0,p\n2,p\n"), "map[duplicate:false expired:0 learned:1 matched:1 repeated:0 replaced:0 reversed:0 unknown:1]")
+}
+
+func TestRequestsRaceWithDeletion(t *testing.T) {
+	r := newRig(t)
+	var group sync.WaitGroup
+	for line, body := range map[string]string{"PUT m": fastModel, "DELETE m": "", "POST m/learn": csvRows(1, 50), "POST m/predict": `{"id": 1, "a": 1}`} {
+		group.Go(func() {
+			for range 40 {
+				if got, err := r.try(line, body); err != nil || got.status > http.StatusConflict {
+					t.Errorf("%s: %v %s", line, err, got.body)
+				}
+				time.Sleep(5 * time.Millisecond)
+			}
+		})
+	}
+	group.Wait()
+}
+
 func TestSnapshotsAndUploads(t *testing.T) {
 	r := newRig(t)
 	first := fileOf(t, learnedAlone(t, csvRows(1, 100)))
@@ -268,6 +310,8 @@ func TestShardsCountEveryRowOnce(t *testing.T) {
 		want(t, "shards", r.object("POST m/merge", "").at("shards", 2, "rows"), min(50+100*i, 150))
 	}
 	want(t, "rows", r.rowCount("m"), 450)
+	r.with("Idempotency-Key", fmt.Sprint(len(same))).ok("POST m/learn", csvRows(5, 7))
+	want(t, "a reused key is a dead letter", r.object("POST m/merge", "")["dead_letters"], 1)
 	want(t, "pooled accuracy", r.object("GET m", "").number("metrics", "accuracy") > 0.8, true)
 	want(t, "prediction", r.object("POST m/predict", `{"id": 1, "a": 0.1, "b": 0.9}`).at("predictions", 0, "prediction"), "below")
 	want(t, "label", r.object("POST m/labels", `{"id": 1, "y": "below"}`)["matched"], 1)

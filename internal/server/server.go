@@ -76,6 +76,7 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addSiteRoutes()
 	s.addInferenceRoutes()
 	s.addMetricsRoute()
+	describeProblems(s.api)
 	dashboard := report.Dashboard()
 	s.mux.Handle("GET /{$}", dashboard)
 	s.mux.Handle("GET /assets/", dashboard)
@@ -88,7 +89,7 @@ func apiConfig(version string) huma.Config {
 	config := huma.DefaultConfig("accrete", cmp.Or(version, "unknown"))
 	config.Info.Description = "Models that keep learning. Errors are RFC 9457 problem documents, and a missing value is null."
 	config.DocsPath = "" // its page loads a script from the network
-	config.SchemasPath, config.CreateHooks = "", nil
+	config.SchemasPath, config.CreateHooks, config.Transformers = "", nil, []huma.Transformer{restate}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	return config
 }

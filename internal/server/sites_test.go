@@ -48,16 +48,21 @@ func TestSitesAreMergedAsOffline(t *testing.T) {
 	want(t, "rows with no sites", r.rowCount("all"), 0)
 }
 
-func TestSitesAtOddsAreReported(t *testing.T) {
+func TestASiteAtOddsIsLeftOut(t *testing.T) {
 	r := newRig(t)
 	r.ok("PUT all/sites/a", siteFile(t, 1))
-	for i, site := range []string{"b", "c"} {
-		forked, err := learnedAlone(t, csvRows(2, 64), csvRows(3+i, 64)).WithoutRows()
+	for i, site := range []string{"c", "b"} {
+		forked, err := learnedAlone(t, csvRows(2, 64), csvRows(3+i, 64+i)).WithoutRows()
 		must(t, err)
 		r.ok("PUT all/sites/"+site, fileOf(t, forked))
 	}
-	r.refuses(http.StatusConflict, "GET all/file", "", "history in common")
-	want(t, "status", strings.Contains(r.object("GET all", "")["error"].(string), `sites "b" and "c"`), true)
+	r.ok("PUT all/sites/d", siteFile(t, 9))
+	want(t, "rows without the later fork", r.model("all").Rows(), 328)
+	if reason := r.object("GET all", "")["error"].(string); !strings.HasPrefix(reason, `site "b" is left out: sites "c" and "b" have`) || strings.Contains(reason, "force") {
+		t.Errorf("the status says %q", reason)
+	}
+	r.ok("DELETE all/sites/d", "")
+	want(t, "rows after another withdraws", r.rowCount("all"), 228)
 	r.ok("DELETE all/sites/c", "")
-	want(t, "rows", r.model("all").Rows(), 228)
+	want(t, "rows and error once it fits", []any{r.rowCount("all"), r.object("GET all", "")["error"]}, "[229 <nil>]")
 }

@@ -1,0 +1,84 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cluster"
+)
+
+// settings is the body that creates a model.
+type settings struct {
+	Learner string         `json:"learner,omitempty" doc:"By default forest with a target, and features without"`
+	Target  string         `json:"target,omitempty" doc:"The column to predict"`
+	Goal    accrete.Goal   `json:"goal,omitempty" doc:"classify, regress or count; inferred from the first labels by default"`
+	Params  accrete.Params `json:"params,omitempty" doc:"The learner's own settings"`
+
+	Shards   *int   `json:"shards,omitempty" minimum:"1" maximum:"64" doc:"How many parts learn the rows between them; 1 by default"`
+	ShardKey string `json:"shard_key,omitempty" doc:"Rows that agree in this column go to one shard; by default they are dealt evenly"`
+	Follows  string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
+
+	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
+	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's sequence"`
+	Ignore      []string `json:"ignore,omitempty"`
+	Categorical []string `json:"categorical,omitempty"`
+	Numeric     []string `json:"numeric,omitempty"`
+	Text        []string `json:"text,omitempty"`
+	Decimal     string   `json:"decimal,omitempty" doc:"point or comma"`
+	DateOrder   string   `json:"date_order,omitempty" doc:"dmy or mdy"`
+	Seed        uint64   `json:"seed,omitempty"`
+	MaxMemory   int64    `json:"max_memory,omitempty" doc:"The budget of each shard in bytes; 256 MiB by default"`
+	Batch       int      `json:"batch,omitempty" doc:"Rows per update"`
+	Delay       int      `json:"delay,omitempty" doc:"Each label becomes known this many rows late"`
+	Level       float64  `json:"level,omitempty" doc:"The share that intervals cover; 0.9 by default"`
+}
+
+func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
+	plan := cluster.Plan{Learner: b.Learner, Shards: 1, ShardKey: b.ShardKey, Follows: b.Follows, Spec: accrete.Spec{
+		Target: b.Target, Goal: b.Goal, Task: b.Task, Sequence: b.Sequence, Params: b.Params,
+		Ignore: b.Ignore, Categorical: b.Categorical, Numeric: b.Numeric, Text: b.Text, Decimal: b.Decimal, DateOrder: b.DateOrder,
+		Seed: b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Delay: b.Delay, Level: b.Level,
+	}}
+	if b.Shards != nil {
+		plan.Shards = *b.Shards
+	}
+	suits := func(k accrete.Kind) bool {
+		return slices.Contains(k.Goals, b.Goal) || b.Goal == "" && k.HasTarget() == (b.Target != "")
+	}
+	if plan.Learner == "" {
+		plan.Learner = kinds[max(0, slices.IndexFunc(kinds, suits))].Name
+	}
+	return plan
+}
+
+// inherit has a follower read the rows as its leader does, where it does not say otherwise.
+func (b *settings) inherit(leader *accrete.Spec, kinds []accrete.Kind) {
+	kind := kinds[max(0, slices.IndexFunc(kinds, func(k accrete.Kind) bool { return k.Name == b.Learner }))]
+	ignored := leader.Ignore
+	if kind.HasTarget() {
+		b.Target = cmp.Or(b.Target, leader.Target)
+	}
+	if b.Target == leader.Target && slices.Contains(kind.Goals, leader.Goal) {
+		b.Goal = cmp.Or(b.Goal, leader.Goal)
+	} else if !kind.HasTarget() && leader.Target != "" {
+		ignored = append(slices.Clone(ignored), leader.Target)
+	}
+	own := slices.Concat([]string{b.Target, b.Task, b.Sequence}, b.Ignore, b.Categorical, b.Numeric, b.Text)
+	for list, names := range map[*[]string][]string{&b.Ignore: ignored, &b.Categorical: leader.Categorical, &b.Numeric: leader.Numeric, &b.Text: leader.Text} {
+		*list = append(*list, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(own, name) })...)
+	}
+	b.Decimal, b.DateOrder = cmp.Or(b.Decimal, leader.Decimal), cmp.Or(b.DateOrder, leader.DateOrder)
+}
+
+func describeKinds(kinds []accrete.Kind) string {
+	var text strings.Builder
+	for _, kind := range kinds {
+		text.WriteString("- `" + kind.Name + "`: " + kind.Doc + "\n")
+		for _, p := range kind.Params {
+			text.WriteString("  - `" + p.Name + "`: " + p.Describe() + "\n")
+		}
+	}
+	return text.String()
+}
