@@ -40,6 +40,8 @@ def test_settings_arrive() -> None:
 def test_labels_are_given_once(table: pd.DataFrame) -> None:
     with pytest.raises(ValueError, match="already"):
         Model(target="y").learn(table, table.y)
+    with pytest.raises(ValueError, match="a label for each row"):
+        Model("forest").learn(table, 1)
     with pytest.raises(ValueError, match="has no target"):
         Model().learn({"x": 1}, 1)
     with pytest.raises(ValueError, match='no column is named "target"'):

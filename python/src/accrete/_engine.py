@@ -80,7 +80,8 @@ class Engine:
         return rows
 
     def _target_column(self, y: Any, learning: bool) -> Column:
-        if isinstance(y, str) or len(getattr(y, "shape", [0])) != 1:
+        lone = isinstance(y, str) or not isinstance(y, Iterable)
+        if lone or len(getattr(y, "shape", [0])) != 1:
             raise ValueError("y must have one axis, with a label for each row")
         if not hasattr(y, "__len__"):
             y = list(y)

@@ -200,7 +200,7 @@ def _reword(text: str) -> str:
             return f"{found['flag'].replace('-', '_')}={value}"
         return "row " if found["line"] else found[0]
 
-    return _TERMS.sub(reword, text)
+    return _TERMS.sub(reword, text.replace("inspect --table", "Model.table"))
 
 
 def warn(text: str) -> None:

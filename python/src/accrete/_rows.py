@@ -138,7 +138,7 @@ def _from_array(data: Any, apart: str) -> tuple[Rows, Any]:
         )
     if array.ndim != 2:
         raise ValueError(
-            f"the rows are a {type(data).__name__} of shape {array.shape}; give a dict, "
+            f"the rows have the shape {array.shape}; give a dict, "
             "a list of dicts, a data frame, a path, or an array of rows by columns"
         )
     rows, kept = _from_columns(len(array), enumerate(array.T), apart)
