@@ -55,7 +55,7 @@ def accrete(*words: object, rows: object = "") -> str:
 
 def install(*packages: str) -> None:
     """Adds pinned packages that are too large to install for every suite."""
-    run(sys.executable, "-m", "pip", "install", "-c", ROOT / "bench/pins.txt", *packages)
+    run(sys.executable, "-m", "pip", "install", "--no-compile", "-c", ROOT / "bench/pins.txt", *packages)
 
 
 def go_tests(package: str, *flags: str) -> Path:

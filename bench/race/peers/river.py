@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from river import compose, dummy, ensemble, forest, preprocessing, tree
+from river import dummy, ensemble, forest, preprocessing, tree
 
 from bench.race.case import Case, Step
 from bench.race.results import Result
@@ -16,10 +16,7 @@ def classifier(method: str, case: Case) -> Any:
     return {
         "arf": forest.ARFClassifier(nominal_attributes=nominal, seed=case.seed),
         "srp": ensemble.SRPClassifier(member, seed=case.seed),
-        "mondrian": compose.Pipeline(
-            preprocessing.MinMaxScaler(),
-            forest.AMFClassifier(dirichlet=1 / len(case.classes), seed=case.seed),
-        ),
+        "mondrian": forest.AMFClassifier(dirichlet=1 / len(case.classes), seed=case.seed),
         "tree": tree.HoeffdingTreeClassifier(nominal_attributes=nominal),
         "repeat": dummy.NoChangeClassifier(),
     }[method]
@@ -27,31 +24,38 @@ def classifier(method: str, case: Case) -> Any:
 
 def regressor(method: str, case: Case) -> Any:
     """The Hoeffding trees have linear models in their leaves, which need scaled inputs."""
-    scaler = preprocessing.MinMaxScaler if method == "mondrian" else preprocessing.StandardScaler
     learner = {
         "arf": forest.ARFRegressor(seed=case.seed),
         "srp": ensemble.SRPRegressor(seed=case.seed),
         "mondrian": forest.AMFRegressor(seed=case.seed),
         "tree": tree.HoeffdingTreeRegressor(),
     }[method]
-    return compose.Pipeline(scaler(), learner)
+    return learner if method == "mondrian" else preprocessing.StandardScaler() | learner
 
 
-def inputs(case: Case, row: list[str], one_hot: bool) -> dict[str, float | str]:
-    x: dict[str, float | str] = {}
-    for name, cell in zip(case.table.header[:-1], row, strict=False):
-        if name not in case.levels:
-            x[name] = float(cell)
-        elif one_hot:
-            x |= {f"{name}={level}": float(cell == level) for level in case.levels[name]}
-        else:
-            x[name] = cell
-    return x
+def plain(case: Case) -> list[dict[str, Any]]:
+    names = case.table.header[:-1]
+    pairs = (zip(names, row, strict=False) for row in case.table.rows)
+    return [{n: cell if n in case.levels else float(cell) for n, cell in row} for row in pairs]
+
+
+def in_unit_cube(case: Case) -> list[dict[str, Any]]:
+    """The Mondrian forest is given the true ranges: River's online scaler can ruin it."""
+    xs = plain(case)
+    for name in case.table.header[:-1]:
+        values = [x.pop(name) for x in xs]
+        low, high = min(values), max(values)
+        for x, value in zip(xs, values, strict=True):
+            if name in case.levels:
+                x |= {f"{name}={level}": float(value == level) for level in case.levels[name]}
+            else:
+                x[name] = (value - low) / (high - low or 1)
+    return xs
 
 
 def enter(method: str, case: Case) -> Result:
     model = classifier(method, case) if case.classes else regressor(method, case)
-    xs = [inputs(case, row, one_hot=method == "mondrian") for row in case.table.rows]
+    xs = in_unit_cube(case) if method == "mondrian" else plain(case)
     ys = [label if case.classes else float(label) for label in case.table.labels()]
     guesses = []
 
