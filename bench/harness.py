@@ -54,8 +54,17 @@ def accrete(*words: object, rows: object = "") -> str:
 
 
 def install(*packages: str) -> None:
-    """Adds pinned packages that are too large to install for every suite."""
-    run(sys.executable, "-m", "pip", "install", "--no-compile", "-c", ROOT / "bench/pins.txt", *packages)
+    """Adds pinned packages that only one suite needs."""
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-compile",
+        "-c",
+        ROOT / "bench/pins.txt",
+        *packages,
+    )
 
 
 def go_tests(package: str, *flags: str) -> Path:
