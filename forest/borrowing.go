@@ -107,7 +107,7 @@ func (b *builder) trace(guide *tree, items []item) {
 func (b *builder) follow(from int32, items []item) (n node, middle int) {
 	guide, t := b.guide, b.tree
 	for n = guide.nodes[from]; n.kind != leafNode; n = guide.nodes[from] {
-		if middle = guide.partition(&n, items, nil); middle > 0 && middle < len(items) {
+		if middle = b.partition(guide, &n, items, nil); middle > 0 && middle < len(items) {
 			break
 		}
 		from = n.left + bit(middle == 0)

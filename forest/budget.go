@@ -174,6 +174,7 @@ func (t *task) shrink() {
 
 // shrink drops unwanted trees, and rebuilds the rest if their source has been trimmed.
 func (c *cohort) shrink(w *workshop, from source, trimmed bool) {
+	c.endRound(w)
 	c.trees = slices.Delete(c.trees, 0, max(0, len(c.trees)-w.wanted(c)))
 	if trimmed {
 		c.rebuildAll(w, from)

@@ -32,14 +32,15 @@ type builder struct {
 	cellOf    []int32 // by position in the source
 	spareLeaf int32   // one that deepening has freed, or none
 
-	sample     sample
-	best, next candidate
-	histogram  histogram
-	categories categoryMeans
-	tried      []uint32 // by feature: the last visit that drew it
-	visit      uint32
-	shuffled   []item
-	recording  bool
+	sample         sample
+	best, next     candidate
+	histogram      histogram
+	categories     categoryMeans
+	tried          []uint32 // by feature: the last visit that drew it
+	visit          uint32
+	shuffled       []item
+	rights, strays []int32
+	recording      bool
 
 	loose       []item // the node's unlabelled rows
 	looseValues []float32
@@ -57,7 +58,7 @@ type branch struct {
 // build grows an empty tree from items, which come oldest first, each with its
 // position as its link, and from any unlabelled rows.
 func (b *builder) build(items, loose []item) {
-	b.cellRows = max(leastCellRows, int(0.7*math.Sqrt(float64(len(items)))))
+	b.cellRows = cellRows(len(items))
 	b.cellOf, b.spareLeaf = sized(b.cellOf, len(items)), none
 	b.shuffled = append(b.shuffled[:0], items...)
 	b.grow(&branch{items: b.shuffled, loose: loose, cell: none})
@@ -65,6 +66,8 @@ func (b *builder) build(items, loose []item) {
 		b.tree.countInCell(b.cellOf[i], &items[i])
 	}
 }
+
+func cellRows(treeRows int) int { return max(leastCellRows, int(0.7*math.Sqrt(float64(treeRows)))) }
 
 // grow makes a branch's subtree, reordering its rows.
 func (b *builder) grow(br *branch) {
@@ -92,57 +95,18 @@ func (b *builder) split(br *branch) bool {
 		n, middle = b.follow(br.guide, br.items)
 	case b.chooseSplit(br.items, br.loose):
 		n = b.commit(&b.best)
-		middle = t.partition(&n, br.items, b.best.values)
+		middle = b.partition(t, &n, br.items, b.best.values)
 	}
 	if n.kind == leafNode {
 		return false
 	}
-	guide, loose := n.left, t.partition(&n, br.loose, nil)
+	guide, loose := n.left, b.partition(t, &n, br.loose, nil)
 	n.depth, n.left = depth, int32(len(t.nodes))
 	t.nodes[br.node] = n
 	t.nodes = append(t.nodes, node{depth: depth + 1}, node{depth: depth + 1})
 	b.grow(&branch{n.left, br.items[:middle], br.loose[:loose], br.cell, br.items, guide})
 	b.grow(&branch{n.left + 1, br.items[middle:], br.loose[loose:], br.cell, br.items, guide + 1})
 	return true
-}
-
-// partition moves the rows that go left to the front, and returns their number.
-// The values of a sample at the node may be known already.
-func (t *tree) partition(n *node, items []item, known []float32) int {
-	var (
-		rights [sampleRows]int32
-		left   int
-	)
-	// The sides are found for many rows before any is moved, so that reading them overlaps.
-	for from := 0; from < len(items); from, known = from+len(rights), nil {
-		part := items[from:min(from+len(rights), len(items))]
-		t.sides(n, part, known, rights[:len(part)])
-		for i := range part {
-			// Swapping either way is quicker than guessing wrong half the time.
-			part[i], items[left] = items[left], part[i]
-			left += int(1 - rights[i])
-		}
-	}
-	return left
-}
-
-// sides sets rights to 1 for the rows that go right, and 0 for the others.
-func (t *tree) sides(n *node, items []item, known []float32, rights []int32) {
-	if n.kind == axisNode {
-		feature, threshold, missingRight := n.index, n.threshold, bit(n.missingRight)
-		for i := range rights {
-			v := items[i].x[feature]
-			rights[i] = bit(v > threshold) | bit(missing(v))&missingRight
-		}
-		return
-	}
-	for i := range rights {
-		if i < len(known) && !missing(known[i]) {
-			rights[i] = bit(known[i] > n.threshold)
-		} else {
-			rights[i] = bit(t.goesRight(n, items[i].x))
-		}
-	}
 }
 
 // startCell adds a cell for items. One too small to trust starts with a sample
@@ -181,6 +145,6 @@ func (b *builder) makeLeaf(at int32, items []item, cell int32) {
 
 // deepen splits a leaf by the given rows, and reports whether it could.
 func (b *builder) deepen(at int32, items []item) bool {
-	b.spareLeaf = b.tree.nodes[at].index
+	b.spareLeaf, b.cellRows = b.tree.nodes[at].index, cellRows(len(b.tree.links))
 	return b.split(&branch{node: at, items: items, cell: b.tree.leafAt(at).cell})
 }

@@ -8,38 +8,33 @@ type cohort struct {
 	credit  float64 // towards the next rebuild
 	record  record
 	rebuild rebuild
+	backlog backlog
 
-	odds odds    // derived from record
-	ends []int32 // by tree: where the row being learned fell
+	odds     odds    // derived from record
+	ends     []int32 // by tree: where the row being learned fell
+	forecast forecast
 }
 
 // learn teaches every tree a stored row, which fell at c.ends.
 func (c *cohort) learn(w *workshop, at int32) {
-	e := w.example(at)
-	for i, t := range c.trees {
-		c.teach(w, t, c.ends[i], at, &e)
-	}
-	c.deepen(w)
-	if c.rebuild.underWay {
-		c.rebuild.held = append(c.rebuild.held, at)
-		w.store.retain(at)
-	}
-}
-
-// teach counts a row in one tree, and notes if its leaf is due to be deepened.
-func (c *cohort) teach(w *workshop, t *tree, node, at int32, e *example) {
-	it := t.item(e, none)
-	if c.deepens {
-		it.link, t.links = int32(len(t.links)), append(t.links, link{slot: at, stamp: w.store.slots[at].stamp})
-	}
-	l := t.leafAt(node)
-	own := t.count(l, &it)
-	t.countInCell(l.cell, &it)
-	if !c.deepens || l.rows < l.retry {
+	if c.large() {
+		c.postpone(w, at)
 		return
 	}
-	if w.numeric && l.rows >= 2*leastNumericRows || !w.numeric && 2*own <= l.weight {
-		w.due = append(w.due, dueLeaf{tree: t, node: node, next: l.chain})
+	row, h := w.pupil(at), &w.crew.own
+	h.rng = w.rng.fork()
+	for i, t := range c.trees {
+		c.teach(w, h, t, c.ends[i], &row)
+	}
+	c.deepen(w, h)
+	c.hold(w, at)
+}
+
+// hold keeps rows that the trees have learned for the one under way.
+func (c *cohort) hold(w *workshop, slots ...int32) {
+	for i := 0; i < len(slots) && c.rebuild.underWay; i++ {
+		c.rebuild.held = append(c.rebuild.held, slots[i])
+		w.store.retain(slots[i])
 	}
 }
 
@@ -62,7 +57,7 @@ func (c *cohort) deriveOdds(w *workshop) {
 // rest finishes any rebuild and frees the memory for more.
 func (c *cohort) rest(w *workshop) {
 	c.finishRebuild(w)
-	c.rebuild = rebuild{}
+	c.rebuild, c.backlog = rebuild{}, backlog{}
 }
 
 func (c *cohort) size() int64 {

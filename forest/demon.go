@@ -1,6 +1,10 @@
 package forest
 
-import "math"
+import (
+	"math"
+
+	"example.com/accrete/internal/linalg"
+)
 
 // A pace is how quickly a blend forgets an expert's losses, and how keenly it
 // follows the leader.
@@ -178,15 +182,13 @@ func (d *demon) newtonStep() {
 	const mostDoubt = 0.05
 	n := len(d.weights)
 	d.step = sized(d.step, n)
-	for i := range d.step {
-		d.step[i] = dot(d.gradient, d.doubts[i*n:][:n])
-	}
+	linalg.MulVec(d.step, 1, linalg.Matrix{Rows: n, Cols: n, Stride: n, Data: d.doubts}, linalg.Plain, d.gradient, 0)
 	damping := 1 / (1 + max(dot(d.gradient, d.step), 0))
 	addScaled(d.weights, damping, d.step)
 	scale(d.step, math.Sqrt(damping)) // so that the update is exactly symmetric
 	for i, v := range d.step {
 		row := d.doubts[i*n:][:n]
-		if addScaled(row, -v, d.step); row[i] < mostDoubt {
+		if linalg.Axpy(row, -v, d.step); row[i] < mostDoubt {
 			row[i] += d.temper.drift
 		}
 	}

@@ -107,6 +107,7 @@ func (p *plan) code(c *codec.Coder, leastTrees int) {
 	c.Finite(&p.patience)
 	c.Check(p.trees == 0 || p.patience >= 0.1, "patience")
 	c.Bool(&p.deepens)
+	c.Index(&p.largeRows, 0, manyRows)
 	c.Index(&p.extra, 0, 1024)
 }
 

@@ -18,6 +18,7 @@ func (t *task) code(c *codec.Coder) {
 	t.reservoir.code(c, t.store, t.outputs)
 	t.unlabelled.code(c, t.store, 1)
 	c.Count(&t.drought)
+	c.Index(&t.surprises, 0, alarm+1)
 	for i := range t.windows {
 		t.windows[i].code(c, w)
 	}

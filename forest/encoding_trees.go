@@ -110,6 +110,8 @@ func (co *cohort) code(c *codec.Coder, w *workshop) {
 	if c.Decoded() {
 		co.deriveOdds(w)
 	}
+	w.store.codeRefs(c, &co.backlog.slots, w.outputs)
+	c.Check(len(co.backlog.slots) == 0 || co.large(), "backlog")
 	r := &co.rebuild
 	if c.Bool(&r.underWay); !r.underWay {
 		return

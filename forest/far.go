@@ -70,6 +70,7 @@ func (t *task) pollFar(p *poll, from panel) {
 const (
 	longestProbe  = 1024 // rows
 	probeScorings = 128  // rows on which each probe is scored
+	practisedRows = 8192 // under one concept, after which half as many will do
 
 	stableRows = 1000 // for which a setting must have held, for its end to be news
 	matureRows = 2048
@@ -100,9 +101,9 @@ func (t *task) renewProbe() {
 }
 
 func (t *task) takeProbe() {
-	p, frozen := &t.probe, t.panel()
-	frozen.lifetime, frozen.setting = p.lifetime.copyOf(frozen.lifetime), p.setting.copyOf(frozen.setting)
-	frozen.window, frozen.borrowed = p.window.copyOf(frozen.window), p.borrowed.copyOf(frozen.borrowed)
+	p, frozen, w := &t.probe, t.panel(), &t.workshop
+	frozen.lifetime, frozen.setting = p.lifetime.copyOf(frozen.lifetime, w), p.setting.copyOf(frozen.setting, w)
+	frozen.window, frozen.borrowed = p.window.copyOf(frozen.window, w), p.borrowed.copyOf(frozen.borrowed, w)
 	frozen.linear = p.linear.copyOf(frozen.linear)
 	p.panel = frozen
 	const shortest = 32 // once the stream is under way
@@ -111,7 +112,11 @@ func (t *task) takeProbe() {
 
 // reviewProbe scores the probe on a labelled row, if its turn has come.
 func (t *task) reviewProbe(p *poll, j judge) {
-	if len(t.probe.lifetime) == 0 || t.probe.age%((t.probe.life+probeScorings-1)/probeScorings) != 0 {
+	scorings := int64(probeScorings)
+	if t.probe.settled > practisedRows {
+		scorings /= 2
+	}
+	if len(t.probe.lifetime) == 0 || t.probe.age%((t.probe.life+scorings-1)/scorings) != 0 {
 		return
 	}
 	t.pollFar(p, t.probe.panel)

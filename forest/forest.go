@@ -28,6 +28,10 @@ type forest struct {
 	row, side  poll
 	raw        []float32
 	otherTasks []*task
+	crew       crew
+	course     course
+	copying    copying
+	outlook    outlook
 }
 
 // options are the settings that a forest is made or decoded with.
@@ -106,6 +110,10 @@ func (f *forest) prepare(b *accrete.Batch, i int) *task {
 	f.row.x = append(f.row.x[:0], f.raw...)
 	t.watch.align(f.row.x)
 	if t.ready() {
+		// The coming rows must be for this task, and aligned as this one is.
+		if len(b.Schema().Tasks()) == 0 && !f.adapt {
+			t.lookAhead(b, i)
+		}
 		t.poll(&f.row, true)
 	}
 	return t

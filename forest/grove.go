@@ -76,23 +76,31 @@ func (g grove) disagreement(ends []int32, mean float64) float64 {
 }
 
 // copyOf returns a copy of from that can vote but not learn, in the memory of g.
-func (g grove) copyOf(from grove) grove {
+func (g grove) copyOf(from grove, w *workshop) grove {
 	g = widened(g, len(from))[:len(from)]
-	for i, t := range from {
-		if g[i] == nil {
-			g[i] = new(tree)
-		}
-		c := g[i]
-		*c = tree{
-			nodes: append(c.nodes[:0], t.nodes...), terms: append(c.terms[:0], t.terms...), sets: append(c.sets[:0], t.sets...),
-			leaves: append(c.leaves[:0], t.leaves...), extras: append(c.extras[:0], t.extras...), cells: append(c.cells[:0], t.cells...),
-			outputs: t.outputs, origin: t.origin,
-		}
-		for j := range c.leaves {
-			c.leaves[j].chain = none
-		}
-	}
+	const bytesPerVisit = 4096
+	w.copying = copying{from, g}
+	w.crew.run(&w.copying, len(g), int(from.size()/bytesPerVisit))
+	w.copying = copying{}
 	return g
+}
+
+// copying is the job of copyOf. Each tree is a part.
+type copying struct{ from, to grove }
+
+func (job *copying) do(_ *hand, part int) {
+	if job.to[part] == nil {
+		job.to[part] = new(tree)
+	}
+	t, c := job.from[part], job.to[part]
+	*c = tree{
+		nodes: append(c.nodes[:0], t.nodes...), terms: append(c.terms[:0], t.terms...), sets: append(c.sets[:0], t.sets...),
+		leaves: append(c.leaves[:0], t.leaves...), extras: append(c.extras[:0], t.extras...), cells: append(c.cells[:0], t.cells...),
+		outputs: t.outputs, origin: t.origin,
+	}
+	for j := range c.leaves {
+		c.leaves[j].chain = none
+	}
 }
 
 func (g grove) size() int64 {

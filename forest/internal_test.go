@@ -20,9 +20,16 @@ type exposed struct {
 
 func expose(t *testing.T, spec accrete.Spec) *exposed {
 	t.Helper()
+	return exposeWith(t, spec, func(*forest) {})
+}
+
+// exposeWith lets a test change the new forest.
+func exposeWith(t *testing.T, spec accrete.Spec, change func(*forest)) *exposed {
+	t.Helper()
 	e, kind := &exposed{t: t}, Kind()
 	kind.New = func(config accrete.Config) (learner accrete.Learner, err error) {
 		e.forest, err = newForest(config)
+		change(e.forest)
 		return e.forest, err
 	}
 	var err error

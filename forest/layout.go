@@ -16,6 +16,9 @@ type plan struct {
 	patience float64 // ρ: every tree is rebuilt once in this many times its rows
 	deepens  bool
 
+	// Trees that deepen learn in rounds once they have this many rows, unless it is 0.
+	largeRows int
+
 	// Trees from few rows vary most and cost least, so a cohort may start with extra
 	// ones, which it sheds by the time it has learned youthRows.
 	extra int
@@ -33,11 +36,11 @@ func defaultLayout() layout {
 		recent: 4096, shiftRows: 2048,
 		windows: []plan{
 			{trees: 6, rows: 64, patience: 2},
-			{trees: 6, rows: 256, patience: 2},
+			{trees: 6, rows: 256, patience: 2, deepens: true},
 			{trees: 6, rows: 1024, patience: 2},
 		},
-		lifetime: plan{trees: 24, rows: 16384, patience: 2, deepens: true, extra: 56},
-		setting:  plan{trees: 8, rows: 8192, patience: 1.5, deepens: true},
+		lifetime: plan{trees: 24, rows: 16384, patience: 2, deepens: true, largeRows: 4096, extra: 56},
+		setting:  plan{trees: 8, rows: 8192, patience: 1.5, deepens: true, largeRows: 4096},
 	}
 }
 

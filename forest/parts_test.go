@@ -18,12 +18,9 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 	}
 }
 
-func TestQuickLogAndExp(t *testing.T) {
+func TestQuickLog(t *testing.T) {
 	for v := 1.0; v < 1e6; v *= 1.013 {
 		near(t, "quickLog", quickLog(v), math.Log(v), 2e-5)
-	}
-	for v := 0.0; v > -60; v -= 0.037 {
-		near(t, "quickExp over exp", quickExp(v)/math.Exp(v), 1, 1e-5)
 	}
 }
 

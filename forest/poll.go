@@ -24,6 +24,7 @@ type poll struct {
 	spread  float64 // the error to expect on a numeric target, up to a factor
 
 	tour          tour
+	voters        []voter
 	spare         ballot
 	answer, hedge []float64
 	present       []bool
@@ -37,23 +38,7 @@ const residualShare = 0.3
 // also notes where the row fell.
 func (t *task) poll(p *poll, learning bool) {
 	p.votes.resize(t.near.ballotRows(), t.outputs)
-	t.setOut(p)
-	vote := func(c *cohort, row int) []int32 {
-		ends := p.tour.vote(c.trees, p.votes.rows(row, cohortVotes))
-		if learning {
-			c.ends = append(c.ends[:0], ends...)
-		}
-		return ends
-	}
-	for i := range t.windows {
-		vote(&t.windows[i], i*cohortVotes)
-	}
-	if ends := vote(&t.lifetime, t.row(lifetimeRows)); t.numeric {
-		p.spread = t.lifetime.trees.disagreement(ends, p.votes.row(t.row(lifetimeRows) + leafVote)[0]) + residualShare*t.near.sd()
-	}
-	if active := t.settings.active; active != nil {
-		vote(&active.cohort, t.row(activeRows))
-	}
+	t.pollTrees(p, learning)
 	t.pollSettings(p)
 	pooled := p.votes.row(t.row(pooledRow))
 	p.own = append(p.own[:0], pooled...)
@@ -65,19 +50,40 @@ func (t *task) poll(p *poll, learning bool) {
 	t.near.stack(p.votes, t.numeric, &p.terms)
 }
 
-// setOut sends p.x down every tree that votes on the next horizon.
-func (t *task) setOut(p *poll) {
-	for i := range t.windows {
-		p.tour.add(t.windows[i].trees)
-	}
-	p.tour.add(t.lifetime.trees)
-	if active := t.settings.active; active != nil {
-		p.tour.add(active.trees)
-	}
-	for _, d := range t.settings.dormant {
-		p.tour.add(d.trees.newest(dormantVoters))
+// pollTrees has each cohort vote, unless it has done so in advance.
+func (t *task) pollTrees(p *poll, learning bool) {
+	p.dormant.resize(cohortVotes*len(t.settings.dormant), t.outputs)
+	p.voters = t.voters(p.voters)
+	foreseen := func(v voter) bool { return learning && v.forecast.covers(t.rowsSeen, t.outputs) }
+	for _, v := range p.voters {
+		if !foreseen(v) {
+			p.tour.add(v.voting)
+		}
 	}
 	p.tour.descend(p.x)
+	awake := len(p.voters) - len(t.settings.dormant)
+	for i, v := range p.voters {
+		from := p.votes
+		if i >= awake {
+			from, i = p.dormant, i-awake
+		}
+		out := from.rows(i*cohortVotes, cohortVotes)
+		var ends []int32
+		if foreseen(v) {
+			var votes ballot
+			votes, ends = v.forecast.at(int(t.rowsSeen - v.forecast.from))
+			copy(out.cells, votes.cells)
+		} else {
+			ends = p.tour.vote(v.voting, out)
+		}
+		if learning {
+			v.ends = append(v.ends[:0], ends...)
+		}
+		if v.cohort == &t.lifetime && t.numeric {
+			p.spread = v.trees.disagreement(ends, out.row(leafVote)[0]) + residualShare*t.near.sd()
+		}
+	}
+	clear(p.voters)
 }
 
 func (t *task) pollSettings(p *poll) {
@@ -88,10 +94,6 @@ func (t *task) pollSettings(p *poll) {
 	}
 	mix(p.votes.row(t.row(pooledRow)), lifetime.row(leafVote), active.row(leafVote), t.settingShare())
 
-	p.dormant.resize(cohortVotes*len(s.dormant), t.outputs)
-	for i, d := range s.dormant {
-		p.tour.vote(d.trees.newest(dormantVoters), p.dormant.rows(i*cohortVotes, cohortVotes))
-	}
 	if leader := s.leader(); leader >= 0 {
 		votes := p.dormant.rows(leader*cohortVotes, cohortVotes)
 		mix(p.votes.row(t.row(dormantRow)), votes.row(leafVote), votes.row(cellVote), 0.5)

@@ -11,8 +11,22 @@ const (
 	noProjections
 )
 
+// obliqueTerms returns the rows that a node needs for a projection to be tried, and
+// what its gain is multiplied by.
+//
+// Unless there are more than two classes, it is fitted to the very target that scores
+// it, and often wins by chance. As it is also several times as slow to test as a
+// column, it is then kept above the cells, and must win clearly.
+func (b *builder) obliqueTerms() (least int, handicap float32) {
+	const leastRows = 16
+	if b.sample.classes > 2 {
+		return leastRows, 0.95
+	}
+	return max(leastRows, b.cellRows), 0.8
+}
+
 // tryProjection scores one weighted sum of a few numeric features.
-func (b *builder) tryProjection() {
+func (b *builder) tryProjection(handicap float32) {
 	c := &b.next
 	c.kind, c.shape, c.terms = projectionNode, b.odds.density(b.rng), c.terms[:0]
 	b.sample.refocus(b.rng)
@@ -26,7 +40,7 @@ func (b *builder) tryProjection() {
 		}
 	}
 	if len(c.terms) >= 2 {
-		b.considerProjection(obliqueHandicap)
+		b.considerProjection(handicap)
 	}
 }
 

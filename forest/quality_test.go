@@ -84,7 +84,7 @@ func TestQualityWithFewLabels(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			slow(t)
 			train, test := holdOut(public(t, name), rows)
-			atLeast(t, "points gained", gain(t, 3, unlabel(train, func(row int) bool { return row%20 == 0 }), test, "unlabelled", false, true), -0.5)
+			atLeast(t, "points gained", gain(t, 6, unlabel(train, func(row int) bool { return row%20 == 0 }), test, "unlabelled", false, true), -0.5)
 		})
 	}
 }

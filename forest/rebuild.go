@@ -21,8 +21,12 @@ type rebuild struct {
 	run     func()
 }
 
-// leastBackgroundRows is the smallest source worth a goroutine.
-const leastBackgroundRows = 512
+const (
+	leastBackgroundRows = 256 // the smallest source worth a goroutine
+
+	// A tree in the background joins its cohort after one row for this many of its source.
+	rowsBuiltPerRow = 12
+)
 
 // A source is the rows that a cohort's next tree would be built from.
 type source struct {
@@ -36,32 +40,39 @@ func (c *cohort) earn(w *workshop, from source, worth float64) {
 	if len(from.slots) == 0 {
 		return
 	}
-	rows := float64(len(from.slots))
-	patience := c.patience
-	if c.deepens {
-		// A small source is cheap to rebuild from, and its trees age quickly.
-		patience *= clamp(rows/8192, 0.5, 1)
+	r := &c.rebuild
+	c.credit += min(1, worth*float64(w.wanted(c))/c.turnover(from))
+	if r.underWay && (c.credit >= 1 || len(r.held)+len(c.backlog.slots)-r.built >= r.built/rowsBuiltPerRow) {
+		w.batch.Aside(r.done.Wait)
+		c.finishRebuild(w)
 	}
-	if c.credit += min(1, worth*float64(w.wanted(c))/(patience*rows)); c.credit < 1 {
+	if c.credit < 1 {
 		return
 	}
 	c.credit--
-	if c.rebuild.underWay {
-		w.batch.Aside(c.rebuild.done.Wait)
-	}
-	c.finishRebuild(w)
+	c.endRound(w)
 	c.startRebuild(w, from)
 	if len(from.slots) < leastBackgroundRows || len(c.trees) < min(c.plan.trees, w.wanted(c)) {
 		c.rebuild.build()
 		c.finishRebuild(w)
 		return
 	}
-	r := &c.rebuild
 	if r.run == nil {
 		r.run = func() { defer r.done.Done(); r.build() } // kept, so that starting allocates nothing
 	}
 	r.done.Add(1)
 	go r.run()
+}
+
+// turnover returns the rows in which every tree is rebuilt.
+func (p *plan) turnover(from source) float64 {
+	rows := float64(len(from.slots))
+	if from.reservoir == nil {
+		return p.patience * rows
+	}
+	// A small sample is cheap to rebuild from, and its trees age quickly. One of a much
+	// longer stream changes slowly.
+	return p.patience * rows * clamp(rows/8192, 0.5, 1) * clamp(float64(from.reservoir.offered)/rows, 1, 2)
 }
 
 // rebuildAll replaces every tree at once.
@@ -112,6 +123,7 @@ func (r *rebuild) build() { r.builder.build(r.items, r.loose) }
 // finishRebuild waits for any tree under way, teaches it the rows that it missed,
 // and puts it in place of the oldest.
 func (c *cohort) finishRebuild(w *workshop) {
+	c.endRound(w)
 	r := &c.rebuild
 	if !r.underWay {
 		return
@@ -120,17 +132,14 @@ func (c *cohort) finishRebuild(w *workshop) {
 	r.underWay = false
 	c.record.absorb(&r.record)
 	c.setOdds(w)
-	fresh := r.tree
-	for _, at := range r.held[r.built:] {
-		e := w.example(at)
-		c.teach(w, fresh, fresh.route(e.x), at, &e)
-		c.deepen(w)
+	c.trees = append(c.trees, r.tree)
+	for missed := r.held[r.built:]; len(missed) > 0; missed = missed[min(len(missed), roundRows):] {
+		c.course(w, c.trees.newest(1), missed[:min(len(missed), roundRows)], nil).do(&w.crew.own, 0)
 	}
 	w.store.releaseAll(r.held)
 	r.held, r.built, r.tree = r.held[:0], 0, nil
-	for len(c.trees) >= w.wanted(c) {
+	for len(c.trees) > w.wanted(c) {
 		r.tree = c.trees[0]
 		c.trees = c.trees[:copy(c.trees, c.trees[1:])]
 	}
-	c.trees = append(c.trees, fresh)
 }

@@ -13,13 +13,8 @@ type candidate struct {
 	cut     cut
 }
 
-const (
-	leastObliqueRows = 16
-	obliqueHandicap  = 0.95
-
-	// leastRecordedRows keeps the chance wins of small nodes out of the posteriors.
-	leastRecordedRows = 32
-)
+// leastRecordedRows keeps the chance wins of small nodes out of the posteriors.
+const leastRecordedRows = 32
 
 // chooseSplit leaves the best of a few random candidates in b.best, and reports
 // whether there is any reason and any way to split.
@@ -31,8 +26,8 @@ func (b *builder) chooseSplit(items, loose []item) bool {
 	b.recording = b.record != nil && len(items) >= leastRecordedRows
 	b.histogram.toss = float32(b.rng.share())
 	b.tryFeatures()
-	if b.oblique != noProjections && len(items) >= leastObliqueRows {
-		b.tryProjection()
+	if least, handicap := b.obliqueTerms(); b.oblique != noProjections && len(items) >= least {
+		b.tryProjection(handicap)
 	}
 	if b.best.cut.gain < 0 {
 		return false
@@ -59,9 +54,16 @@ func (b *builder) tryFeatures() {
 	p := len(b.odds.features)
 	b.startDrawing()
 	wanted := int(math.Ceil(math.Sqrt(float64(p))))
+	// Most nodes are small, and the first split that parts their classes is as good as any.
+	enough := float32(math.Inf(1))
+	if !b.recording && len(b.loose) < leastLooseRows {
+		enough = 0.999 * b.sample.impurity()
+	}
 	for draws := 4 * wanted; wanted > 0 && draws > 0; draws-- {
 		if feature := b.odds.feature(b.rng); b.firstDraw(feature) && b.tryFeature(feature) {
-			wanted--
+			if wanted--; b.best.cut.gain >= enough {
+				return
+			}
 		}
 	}
 	if wanted == 0 {

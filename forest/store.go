@@ -15,6 +15,7 @@ type store struct {
 	slots  []slot
 	free   []int32
 	stamps int32 // rows ever added; it may wrap around
+	width  int   // features that every row is known to have; not saved
 }
 
 type slot struct {
@@ -57,6 +58,16 @@ func (s *store) releaseAll(slots []int32) {
 	for _, at := range slots {
 		s.release(at)
 	}
+}
+
+// complete gives every row all the features, after which several goroutines may read them.
+func (s *store) complete(features *featureSet) {
+	for i := 0; i < len(s.slots) && s.width < len(features.list); i++ {
+		if row := &s.slots[i]; row.refs > 0 {
+			row.x = features.complete(row.x)
+		}
+	}
+	s.width = len(features.list)
 }
 
 // holds reports whether the row that l refers to is still here. Stamps wrap around,

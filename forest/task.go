@@ -19,6 +19,7 @@ type task struct {
 	reservoir  reservoir
 	unlabelled reservoir
 	drought    int64 // unlabelled rows since the last label
+	surprises  int   // in a row, or alarm
 	settings   settings
 	borrowed   borrowing
 	linear     linear
@@ -107,6 +108,7 @@ func (t *task) learn(p *poll, label float64, weight float32, memo []float32, len
 	}
 	t.teachTrees(t.store.add(e))
 	t.advanceSettings()
+	t.advanceRound()
 	t.renewProbe()
 	if lending {
 		t.lend()
@@ -143,6 +145,7 @@ func (t *task) judge(p *poll, label float64) judge {
 func (t *task) review(p *poll, j judge, memo []float32) {
 	j.variance = t.near.variance
 	t.compareSettings(p, j)
+	t.noteSurprise(p, j)
 	t.linear.learn(p.z, p.votes.rows(t.row(linearRows), len(linearRates)), j)
 	recalled := p.recall(memo, t.numeric)
 	t.near.calibrate(p, j)

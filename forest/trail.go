@@ -30,5 +30,7 @@ func (c *cohort) retrace(x []float32, row int64) {
 			c.ends[i] = step.node
 		}
 	}
-	c.trees.resume(x, c.ends)
+	if !c.large() { // or the round will take it further
+		c.trees.resume(x, c.ends)
+	}
 }

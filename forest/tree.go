@@ -103,8 +103,11 @@ func (t *tree) goesRight(n *node, x []float32) bool {
 }
 
 // route returns the node of the leaf that x falls in.
-func (t *tree) route(x []float32) int32 {
-	nodes, at := t.nodes, int32(0)
+func (t *tree) route(x []float32) int32 { return t.resume(0, x) }
+
+// resume is route from a node on the way.
+func (t *tree) resume(at int32, x []float32) int32 {
+	nodes := t.nodes
 	for {
 		n := &nodes[at]
 		if n.kind == axisNode {

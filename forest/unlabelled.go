@@ -1,6 +1,9 @@
 package forest
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Unlabelled rows go down a tree with the labelled ones while it is built. They
 // show where clusters part, which matters when labels are too few to.
@@ -81,7 +84,7 @@ func valley(values []float32) (at, depth float32) {
 	ties := 0
 	var mean float32
 	for i, v := range values {
-		ties += int(bit(i > 0 && v == values[i-1]))
+		ties += int(bit(slices.Contains(values[max(i-4, 0):i], v)))
 		mean += v / float32(len(values))
 	}
 	at, left, right, ok := twoMeans(values, mean)

@@ -14,9 +14,8 @@ type workshop struct {
 
 	bounds bounds // derived from fence
 
-	builder builder // for deepening
+	builder builder // for borrowing
 	items   []item
-	due     []dueLeaf
 	mean    []float64
 }
 

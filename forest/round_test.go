@@ -1,0 +1,94 @@
+package forest
+
+import (
+	"bytes"
+	"math"
+	"runtime"
+	"testing"
+
+	"example.com/accrete"
+)
+
+// The conformance suite's streams are too short for rounds. This small forest has them
+// after 200 rows.
+func inRounds(t *testing.T, spec accrete.Spec) *exposed {
+	t.Helper()
+	return exposeWith(t, spec, func(f *forest) {
+		f.preset.windows = f.preset.windows[:1]
+		f.preset.lifetime = plan{trees: 8, rows: 1024, patience: 4, deepens: true, largeRows: 200}
+		f.preset.setting = plan{trees: 4, rows: 512, patience: 4, deepens: true, largeRows: 200}
+	})
+}
+
+func (e *exposed) file() []byte {
+	e.t.Helper()
+	var out bytes.Buffer
+	if err := e.Model.Encode(&out); err != nil {
+		e.t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+// reload replaces the model, but not the forest that it exposes, by a saved copy.
+func (e *exposed) reload() {
+	e.t.Helper()
+	var err error
+	file := e.file()
+	if e.Model, err = accrete.Decode(bytes.NewReader(file), int64(len(file)), Kind()); err != nil {
+		e.t.Fatal(err)
+	}
+}
+
+func TestRoundsIgnoreCoresTablesAndSaving(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, name := range []string{"recurring", "classes", "friedman"} {
+		rows := stream(t, name, 2400, 1)
+		spec := accrete.Spec{Target: rows.Columns[len(rows.Columns)-1].Name}
+		for i := range 1500 { // a column arrives in the middle of a round
+			rows.Columns[0].Numbers[i] = math.NaN()
+		}
+		runtime.GOMAXPROCS(4)
+		whole := inRounds(t, spec).teach(rows)
+		if len(whole.crew.helpers) == 0 || len(whole.tasks[0].lifetime.backlog.slots)+whole.tasks[0].surprises == 0 {
+			t.Fatalf("%s: the model did not learn in rounds", name)
+		}
+
+		runtime.GOMAXPROCS(1)
+		pieces := inRounds(t, spec)
+		for from, step := 0, 1; from < rows.Len(); from, step = from+step, step%5+1 {
+			if pieces.teach(rows.Slice(from, min(from+step, rows.Len()))); from%405 == 0 {
+				pieces.reload()
+			}
+		}
+		if !bytes.Equal(whole.file(), pieces.file()) {
+			t.Errorf("%s: the models differ", name)
+		}
+	}
+}
+
+func TestRoundsLoseNoRow(t *testing.T) {
+	t.Parallel()
+	const rows = 15 * roundRows
+	task := inRounds(t, accrete.Spec{Target: "label"}).teach(stream(t, "sea", rows, 1)).tasks[0]
+	for i, tree := range task.lifetime.trees {
+		if len(tree.links) != rows {
+			t.Errorf("tree %d has counted %d rows, want %d", i, len(tree.links), rows)
+		}
+	}
+}
+
+func TestARunOfSurprisesIsLearnedAtOnce(t *testing.T) {
+	t.Parallel()
+	const before = 10 * roundRows
+	rows := stream(t, "xor", before+alarm, 1)
+	for i := range alarm {
+		rows.Column("label").Text[before+i] = "new"
+	}
+	e := inRounds(t, accrete.Spec{Target: "label"}).teach(rows.Slice(0, before+alarm-1))
+	if waiting := len(e.tasks[0].lifetime.backlog.slots); waiting != alarm-1 {
+		t.Errorf("%d rows wait before the alarm, want %d", waiting, alarm-1)
+	}
+	if waiting := len(e.teach(rows.Slice(before+alarm-1, before+alarm)).tasks[0].lifetime.backlog.slots); waiting != 0 {
+		t.Errorf("%d rows wait after the alarm", waiting)
+	}
+}
