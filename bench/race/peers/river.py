@@ -24,7 +24,7 @@ def classifier(method: str, case: Case) -> Any:
 
 def regressor(method: str, case: Case) -> Any:
     """The Hoeffding trees have linear models in their leaves, which need scaled inputs."""
-    learner = {
+    learner: Any = {
         "arf": forest.ARFRegressor(seed=case.seed),
         "srp": ensemble.SRPRegressor(seed=case.seed),
         "mondrian": forest.AMFRegressor(seed=case.seed),
