@@ -34,7 +34,7 @@ SUITES = {
     "mlp": Suite("mlp", "[HIDDEN even|skewed] [--seed N]", "mlp"),
     "shift": Suite("shift.speed", "", "shift"),
     "linalg": Suite("linalg", "[-tags purego]", "arithmetic"),
-    "python": Suite("wheel", "[PART...]", "python"),
+    "python": Suite("python.wheel", "[PART...]", "python"),
     "go": Suite("go", "[PART...]", "benchmarks"),
 }
 FIXTURES = ("match.reference", "shift.reference")

@@ -1,11 +1,8 @@
 """Measures the Python package on elec2, in CPU seconds unless it says otherwise.
 
-Install the package and python/requirements.txt. Name some of river, row, frame and
-threads to run only those.
+wheel.py installs the package, and then starts this in a new process.
 """
 
-import os
-import resource
 import subprocess
 import sys
 import sysconfig
@@ -23,11 +20,12 @@ import pandas as pd
 from accrete import Model
 from river import dummy, evaluate, forest, metrics
 
-DATA = Path(os.environ.get("ACCRETE_DATA", "../shared/data"))
+from bench.harness import child_seconds, data_file, run_parts
+
 COMMAND = Path(sysconfig.get_path("scripts"), "accrete")
 PRESETS = "default", "fast"
 
-FRAME = pd.read_csv(DATA / "elec2.csv")
+FRAME = pd.read_csv(data_file("elec2.csv"))
 STREAM: list[Any] = [(x, x.pop("class")) for x in FRAME.to_dict("records")]
 
 
@@ -35,8 +33,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     """Counts every thread and child process."""
 
     def used() -> float:
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + children.ru_utime + children.ru_stime
+        return time.process_time() + child_seconds()
 
     start = used()
     work()
@@ -119,6 +116,4 @@ def threads() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (river, row, frame, threads)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(sys.argv[1:], river, row, frame, threads)
