@@ -11,12 +11,16 @@ MARKED = re.compile(r"(<!-- bench/run: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOT
 
 
 def setting(plan: Plan) -> str:
-    rows, option = "Every stream was run whole", ""
+    rows, option, caution = "Every stream was run whole", "", ""
     if plan.limit:
         rows = f"**Streams and retention are limited to {plan.limit:,} rows**"
         option = f" --rows {plan.limit}"
+        caution = (
+            "Short streams favour learners that start quickly, and hide what large models cost, "
+            "so neither ranks nor speeds need hold on whole ones. "
+        )
     return (
-        f"{rows}, by `bench/run race{option} --seed {plan.seed}` on {hardware()}. "
+        f"{rows}, by `bench/run race{option} --seed {plan.seed}` on {hardware()}. {caution}"
         "† marks a peer with figures from another run than accrete's, on the same rows "
         "and the same machine; [Runs](#runs) gives the times."
     )
