@@ -12,8 +12,8 @@
 // without labels guide splits and feed a test for shift.
 //
 // A forest's size grows with the logarithm of the rows, up to the model's budget. It
-// stores training rows, and so does its file. Trees are built in the background, with
-// the same result on any number of cores.
+// stores training rows, and so does its file. Trees are built in the background, and
+// large ones learn in rounds on several cores, with the same result on any number.
 //
 // Forests merge by growing a new one from a sample of their rows. A row-free copy
 // holds random stand-ins for the rows, and trees grown from those.

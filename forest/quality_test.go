@@ -142,7 +142,7 @@ func TestQualityOfMergingSplitClasses(t *testing.T) {
 	atLeast(t, "accuracy from row-free sites", accuracy(merged(rowFree(sites[0]), rowFree(sites[1]), rowFree(sites[2])), test), 88)
 }
 
-// One forest of all the rows scores 96.6.
+// One forest of all the rows scores up to 96.6.
 func TestQualityOfMergingShards(t *testing.T) {
 	slow(t)
 	train, test := holdOut(public(t, "letter"), 4000)
