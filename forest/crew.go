@@ -2,7 +2,6 @@ package forest
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -20,7 +19,7 @@ type crew struct {
 	job   job
 	parts int32
 	taken atomic.Int32
-	done  sync.WaitGroup
+	done  errands
 }
 
 type job interface{ do(h *hand, part int) }
@@ -38,23 +37,21 @@ type hand struct {
 	help    func() // kept, so that starting allocates nothing
 }
 
-// run returns when every part is done, which takes about so many visits.
-// The caller takes parts too, and all of them
-// if the other cores are busy.
+// run returns when every part is done, which takes about so many visits. The caller
+// takes parts too, and all of them if the other cores are busy.
 func (c *crew) run(j job, parts, visits int) {
 	c.job, c.parts = j, int32(parts)
 	c.taken.Store(0)
 	for i := range min(runtime.GOMAXPROCS(0), mostHands, visits/leastVisits) - 1 {
 		if i == len(c.helpers) {
 			h := new(hand)
-			h.help = func() { defer c.done.Done(); c.work(h) }
+			h.help = func() { defer c.done.finish(); c.work(h) }
 			c.helpers = append(c.helpers, h)
 		}
-		c.done.Add(1)
-		go c.helpers[i].help()
+		c.done.start(c.helpers[i].help)
 	}
 	c.work(&c.own)
-	c.done.Wait()
+	c.done.wait()
 	c.job = nil
 }
 

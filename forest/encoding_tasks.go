@@ -97,6 +97,7 @@ func (b *borrowing) code(c *codec.Coder, w *workshop) {
 
 func (s *sequence) code(c *codec.Coder, outputs int) {
 	c.Count(&s.rows)
+	c.Count(&s.changes)
 	c.Index(&s.previous, 0, max(outputs, 1))
 	c.Finite(&s.value)
 	codec.Slice(c, &s.lastSeen, c.Count)

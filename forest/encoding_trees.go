@@ -116,7 +116,7 @@ func (co *cohort) code(c *codec.Coder, w *workshop) {
 	if c.Bool(&r.underWay); !r.underWay {
 		return
 	}
-	r.done.Wait()
+	r.done.wait()
 	w.store.codeRefs(c, &r.held, w.outputs)
 	c.Index(&r.built, 0, len(r.held)+1)
 	codec.Pointer(c, &r.tree, func(t *tree) { t.code(c, w) })

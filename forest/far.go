@@ -44,6 +44,14 @@ func (t *task) panel() panel {
 	return live
 }
 
+// farTrust returns the far demon's share of an answer; the fixed mixture has the rest.
+func (t *task) farTrust() float64 {
+	if t.numeric {
+		return t.probe.echo.trust()
+	}
+	return t.probe.echo.trust() * t.sequence.mixing()
+}
+
 // pollFar gathers a panel's votes on p.x.
 func (t *task) pollFar(p *poll, from panel) {
 	p.votes.resize(t.far.ballotRows(), t.outputs)

@@ -1,8 +1,6 @@
 package forest
 
-import (
-	"sync"
-)
+import ()
 
 // An heir is a new task being made from the rows of some parents. It builds its
 // trees from all but the latest rows, and then learns those in the usual way: that
@@ -76,14 +74,14 @@ func (c *cohort) plant(w *workshop, from source) {
 	var beds [4]cohort // not by the cores, which must not affect the result
 	for len(c.trees) < w.wanted(c) && len(from.slots) > 0 {
 		busy := beds[:min(len(beds), w.wanted(c)-len(c.trees))]
-		var built sync.WaitGroup
+		var built errands
 		for i := range busy {
 			busy[i].plan, busy[i].record, busy[i].trees = c.plan, record{}, nil
 			busy[i].record.absorb(&c.record)
 			busy[i].startRebuild(w, from)
-			built.Go(busy[i].rebuild.build)
+			built.start(func() { defer built.finish(); busy[i].rebuild.build() })
 		}
-		built.Wait()
+		built.wait()
 		for i := range busy {
 			busy[i].finishRebuild(w)
 			c.record.absorb(&busy[i].rebuild.record)

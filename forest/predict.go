@@ -126,7 +126,7 @@ func (v *verdict) add(t *task, p *poll, q accrete.Query, weight float64) {
 	}
 	if q.Horizon == accrete.Far {
 		p.hedge = hedge(p.hedge, p.votes)
-		mix(p.answer, p.hedge, p.answer, t.probe.echo.trust())
+		mix(p.answer, p.hedge, p.answer, t.farTrust())
 	}
 	if t.numeric {
 		if v.weight == 0 {

@@ -1,7 +1,5 @@
 package forest
 
-import "sync"
-
 // A rebuild is a tree being built, often on another core. It joins the cohort at a
 // fixed row, however early it is ready, so that timing never affects results.
 type rebuild struct {
@@ -10,7 +8,7 @@ type rebuild struct {
 	built    int     // how many of held are the source
 
 	// These belong to the goroutine until done.
-	done    sync.WaitGroup
+	done    errands
 	tree    *tree
 	record  record
 	rng     random
@@ -43,7 +41,7 @@ func (c *cohort) earn(w *workshop, from source, worth float64) {
 	r := &c.rebuild
 	c.credit += min(1, worth*float64(w.wanted(c))/c.turnover(from))
 	if r.underWay && (c.credit >= 1 || len(r.held)+len(c.backlog.slots)-r.built >= r.built/rowsBuiltPerRow) {
-		w.batch.Aside(r.done.Wait)
+		w.batch.Aside(r.done.wait)
 		c.finishRebuild(w)
 	}
 	if c.credit < 1 {
@@ -58,10 +56,9 @@ func (c *cohort) earn(w *workshop, from source, worth float64) {
 		return
 	}
 	if r.run == nil {
-		r.run = func() { defer r.done.Done(); r.build() } // kept, so that starting allocates nothing
+		r.run = func() { defer r.done.finish(); r.build() } // kept, so that starting allocates nothing
 	}
-	r.done.Add(1)
-	go r.run()
+	r.done.start(r.run)
 }
 
 // turnover returns the rows in which every tree is rebuilt.
@@ -128,7 +125,7 @@ func (c *cohort) finishRebuild(w *workshop) {
 	if !r.underWay {
 		return
 	}
-	r.done.Wait()
+	r.done.wait()
 	r.underWay = false
 	c.record.absorb(&r.record)
 	c.setOdds(w)

@@ -10,6 +10,7 @@ type sequence struct {
 	follows  [][]float32
 	lastSeen []int64 // by class: the labelled row, from 1
 	rows     int64
+	changes  int64 // rows whose class differed from the last
 }
 
 // vote predicts from the last label alone.
@@ -39,9 +40,18 @@ func (s *sequence) learn(j judge) {
 		}
 		counts[j.output]++
 		s.follows[s.previous] = counts
+		s.changes += int64(bit(j.output != s.previous))
 	}
 	s.rows++
 	s.previous, s.value, s.lastSeen[j.output] = j.output, j.value, s.rows
+}
+
+// mixing is 0 while each class has come in one run, as in a sorted file, and 1 once
+// they have each come several times. Until then, an expert that only follows the
+// present class scores as well as one that tells them apart.
+func (s *sequence) mixing() float64 {
+	const enoughRuns = 4
+	return clamp((float64(s.changes)/float64(len(s.follows))-1)/enoughRuns, 0, 1)
 }
 
 func (s *sequence) asleep(class int) bool { return s.rows-s.lastSeen[class] >= sleepRows }
