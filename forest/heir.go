@@ -1,7 +1,5 @@
 package forest
 
-import ()
-
 // An heir is a new task being made from the rows of some parents. It builds its
 // trees from all but the latest rows, and then learns those in the usual way: that
 // rehearsal shows its demons how the new experts do on rows that they have not seen.
