@@ -155,6 +155,7 @@ func (s *shard) follow(ctx context.Context) error {
 func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 	if e.Operation == opGap {
 		if missing, err := c.confirmGap(ctx, e); err != nil || !missing {
+			s.report(func(p *progress) { p.Position = c.position })
 			return err
 		}
 	}
@@ -258,6 +259,7 @@ func (n *Node) startShard(def *definition, index, epoch int) *shard {
 		stop: stop, stopped: make(chan struct{}), waiters: map[string]waiter{}, poisoned: map[uint64]error{},
 		progress: n.store.shards.get(shardKey(def.ID, index)).progress,
 	}
+	s.progress.Position = max(s.progress.Position, def.From) // a follower has nothing to read before that
 	go s.run(ctx)
 	return s
 }

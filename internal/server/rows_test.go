@@ -229,6 +229,7 @@ func TestAFollowerIsCompared(t *testing.T) {
 	r.ok("PUT champion", fastModel)
 	r.ok("POST champion/learn", csvRows(1, 50))
 	r.ok("PUT blind", `{"follows": "champion", "ignore": ["a"], "params": {"preset": "fast"}}`)
+	want(t, "the better before any row", r.object("GET champion/compare/blind", "")["better"], nil)
 	r.ok("POST champion/learn", csvRows(2, 300))
 	r.ok("POST champion/predict", `{"id": 1, "a": 0.9, "b": 0.2}`)
 	r.ok("POST champion/labels", `{"id": 1, "y": "above"}`)
