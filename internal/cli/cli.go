@@ -4,15 +4,17 @@ package cli
 
 import (
 	"errors"
-	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 )
 
 // Exit statuses.
@@ -29,20 +31,20 @@ func Main() int {
 	root := newRootCommand(con)
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmd.ValidateRequiredFlags()
+		err := checkRequired(cmd)
 		parsed = err == nil
 		return err
 	}
 
 	cmd, err := root.ExecuteC()
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE):
+	case err == nil, isClosedOutput(err):
 		return exitOK
 	case !parsed, errors.Is(err, accrete.ErrSpec):
-		con.tell("accrete: %v\nRun '%s --help' for usage.", err, cmd.CommandPath())
+		con.tell("accrete: %v\nRun '%s --help' for usage.", fault.AsFlags(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}
-	con.tell("accrete: %v", err)
+	con.tell("accrete: %v", fault.AsFlags(err.Error()))
 	return exitFailure
 }
 
@@ -61,6 +63,8 @@ func newRootCommand(con *console) *cobra.Command {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		root.Version = info.Main.Version
 	}
+	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetOut(con.out)
 	root.SetErr(con.messages)
 	root.AddCommand(
@@ -71,26 +75,22 @@ func newRootCommand(con *console) *cobra.Command {
 	)
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
+		addCompletions(cmd)
 	}
+	addHelpCommands(root)
 	return root
 }
 
-// A usageError is a command line that asks for something impossible.
-type usageError string
-
-func (e usageError) Error() string { return string(e) }
-func (e usageError) Unwrap() error { return accrete.ErrSpec }
-
-func misuse(format string, args ...any) error {
-	return usageError(fmt.Sprintf(format, args...))
-}
-
-// exactArgs is [cobra.ExactArgs] with a message that says what they are.
-func exactArgs(n int, remedy string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != n {
-			return misuse("%s takes %s, not %d; %s", cmd.Name(), counted(n, "argument"), len(args), remedy)
-		}
-		return nil
+// isClosedOutput reports whether the reader of standard output has had enough, as
+// head does. A broken connection or another broken pipe is a failure.
+func isClosedOutput(err error) bool {
+	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
+	write, ok := errors.AsType[*fs.PathError](err)
+	if !ok || write.Path != os.Stdout.Name() {
+		return false
 	}
+	if runtime.GOOS == "windows" {
+		return errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)
+	}
+	return errors.Is(err, syscall.EPIPE)
 }

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"example.com/accrete/internal/fault"
 )
 
 // A console is the three standard streams. Write through out and messages, which
@@ -29,6 +31,12 @@ func newConsole(stdin, stdout, stderr *os.File) *console {
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
+// width returns that of standard output, or 0 if it is not a terminal.
+func (c *console) width() int {
+	width, _, _ := term.GetSize(int(c.stdout.Fd()))
+	return max(width, 0)
+}
+
 func withoutControls(w io.Writer) io.Writer {
 	return transform.NewWriter(w, runes.Remove(runes.Predicate(func(r rune) bool {
 		return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
@@ -42,7 +50,7 @@ func (c *console) tell(format string, args ...any) {
 
 func (c *console) note(notes ...string) {
 	for _, note := range notes {
-		c.tell("note: %s", note)
+		c.tell("note: %s", fault.AsFlags(note))
 	}
 }
 

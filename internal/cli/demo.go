@@ -27,11 +27,14 @@ func newDemoCommand(con *console) *cobra.Command {
 		Short: "Watch a model meet a change, and then the change's reversal",
 		Long: `Demo learns a synthetic stream whose rule changes and later comes back, and shows
 what that did to the score. It reads no files.`,
-		Args: exactArgs(0, "to learn from a file, use accrete learn"),
-		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), con, seed, output) },
+		Example:           "  accrete demo --report demo.html",
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              exactArgs(0, "to learn from a file, use accrete learn"),
+		RunE:              func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), con, seed, output) },
 	}
 	output.addFlag(cmd.Flags())
 	addSeedFlag(cmd.Flags(), &seed)
+	addSections(con, cmd)
 	return cmd
 }
 

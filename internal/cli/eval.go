@@ -21,17 +21,18 @@ type evalCommand struct {
 func newEvalCommand(con *console) *cobra.Command {
 	c := &evalCommand{con: con}
 	cmd := &cobra.Command{
-		Use:   "eval [FILE...] --model FILE",
+		Use:   "eval [FILE...] --model MODEL",
 		Short: "Score a model on labelled rows, without learning",
 		Long: `Eval scores a model on the labelled rows of the input, and leaves the model as it
 was. A model without a target is scored by hiding a tenth of the numbers and
 imputing them. No file, or -, means standard input.`,
-		Example: "  accrete eval held-out.csv --model m.acc",
-		RunE:    func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
+		Example:    "  accrete eval held-out.csv --model m.acc",
+		SuggestFor: []string{"score", "test", "evaluate"},
+		RunE:       func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), expandPatterns(paths)) },
 	}
 	addQueryFlags(cmd, &c.modelPath, &c.query)
 	addJSONFlag(cmd.Flags(), &c.asJSON)
-	addInputFlags(cmd.Flags(), &c.input)
+	addSections(con, cmd, inputSection(&c.input))
 	return cmd
 }
 

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,26 +28,25 @@ func newExportCommand(con *console) *cobra.Command {
 It predicts, learns and merges. It is not private: what a model has learned still
 says much about its rows.
 
-Without --no-rows, it writes the format that the output's extension names, such
-as safetensors or npz for a network.`,
+It also writes for other tools, in the format that the output's extension names:
+safetensors or npz for a network, and txt for word embeddings.`,
 		Example: `  accrete export m.acc --no-rows --output site.acc
   accrete export net.acc --output net.safetensors`,
-		Args: exactArgs(1, "name the model's file"),
-		RunE: func(_ *cobra.Command, args []string) error { return c.run(args[0]) },
+		Args:              exactArgs(1, "name the model's file"),
+		ValidArgsFunction: completeModels,
+		RunE:              func(_ *cobra.Command, args []string) error { return c.run(args[0]) },
 	}
 	addOutputFileFlag(cmd, &c.output, "the `FILE` to write (required)")
 	cmd.Flags().BoolVar(&c.noRows, "no-rows", false, "leave out the stored training rows")
-	cmd.Flags().StringVar(&c.format, "format", "", "write in `FORMAT` (default: the output's extension)")
+	cmd.Flags().StringVar(&c.format, "output-format", "", "write in `FORMAT`, such as safetensors or npz (default: the output's extension)")
+	addSections(con, cmd)
 	return cmd
 }
 
 func (c *exportCommand) run(path string) error {
-	if c.format == "" && !c.noRows {
-		c.format = strings.ToLower(strings.TrimPrefix(filepath.Ext(c.output), "."))
-	}
-	asModel := c.format == "" || c.format == modelFormat
+	format := cmp.Or(c.format, extension(c.output), modelFormat)
 	switch {
-	case asModel && !c.noRows:
+	case format == modelFormat && !c.noRows:
 		return misuse("add --no-rows to write a model without its rows, or give the output another format's extension")
 	case sameFile(path, c.output):
 		return misuse("--output %s would overwrite the model; name another file", c.output)
@@ -61,17 +60,21 @@ func (c *exportCommand) run(path string) error {
 		return err
 	}
 	defer lock.release()
-	if !asModel {
-		return atomicfile.Write(c.output, func(w io.Writer) error { return model.Export(w, c.format) })
+	if c.noRows {
+		if model, err = model.WithoutRows(); err != nil {
+			return err
+		}
 	}
-	return c.saveWithoutRows(model)
+	if format != modelFormat {
+		err := atomicfile.Write(c.output, func(w io.Writer) error { return model.Export(w, format) })
+		if justAName := c.noRows && c.format == "" && errors.Is(err, accrete.ErrSpec); !justAName {
+			return err
+		}
+	}
+	return c.save(model)
 }
 
-func (c *exportCommand) saveWithoutRows(model *accrete.Model) error {
-	model, err := model.WithoutRows()
-	if err != nil {
-		return err
-	}
+func (c *exportCommand) save(model *accrete.Model) error {
 	if err := model.Save(c.output); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type pushCommand struct {
 func newPushCommand(con *console) *cobra.Command {
 	c := &pushCommand{con: con}
 	cmd := &cobra.Command{
-		Use:   "push MODEL --to URL --name MODEL --site SITE",
+		Use:   "push MODEL --to URL --name NAME --site SITE",
 		Short: "Send a site's model, without its rows, to be merged on a server",
 		Long: `Push sends a copy of the model that stores no training rows, in place of what this
 site sent before. The server merges it with those of the other sites.
@@ -36,6 +36,7 @@ Such a copy is not private: what a model has learned still says much about its r
 			}
 			return exactArgs(1, "name the model's file")(cmd, args)
 		},
+		ValidArgsFunction: completeModels,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if c.withdraw {
 				return c.runWithdraw(cmd.Context())
@@ -47,6 +48,7 @@ Such a copy is not private: what a model has learned still says much about its r
 	cmd.Flags().StringVar(&c.site, "site", "", "this `SITE`'s name (required)")
 	cmd.Flags().BoolVar(&c.withdraw, "withdraw", false, "take this site out of the model instead")
 	cobra.CheckErr(cmd.MarkFlagRequired("site"))
+	addSections(con, cmd)
 	return cmd
 }
 
@@ -87,15 +89,17 @@ type pullCommand struct {
 func newPullCommand(con *console) *cobra.Command {
 	c := &pullCommand{con: con}
 	cmd := &cobra.Command{
-		Use:     "pull --from URL --name MODEL --output FILE",
-		Short:   "Fetch a model from a server",
-		Long:    "Pull saves a server's model. One that sites push to has every push so far.",
-		Example: "  accrete pull --from https://hub:8080 --name risk --output all.acc",
-		Args:    exactArgs(0, "give the model's name to --name"),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
+		Use:               "pull --from URL --name NAME --output MODEL",
+		Short:             "Fetch a model from a server",
+		Long:              "Pull saves a server's model. One that sites push to has every push so far.",
+		Example:           "  accrete pull --from https://hub:8080 --name risk --output all.acc",
+		Args:              exactArgs(0, "give the model's name to --name"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
 	}
 	c.addFlags(cmd, "from")
-	addOutputFileFlag(cmd, &c.output, "the `FILE` to save it in (required)")
+	addOutputFileFlag(cmd, &c.output, "the `MODEL` file to write (required)")
+	addSections(con, cmd)
 	return cmd
 }
 

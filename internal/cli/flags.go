@@ -43,12 +43,13 @@ func (v value[T]) String() string {
 }
 
 func choiceValue[T ~string](target *T, choices ...string) pflag.Value {
-	return value[T]{target: target, parse: func(text string) (T, error) {
+	parse := func(text string) (T, error) {
 		if !slices.Contains(choices, text) {
 			return "", fmt.Errorf("use %s", strings.Join(choices, " or "))
 		}
 		return T(text), nil
-	}}
+	}
+	return offering{value[T]{target: target, parse: parse}, choices}
 }
 
 func countValue(target *int, least int) pflag.Value {
@@ -124,7 +125,7 @@ func addSeedFlag(flags *pflag.FlagSet, seed *uint64) {
 			return 0, errors.New("use a whole number, at least 0")
 		}
 		return n, nil
-	}}, "seed", "seed the random choices with `N`")
+	}}, "seed", "seed the random choices with `N` (default 0)")
 }
 
 func addJSONFlag(flags *pflag.FlagSet, asJSON *bool) {
@@ -148,7 +149,7 @@ func addStrictFlag(flags *pflag.FlagSet, strict *bool) {
 // addQueryFlags adds what every command that asks a saved model takes.
 func addQueryFlags(cmd *cobra.Command, model *string, q *accrete.Query) {
 	flags := cmd.Flags()
-	flags.StringVar(model, "model", "", "the model's `FILE` (required)")
+	flags.StringVar(model, "model", "", "the `MODEL` file to ask (required)")
 	flags.Var(choiceValue(&q.Horizon, string(accrete.Far), string(accrete.Next)), "horizon",
 		"`WHEN` the rows come: far (default) from the last one learned, or next after it")
 	flags.Var(shareValue(&q.Level), "level", "the `SHARE` that intervals cover (default: the model's)")

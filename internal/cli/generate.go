@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/accrete/internal/drain"
 	"example.com/accrete/synth"
 )
 
@@ -31,7 +32,7 @@ func newGenerateCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:       "generate NAME",
 		Short:     "Write a synthetic stream whose true concept is known",
-		Long:      long.String(),
+		Long:      strings.TrimSpace(long.String()),
 		Example:   "  accrete generate sea --rows 50000 | accrete learn --target label",
 		Args:      exactArgs(1, "choose from "+strings.Join(names, ", ")),
 		ValidArgs: names,
@@ -40,6 +41,7 @@ func newGenerateCommand(con *console) *cobra.Command {
 	cmd.Flags().Var(countValue(&c.rows, 1), "rows", "write `N` rows")
 	addSeedFlag(cmd.Flags(), &c.seed)
 	addOutputFlag(cmd.Flags(), &c.outputFormat)
+	addSections(con, cmd)
 	return cmd
 }
 
@@ -52,5 +54,5 @@ func (c *generateCommand) run(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return eachTable(ctx, generator.Stream(c.rows, c.seed), out.Write)
+	return drain.Each(ctx, generator.Stream(c.rows, c.seed), out.Write)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
@@ -19,25 +18,32 @@ import (
 type start struct {
 	path  string
 	kind  *accrete.Kind // the one whose flag gave the path, if any
-	names accrete.Names
+	names accrete.ImportOptions
 	like  string // a table whose columns name the inputs
 }
 
-// addFlags adds a flag for each kind's importer, such as --weights.
-func (s *start) addFlags(flags *pflag.FlagSet) {
-	for _, kind := range learners.All() {
-		if kind.Importer != nil {
-			flags.Var(value[string]{target: new(string), parse: func(path string) (string, error) {
-				s.path, s.kind = path, &kind
-				return path, nil
-			}}, kind.Importer.Name, kind.Name+": start a new model from this `FILE`: "+kind.Importer.Doc)
-		}
+func importingKinds() []accrete.Kind {
+	return slices.DeleteFunc(learners.All(), func(k accrete.Kind) bool { return k.Importer == nil })
+}
+
+// section has a flag for each kind's importer, such as --weights.
+func (s *start) section() section {
+	flags := newSection("Starting a new model from another tool's file")
+	for _, kind := range importingKinds() {
+		flags.Var(value[string]{target: new(string), parse: func(path string) (string, error) {
+			s.path, s.kind = path, &kind
+			return path, nil
+		}}, kind.Importer.Name, "for "+kind.Name+", a `FILE` with "+kind.Importer.Doc)
 	}
+	return flags
 }
 
 func (s *start) newModel(ctx context.Context, r *recipe, opts tableio.Options) (*accrete.Model, error) {
 	kind, err := s.chooseKind(r)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkParams(&kind, r.spec.Params); err != nil {
 		return nil, err
 	}
 	if s.like != "" && !kind.Text {
@@ -73,8 +79,8 @@ func (s *start) chooseKind(r *recipe) (accrete.Kind, error) {
 	case r.learner != "":
 		return learners.Lookup(r.learner)
 	}
-	kinds := learners.All()
-	at := slices.IndexFunc(kinds, func(k accrete.Kind) bool { return k.Importer != nil && k.HasTarget() == r.wantsTarget() })
+	kinds := importingKinds()
+	at := slices.IndexFunc(kinds, accrete.Kind.HasTarget)
 	if at < 0 || !r.wantsTarget() {
 		return accrete.Kind{}, misuse("name the column that the network predicts (--target), or the learner that reads the file (--learner)")
 	}
@@ -110,7 +116,7 @@ type importCommand struct {
 }
 
 func newImportCommand(con *console) *cobra.Command {
-	c := &importCommand{con: con, recipe: newRecipe("", accrete.Spec{Params: accrete.Params{}})}
+	c := &importCommand{con: con, recipe: newRecipe(importingKinds(), "", accrete.Spec{Params: accrete.Params{}})}
 	cmd := &cobra.Command{
 		Use:   "import FILE --output MODEL",
 		Short: "Make a model from another tool's file, such as a PyTorch network",
@@ -125,12 +131,12 @@ them in the order in which it was trained.`,
 			return c.run(cmd.Context())
 		},
 	}
-	addOutputFileFlag(cmd, &c.output, "the new model's `FILE` (required)")
+	addOutputFileFlag(cmd, &c.output, "the `MODEL` file to write (required)")
 	flags := cmd.Flags()
-	flags.StringSliceVar(&c.start.names.Inputs, "inputs", nil, "the network's inputs, as comma-separated `COLUMNS` (default: x0, x1...)")
+	flags.StringSliceVar(&c.start.names.Inputs, "inputs", nil, "the network's inputs, as comma-separated `NAMES` (default: x0, x1...)")
 	flags.StringVar(&c.start.like, "like", "", "take the inputs from the columns of `FILE`, less the target and those ignored")
 	flags.StringSliceVar(&c.start.names.Classes, "classes", nil, "the network's outputs, as comma-separated `LABELS` (default: 0, 1...)")
-	flags.AddFlagSet(c.recipe.flags)
+	addSections(con, cmd, c.recipe.sections...)
 	return cmd
 }
 

@@ -7,9 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
-
-	"github.com/spf13/pflag"
 
 	"example.com/accrete"
 	"example.com/accrete/tableio"
@@ -18,12 +17,31 @@ import (
 // standardStream stands for standard input or output in place of a path.
 const standardStream = "-"
 
-func addInputFlags(flags *pflag.FlagSet, opts *tableio.Options) {
+func inputSection(opts *tableio.Options) section {
+	flags := newSection("Reading the input")
 	flags.StringVar(&opts.Format, "format", "", "read as `FORMAT`: csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm, npy, or plain text, paragraphs or lines (default: detected)")
 	flags.Var(delimiterValue(&opts.Delimiter), "delimiter", "the `CHAR` between cells, or tab or space (default: detected)")
 	flags.StringVar(&opts.Encoding, "encoding", "", "the character set's `NAME`, such as utf-16 or shift_jis (default: detected)")
 	flags.StringVar(&opts.Sheet, "sheet", "", "the `NAME` of a workbook's sheet (default: the first visible one that has the target, or else the first holding a table)")
 	flags.BoolVar(&opts.NoHeader, "no-header", false, "the first row is data; name the columns 0, 1, 2 and so on")
+	offer(flags.FlagSet, "format", "csv", "tsv", "jsonl", "json", "parquet", "xlsx", "arff", "libsvm", "npy", "text", "paragraphs", "lines")
+	return flags
+}
+
+// expandPatterns expands such as *.csv, which the shells of Windows leave to the
+// program. A file's own name always stands for that file.
+func expandPatterns(args []string) []string {
+	var paths []string
+	for _, arg := range args {
+		matches := []string{arg}
+		if _, err := os.Lstat(arg); err != nil {
+			if found, _ := filepath.Glob(arg); len(found) > 0 { // a bad pattern is a missing file
+				matches = found
+			}
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
 }
 
 // inputs is the files that one command reads. Each is open only while it is
@@ -89,6 +107,8 @@ func (in *input) find() (err error) {
 		in.info, err = os.Stat(in.path)
 	}
 	switch {
+	case err != nil && (in.path == "true" || in.path == "false"):
+		return misuse("%q was taken for a file; join it to its flag, as in --flag=%s", in.path, in.path)
 	case err != nil:
 		return explainPath(err, "check the name")
 	case in.info.IsDir():

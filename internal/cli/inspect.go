@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/report"
+	"example.com/accrete/learners"
 )
 
 type inspectCommand struct {
@@ -26,12 +27,14 @@ func newInspectCommand(con *console) *cobra.Command {
 		Long:  "Inspect summarises a model and lists its tables, or prints one of them.",
 		Example: `  accrete inspect m.acc
   accrete inspect m.acc --table events`,
-		Args: exactArgs(1, "name the model's file"),
-		RunE: func(_ *cobra.Command, args []string) error { return c.run(args[0]) },
+		Args:              exactArgs(1, "name the model's file"),
+		ValidArgsFunction: completeModels,
+		RunE:              func(_ *cobra.Command, args []string) error { return c.run(args[0]) },
 	}
-	cmd.Flags().StringVar(&c.table, "table", "", "print the table called `NAME`")
+	cmd.Flags().StringVar(&c.table, "table", "", "print this `TABLE`, one of those that the summary lists")
 	addOutputFlag(cmd.Flags(), &c.outputFormat)
 	addJSONFlag(cmd.Flags(), &c.asJSON)
+	addSections(con, cmd)
 	return cmd
 }
 
@@ -77,7 +80,7 @@ func summariseModel(r *report.Inspection, path string) *page {
 	p.addEvents(r.Events, path)
 	p.addNotes(r.Doubts)
 	p.paragraph("Settings:")
-	made := newRecipe(r.Learner, r.Spec)
+	made := newRecipe(learners.All(), r.Learner, r.Spec)
 	made.flags.VisitAll(func(flag *pflag.Flag) {
 		if setting := made.setting(flag.Name); setting != "" {
 			p.line("  --%s\t%s", flag.Name, oneLine(setting))

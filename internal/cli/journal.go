@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -31,10 +30,7 @@ type journal struct {
 }
 
 func openJournal(con *console, path, format string, model *accrete.Model) (*journal, error) {
-	if ext := strings.ToLower(filepath.Ext(path)); format == "" && (ext == ".jsonl" || ext == ".ndjson") {
-		format = formatJSONL
-	}
-	j := &journal{path: path, format: format, model: model, out: con.out}
+	j := &journal{path: path, format: formatOfFile(path, format), model: model, out: con.out}
 	if path == standardStream {
 		j.path = "standard output"
 		return j, nil

@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/atomicfile"
+	"example.com/accrete/learners"
 	"example.com/accrete/tableio"
 )
 
@@ -29,12 +31,13 @@ type learnCommand struct {
 }
 
 func newLearnCommand(con *console) *cobra.Command {
-	c := &learnCommand{con: con, recipe: newRecipe("", accrete.Spec{Params: accrete.Params{}})}
+	c := &learnCommand{con: con, recipe: newRecipe(learners.All(), "", accrete.Spec{Params: accrete.Params{}}), checkpoint: 30 * time.Second}
 	cmd := &cobra.Command{
 		Use:   "learn [FILE...]",
 		Short: "Predict each row, score the prediction, then learn the row",
 		Long: `Learn predicts each row, scores the prediction, and then learns the row.
-With no target, it finds the features that the rows are made of.
+The learner is forest, unless --learner names another. With no target, it is
+features, which finds what the rows are made of.
 
 It creates the model, or continues it if the file exists, which needs no other
 flag. Without --model it only scores. No file, or -, means standard input.`,
@@ -42,25 +45,24 @@ flag. Without --model it only scores. No file, or -, means standard input.`,
   accrete learn tuesday.csv --model m.acc
   accrete learn readings.csv --model features.acc
   tail -n +1 -f log.csv | accrete learn --model m.acc --resume`,
+		SuggestFor: []string{"train", "fit"},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("model") && c.modelPath == "" {
 				return misuse("--model is empty; name a file, or leave it out to score only")
 			}
-			return c.run(cmd.Context(), paths)
+			return c.run(cmd.Context(), expandPatterns(paths))
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&c.modelPath, "model", "", "the model's `FILE`, to create or continue")
+	flags.StringVar(&c.modelPath, "model", "", "the `MODEL` file to create or continue")
 	flags.BoolVar(&c.resume, "resume", false, "skip the rows of this input that the model has already learned")
-	flags.DurationVar(&c.checkpoint, "checkpoint", 30*time.Second, "save the model every `TIME`; 0 saves only at the end")
+	flags.Var(durationValue(&c.checkpoint, 0), "checkpoint", "save the model every `TIME`; 0 saves only at the end")
 	flags.StringVar(&c.predictions, "predictions", "", "write to `FILE` what was predicted for each row before it was learned")
 	c.reportFile.addFlag(flags)
 	addOutputFlag(flags, &c.outputFormat)
 	addJSONFlag(flags, &c.asJSON)
 	addStrictFlag(flags, &c.strict)
-	flags.AddFlagSet(c.recipe.flags)
-	c.start.addFlags(flags)
-	addInputFlags(flags, &c.input)
+	addSections(con, cmd, slices.Concat(c.recipe.sections, []section{c.start.section(), inputSection(&c.input)})...)
 	return cmd
 }
 
@@ -102,8 +104,6 @@ func (c *learnCommand) run(ctx context.Context, paths []string) error {
 
 func (c *learnCommand) checkFlags() error {
 	switch {
-	case c.checkpoint < 0:
-		return misuse("--checkpoint is %v; use a time such as 30s, or 0", c.checkpoint)
 	case c.modelPath == standardStream:
 		return misuse("a model cannot be saved to standard output; give --model a file")
 	case c.asJSON && c.predictions == standardStream:

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/gofrs/flock"
 
@@ -69,8 +70,11 @@ func (l *modelLock) take() (bool, error) {
 
 // release ignores errors, since a file that is left behind locks nobody out.
 func (l *modelLock) release() {
-	_ = os.Remove(l.file.Path())
+	err := os.Remove(l.file.Path())
 	_ = l.file.Unlock()
+	if err != nil && runtime.GOOS == "windows" { // which removes no file that is open
+		_ = os.Remove(l.file.Path())
+	}
 }
 
 // tryWriting goes as far towards replacing the file as it can without doing so.

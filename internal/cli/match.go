@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,16 +36,17 @@ type matchCommand struct {
 func newMatchCommand(con *console) *cobra.Command {
 	c := &matchCommand{con: con}
 	cmd := &cobra.Command{
-		Use:   "match FILE... [--site COL]",
+		Use:   "match FILE... [--site COLUMN]",
 		Short: "Match the parameters of models trained at separate sites",
 		Long: `Match works out which rows of different sites are the same thing, and how many
-things there are. Each row is a vector of parameters from any tool, such as a cluster's
-centre. Each file is a site, unless --site names a column that tells them apart.
+things there are. Each row is a vector of parameters from any tool, such as a
+cluster's centre. Each file is a site, unless --site names a column that tells
+them apart.
 
-It prints each component's number, how many sites hold it, and the mean of their rows.`,
+It prints each component's number, how many sites hold it, and their rows' mean.`,
 		Example: `  accrete match north.csv south.csv east.npy
   accrete match centres.csv --site hospital --assignments rows.csv`,
-		RunE: func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), expandPatterns(paths)) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.reader.siteColumn, "site", "", "the `COLUMN` that names each row's site (default: each file is one)")
@@ -61,7 +61,7 @@ It prints each component's number, how many sites hold it, and the mean of their
 	flags.Var(choiceValue(&c.reader.decimal, decimalPoint, decimalComma), "decimal", "the decimal `MARK`: point or comma (default: inferred)")
 	addSeedFlag(flags, &c.options.Seed)
 	addOutputFlag(flags, &c.outputFormat)
-	addInputFlags(flags, &c.input)
+	addSections(con, cmd, inputSection(&c.input))
 	return cmd
 }
 
@@ -170,12 +170,8 @@ func (c *matchCommand) writeAssignments(components []match.Component) error {
 	if c.assignments == "" {
 		return nil
 	}
-	format := c.outputFormat
-	if format == "" && strings.HasSuffix(c.assignments, "."+formatJSONL) {
-		format = formatJSONL
-	}
 	err := atomicfile.Write(c.assignments, func(w io.Writer) error {
-		return writeTable(w, format, c.assignmentTable(components))
+		return writeTable(w, formatOfFile(c.assignments, c.outputFormat), c.assignmentTable(components))
 	})
 	return explainPath(err, "check the folder named in --assignments")
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/drain"
 	"example.com/accrete/match"
 )
 
@@ -65,7 +66,7 @@ func (r *siteReader) readFile(ctx context.Context, file *input) error {
 		site = fmt.Sprintf("%s (%d)", file.name, n)
 	}
 	numbers := numberReader{decimal: r.decimal}
-	return eachTable(ctx, file, func(t *accrete.Table) error {
+	return drain.Each(ctx, file, func(t *accrete.Table) error {
 		if t.Len() == 0 {
 			return nil
 		}

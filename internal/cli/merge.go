@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,7 +44,7 @@ type partSharing struct {
 func newMergeCommand(con *console) *cobra.Command {
 	c := &mergeCommand{con: con, options: accrete.MergeOptions{Params: accrete.Params{}, Consume: true}}
 	cmd := &cobra.Command{
-		Use:   "merge MODEL... --output FILE",
+		Use:   "merge MODEL... --output MODEL",
 		Short: "Make one model from models that were trained apart",
 		Long: `Merge makes one model that knows what all the models know, and prints what they
 shared and what only one had. The result goes on learning like any other.
@@ -56,17 +58,18 @@ The models need one learner and one target. Their columns and classes may differ
 			}
 			return nil
 		},
-		RunE: func(_ *cobra.Command, paths []string) error { return c.run(paths) },
+		ValidArgsFunction: completeModels,
+		RunE:              func(_ *cobra.Command, paths []string) error { return c.run(expandPatterns(paths)) },
 	}
-	addOutputFileFlag(cmd, &c.output, "the merged model's `FILE` (required)")
+	addOutputFileFlag(cmd, &c.output, "the `MODEL` file to write (required)")
 	flags := cmd.Flags()
 	flags.BoolVar(&c.options.Force, "force", false, "merge models with some history in common, which then counts twice")
 	addJSONFlag(flags, &c.asJSON)
-	kinds := learners.All()
-	for i := range kinds {
-		kinds[i].Params = kinds[i].MergeParams
+	var sections []section
+	for _, kind := range learners.All() {
+		sections = append(sections, paramSection(&kind, kind.MergeParams, c.options.Params))
 	}
-	addParamFlags(flags, kinds, c.options.Params)
+	addSections(con, cmd, sections...)
 	return cmd
 }
 
@@ -84,6 +87,9 @@ func (c *mergeCommand) run(paths []string) error {
 	}
 	c.options.Names = siteNames(paths)
 	merged, notes, err := accrete.Merge(models, c.options)
+	if errors.Is(err, accrete.ErrOverlap) {
+		return fmt.Errorf("%w, or accept this (--force)", err)
+	}
 	if err != nil {
 		return err
 	}

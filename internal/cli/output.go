@@ -2,9 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"example.com/accrete"
 	"example.com/accrete/tableio"
@@ -16,6 +16,18 @@ const (
 	formatJSONL = "jsonl"
 )
 
+// formatOfFile returns the given format, or else any that the file's name implies.
+func formatOfFile(path, given string) string {
+	if ext := extension(path); given == "" && (ext == formatJSONL || ext == "ndjson") {
+		return formatJSONL
+	}
+	return given
+}
+
+func extension(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
 func newTableWriter(w io.Writer, format string) (*tableio.Writer, error) {
 	return tableio.NewWriter(w, cmp.Or(format, formatCSV))
 }
@@ -26,22 +38,6 @@ func writeTable(w io.Writer, format string, t *accrete.Table) error {
 		return err
 	}
 	return writer.Write(t)
-}
-
-// eachTable calls use on every table of source.
-func eachTable(ctx context.Context, source accrete.Source, use func(*accrete.Table) error) error {
-	for {
-		t, err := source.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(t)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }
 
 func columnNames(t *accrete.Table) []string {

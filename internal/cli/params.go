@@ -2,40 +2,58 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"example.com/accrete"
+	"example.com/accrete/learners"
 )
 
-// addParamFlags adds a flag for each parameter of the kinds, which share one where
-// they share a name. A given flag is stored in params as text, for the model to vet.
-func addParamFlags(flags *pflag.FlagSet, kinds []accrete.Kind, params accrete.Params) {
-	added := map[string]*pflag.Flag{}
-	for _, kind := range kinds {
-		for _, p := range kind.Params {
-			usage := kind.Name + ": " + describeParam(&p)
-			if flag := added[p.Name]; flag != nil {
-				flag.Usage += "\n" + usage
-				continue
-			}
-			added[p.Name] = flags.VarPF(paramValue{p, params}, strings.ReplaceAll(p.Name, "_", "-"), "", usage)
-			if _, ok := p.Default.(bool); ok {
-				added[p.Name].NoOptDefVal = "true"
-			}
+// paramSection has a flag for each of a kind's parameters. A given one is stored in
+// given as text, for the model to vet.
+func paramSection(kind *accrete.Kind, params []accrete.Param, given accrete.Params) section {
+	s := newSection(fmt.Sprintf("For %s (%s)", kind.Name, kind.Doc))
+	for _, p := range params {
+		flag := s.VarPF(paramValue{p, given}, flagName(p.Name), "", describeParam(&p))
+		if _, ok := p.Default.(bool); ok {
+			flag.NoOptDefVal = "true"
 		}
 	}
+	return s
 }
 
+func flagName(param string) string { return strings.ReplaceAll(param, "_", "-") }
+
+// describeParam words a default as pflag does for other flags.
 func describeParam(p *accrete.Param) string {
-	switch p.Default {
-	case false:
-		return p.Doc
-	case true:
-		return p.Doc + " (on unless given as =false)"
+	text := p.Doc
+	if p.Choices != nil {
+		text += " [" + strings.Join(p.Choices, "|") + "]"
 	}
-	return p.Describe()
+	switch p.Default {
+	case false, "":
+		return text
+	case true:
+		return fmt.Sprintf("%s (on unless --%s=false)", text, flagName(p.Name))
+	}
+	return fmt.Sprintf("%s (default %v)", text, p.Default)
+}
+
+func hasParam(kind *accrete.Kind, name string) bool {
+	return slices.ContainsFunc(kind.Params, func(p accrete.Param) bool { return p.Name == name })
+}
+
+// checkParams refuses the flags of other learners, and says whose they are.
+func checkParams(kind *accrete.Kind, given accrete.Params) error {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !hasParam(kind, name) {
+			owners := slices.DeleteFunc(learners.All(), func(k accrete.Kind) bool { return !hasParam(&k, name) })
+			return misuse("--%s is not for the %s learner; leave it out, or make a new model with --learner %s",
+				flagName(name), kind.Name, strings.Join(kindNames(owners), " or "))
+		}
+	}
+	return nil
 }
 
 type paramValue struct {
@@ -61,6 +79,8 @@ func (v paramValue) Type() string {
 		return "bool" // help then shows no placeholder
 	case string:
 		return "VALUE"
+	case float64:
+		return "NUMBER"
 	}
 	return "N"
 }

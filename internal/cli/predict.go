@@ -9,6 +9,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/drain"
 	"example.com/accrete/tableio"
 )
 
@@ -31,7 +32,7 @@ type predictCommand struct {
 func newPredictCommand(con *console) *cobra.Command {
 	c := &predictCommand{con: con, written: map[string]bool{}}
 	cmd := &cobra.Command{
-		Use:   "predict [FILE...] --model FILE",
+		Use:   "predict [FILE...] --model MODEL",
 		Short: "Predict for each row, without learning",
 		Long: `Predict writes a row for each row of the input, as it arrives: the likeliest class
 and each class's probability, a number with its interval, or the row's features
@@ -40,7 +41,7 @@ input.`,
 		Example: `  accrete predict new.csv --model m.acc --keep id
   accrete predict new.csv --model m.acc --costs costs.csv --output-format jsonl
   accrete predict gappy.csv --model features.acc --impute`,
-		RunE: func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), expandPatterns(paths)) },
 	}
 	addQueryFlags(cmd, &c.modelPath, &c.query)
 	flags := cmd.Flags()
@@ -49,7 +50,7 @@ input.`,
 	flags.BoolVar(&c.query.Explain, "explain", false, "say which columns and experts drove each answer")
 	flags.BoolVar(&c.query.Impute, "impute", false, "write the input with its blanks filled in; needs a model without a target")
 	addOutputFlag(flags, &c.outputFormat)
-	addInputFlags(flags, &c.input)
+	addSections(con, cmd, inputSection(&c.input))
 	return cmd
 }
 
@@ -100,7 +101,7 @@ func (c *predictCommand) open() (err error) {
 
 func (c *predictCommand) answerAll(ctx context.Context, file *input) error {
 	first := true
-	return eachTable(ctx, file, func(t *accrete.Table) error {
+	return drain.Each(ctx, file, func(t *accrete.Table) error {
 		answers, found, err := c.answer(t)
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -245,6 +246,17 @@ func TestPredictAnswersEachRowOfASlowPipe(t *testing.T) {
 	}
 	f.check(p.stdin.Close())
 	f.check(p.cmd.Wait())
+}
+
+func TestBrokenConnectionIsAFailure(t *testing.T) {
+	for _, err := range []error{
+		&net.OpError{Op: "write", Err: os.NewSyscallError("write", syscall.EPIPE)},
+		&os.PathError{Op: "write", Path: "fifo", Err: syscall.EPIPE},
+	} {
+		if isClosedOutput(err) {
+			t.Errorf("%v would end a command with status 0", err)
+		}
+	}
 }
 
 func TestClosedOutput(t *testing.T) {

@@ -29,9 +29,9 @@ type remote struct {
 func (r *remote) addFlags(cmd *cobra.Command, addressFlag string) {
 	flags := cmd.Flags()
 	flags.StringVar(&r.address, addressFlag, "", "the server's `URL` (required)")
-	flags.StringVar(&r.name, "name", "", "the `MODEL`'s name there (required)")
+	flags.StringVar(&r.name, "name", "", "the model's `NAME` there (required)")
 	flags.StringVar(&r.token, "token", "", "the `SECRET` that the server asks for (or "+tokenVariable+", which other users cannot see)")
-	flags.StringVar(&r.rootCA, "ca", "", "trust a server signed by the certificate in `FILE`")
+	flags.StringVar(&r.rootCA, "tls-ca", "", "trust a server signed by the certificate in `FILE`")
 	cobra.CheckErr(cmd.MarkFlagRequired(addressFlag))
 	cobra.CheckErr(cmd.MarkFlagRequired("name"))
 }
@@ -83,11 +83,11 @@ func (r *remote) client() (*http.Client, error) {
 	if r.rootCA != "" {
 		pem, err := os.ReadFile(r.rootCA)
 		if err != nil {
-			return nil, explainPath(err, "check the name given to --ca")
+			return nil, explainPath(err, "check the name given to --tls-ca")
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
 		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s holds no certificate; give --ca a PEM file", r.rootCA)
+			return nil, fmt.Errorf("%s holds no certificate; give --tls-ca a PEM file", r.rootCA)
 		}
 	}
 	// A site's model goes only where the user sent it.

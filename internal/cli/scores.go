@@ -77,10 +77,10 @@ func (p *page) addRunningScores(s *accrete.Summary, scores []score) {
 // recentScore returns a clause for the progress bar.
 func recentScore(summary accrete.Summary) string {
 	if summary.Goal == accrete.Encode {
-		return ", " + counted(len(summary.Features), "feature")
+		return ", " + counted(len(summary.FeatureIDs), "feature")
 	}
 	if summary.Goal == accrete.Cluster {
-		return ", " + counted(len(summary.Components), "component")
+		return ", " + counted(len(summary.ComponentIDs), "component")
 	}
 	for _, s := range mainScores {
 		if v, ok := summary.Recent[s.metric]; ok {

@@ -55,7 +55,8 @@ before they are acknowledged, and are learned exactly once.
 Alone, it needs nothing else. With --nats, any number of servers share all models.`,
 		Example: `  accrete serve
   ACCRETE_TOKEN=secret accrete serve --listen :8080 --nats nats://a,nats://b,nats://c`,
-		Args: exactArgs(0, "upload models with PUT /v1/models/NAME/file"),
+		Args:              exactArgs(0, "upload models with PUT /v1/models/NAME/file"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.server.Version = cmd.Root().Version
 			if err := c.checkFlags(cmd.Flags()); err != nil {
@@ -65,35 +66,46 @@ Alone, it needs nothing else. With --nats, any number of servers share all model
 		},
 	}
 	c.addFlags(cmd.Flags())
-	c.addClusterFlags(cmd.Flags())
+	addSections(con, cmd, c.accessSection(), c.limitSection(), c.clusterSection())
 	return cmd
 }
 
 func (c *serveCommand) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; any but loopback needs a token")
 	flags.StringVar(&c.node.Folder, "data", "accrete-data", "the `FOLDER` that keeps the models and their logs")
-	c.tokens.addFlags(flags)
-	flags.StringVar(&c.certificate, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
-	flags.StringVar(&c.key, "tls-key", "", "the `FILE` with that certificate's key")
-	flags.StringSliceVar(&c.server.Hosts, "allow-host", nil, "on loopback, also answer to these host `NAMES`, as behind a proxy")
-	flags.Var(durationValue(&c.server.Timeout, time.Millisecond), "timeout", "the longest `TIME` to read a request, and again to answer it")
-	flags.Var(sizeValue(&c.server.MaxBody), "max-body", "the greatest `SIZE` of a request's rows")
-	flags.Var(sizeValue(&c.server.MaxFile), "max-file", "the greatest `SIZE` of an uploaded model")
-	flags.Var(countValue(&c.server.MaxRequests, 1), "max-requests", "answer 429 past `N` requests at once that write, or N that read")
-	flags.Var(countValue(&c.node.MaxModels, 1), "max-models", "keep at most `N` models")
-	flags.Var(sizeValue(&c.node.MaxMemory), "max-memory", "the greatest `SIZE` that a model may ask for")
-	flags.Var(sizeValue(&c.node.MaxBacklog), "max-backlog", "answer 429 while a model's log is past this `SIZE`")
 	flags.Var(durationValue(&c.node.CheckpointEvery, time.Millisecond), "checkpoint", "store each changed model every `TIME`")
 	flags.Var(durationValue(&c.node.SnapshotEvery, time.Millisecond), "snapshot", "take a snapshot of each changed model every `TIME`")
 	flags.Var(durationValue(&c.node.MergeEvery, time.Millisecond), "merge", "merge each model's shards every `TIME`")
 	flags.Var(choiceValue(&c.logFormat, "json", "text"), "log-format", "log in `FORMAT`: json or text (default: text on a terminal)")
 	flags.TextVar(&c.logLevel, "log-level", slog.LevelInfo, "the least `LEVEL` to log: debug, which has every request, info, warn or error")
+	offer(flags, "log-level", "debug", "info", "warn", "error")
+}
+
+func (c *serveCommand) accessSection() section {
+	flags := newSection("Access")
+	c.tokens.addFlags(flags.FlagSet)
+	flags.StringVar(&c.certificate, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
+	flags.StringVar(&c.key, "tls-key", "", "the `FILE` with that certificate's key")
+	flags.StringSliceVar(&c.server.Hosts, "allow-host", nil, "on loopback, also answer to these host `NAMES`, as behind a proxy")
+	return flags
+}
+
+func (c *serveCommand) limitSection() section {
+	flags := newSection("Limits")
+	flags.Var(durationValue(&c.server.Timeout, time.Millisecond), "timeout", "the longest `TIME` to read a request, and again to answer it")
+	flags.Var(sizeValue(&c.server.MaxBody), "max-body", "the greatest `SIZE` of a request's rows")
+	flags.Var(sizeValue(&c.server.MaxFile), "max-file", "the greatest `SIZE` of an uploaded model")
+	flags.Var(countValue(&c.server.MaxRequests, 1), "max-requests", "answer 429 past `N` requests at once that write, or N that read")
+	flags.Var(countValue(&c.node.MaxModels, 1), "max-models", "keep at most `N` models")
+	flags.Var(sizeValue(&c.node.MaxMemory), "max-memory", "the greatest `SIZE` in memory that each model may ask for")
+	flags.Var(sizeValue(&c.node.MaxBacklog), "max-backlog", "answer 429 while a model's log is past this `SIZE`")
+	return flags
 }
 
 var clusterFlags = []string{"nats-creds", "nats-ca", "nats-cert", "nats-key", "replicas"}
 
-func (c *serveCommand) addClusterFlags(flags *pflag.FlagSet) {
-	n := &c.node
+func (c *serveCommand) clusterSection() section {
+	flags, n := newSection("In a cluster"), &c.node
 	flags.StringVar(&n.URL, "nats", "", "share the models through the NATS servers at these comma-separated `URLS` (or ACCRETE_NATS)")
 	flags.StringVar(&n.Credentials, "nats-creds", "", "the NATS credentials `FILE`")
 	flags.StringVar(&n.RootCA, "nats-ca", "", "trust NATS servers signed by the certificate in `FILE`")
@@ -102,6 +114,7 @@ func (c *serveCommand) addClusterFlags(flags *pflag.FlagSet) {
 	flags.Var(countValue(&n.Replicas, 1), "replicas", "have NATS keep `N` copies of what is created (default: 3 on a NATS cluster, else 1)")
 	flags.StringVar(&n.Name, "node", "", "this server's `NAME` in statuses (default: its host and port)")
 	flags.Var(durationValue(&n.Lease, time.Second), "lease", "take over a silent server's shards after this `TIME`; the first server fixes it")
+	return flags
 }
 
 func (c *serveCommand) checkFlags(flags *pflag.FlagSet) (err error) {

@@ -68,16 +68,16 @@ func TestPushAndPullOverTLS(t *testing.T) {
 	for site, token := range map[string]string{"north": "n", "south": "w"} {
 		f.run("learn " + site + ".csv --target label --preset fast --model whole-" + site + ".acc")
 		f.run("export whole-" + site + ".acc --no-rows --output " + site + ".acc")
-		f.run("push whole-" + site + ".acc --ca cert.pem --name é --site " + site + " --token " + token + " --to " + url)
+		f.run("push whole-" + site + ".acc --tls-ca cert.pem --name é --site " + site + " --token " + token + " --to " + url)
 	}
-	f.fails("push north.acc --ca cert.pem --name é --site south --token n --to "+url, `can only push and withdraw site "north"`)
-	f.fails("push north.acc --ca cert.pem --name é --site north --to "+url, "ACCRETE_TOKEN")
+	f.fails("push north.acc --tls-ca cert.pem --name é --site south --token n --to "+url, `can only push and withdraw site "north"`)
+	f.fails("push north.acc --tls-ca cert.pem --name é --site north --to "+url, "ACCRETE_TOKEN")
 	f.fails("push north.acc --name é --site north --token n --to "+url, "certificate")
 	stop()
 
 	url, stop = f.serve(flags)
 	defer stop()
-	f.run("pull --ca cert.pem --name é --output pulled.acc --token n --from " + url)
+	f.run("pull --tls-ca cert.pem --name é --output pulled.acc --token n --from " + url)
 	f.run("merge north.acc south.acc --output merged.acc")
 	if f.read("pulled.acc") != f.read("merged.acc") {
 		t.Error("the pulled model is not the merge of the two sites")

@@ -28,7 +28,8 @@ func newShiftCommand(con *console) *cobra.Command {
 		Short: "Test whether two files come from one distribution",
 		Long: `Shift tests whether the rows of two files come from one distribution, and names
 the columns that moved most. Columns are matched by name, and large files are
-sampled. The p-value assumes independent rows. Either file may be -, for standard input.`,
+sampled. The p-value assumes independent rows. Either file may be -, for
+standard input.`,
 		Example: "  accrete shift january.csv june.csv --ignore date",
 		Args:    exactArgs(2, "name the two files to compare"),
 		RunE:    func(cmd *cobra.Command, paths []string) error { return c.run(cmd.Context(), paths) },
@@ -39,7 +40,7 @@ sampled. The p-value assumes independent rows. Either file may be -, for standar
 	flags.Var(countValue(&c.options.MaxRows, contrast.LeastRows), "sample", "use at most `N` rows of each file; time grows with the square")
 	addSeedFlag(flags, &c.options.Seed)
 	addColumnFlags(flags, &c.spec)
-	addInputFlags(flags, &c.input)
+	addSections(con, cmd, inputSection(&c.input))
 	return cmd
 }
 

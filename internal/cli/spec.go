@@ -18,27 +18,41 @@ import (
 type recipe struct {
 	learner string
 	spec    accrete.Spec
-	flags   *pflag.FlagSet
+
+	sections []section
+	flags    *pflag.FlagSet // those of all the sections
 }
 
 // newRecipe binds flags to the settings, which keep their values until parsing.
-func newRecipe(learner string, spec accrete.Spec) *recipe {
-	r := &recipe{learner: learner, spec: spec, flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
-	flags, s := r.flags, &r.spec
-	flags.SortFlags = false
-	flags.StringVar(&s.Target, "target", s.Target, "the `COLUMN` to predict; without one, find the features that rows are made of")
-	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+strings.Join(allGoals(), ", ")+" (default: inferred)")
+func newRecipe(kinds []accrete.Kind, learner string, spec accrete.Spec) *recipe {
+	r := &recipe{learner: learner, spec: spec, flags: newSection("").FlagSet}
+	r.sections = []section{r.commonSection(kinds)}
+	for _, kind := range kinds {
+		r.sections = append(r.sections, paramSection(&kind, kind.Params, spec.Params))
+	}
+	for _, s := range r.sections {
+		r.flags.AddFlagSet(s.FlagSet)
+	}
+	return r
+}
+
+func (r *recipe) commonSection(kinds []accrete.Kind) section {
+	common := newSection("Settings, which a model keeps for life")
+	flags, s := common.FlagSet, &r.spec
+	flags.StringVar(&s.Target, "target", s.Target, "the `COLUMN` to predict")
+	flags.StringVar(&r.learner, "learner", r.learner, "the algorithm's `NAME`: "+strings.Join(kindNames(kinds), ", ")+" (default: inferred)")
+	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+strings.Join(allGoals(kinds), ", ")+" (default: inferred)")
 	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
 	flags.StringVar(&s.Sequence, "sequence", s.Sequence, "the `COLUMN` that names each row's sequence")
 	addColumnFlags(flags, s)
 	flags.Var(countValue(&s.Batch, 1), "batch", "update every `N` rows (default: the learner's choice)")
 	flags.Var(countValue(&s.Delay, 0), "delay", "each label becomes known `N` rows late")
 	flags.Var(shareValue(&s.Level), "level", "the `SHARE` that intervals cover (default 0.9)")
-	flags.Var(sizeValue(&s.MaxMemory), "max-memory", "the model's greatest `SIZE` (default 256MiB)")
+	flags.Var(sizeValue(&s.MaxMemory), "max-memory", "the greatest `SIZE` of the model in memory (default 256MiB)")
 	addSeedFlag(flags, &s.Seed)
-	flags.StringVar(&r.learner, "learner", learner, "the algorithm's `NAME`: "+strings.Join(learnerNames(), ", ")+defaultLearners())
-	addParamFlags(flags, learners.All(), s.Params)
-	return r
+	offer(flags, "learner", kindNames(kinds)...)
+	offer(flags, "goal", allGoals(kinds)...)
+	return common
 }
 
 // addColumnFlags adds the flags that override what is inferred of columns.
@@ -49,11 +63,13 @@ func addColumnFlags(flags *pflag.FlagSet, s *accrete.Spec) {
 	flags.StringSliceVar(&s.Text, "text", s.Text, "read these `COLUMNS` as free text")
 	flags.StringVar(&s.Decimal, "decimal", s.Decimal, "the decimal `MARK`: point or comma (default: inferred)")
 	flags.StringVar(&s.DateOrder, "date-order", s.DateOrder, "the `ORDER` in dates: dmy or mdy (default: inferred)")
+	offer(flags, "decimal", decimalPoint, decimalComma)
+	offer(flags, "date-order", "dmy", "mdy")
 }
 
-func learnerNames() []string {
+func kindNames(kinds []accrete.Kind) []string {
 	var names []string
-	for _, kind := range learners.All() {
+	for _, kind := range kinds {
 		names = append(names, kind.Name)
 	}
 	return names
@@ -68,13 +84,9 @@ func defaultLearner(hasTarget bool) accrete.Kind {
 	return kinds[max(at, 0)]
 }
 
-func defaultLearners() string {
-	return fmt.Sprintf(" (default: %s with a target, %s without)", defaultLearner(true).Name, defaultLearner(false).Name)
-}
-
-func allGoals() []string {
+func allGoals(kinds []accrete.Kind) []string {
 	var goals []string
-	for _, kind := range learners.All() {
+	for _, kind := range kinds {
 		for _, goal := range kind.Goals {
 			if !slices.Contains(goals, string(goal)) {
 				goals = append(goals, string(goal))
@@ -85,11 +97,15 @@ func allGoals() []string {
 }
 
 func (r *recipe) newModel() (*accrete.Model, error) {
+	name := r.learner
 	if !r.flags.Changed("learner") {
-		return accrete.New(defaultLearner(r.wantsTarget()), r.spec)
+		name = defaultLearner(r.wantsTarget()).Name
 	}
-	kind, err := learners.Lookup(r.learner)
+	kind, err := learners.Lookup(name)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkParams(&kind, r.spec.Params); err != nil {
 		return nil, err
 	}
 	return accrete.New(kind, r.spec)
@@ -102,10 +118,9 @@ func (r *recipe) isSilent() bool {
 
 // wantsTarget reports whether the flags name a target, or make sense only with one.
 func (r *recipe) wantsTarget() bool {
-	untargeted := defaultLearner(false)
+	targeted, untargeted := defaultLearner(true), defaultLearner(false)
 	for name := range r.spec.Params {
-		has := func(p accrete.Param) bool { return p.Name == name }
-		if slices.ContainsFunc(defaultLearner(true).Params, has) && !slices.ContainsFunc(untargeted.Params, has) {
+		if hasParam(&targeted, name) && !hasParam(&untargeted, name) {
 			return true
 		}
 	}
@@ -114,16 +129,20 @@ func (r *recipe) wantsTarget() bool {
 
 // checkAgainst refuses any given flag that contradicts the model at path.
 func (r *recipe) checkAgainst(model *accrete.Model, path string) error {
+	kind := model.Kind()
+	if err := checkParams(&kind, r.spec.Params); err != nil {
+		return err
+	}
 	// Parameters are given as text, which only a model can put in its usual form.
 	spec := model.Spec()
 	maps.Copy(spec.Params, r.spec.Params)
-	resolved, err := accrete.New(model.Kind(), spec)
+	resolved, err := accrete.New(kind, spec)
 	if err != nil {
 		return err
 	}
 	spec = r.spec
 	spec.Params = resolved.Spec().Params
-	given, saved := newRecipe(r.learner, spec), newRecipe(model.Kind().Name, model.Spec())
+	given, saved := newRecipe(learners.All(), r.learner, spec), newRecipe(learners.All(), kind.Name, model.Spec())
 
 	r.flags.VisitAll(func(flag *pflag.Flag) {
 		if want, have := given.setting(flag.Name), saved.setting(flag.Name); flag.Changed && !cell.SameName(want, have) {

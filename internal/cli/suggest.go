@@ -23,21 +23,22 @@ type suggestCommand struct {
 func newSuggestCommand(con *console) *cobra.Command {
 	c := &suggestCommand{con: con}
 	cmd := &cobra.Command{
-		Use:   "suggest --model FILE --bounds BOUNDS",
+		Use:   "suggest --model MODEL --bounds BOUNDS",
 		Short: "Suggest the next points to try, in search of the best target",
 		Long: `Suggest prints the points to try next, with a column for each bound. Try them, add
 the results as the target column, and learn the rows with --learner gp.
 
 A bound is a range (x=0:1), a range of whole numbers (n=1..8) or a list of choices
-(arm=a|b|c). While there are few rows, or no model yet, the points fill the space
-evenly. The same model and flags always give the same points.`,
+('arm=a|b|c'). While there are few rows, or no model yet, the points fill the
+space evenly. The same model and flags always give the same points.`,
 		Example: `  accrete suggest --model m.acc --bounds x=0:1,y=-5:5 --minimize
   accrete suggest --model m.acc --bounds 'offer=a|b|c' --given age=41 --strategy thompson`,
-		Args: exactArgs(0, "name the model with --model, and separate bounds by commas"),
-		RunE: func(*cobra.Command, []string) error { return c.run() },
+		Args:              exactArgs(0, "name the model with --model, and separate bounds by commas"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(*cobra.Command, []string) error { return c.run() },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&c.modelPath, "model", "", "the model's `FILE`, which need not exist yet (required)")
+	flags.StringVar(&c.modelPath, "model", "", "the `MODEL` file to ask, which need not exist yet (required)")
 	flags.StringSliceVar(&c.bounds, "bounds", nil, "the comma-separated `BOUNDS` of the columns to choose (required)")
 	flags.StringSliceVar(&c.given, "given", nil, "hold other columns at these `VALUES`, as in age=41,city=Oslo")
 	flags.BoolVar(&c.search.Minimize, "minimize", false, "seek a low target, not a high one")
@@ -47,6 +48,7 @@ evenly. The same model and flags always give the same points.`,
 	addSeedFlag(flags, &c.search.Seed)
 	addOutputFlag(flags, &c.outputFormat)
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("model"), cmd.MarkFlagRequired("bounds")))
+	addSections(con, cmd)
 	return cmd
 }
 
@@ -95,7 +97,7 @@ func parseBound(text string) (accrete.Bound, error) {
 	b.Lower, lowerErr = strconv.ParseFloat(strings.TrimSpace(lower), 64)
 	b.Upper, upperErr = strconv.ParseFloat(strings.TrimSpace(upper), 64)
 	if !named || lowerErr != nil || upperErr != nil {
-		return b, misuse("--bounds has %q; write a range as x=0:1, whole numbers as n=1..8, or choices as arm=a|b|c", text)
+		return b, misuse("--bounds has %q; write a range as x=0:1, whole numbers as n=1..8, or choices as 'arm=a|b|c', in quotes", text)
 	}
 	return b, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/report"
 )
 
@@ -37,10 +38,10 @@ func (p *page) addColumns(s *accrete.Summary) {
 	p.paragraph("  Target\t%s", target)
 	p.line("  Goal\t%s", goal)
 	if s.Goal == accrete.Encode {
-		p.line("  Features\t%s", whole(len(s.Features)))
+		p.line("  Features\t%s", whole(len(s.FeatureIDs)))
 	}
 	if s.Goal == accrete.Cluster {
-		p.line("  Components\t%s", whole(len(s.Components)))
+		p.line("  Components\t%s", whole(len(s.ComponentIDs)))
 	}
 	if len(s.Classes) > 0 {
 		p.line("  Classes\t%s", listed(s.Classes))
@@ -80,7 +81,7 @@ func (p *page) addEvents(events []report.Event, path string) {
 	}
 	p.paragraph("%s:", heading)
 	for _, e := range events[max(0, len(events)-most):] {
-		p.line("  row %s\t%s\t%s", whole(e.Row), e.Event, oneLine(e.Detail))
+		p.line("  row %s\t%s\t%s", whole(e.Row), e.Event, oneLine(fault.AsFlags(e.Detail)))
 	}
 }
 
@@ -98,6 +99,6 @@ func (p *page) addNotes(notes []string) {
 	}
 	p.paragraph("Worth checking:")
 	for _, note := range notes {
-		p.line("  %s", note)
+		p.line("  %s", fault.AsFlags(note))
 	}
 }

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/accrete"
+)
+
+// A usageError is a command line that asks for something impossible.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+func (e usageError) Unwrap() error { return accrete.ErrSpec }
+
+func misuse(format string, args ...any) error {
+	return usageError(fmt.Sprintf(format, args...))
+}
+
+// exactArgs is [cobra.ExactArgs] with a message that says what they are.
+func exactArgs(n int, remedy string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return misuse("%s takes %s, not %d; %s", cmd.Name(), counted(n, "argument"), len(args), remedy)
+		}
+		return nil
+	}
+}
+
+// checkRequired is [cobra.Command.ValidateRequiredFlags] in plainer words.
+func checkRequired(cmd *cobra.Command) error {
+	var missing []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Annotations[cobra.BashCompOneRequiredFlag] != nil && !flag.Changed {
+			missing = append(missing, "--"+flag.Name+" "+placeholder(flag))
+		}
+	})
+	if missing != nil {
+		return misuse("%s needs %s", cmd.Name(), strings.Join(missing, " and "))
+	}
+	return nil
+}
+
+// placeholder returns the word that stands for a flag's value in help.
+func placeholder(flag *pflag.Flag) string {
+	name, _ := pflag.UnquoteUsage(flag)
+	return name
+}
+
+// explainFlag adds to an unknown flag what the user may have meant.
+func explainFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	name, dashes := unknown.GetSpecifiedName(), "--"
+	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+		name, _, _ = strings.Cut(letters, "=")
+		dashes = "-"
+	}
+	if hint := cmp.Or(habitHint(cmd, name), spellingHint(cmd, name)); hint != "" {
+		return misuse("unknown flag: %s%s; %s", dashes, name, hint)
+	}
+	return err
+}
+
+// habitHint is for a flag that other commands have.
+func habitHint(cmd *cobra.Command, name string) string {
+	has := func(name string) bool { return cmd.Flags().Lookup(name) != nil }
+	switch output := name == "output" || name == "o"; {
+	case has(name):
+		return "write it with two dashes"
+	case output && has("predictions"):
+		return "save the model with --model, or the predictions with --predictions"
+	case output && has("output-format"):
+		return "tables go to standard output, so add > FILE"
+	case name == "json" && has("output-format") && !has("output"):
+		return "did you mean --output-format jsonl?"
+	case name == "format" && has("output-format"):
+		return "did you mean --output-format?"
+	case name == "model" && strings.HasPrefix(cmd.Use, cmd.Name()+" MODEL"):
+		return "name the model without it, as in accrete " + cmd.Name() + " m.acc"
+	}
+	return ""
+}
+
+// spellingHint has cobra suggest flags as it suggests commands.
+func spellingHint(cmd *cobra.Command, name string) string {
+	const mostHints, mostEdits = 3, 2
+	flags := &cobra.Command{SuggestionsMinimumDistance: min(mostEdits, len(name)/2)}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		flags.AddCommand(&cobra.Command{Use: flag.Name, Run: func(*cobra.Command, []string) {}})
+	})
+	near := flags.SuggestionsFor(name)
+	if len(near) == 0 {
+		return ""
+	}
+	return "did you mean --" + strings.Join(near[:min(len(near), mostHints)], " or --") + "?"
+}
