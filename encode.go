@@ -51,7 +51,7 @@ func (b *binding) checkCells(strict bool) error {
 	for row := 0; strict && row < b.table.Len(); row++ {
 		for i := range b.fields {
 			if f := &b.fields[i]; !b.readValue(scratch[:], f, row) {
-				return fmt.Errorf("%s; correct it, or leave out --strict to count it as missing", b.describeDirty(f, row))
+				return fmt.Errorf("%s; correct it, or leave out `strict` to count it as missing", b.describeDirty(f, row))
 			}
 		}
 	}

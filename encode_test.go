@@ -78,8 +78,8 @@ func TestStrictStopsAtADirtyCell(t *testing.T) {
 		"1|no|2025-04-03|x": `column "y"`,
 	} {
 		table := parse(header, "NA|?||", row)
-		_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{Strict: true}, &pieces{table})
-		wantError(t, err, phrase, "--strict")
+		_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{Strict: true}, accrete.SourceOf(table))
+		wantError(t, err, phrase, "`strict`")
 		if _, err = r.PredictWith(table, accrete.Query{Strict: true}); (err == nil) != strings.HasSuffix(row, "x") {
 			t.Errorf("predicting %s gave %v; only the target should be passed over", row, err)
 		}
@@ -110,5 +110,5 @@ func TestAMillionDistinctStringsStayWithinBudget(t *testing.T) {
 func TestFullCategoryColumnIsReported(t *testing.T) {
 	r := newRig(t, accrete.Spec{Categorical: []string{"x"}}, withX(series(10_000, func(i int) string { return "c" + strconv.Itoa(i/2) })...))
 	want(t, "either side of the limit", first(r.read(withX("c4095", "c4096"))), []float64{4095, nan})
-	r.wantDoubt("a full column", "--text")
+	r.wantDoubt("a full column", "`text`")
 }

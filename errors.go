@@ -6,11 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/accrete/internal/fault"
 )
 
 // Errors to test for with [errors.Is].
 var (
-	// ErrSpec means that a [Spec] or [Query] asks for something impossible.
+	// ErrSpec means that a setting, as in a [Spec] or a [Query], asks for something
+	// impossible. The fault is not in the rows.
 	ErrSpec = errors.New("invalid setting")
 
 	// ErrNotModel means that a file does not begin as model files do.
@@ -21,17 +24,13 @@ var (
 
 	// ErrDamaged means that a model file has been cut short or altered.
 	ErrDamaged = errors.New("the model file is damaged; restore it from a copy or learn it again")
+
+	// ErrOverlap means that [Merge] was given models with part of their history in
+	// common. See [MergeOptions.Force].
+	ErrOverlap = errors.New("the models have history in common")
 )
 
-// A specError is an [ErrSpec] that speaks for itself.
-type specError string
-
-func (e specError) Error() string { return string(e) }
-func (e specError) Unwrap() error { return ErrSpec }
-
-func invalidSpec(format string, args ...any) error {
-	return specError(fmt.Sprintf(format, args...))
-}
+func invalidSpec(format string, args ...any) error { return fault.Of(ErrSpec, format, args...) }
 
 // list names a few things in a message.
 func list[T ~string](names []T) string {

@@ -28,15 +28,16 @@ type Shape struct {
 	Inputs, Classes int // the schema begins with this many numeric inputs and classes
 }
 
-// Names says what an imported file's inputs and classes are called, in its order.
-// If a list is nil, inputs are x0, x1 and so on, and classes 0, 1 and so on.
-type Names struct {
+// ImportOptions adjusts [Import]. The zero value is the usual way.
+type ImportOptions struct {
+	// Inputs and Classes say what the file's are called, in its order. If a list is
+	// nil, inputs are x0, x1 and so on, and classes 0, 1 and so on.
 	Inputs, Classes []string
 }
 
 // Import returns a model that starts from the size bytes of a file which the
 // kind's [Importer] reads. The model does not need the file again.
-func Import(kind Kind, spec Spec, r io.ReaderAt, size int64, names Names) (*Model, error) {
+func Import(kind Kind, spec Spec, r io.ReaderAt, size int64, opts ImportOptions) (*Model, error) {
 	m, err := New(kind, spec)
 	if err != nil {
 		return nil, err
@@ -45,14 +46,14 @@ func Import(kind Kind, spec Spec, r io.ReaderAt, size int64, names Names) (*Mode
 		return nil, invalidSpec("the %s learner imports nothing; learn it from rows", kind.Name)
 	}
 	goal := m.spec.Goal
-	if goal == "" && names.Classes != nil {
+	if goal == "" && opts.Classes != nil {
 		goal = Classify
 	}
 	var shape Shape
 	if m.learner, shape, err = kind.Importer.Read(m.config(goal), r, size); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(m.schema.presetInputs(names.Inputs, shape.Inputs), m.schema.presetClasses(names.Classes, shape.Classes)); err != nil {
+	if err := cmp.Or(m.schema.presetInputs(opts.Inputs, shape.Inputs), m.schema.presetClasses(opts.Classes, shape.Classes)); err != nil {
 		return nil, err
 	}
 	m.schema.goal, m.tracker, m.lineage.imported = shape.Goal, metrics.NewTracker(shape.Goal.numeric()), true
@@ -62,7 +63,7 @@ func Import(kind Kind, spec Spec, r io.ReaderAt, size int64, names Names) (*Mode
 func namesOrNumbers(names []string, n, limit int, prefix, what string) ([]string, error) {
 	switch {
 	case n > limit:
-		return nil, fmt.Errorf("the file has %d %s, and a model at most %d", n, what, limit)
+		return nil, fmt.Errorf("the file has %d %s, and a model at most %d; import a smaller one", n, what, limit)
 	case names == nil:
 		return tabulate(n, func(i int) string { return prefix + strconv.Itoa(i) }), nil
 	case len(names) != n:
@@ -121,7 +122,7 @@ func (m *Model) Export(w io.Writer, format string) error {
 	defer m.mu.RUnlock()
 	exporter, ok := m.learner.(Exporter)
 	if !ok {
-		return invalidSpec("the %s learner cannot be written as %s; write a model file (.acc), or one of its tables with inspect --table", m.kind.Name, quote(format))
+		return invalidSpec("the %s learner cannot be written as %s; write a model file (.acc), or one of its tables", m.kind.Name, quote(format))
 	}
 	if !slices.Contains(exporter.Formats(), format) {
 		return invalidSpec("the %s learner cannot be written as %s; use one of %s", m.kind.Name, quote(format), list(exporter.Formats()))

@@ -22,7 +22,7 @@ func (exportingRecorder) Export(w io.Writer, format string, s *accrete.Schema) e
 }
 
 // importRig imports a file that gives the numbers of inputs and classes.
-func importRig(t *testing.T, file string, spec accrete.Spec, names accrete.Names) (*rig, error) {
+func importRig(t *testing.T, file string, spec accrete.Spec, names accrete.ImportOptions) (*rig, error) {
 	r := &rig{T: t, got: new(recorder)}
 	kind := r.got.kind()
 	kind.Importer = &accrete.Importer{Read: func(config accrete.Config, in io.ReaderAt, size int64) (accrete.Learner, accrete.Shape, error) {
@@ -38,7 +38,7 @@ func importRig(t *testing.T, file string, spec accrete.Spec, names accrete.Names
 }
 
 func TestImportFixesTheOrderOfInputsAndClasses(t *testing.T) {
-	r, err := importRig(t, "2 2", accrete.Spec{Numeric: []string{"b"}}, accrete.Names{Inputs: []string{"a", " b "}, Classes: []string{"no", "yes"}})
+	r, err := importRig(t, "2 2", accrete.Spec{Numeric: []string{"b"}}, accrete.ImportOptions{Inputs: []string{"a", " b "}, Classes: []string{"no", "yes"}})
 	must(t, err)
 	r = r.reloaded()
 	want(t, "goal", r.Spec().Goal, accrete.Classify)
@@ -49,7 +49,7 @@ func TestImportFixesTheOrderOfInputsAndClasses(t *testing.T) {
 }
 
 func TestImportNumbersWhatIsNotNamed(t *testing.T) {
-	r, err := importRig(t, "2 3", accrete.Spec{Goal: accrete.Classify}, accrete.Names{})
+	r, err := importRig(t, "2 3", accrete.Spec{Goal: accrete.Classify}, accrete.ImportOptions{})
 	must(t, err)
 	var file strings.Builder
 	must(t, r.Export(&file, "names"))
@@ -57,14 +57,14 @@ func TestImportNumbersWhatIsNotNamed(t *testing.T) {
 }
 
 func TestImportKeepsTheFilesGoal(t *testing.T) {
-	r, err := importRig(t, "1 0", accrete.Spec{}, accrete.Names{})
+	r, err := importRig(t, "1 0", accrete.Spec{}, accrete.ImportOptions{})
 	must(t, err)
 	r.learn(parse("x0|y", "1|1", "2|0", "3|1")) // which look like classes
 	want(t, "goal", r.reloaded().Spec().Goal, accrete.Regress)
 }
 
 func TestImportRefusesFaultyNames(t *testing.T) {
-	for phrase, names := range map[string]accrete.Names{
+	for phrase, names := range map[string]accrete.ImportOptions{
 		"2 inputs, but 1 are named":  {Inputs: []string{"a"}},
 		"2 classes, but 3 are named": {Classes: []string{"a", "b", "c"}},
 		`two inputs are named "a "`:  {Inputs: []string{"a", "a "}},
@@ -83,16 +83,16 @@ func TestImportRefusesFaultyNames(t *testing.T) {
 
 func TestImportRefusesFaultyFiles(t *testing.T) {
 	for file, phrase := range map[string]string{"1000000 2": "1000000 inputs", "2 1001": "at most 1000", "two": "expected integer"} {
-		_, err := importRig(t, file, accrete.Spec{Goal: accrete.Classify}, accrete.Names{})
+		_, err := importRig(t, file, accrete.Spec{Goal: accrete.Classify}, accrete.ImportOptions{})
 		wantError(t, err, phrase)
 	}
 }
 
 func TestExchangeNeedsALearnerThatOffersIt(t *testing.T) {
-	_, err := accrete.Import(new(recorder).kind(), accrete.Spec{Target: "y"}, strings.NewReader(""), 0, accrete.Names{})
+	_, err := accrete.Import(new(recorder).kind(), accrete.Spec{Target: "y"}, strings.NewReader(""), 0, accrete.ImportOptions{})
 	wantError(t, err, "imports nothing")
 	wantError(t, newRig(t, accrete.Spec{}).Export(io.Discard, "npz"), `cannot be written as "npz"`, ".acc")
-	r, err := importRig(t, "1 0", accrete.Spec{}, accrete.Names{})
+	r, err := importRig(t, "1 0", accrete.Spec{}, accrete.ImportOptions{})
 	must(t, err)
 	wantError(t, r.Export(io.Discard, "onnx"), `use one of "names"`)
 }

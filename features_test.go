@@ -76,8 +76,8 @@ func (e *echo) model(t *testing.T, spec accrete.Spec, tables ...*accrete.Table) 
 
 func TestSettingsThatNeedATarget(t *testing.T) {
 	for phrase, spec := range map[string]accrete.Spec{
-		"(--ignore)":         {Target: "y"},
-		"leave out --delay":  {Delay: 3},
+		"(`ignore`)":         {Target: "y"},
+		"leave out `delay`":  {Delay: 3},
 		`no goal "classify"`: {Goal: accrete.Classify},
 	} {
 		_, err := accrete.New(new(echo).kind(), spec)
@@ -118,7 +118,7 @@ func TestModelWithoutATargetIsSavedAndSummarised(t *testing.T) {
 	must(t, err)
 	want(t, "same bytes", bytes.Equal(encode(t, m), file), true)
 	s := m.Summary()
-	want(t, "summary", []any{s.Goal, s.GoalInferred, s.Rows, s.Features, s.Metrics, s.Columns},
+	want(t, "summary", []any{s.Goal, s.GoalInferred, s.Rows, s.FeatureIDs, s.Metrics, s.Columns},
 		[]any{"encode", false, 3, []int{2, 3}, accrete.Metrics{}, []accrete.ColumnInfo{{"x", "number"}, {"colour", "category"}}})
 }
 

@@ -31,7 +31,7 @@ func smallRows() *accrete.Table {
 // smallFile returns a model with something in every section.
 func smallFile(t testing.TB, kind accrete.Kind, goal accrete.Goal) []byte {
 	m := newModel(t, kind, accrete.Spec{Goal: goal, Task: "site", Delay: 1})
-	_, err := m.LearnFrom(t.Context(), resume, &pieces{smallRows()})
+	_, err := m.LearnFrom(t.Context(), resume, accrete.SourceOf(smallRows()))
 	must(t, err)
 	return encode(t, m)
 }

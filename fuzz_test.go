@@ -59,8 +59,8 @@ func FuzzDecode(f *testing.F) {
 		}
 		// A model with another target, or a small budget, may refuse these rows.
 		_, _ = m.Predict(smallRows())
-		_, _ = m.LearnFrom(t.Context(), resume, &pieces{smallRows()}, &pieces{smallRows()})
-		_, _ = m.Evaluate(t.Context(), accrete.Query{}, &pieces{smallRows()})
+		_, _ = m.LearnFrom(t.Context(), resume, accrete.SourceOf(smallRows()), accrete.SourceOf(smallRows()))
+		_, _ = m.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(smallRows()))
 		m.Summary()
 		m.Tables()
 		must(t, m.Encode(io.Discard))

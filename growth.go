@@ -15,7 +15,7 @@ import (
 // plan works out what the table's columns are, and checks that they can be learned.
 func (b *binding) plan(goals []Goal, strict bool) error {
 	if b.target == nil && b.goal.hasTarget() {
-		return b.lacks(b.spec.Target, "name the column to predict (--target), or add it with empty cells if these rows have no labels")
+		return b.lacks(b.spec.Target, "name the column to predict (`target`), or add it with empty cells if these rows have no labels")
 	}
 	if b.task == nil && b.spec.Task != "" {
 		return b.lacks(b.spec.Task, "add it, as the model takes each row's task from it")
@@ -133,7 +133,7 @@ func (b *binding) checkNames() error {
 	if b.target == nil || b.goal.numeric() {
 		return nil
 	}
-	return b.checkRoom(b.target, &b.schema.classes, maxClasses, "classes; if the target is a quantity, start again with --goal regress")
+	return b.checkRoom(b.target, &b.schema.classes, maxClasses, "classes; if the target is a quantity, start again with `goal=regress`")
 }
 
 // checkRoom checks that the names in f would fit in known.
@@ -173,10 +173,10 @@ func (b *binding) checkWidth() error {
 		}
 	}
 	if width > maxColumns {
-		return fmt.Errorf("%sthe columns would give more than %d inputs, with %d for each text; ignore some (--ignore)", b.table.prefix(), maxColumns, wordBuckets)
+		return fmt.Errorf("%sthe columns would give more than %d inputs, with %d for each text; ignore some (`ignore`)", b.table.prefix(), maxColumns, wordBuckets)
 	}
 	if need := int64(b.spec.Delay+b.spec.Batch-1) * pendingRowSize(width); need > b.spec.pendingBudget() {
-		return fmt.Errorf("%srows that wait for their labels or their batch would take %d bytes, over an eighth of the memory budget; lower --delay or --batch, or raise --max-memory", b.table.prefix(), need)
+		return fmt.Errorf("%srows that wait for their labels or their batch would take %d bytes, over an eighth of the memory budget; lower `delay` or `batch`, or raise `max_memory`", b.table.prefix(), need)
 	}
 	return nil
 }

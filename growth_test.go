@@ -29,7 +29,7 @@ func TestFaultyTablesAreRefused(t *testing.T) {
 
 func TestClassAndTaskLimits(t *testing.T) {
 	classes := newRig(t, accrete.Spec{}, labelled(formatted("c%d", 1000, 1000)...))
-	classes.refuses(labelled("c1", "another"), "row 2", "more than 1000 classes", "--goal regress")
+	classes.refuses(labelled("c1", "another"), "row 2", "more than 1000 classes", "`goal=regress`")
 
 	tasks := newRig(t, accrete.Spec{Task: "x"}, withX(append(formatted("t%d", 255, 255), "")...)).reloaded()
 	tasks.refuses(withX("another"), "more than 255 tasks")
@@ -45,11 +45,11 @@ func TestWidthLimits(t *testing.T) {
 	}
 	newRig(t, accrete.Spec{}).refuses(wide(100_000, "1"), "more than 100000 columns")
 	newRig(t, accrete.Spec{}).refuses(wide(196, "six words are taken for prose"), "more than 100000 inputs")
-	newRig(t, accrete.Spec{Delay: 800, MaxMemory: 1 << 20}, wide(5, "1")).refuses(wide(10, "1"), "--delay")
+	newRig(t, accrete.Spec{Delay: 800, MaxMemory: 1 << 20}, wide(5, "1")).refuses(wide(10, "1"), "`delay`")
 }
 
 func TestMisspeltColumnInTheSpec(t *testing.T) {
 	r := newRig(t, accrete.Spec{Ignore: []string{"secert"}})
-	_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{}, &pieces{parse("secret|y", "1|a")})
+	_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{}, accrete.SourceOf(parse("secret|y", "1|a")))
 	wantError(t, err, `no column is named "secert"`, `"secret"`)
 }

@@ -22,8 +22,8 @@ type Summary struct {
 	RowFree      bool         `json:"row_free"` // it has learned no row since [Model.WithoutRows]
 	Classes      []string     `json:"classes,omitempty"`
 	Tasks        []string     `json:"tasks,omitempty"`
-	Features     []int        `json:"features,omitempty"`   // their ids
-	Components   []int        `json:"components,omitempty"` // their ids
+	FeatureIDs   []int        `json:"features,omitempty"`
+	ComponentIDs []int        `json:"components,omitempty"`
 	Columns      []ColumnInfo `json:"columns"`
 
 	// Each row was scored before it was learned. Recent covers the last 1,000.
@@ -60,13 +60,13 @@ func (m *Model) Summary() Summary {
 		Learner: m.kind.Name, Goal: m.schema.goal, GoalInferred: m.spec.Goal != m.schema.goal, Spec: m.spec.clone(),
 		Rows: m.rows, Scored: m.tracker.Scored(), Pending: m.pending.len(), RowFree: m.rowFree,
 		Bytes:   m.learner.Size() + m.schema.size() + m.tracker.Size() + m.pending.size,
-		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Features: slices.Clone(m.featureIDs()),
-		Components: slices.Clone(m.componentIDs()),
-		Metrics:    m.tracker.Overall(), Recent: m.tracker.Recent(),
+		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), FeatureIDs: slices.Clone(m.featureIDs()),
+		ComponentIDs: slices.Clone(m.componentIDs()),
+		Metrics:      m.tracker.Overall(), Recent: m.tracker.Recent(),
 	}
 	s.Spec.Goal = s.Goal
 	if s.Bytes > m.spec.MaxMemory {
-		s.Doubts = append(s.Doubts, fmt.Sprintf("the model takes %d bytes, over its budget, and cannot be smaller with so many columns, classes or tasks; start again with a larger --max-memory", s.Bytes))
+		s.Doubts = append(s.Doubts, fmt.Sprintf("the model takes %d bytes, over its budget, and cannot be smaller with so many columns, classes or tasks; start again with a larger `max_memory`", s.Bytes))
 	}
 	s.Columns = m.schema.describeColumns()
 	for _, c := range m.schema.columns {
@@ -95,21 +95,21 @@ func classDoubts(classes []string) []string {
 func (c *column) doubts() []string {
 	var doubts []string
 	if c.decimal.basis == byGuess {
-		example, flag := "1,234", "comma"
+		example, other := "1,234", "comma"
 		if c.decimal.alternate {
-			example, flag = "1.234", "point"
+			example, other = "1.234", "point"
 		}
-		doubts = append(doubts, fmt.Sprintf("column %s is ambiguous: numbers like %s were read as thousands; if they are decimals, start again with --decimal %s", quote(c.name), example, flag))
+		doubts = append(doubts, fmt.Sprintf("column %s is ambiguous: numbers like %s were read as thousands; if they are decimals, start again with `decimal=%s`", quote(c.name), example, other))
 	}
 	if c.dateOrder.basis == byGuess {
-		first, flag := "month", "dmy"
+		first, other := "month", "dmy"
 		if c.dateOrder.alternate {
-			first, flag = "day", "mdy"
+			first, other = "day", "mdy"
 		}
-		doubts = append(doubts, fmt.Sprintf("column %s is ambiguous: dates like 03/04/2025 were read %s first; if that is wrong, start again with --date-order %s", quote(c.name), first, flag))
+		doubts = append(doubts, fmt.Sprintf("column %s is ambiguous: dates like 03/04/2025 were read %s first; if that is wrong, start again with `date_order=%s`", quote(c.name), first, other))
 	}
 	if len(c.categories.names) >= maxCategories {
-		doubts = append(doubts, fmt.Sprintf("column %s has reached %d categories, and further ones count as missing; if it is prose, start again with --text", quote(c.name), maxCategories))
+		doubts = append(doubts, fmt.Sprintf("column %s has reached %d categories, and further ones count as missing; if it is prose, start again with `text`", quote(c.name), maxCategories))
 	}
 	return doubts
 }

@@ -15,7 +15,7 @@ import (
 
 // A package may import only those in earlier layers.
 var layers = [][]string{
-	{"internal/linalg", "internal/assign", "internal/huddle", "internal/codec", "internal/cell", "internal/phrase", "internal/atomicfile", "internal/datasets"},
+	{"internal/linalg", "internal/assign", "internal/huddle", "internal/codec", "internal/cell", "internal/phrase", "internal/fault", "internal/drain", "internal/atomicfile", "internal/datasets"},
 	{"internal/metrics", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{".", "match", "shift"},
 	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp"},

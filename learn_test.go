@@ -83,7 +83,7 @@ func TestPredictingHidesTheTarget(t *testing.T) {
 
 func TestPendingRowsDoNotDependOnTableEdges(t *testing.T) {
 	table, spec := parse("x|late|y", "1||a", "2||b", "3|4|a"), accrete.Spec{Delay: 5}
-	whole, byRow := newRig(t, spec, table), newRig(t, spec, *cut(table, 1)...)
+	whole, byRow := newRig(t, spec, table), newRig(t, spec, table.Slice(0, 1), table.Slice(1, 2), table.Slice(2, 3))
 	want(t, "the same bytes", bytes.Equal(whole.bytes(), byRow.bytes()), true)
 }
 

@@ -3,12 +3,12 @@ package accrete
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/metrics"
 )
 
@@ -21,7 +21,7 @@ type MergeOptions struct {
 	Params Params
 
 	// Force merges models that have part of their history in common, although
-	// those rows then count twice.
+	// those rows then count twice. Without it they give [ErrOverlap].
 	Force bool
 
 	// Disjoint vouches that no row was given to two of the models, so that their
@@ -195,7 +195,7 @@ func (g *gathering) dropAncestors() error {
 			}
 			overlap := fmt.Sprintf("sites %s and %s have at least %d rows of history in common", quote(other.name), quote(s.name), shared)
 			if !g.opts.Force {
-				return errors.New(overlap + ", which would count twice; merge models that were started apart, or accept this (--force)")
+				return fault.Of(ErrOverlap, "%s, which would count twice; merge models that were started apart", overlap)
 			}
 			g.note("%s, which now count twice", overlap)
 			break

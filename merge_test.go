@@ -3,6 +3,7 @@ package accrete_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -217,7 +218,8 @@ func TestSharedHistoryCountsOnce(t *testing.T) {
 	for _, sites := range [][]*accrete.Model{{later, fork}, {both, fork}, {continued(t, base, counting(-2, 0)), fork}, {both, continued(t, other, counting(-3, 0))}} {
 		_, _, err := accrete.Merge(sites, accrete.MergeOptions{})
 		if sites[1] == fork {
-			wantError(t, err, "at least 5001 rows of history in common", "--force")
+			wantError(t, err, "at least 5001 rows of history in common")
+			want(t, "ErrOverlap", errors.Is(err, accrete.ErrOverlap), true)
 		} else {
 			wantError(t, err, "at least 10 rows")
 		}
@@ -258,10 +260,10 @@ func TestLineageIsBounded(t *testing.T) {
 func TestWithoutRowsLeavesNoCell(t *testing.T) {
 	secrets := []float64{1234.5678, 2345.6789, 3456.789, 4567.891}
 	m := site(t, accrete.Spec{Delay: 1})
-	_, err := m.LearnFrom(t.Context(), accrete.LearnOptions{}, &pieces{{Columns: []accrete.Column{
+	_, err := m.LearnFrom(t.Context(), accrete.LearnOptions{}, accrete.SourceOf(&accrete.Table{Columns: []accrete.Column{
 		{Name: "x", Text: each(secrets, func(v float64) string { return (&accrete.Column{Numbers: []float64{v}}).Cell(0) })},
 		{Name: "y", Numbers: each(secrets, math.Sqrt)},
-	}}})
+	}}))
 	must(t, err)
 	shows := func(m *accrete.Model, v float64) bool {
 		return bytes.Contains(encode(t, m), binary.LittleEndian.AppendUint64(nil, math.Float64bits(v)))

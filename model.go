@@ -119,10 +119,10 @@ func (m *Model) predict(b *binding, q Query) (*Prediction, error) {
 	}
 	explainer, explains := m.learner.(Explainer)
 	if q.Explain && !explains {
-		return nil, invalidSpec("the %s learner cannot explain its predictions; leave out --explain", m.kind.Name)
+		return nil, invalidSpec("the %s learner cannot explain its predictions; leave out `explain`", m.kind.Name)
 	}
 	if q.Impute && m.goal() != Encode {
-		return nil, invalidSpec("the %s learner cannot fill in blanks; leave out --impute, or learn a model with no target", m.kind.Name)
+		return nil, invalidSpec("the %s learner cannot fill in blanks; leave out `impute`, or learn a model with no target", m.kind.Name)
 	}
 	b.spell()
 	if err := b.checkCells(q.Strict); err != nil {

@@ -1,6 +1,7 @@
 package accrete
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -27,7 +28,7 @@ type Param struct {
 }
 
 // Describe returns the parameter's line of help, with its choices and its default.
-func (p *Param) Describe() string {
+func (p Param) Describe() string {
 	text := p.Doc
 	if p.Choices != nil {
 		text += " [" + strings.Join(p.Choices, "|") + "]"
@@ -74,7 +75,7 @@ func (p *Param) parse(given any) (any, error) {
 		if value, ok := cell.Bool(text); ok {
 			return value, nil
 		}
-		return nil, fmt.Errorf("use true or false")
+		return nil, errors.New("use true or false")
 	case int:
 		if inRange && number == float64(int(number)) {
 			return int(number), nil

@@ -91,7 +91,7 @@ func TestDecide(t *testing.T) {
 func TestEvaluateClasses(t *testing.T) {
 	r := newRig(t, accrete.Spec{}, parse("x|z|y", "1|1|b", "2|1|1.0"))
 	before := r.bytes()
-	e, err := r.Evaluate(t.Context(), accrete.Query{}, &pieces{parse("x|y", "oops|unmet", "1|1", "1|"), parse("x", "1")}, &pieces{labelled("1", "b")})
+	e, err := r.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(parse("x|y", "oops|unmet", "1|1", "1|"), parse("x", "1")), accrete.SourceOf(labelled("1", "b")))
 	must(t, err)
 	want(t, "counts", []int64{e.Rows, e.Unlabelled, e.DirtyCells}, []int64{4, 2, 1})
 	want(t, "scores", []float64{e.Metrics["accuracy"], e.Metrics["balanced_accuracy"]}, []float64{0.5, 1. / 3})
@@ -101,13 +101,13 @@ func TestEvaluateClasses(t *testing.T) {
 
 func TestEvaluateNumbers(t *testing.T) {
 	r := newRig(t, accrete.Spec{})
-	_, err := r.Evaluate(t.Context(), accrete.Query{}, &pieces{labelled("1")})
+	_, err := r.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(labelled("1")))
 	wantError(t, err, "no labels yet")
 	r.learn(labelled("2.5"))
-	e, err := r.Evaluate(t.Context(), accrete.Query{}, &pieces{labelled("2", "5", "lots")})
+	e, err := r.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(labelled("2", "5", "lots")))
 	must(t, err)
 	want(t, "result", []any{e.Rows, e.DirtyCells, e.Metrics["mae"], e.Metrics["coverage"]}, []any{2, 1, 1.5, 0.5})
-	_, err = r.Evaluate(t.Context(), accrete.Query{}, &pieces{parse("x", "1")})
+	_, err = r.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(parse("x", "1")))
 	wantError(t, err, `no column is named "y"`)
 }
 

@@ -80,7 +80,7 @@ func addHashes(rows []uint64, c *Column, name uint64, sparse bool) {
 
 // skip reads past the rows that mark covers, checking that they are unchanged.
 func (r *learnRun) skip(ctx context.Context, source *lookahead, mark bookmark) error {
-	const remedy = "restore the input as it was, or leave out --resume to learn all of it as new"
+	const remedy = "restore the input as it was, or leave out `resume` to learn all of it as new"
 	var read bookmark
 	for prefix := ""; read.rows < mark.rows; {
 		t, err := source.Next(ctx)

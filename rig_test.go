@@ -2,10 +2,8 @@ package accrete_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/csv"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -143,25 +141,13 @@ func counting(from, to int) *accrete.Table {
 	return &accrete.Table{Columns: []accrete.Column{{Name: "x", Numbers: numbers}, {Name: "y", Numbers: slices.Clone(numbers)}}}
 }
 
-// A pieces is a source that yields its tables.
-type pieces []*accrete.Table
-
-func (p *pieces) Next(context.Context) (*accrete.Table, error) {
-	if len(*p) == 0 {
-		return nil, io.EOF
-	}
-	table := (*p)[0]
-	*p = (*p)[1:]
-	return table, nil
-}
-
 // cut returns a source that yields table this many rows at a time.
-func cut(table *accrete.Table, rows int) *pieces {
-	var p pieces
+func cut(table *accrete.Table, rows int) accrete.Source {
+	var p []*accrete.Table
 	for from := 0; from < table.Len(); from += rows {
 		p = append(p, table.Slice(from, min(from+rows, table.Len())))
 	}
-	return &p
+	return accrete.SourceOf(p...)
 }
 
 func series[T any](n int, value func(i int) T) []T {

@@ -49,7 +49,7 @@ func (s *Schema) Classes() []string { return s.classes.names }
 func (s *Schema) Tasks() []string { return s.tasks.names }
 
 // Absent returns the value that the input had before it appeared.
-func (in *Input) Absent() float64 {
+func (in Input) Absent() float64 {
 	if in.Sparse {
 		return 0
 	}

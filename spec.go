@@ -95,13 +95,13 @@ func (s *Spec) checkGoal(kind *Kind) error {
 	case len(kind.Goals) == 0 || kind.New == nil:
 		return invalidSpec("the kind %q is incomplete; give it goals and a New function", kind.Name)
 	case kind.HasTarget() && cell.Trim(s.Target) == "":
-		return invalidSpec("the %s learner needs a target; name the column to predict (--target)", kind.Name)
+		return invalidSpec("the %s learner needs a target; name the column to predict (`target`)", kind.Name)
 	case !kind.HasTarget() && s.Target != "":
-		return invalidSpec("the %s learner has no target; to keep column %s out of the model, ignore it instead (--ignore)", kind.Name, quote(s.Target))
+		return invalidSpec("the %s learner has no target; to keep column %s out of the model, ignore it instead (`ignore`)", kind.Name, quote(s.Target))
 	case !kind.HasTarget() && s.Delay != 0:
-		return invalidSpec("the %s learner has no labels to delay; leave out --delay", kind.Name)
+		return invalidSpec("the %s learner has no labels to delay; leave out `delay`", kind.Name)
 	case !kind.Sequences && s.Sequence != "":
-		return invalidSpec("the %s learner does not read sequences; leave out --sequence, or ignore column %s (--ignore)", kind.Name, quote(s.Sequence))
+		return invalidSpec("the %s learner does not read sequences; leave out `sequence`, or ignore column %s (`ignore`)", kind.Name, quote(s.Sequence))
 	case s.Goal != "" && !slices.Contains(kind.Goals, s.Goal):
 		return invalidSpec("the %s learner has no goal %q; use one of %s", kind.Name, s.Goal, list(kind.Goals))
 	}

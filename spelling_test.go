@@ -9,10 +9,10 @@ import (
 	"example.com/accrete"
 )
 
-func (r *rig) wantDoubt(name, flag string) {
+func (r *rig) wantDoubt(name, remedy string) {
 	r.Helper()
-	if doubts := strings.Join(r.Summary().Doubts, "\n"); (doubts == "") != (flag == "") || !strings.HasSuffix(doubts, flag) {
-		r.Errorf("%s: the doubts are %q; want the advice %q", name, doubts, flag)
+	if doubts := strings.Join(r.Summary().Doubts, "\n"); (doubts == "") != (remedy == "") || !strings.HasSuffix(doubts, remedy) {
+		r.Errorf("%s: the doubts are %q; want the advice %q", name, doubts, remedy)
 	}
 }
 
@@ -21,7 +21,7 @@ func TestDecimalMark(t *testing.T) {
 		decimal string
 		cells   []string
 		want    float64 // of the first cell, and of that cell alone later
-		flag    string
+		remedy  string
 	}{
 		"decimal commas":       {cells: []string{"1,234", "0,5"}, want: 1.234},
 		"thousands points":     {cells: []string{"1.234", "12.345,6"}, want: 1234},
@@ -30,14 +30,14 @@ func TestDecimalMark(t *testing.T) {
 		"and a bare zero":      {cells: repeat(20, "1.234", "0"), want: 1.234},
 		"and ungrouped":        {cells: repeat(20, "1.234", "987", "1500"), want: 1.234},
 		"and one stray comma":  {cells: append(repeat(20, "1.234"), "1,5"), want: 1.234},
-		"likely thousands":     {cells: repeat(20, "1.234", "987"), want: 1234, flag: "--decimal point"},
-		"ambiguous commas":     {cells: []string{"1,234", "5,678"}, want: 1234, flag: "--decimal comma"},
+		"likely thousands":     {cells: repeat(20, "1.234", "987"), want: 1234, remedy: "`decimal=point`"},
+		"ambiguous commas":     {cells: []string{"1,234", "5,678"}, want: 1234, remedy: "`decimal=comma`"},
 		"settled as decimals":  {decimal: "comma", cells: []string{"1,234", "5,678"}, want: 1.234},
 		"settled as thousands": {decimal: "point", cells: []string{"1,234", "0,5"}, want: 1234},
 	} {
 		r := newRig(t, accrete.Spec{Decimal: test.decimal}, withX(test.cells...)).reloaded()
 		want(t, name, []float64{r.inputs()[0][0], r.read(withX(test.cells[0]))[0][0]}, []float64{test.want, test.want})
-		r.wantDoubt(name, test.flag)
+		r.wantDoubt(name, test.remedy)
 	}
 }
 
@@ -74,21 +74,21 @@ func TestDateSpellingsGiveTheSameInputs(t *testing.T) {
 
 func TestAmbiguousDates(t *testing.T) {
 	for _, test := range []struct {
-		order string
-		table *accrete.Table
-		month float64
-		flag  string
+		order  string
+		table  *accrete.Table
+		month  float64
+		remedy string
 	}{
-		{"", withX("03/04/2025"), 3, "--date-order dmy"},
-		{"", withX("03.04.2025"), 4, "--date-order mdy"},
-		{"", hourly(20, "02/01/2006"), 4, "--date-order mdy"},
-		{"", hourly(20, "01/02/2006"), 4, "--date-order dmy"},
+		{"", withX("03/04/2025"), 3, "`date_order=dmy`"},
+		{"", withX("03.04.2025"), 4, "`date_order=mdy`"},
+		{"", hourly(20, "02/01/2006"), 4, "`date_order=mdy`"},
+		{"", hourly(20, "01/02/2006"), 4, "`date_order=dmy`"},
 		{"", parse("x|due|y", "03/04/2025|23/04/2025|a"), 4, ""},
 		{"dmy", withX("03/04/2025"), 4, ""},
 		{"mdy", withX("03.04.2025"), 3, ""},
 	} {
 		r, name := newRig(t, accrete.Spec{DateOrder: test.order}, test.table), fmt.Sprintf("%s as %q", test.table.Columns[0].Text[0], test.order)
 		want(t, name, r.inputs()[0][2], test.month)
-		r.wantDoubt(name, test.flag)
+		r.wantDoubt(name, test.remedy)
 	}
 }

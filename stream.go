@@ -2,8 +2,8 @@ package accrete
 
 import (
 	"context"
-	"errors"
-	"io"
+
+	"example.com/accrete/internal/drain"
 )
 
 // LearnOptions says how [Model.LearnFrom] treats its sources.
@@ -117,7 +117,7 @@ func (r *learnRun) report(t *Table, out *Prediction) error {
 // input's first, which must have the target and task itself. The argument atStart
 // says that nothing has been read from source yet.
 func (s *Spec) eachCompleted(ctx context.Context, source Source, atStart bool, use func(*Table) error) error {
-	return eachTable(ctx, source, func(t *Table) error {
+	return drain.Each(ctx, source, func(t *Table) error {
 		if !atStart {
 			t = s.withBlanks(t)
 		}
@@ -137,23 +137,6 @@ func (s *Spec) withBlanks(t *Table) *Table {
 		}
 	}
 	return t
-}
-
-// eachTable calls use on every table of source.
-func eachTable(ctx context.Context, source Source, use func(*Table) error) error {
-	for ctx.Err() == nil {
-		t, err := source.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(t)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
 }
 
 // A lookahead is a source whose tables can be put back.

@@ -47,27 +47,28 @@ func TestResumeLearnsOnlyWhatWasAppended(t *testing.T) {
 
 func TestResumeKnowsRowsInAnotherSpelling(t *testing.T) {
 	r := newRig(t, accrete.Spec{})
-	r.learnFrom(resume, &pieces{counting(0, 2)})
-	want(t, "skipped", r.learnFrom(resume, &pieces{parse("Y|note|x", "0||0.0", "1|NA|1.0")}).Skipped, 2)
+	r.learnFrom(resume, accrete.SourceOf(counting(0, 2)))
+	want(t, "skipped", r.learnFrom(resume, accrete.SourceOf(parse("Y|note|x", "0||0.0", "1|NA|1.0"))).Skipped, 2)
 }
 
 func TestResumeRefusesAChangedInput(t *testing.T) {
 	r, edited := newRig(t, accrete.Spec{}), counting(0, 200)
-	r.learnFrom(resume, &pieces{counting(0, 200)})
+	r.learnFrom(resume, accrete.SourceOf(counting(0, 200)))
 	edited.Column("y").Numbers[150]++
-	_, err := r.LearnFrom(t.Context(), resume, &pieces{edited})
-	wantError(t, err, "first 200 rows have changed", "--resume")
-	_, err = r.LearnFrom(t.Context(), resume, &pieces{counting(0, 100)})
+	_, err := r.LearnFrom(t.Context(), resume, accrete.SourceOf(edited))
+	wantError(t, err, "first 200 rows have changed", "`resume`")
+	_, err = r.LearnFrom(t.Context(), resume, accrete.SourceOf(counting(0, 100)))
 	wantError(t, err, "ends after 100 rows")
-	want(t, "another input", r.learnFrom(resume, &pieces{counting(1, 201)}).Rows, 200)
-	want(t, "the same without Resume", r.learnFrom(accrete.LearnOptions{}, &pieces{counting(0, 200)}).Rows, 200)
+	want(t, "another input", r.learnFrom(resume, accrete.SourceOf(counting(1, 201))).Rows, 200)
+	want(t, "the same without Resume", r.learnFrom(accrete.LearnOptions{}, accrete.SourceOf(counting(0, 200))).Rows, 200)
 }
 
 func TestResumeDoesNotWaitOnANewPipe(t *testing.T) {
 	r, pipe, stop := newRig(t, accrete.Spec{}), cut(counting(500, 600), 1), errors.New("stop")
-	r.learnFrom(resume, &pieces{counting(0, 100)})
+	r.learnFrom(resume, accrete.SourceOf(counting(0, 100)))
 	_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{Resume: true, OnRows: func(*accrete.Table, *accrete.Prediction) error { return stop }}, pipe)
-	want(t, "error and rows unread", []any{err, len(*pipe)}, []any{stop, 99})
+	unread := r.learnFrom(accrete.LearnOptions{}, pipe).Rows
+	want(t, "error and rows unread", []any{err, unread}, []any{stop, int64(99)})
 }
 
 func TestLearnFromStopsBetweenTables(t *testing.T) {
@@ -83,7 +84,7 @@ func TestLearnFromStopsBetweenTables(t *testing.T) {
 
 func TestOnlyASourcesFirstTableNeedsTheTarget(t *testing.T) {
 	r := newRig(t, accrete.Spec{})
-	_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{}, &pieces{parse("x|y", "1|a"), parse("x", "2")}, &pieces{parse("x", "3")})
+	_, err := r.LearnFrom(t.Context(), accrete.LearnOptions{}, accrete.SourceOf(parse("x|y", "1|a"), parse("x", "2")), accrete.SourceOf(parse("x", "3")))
 	wantError(t, err, `no column is named "y"`)
 	want(t, "labels", r.labels(), []float64{0, nan})
 }

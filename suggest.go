@@ -94,9 +94,9 @@ func (m *Model) Suggest(search Search) (*Table, error) {
 	suggester, ok := m.learner.(Suggester)
 	switch {
 	case !ok:
-		return nil, invalidSpec("the %s learner cannot suggest points; learn a model with --learner gp", m.kind.Name)
+		return nil, invalidSpec("the %s learner cannot suggest points; learn a model with `learner=gp`", m.kind.Name)
 	case !m.goal().numeric():
-		return nil, invalidSpec("the model's goal is %s, and suggesting needs a number to improve; learn a model with --goal regress", m.goal())
+		return nil, invalidSpec("the model's goal is %s, and suggesting needs a number to improve; learn a model with `goal=regress`", m.goal())
 	}
 	s := searcher{Search: search, model: m, surrogate: suggester.Surrogate(), random: rand.New(rand.NewPCG(search.Seed, uint64(m.rows)))}
 	if err := s.checkColumns(); err != nil {

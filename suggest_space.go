@@ -99,9 +99,9 @@ func (s *searcher) checkBound(b *Bound, f *field) error {
 	case f.column == nil:
 		return s.unknown(f)
 	case f.role.width() == 0 && f.role != roleTask:
-		return invalidSpec("the model does not use column %s, whose type is %s; leave it out, or learn again with --numeric or --categorical", quote(b.Column), f.role)
+		return invalidSpec("the model does not use column %s, whose type is %s; leave it out, or learn again with `numeric` or `categorical`", quote(b.Column), f.role)
 	case len(b.Choices) == 0 && f.role != roleNumber && !b.Whole:
-		return invalidSpec("the type of column %s is %s; list its choices, or learn again with --numeric", quote(b.Column), f.role)
+		return invalidSpec("the type of column %s is %s; list its choices, or learn again with `numeric`", quote(b.Column), f.role)
 	}
 	var scratch [len(timeParts)]float64
 	choices := *f

@@ -3,6 +3,7 @@ package accrete
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"time"
 
@@ -48,6 +49,20 @@ type Source interface {
 	// Next returns the next rows, which the caller then owns, or io.EOF after
 	// the last. If it has to wait for input, it gives up when ctx is done.
 	Next(ctx context.Context) (*Table, error)
+}
+
+// SourceOf returns a source that yields the tables in turn, once.
+func SourceOf(tables ...*Table) Source { return &tableList{tables} }
+
+type tableList struct{ tables []*Table }
+
+func (l *tableList) Next(context.Context) (*Table, error) {
+	if len(l.tables) == 0 {
+		return nil, io.EOF
+	}
+	t := l.tables[0]
+	l.tables = l.tables[1:]
+	return t, nil
 }
 
 // Len returns the number of rows.

@@ -120,7 +120,7 @@ func (u *union) addColumn(c *unitedColumn) {
 	if at >= 0 && len(u.notes) < maxExamples {
 		other := c.members[at]
 		u.notes = append(u.notes, fmt.Sprintf(
-			"column %s is read as %s at site %s but as %s at site %s, whose knowledge of it goes unused; learn with the same --categorical, --numeric or --text at every site",
+			"column %s is read as %s at site %s but as %s at site %s, whose knowledge of it goes unused; learn with the same `categorical`, `numeric` or `text` at every site",
 			quote(c.name), united.role, quote(u.sites[leader.site].Name), other.role, quote(u.sites[other.site].Name)))
 	}
 }

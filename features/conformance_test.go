@@ -7,4 +7,4 @@ import (
 	"example.com/accrete/learnertest"
 )
 
-func TestConformance(t *testing.T) { learnertest.Run(t, features.Kind(), nil) }
+func TestConformance(t *testing.T) { learnertest.Run(t, features.Kind(), learnertest.Options{}) }

@@ -70,7 +70,7 @@ func (l *learner) describeEvents(s *accrete.Schema, d *dictionary) *accrete.Tabl
 			c[0].Numbers, c[1].Text, c[2].Text = append(c[0].Numbers, float64(row)), append(c[1].Text, event), append(c[2].Text, detail)
 		}
 	}
-	add(l.crowdedAt, "columns left out", "the memory budget has no room for them; raise --max-memory")
+	add(l.crowdedAt, "columns left out", "the memory budget has no room for them; raise `max_memory`")
 	add(l.cappedAt, "cap reached", l.capAdvice())
 	var texts, crowded []string
 	for i, in := range s.Inputs() {
@@ -102,9 +102,9 @@ func about(columns []string, remark string) string {
 
 func (l *learner) capAdvice() string {
 	if limit := l.featureCap(len(l.layout.dimensions)); limit < l.maxFeatures {
-		return fmt.Sprintf("the memory budget has room for %s; raise --max-memory for more", counted(limit))
+		return fmt.Sprintf("the memory budget has room for %s; raise `max_memory` for more", counted(limit))
 	}
-	return counted(l.maxFeatures) + "; raise --max-features for more"
+	return counted(l.maxFeatures) + "; raise `max_features` for more"
 }
 
 func counted(features int) string {

@@ -36,11 +36,11 @@ func TestGoldenModel(t *testing.T) {
 	const modelFile, answersFile = "testdata/v1.acc", "testdata/v1.json"
 	p := synth.Planted{Features: 3, Columns: 16}
 	answers := func(m *accrete.Model) []float64 {
-		got := predict(t, m, hidden(p.Rows(3, 2)))
+		got := predict(t, m, hidden(p.Table(3, 2)))
 		return slices.Concat(slices.Concat(got.Features...), got.Anomaly, slices.Concat(got.Inputs...))
 	}
 	if *update {
-		m := learn(t, nil, p.Rows(150, 1))
+		m := learn(t, nil, p.Table(150, 1))
 		text, err := json.Marshal(answers(m))
 		must(t, err)
 		must(t, os.WriteFile(modelFile, encode(t, m), 0o644))
@@ -56,7 +56,7 @@ func TestGoldenModel(t *testing.T) {
 	if got := answers(m); !floats.EqualApprox(got, want, 1e-6) {
 		t.Errorf("got %v; want %v", got, want)
 	}
-	must(t, m.Learn(p.Rows(1500, 3)))
+	must(t, m.Learn(p.Table(1500, 3)))
 	wantRecovery(t, m, p.Components(), 0.99)
 }
 
@@ -64,7 +64,7 @@ func TestGoldenModel(t *testing.T) {
 // published methods have.
 func TestEveryVariantSurvivesSaving(t *testing.T) {
 	variants := []accrete.Params{{"family": "binary"}, {"family": "nonneg", "scale": "none"}, {"family": "laplace"}}
-	rows := hidden(synth.Planted{Features: 3, Columns: 20, Family: "binary"}.Rows(200, 1))
+	rows := hidden(synth.Planted{Features: 3, Columns: 20, Family: "binary"}.Table(200, 1))
 	rows.Columns[0].Numbers[30] = 1e100
 	for _, params := range append(variants, publishedMethods...) {
 		straight, reloaded := learn(t, params), learn(t, params)
@@ -82,7 +82,7 @@ func TestEveryVariantSurvivesSaving(t *testing.T) {
 }
 
 func TestDamagedStateOfThePublishedMethods(t *testing.T) {
-	rows := synth.Planted{Features: 2, Columns: 3, Family: "binary"}.Rows(10, 1)
+	rows := synth.Planted{Features: 2, Columns: 3, Family: "binary"}.Table(10, 1)
 	for _, params := range publishedMethods {
 		file, refused := encode(t, learn(t, params, rows)), 0
 		for at := range 300 {

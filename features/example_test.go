@@ -15,7 +15,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := model.Learn(synth.Blocks().Rows(1000, 1)); err != nil {
+	if err := model.Learn(synth.Blocks().Table(1000, 1)); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(model.Tables()["components"].Len(), "features")

@@ -21,7 +21,7 @@ func events(m *accrete.Model) string {
 }
 
 func TestEventsNameTheCause(t *testing.T) {
-	rows := synth.Planted{}.Rows(300, 1)
+	rows := synth.Planted{}.Table(300, 1)
 	constant := edited(rows, func(_, column int, _ float64) float64 { return float64(column) / 10 })
 	notes, cities := accrete.Column{Name: "note"}, accrete.Column{Name: "city", Categorical: true}
 	for i := range rows.Len() {
@@ -30,14 +30,14 @@ func TestEventsNameTheCause(t *testing.T) {
 	}
 	table := func(columns ...accrete.Column) *accrete.Table { return &accrete.Table{Columns: columns} }
 	for want, m := range map[string]*accrete.Model{
-		"no features: no column holds numbers":     learn(t, nil, table(notes)),
-		"text left out: note":                      learn(t, nil, table(notes, rows.Columns[0])),
-		"categories left out: city":                learn(t, nil, table(cities)),
-		"no features: only one column varies":      learn(t, nil, table(rows.Columns[0], constant.Columns[1])),
-		"no features: every column is constant":    learn(t, nil, constant),
-		"no features: too few rows":                learn(t, nil, rows.Slice(0, 5)),
-		"no features: no pattern":                  learn(t, nil, synth.Planted{Features: -1}.Rows(100, 1)),
-		"cap reached: 3 features; raise --max-fea": learn(t, accrete.Params{"max_features": 3}, rows),
+		"no features: no column holds numbers":    learn(t, nil, table(notes)),
+		"text left out: note":                     learn(t, nil, table(notes, rows.Columns[0])),
+		"categories left out: city":               learn(t, nil, table(cities)),
+		"no features: only one column varies":     learn(t, nil, table(rows.Columns[0], constant.Columns[1])),
+		"no features: every column is constant":   learn(t, nil, constant),
+		"no features: too few rows":               learn(t, nil, rows.Slice(0, 5)),
+		"no features: no pattern":                 learn(t, nil, synth.Planted{Features: -1}.Table(100, 1)),
+		"cap reached: 3 features; raise `max_fea": learn(t, accrete.Params{"max_features": 3}, rows),
 	} {
 		if got := events(m); !strings.Contains(got, want) {
 			t.Errorf("the events are %q; want %q", got, want)
@@ -68,7 +68,7 @@ func TestOneColumnIsANormalDistribution(t *testing.T) {
 }
 
 func TestEveryRowMovesThePrediction(t *testing.T) {
-	rows := synth.Planted{Features: 3}.Rows(700, 1)
+	rows := synth.Planted{Features: 3}.Table(700, 1)
 	m, asked := learn(t, nil, rows.Slice(0, 600)), rows.Slice(0, 1)
 	for i := 600; i < rows.Len(); i++ {
 		before := predict(t, m, asked).Anomaly[0]
@@ -81,7 +81,7 @@ func TestEveryRowMovesThePrediction(t *testing.T) {
 func TestConstantColumnsStayOutOfFeatures(t *testing.T) {
 	for _, scale := range []string{"auto", "none"} {
 		p := synth.Planted{Features: 3}
-		rows := edited(p.Rows(1500, 1), func(row, column int, v float64) float64 {
+		rows := edited(p.Table(1500, 1), func(row, column int, v float64) float64 {
 			switch {
 			case column == 1 && row == 50:
 				return 1e100
@@ -91,7 +91,7 @@ func TestConstantColumnsStayOutOfFeatures(t *testing.T) {
 			return v
 		})
 		m := learn(t, accrete.Params{"scale": scale}, rows)
-		if got := predict(t, m, p.Rows(1, 2)).Inputs[0][:2]; !slices.Equal(got, []float64{7, 7}) {
+		if got := predict(t, m, p.Table(1, 2)).Inputs[0][:2]; !slices.Equal(got, []float64{7, 7}) {
 			t.Errorf("scale %s: the constants are imputed as %v", scale, got)
 		}
 		wantRecovery(t, m, p.Components(), 0.9)
@@ -114,7 +114,7 @@ func TestAbsurdCellsDoNoLastingDamage(t *testing.T) {
 	} {
 		for _, scale := range []string{"auto", "none"} {
 			t.Run(name+"/"+scale, func(t *testing.T) {
-				m := learn(t, accrete.Params{"scale": scale}, edited(p.Rows(1000, 1), func(row, column int, v float64) float64 {
+				m := learn(t, accrete.Params{"scale": scale}, edited(p.Table(1000, 1), func(row, column int, v float64) float64 {
 					if column == 0 && absurd(row) {
 						return -1e100
 					}
@@ -135,8 +135,8 @@ func TestAColumnMayMoveFarForGood(t *testing.T) {
 		}
 		return v
 	}
-	m := learn(t, nil, p.Rows(1500, 1), edited(p.Rows(2500, 2), move))
-	unseen := edited(p.Rows(1, 3), move)
+	m := learn(t, nil, p.Table(1500, 1), edited(p.Table(2500, 2), move))
+	unseen := edited(p.Table(1, 3), move)
 	if got := predict(t, m, unseen).Inputs[0][0]; got < 0.5e6 {
 		t.Errorf("the column is estimated at %v", got)
 	}
@@ -153,7 +153,7 @@ func TestAColumnMayMoveFarForGood(t *testing.T) {
 
 func TestColumnsMayComeAndGo(t *testing.T) {
 	p := synth.Planted{Features: 4}
-	early, late := p.Rows(8000, 1), p.Rows(2500, 2)
+	early, late := p.Table(8000, 1), p.Table(2500, 2)
 	early.Columns, late.Columns = early.Columns[:48], late.Columns[16:]
 	m := learn(t, nil, early, late)
 	wantRecovery(t, m, p.Components(), 0.99)
@@ -161,7 +161,7 @@ func TestColumnsMayComeAndGo(t *testing.T) {
 }
 
 func TestCategoriesAreImputed(t *testing.T) {
-	rows, random := synth.Planted{Features: -1, Columns: 12}.Rows(600, 1), newRandom(1)
+	rows, random := synth.Planted{Features: -1, Columns: 12}.Table(600, 1), newRandom(1)
 	names, colour := []string{"red", "green", "blue"}, accrete.Column{Name: "colour"}
 	for i := range rows.Len() {
 		group := random.IntN(len(names))
@@ -180,7 +180,7 @@ func TestCategoriesAreImputed(t *testing.T) {
 }
 
 func TestWeightsCount(t *testing.T) {
-	rows := edited(synth.Planted{Features: -1, Columns: 1}.Rows(900, 1), func(row, _ int, _ float64) float64 { return float64(row % 3) })
+	rows := edited(synth.Planted{Features: -1, Columns: 1}.Table(900, 1), func(row, _ int, _ float64) float64 { return float64(row % 3) })
 	rows.Weights = slices.Repeat([]float64{10, 30, 0}, 300)
 	if got := learn(t, nil, rows).Tables()["noise"].Column("offset").Numbers[0]; math.Abs(got-0.75) > 0.02 {
 		t.Errorf("the weighted mean is %v; want 0.75", got)
@@ -192,7 +192,7 @@ func TestWideRowsStayWithinTheBudget(t *testing.T) {
 	for budget, want := range map[int64]string{16 << 20: "", 2 << 20: "columns left out"} {
 		m, err := accrete.New(features.Kind(), accrete.Spec{MaxMemory: budget})
 		must(t, err)
-		must(t, m.Learn(p.Rows(250, 1)))
+		must(t, m.Learn(p.Table(250, 1)))
 		if got := events(m); m.Summary().Bytes > budget || !strings.Contains(got, want) {
 			t.Errorf("the model has %d bytes of %d, and the events %q", m.Summary().Bytes, budget, got)
 		}

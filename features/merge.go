@@ -59,7 +59,7 @@ func checkAlike(sites []accrete.Site) error {
 		bothSigned := first.Learner.(*learner).family.signed() && site.Learner.(*learner).family.signed()
 		for _, name := range []string{"method", "family"} {
 			if a, b := first.Config.Params[name], site.Config.Params[name]; a != b && (name != "family" || !bothSigned) {
-				return fmt.Errorf("the %s is %s at site %q but %s at site %q; learn with the same --%s at every site", name, a, first.Name, b, site.Name, name)
+				return fmt.Errorf("the %s is %s at site %q but %s at site %q; learn with the same `%[1]s` at every site", name, a, first.Name, b, site.Name)
 			}
 		}
 	}

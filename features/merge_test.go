@@ -69,7 +69,7 @@ func TestMergedSitesHaveEachFeatureOnce(t *testing.T) {
 }
 
 func TestSitesWithNoColumnInCommonShareNoFeature(t *testing.T) {
-	rows := synth.Planted{Features: 2, Columns: 40}.Rows(600, 1)
+	rows := synth.Planted{Features: 2, Columns: 40}.Table(600, 1)
 	left, right := &accrete.Table{Columns: rows.Columns[:20]}, &accrete.Table{Columns: rows.Columns[20:]}
 	if got := len(components(merged(t, learn(t, nil, left), learn(t, nil, right)))); got != 4 {
 		t.Errorf("found %d features, want 4", got)
@@ -80,16 +80,16 @@ func TestSitesTooSmallForFeaturesPoolTheirRows(t *testing.T) {
 	planted := synth.Planted{Features: 3, Columns: 20}
 	var sites []*accrete.Model
 	for seed := range uint64(100) {
-		sites = append(sites, learn(t, nil, planted.Rows(8, seed)))
+		sites = append(sites, learn(t, nil, planted.Table(8, seed)))
 	}
 	wantRecovery(t, merged(t, sites...), planted.Components(), 0.98)
 }
 
 func TestMergingRefusesFeaturesOfOtherMeanings(t *testing.T) {
-	rows := func(seed uint64) *accrete.Table { return synth.Blocks().Rows(20, seed) }
+	rows := func(seed uint64) *accrete.Table { return synth.Blocks().Table(20, seed) }
 	for name, value := range map[string]string{"family": "nonneg", "method": "means"} {
 		_, _, err := accrete.Merge([]*accrete.Model{learn(t, nil, rows(1)), learn(t, accrete.Params{name: value}, rows(2))}, accrete.MergeOptions{})
-		if err == nil || !strings.Contains(err.Error(), "--"+name) || !strings.Contains(err.Error(), value) {
+		if err == nil || !strings.Contains(err.Error(), "`"+name+"`") || !strings.Contains(err.Error(), value) {
 			t.Errorf("with another %s, the error is %v", name, err)
 		}
 	}
@@ -100,7 +100,7 @@ func TestRowFreeFileHoldsNoCell(t *testing.T) {
 	for _, method := range []string{"window", "filter", "means"} {
 		for _, n := range []int{1, 2, 3, 40} {
 			random := newRandom(uint64(n))
-			rows := edited(synth.Planted{Features: 2, Columns: 8}.Rows(n, 1), func(_, _ int, v float64) float64 { return 5 + v + random.Float64() })
+			rows := edited(synth.Planted{Features: 2, Columns: 8}.Table(n, 1), func(_, _ int, v float64) float64 { return 5 + v + random.Float64() })
 			m := rowFree(t, learn(t, accrete.Params{"method": method}, rows))
 			var file bytes.Buffer
 			must(t, m.Encode(&file))
@@ -113,7 +113,7 @@ func TestRowFreeFileHoldsNoCell(t *testing.T) {
 					}
 				}
 			}
-			other := learn(t, accrete.Params{"method": method}, synth.Planted{Features: 2, Columns: 9}.Rows(30, 2))
+			other := learn(t, accrete.Params{"method": method}, synth.Planted{Features: 2, Columns: 9}.Table(30, 2))
 			must(t, merged(t, m, other).Learn(rows))
 		}
 	}

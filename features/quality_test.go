@@ -45,7 +45,7 @@ func TestQualityManyFeatures(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		for _, count := range []int{20, 30} {
 			p := synth.Planted{Features: count, Family: family}
-			wantRecovery(t, learn(t, params, p.Rows(4000, 1)), p.Components(), 0.99)
+			wantRecovery(t, learn(t, params, p.Table(4000, 1)), p.Components(), 0.99)
 		}
 	})
 }
@@ -54,9 +54,9 @@ func TestQualityLifelong(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		all := synth.Planted{Features: 20, Family: family}
 		half := synth.Planted{Features: 10, Columns: 100, Activity: 0.2, Family: family}
-		m := learn(t, params, half.Rows(2000, 1), all.Rows(500, 2))
+		m := learn(t, params, half.Table(2000, 1), all.Table(500, 2))
 		wantRecovery(t, m, all.Components(), 0.99)
-		must(t, m.Learn(half.Rows(20000, 3)))
+		must(t, m.Learn(half.Table(20000, 3)))
 		wantRecovery(t, m, all.Components(), 0.99)
 	})
 }

@@ -25,23 +25,23 @@ func eachFamily(t *testing.T, check func(t *testing.T, family string, params acc
 func TestFindsPlantedFeatures(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		for _, p := range []synth.Planted{synth.Blocks(), {Family: family}} {
-			wantRecovery(t, learn(t, params, p.Rows(2000, 1)), p.Components(), 0.99)
+			wantRecovery(t, learn(t, params, p.Table(2000, 1)), p.Components(), 0.99)
 		}
 	})
 }
 
 func TestFindsNothingInNoise(t *testing.T) {
 	eachFamily(t, func(t *testing.T, _ string, params accrete.Params) {
-		wantRecovery(t, learn(t, params, synth.Planted{Features: -1}.Rows(2000, 1)), nil, 0)
+		wantRecovery(t, learn(t, params, synth.Planted{Features: -1}.Table(2000, 1)), nil, 0)
 	})
 }
 
 func TestNewFeaturesLeaveTheOldTheirIDsAndSigns(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		few, more := synth.Planted{Features: 4, Family: family}, synth.Planted{Features: 8, Family: family}
-		m := learn(t, params, few.Rows(1500, 1))
+		m := learn(t, params, few.Table(1500, 1))
 		before := components(m)
-		must(t, m.Learn(more.Rows(500, 2)))
+		must(t, m.Learn(more.Table(500, 2)))
 		wantRecovery(t, m, more.Components(), 0.95)
 		after := components(m)
 		for id, part := range before {
@@ -55,7 +55,7 @@ func TestNewFeaturesLeaveTheOldTheirIDsAndSigns(t *testing.T) {
 func TestKeepsUnusedFeatures(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		few, more := synth.Planted{Features: 2, Family: family}, synth.Planted{Features: 5, Family: family}
-		m := learn(t, params, more.Rows(1000, 1), few.Rows(4000, 2))
+		m := learn(t, params, more.Table(1000, 1), few.Table(4000, 2))
 		wantRecovery(t, m, more.Components(), 0.99)
 		wantImputation(t, m, more)
 	})
@@ -63,7 +63,7 @@ func TestKeepsUnusedFeatures(t *testing.T) {
 
 func wantImputation(t *testing.T, m *accrete.Model, p synth.Planted) {
 	t.Helper()
-	unseen := p.Rows(300, 77)
+	unseen := p.Table(300, 77)
 	if got := imputationError(t, m, hidden(unseen), unseen) / noise; !(got <= 1.1) {
 		t.Errorf("the error of imputation is %.3f times the noise", got)
 	}
@@ -72,7 +72,7 @@ func wantImputation(t *testing.T, m *accrete.Model, p synth.Planted) {
 func TestLearnsThroughBlanks(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		p := synth.Planted{Family: family}
-		m := learn(t, params, hidden(p.Rows(2000, 1)))
+		m := learn(t, params, hidden(p.Table(2000, 1)))
 		wantRecovery(t, m, p.Components(), 0.99)
 		wantImputation(t, m, p)
 	})
@@ -89,9 +89,9 @@ func TestOutliersAreScoredAndNotLearned(t *testing.T) {
 				}
 				return v
 			}
-			m := learn(t, params, edited(p.Rows(1500, 1), spoil))
+			m := learn(t, params, edited(p.Table(1500, 1), spoil))
 			wantRecovery(t, m, p.Components(), 0.99)
-			scores := predict(t, m, edited(p.Rows(500, 2), spoil)).Anomaly
+			scores := predict(t, m, edited(p.Table(500, 2), spoil)).Anomaly
 			fifth := slices.Sorted(slices.Values(scores))[len(scores)-5]
 			for row, score := range scores {
 				if odd(row) != (score >= fifth) {
@@ -104,7 +104,7 @@ func TestOutliersAreScoredAndNotLearned(t *testing.T) {
 
 func TestUnitsDoNotMatter(t *testing.T) {
 	p := synth.Planted{Features: 5}
-	table, unit := p.Rows(1000, 1), func(column int) float64 { return math.Pow(1000, float64(column%5-2)) }
+	table, unit := p.Table(1000, 1), func(column int) float64 { return math.Pow(1000, float64(column%5-2)) }
 	got := components(learn(t, nil, edited(table, func(_, column int, v float64) float64 { return unit(column) * (v + 5) })))
 	want := components(learn(t, nil, table))
 	if len(got) != p.Features || len(want) != p.Features {
@@ -122,7 +122,7 @@ func TestUnitsDoNotMatter(t *testing.T) {
 
 func TestSharedScale(t *testing.T) {
 	p := synth.Blocks()
-	m := learn(t, accrete.Params{"scale": "none", "family": "binary"}, p.Rows(1500, 1))
+	m := learn(t, accrete.Params{"scale": "none", "family": "binary"}, p.Table(1500, 1))
 	wantRecovery(t, m, p.Components(), 0.99)
 	sds := m.Tables()["noise"].Column("noise").Numbers
 	if floats.Max(sds)-floats.Min(sds) > 1e-9 || math.Abs(sds[0]-noise) > 0.02 {
@@ -136,7 +136,7 @@ func TestSharedScale(t *testing.T) {
 }
 
 func TestNonnegativeFamily(t *testing.T) {
-	table := synth.Planted{Features: 4}.Rows(500, 1)
+	table := synth.Planted{Features: 4}.Table(500, 1)
 	m := learn(t, accrete.Params{"family": "nonneg"}, table)
 	values := slices.Concat(predict(t, m, table).Features...)
 	for _, part := range components(m) {
@@ -148,7 +148,7 @@ func TestNonnegativeFamily(t *testing.T) {
 }
 
 func TestPublishedFilterMissesTheBlocks(t *testing.T) {
-	m := learn(t, accrete.Params{"method": "filter", "family": "binary"}, synth.Blocks().Rows(2000, 1))
+	m := learn(t, accrete.Params{"method": "filter", "family": "binary"}, synth.Blocks().Table(2000, 1))
 	if count, cosine := recovery(m, synth.Blocks().Components()); count < 1 || count > 2 || cosine > 0.5 {
 		t.Errorf("found %d features at a cosine of %.3f; the docs say that it fails", count, cosine)
 	}
@@ -159,7 +159,7 @@ var publishedMethods = []accrete.Params{{"method": "filter", "family": "binary",
 func TestPublishedMethodsFindALoneFeature(t *testing.T) {
 	for _, params := range publishedMethods {
 		p := synth.Planted{Features: 1, Family: "binary"}
-		m := learn(t, params, p.Rows(100, 1), hidden(p.Rows(300, 2)))
+		m := learn(t, params, p.Table(100, 1), hidden(p.Table(300, 2)))
 		if _, cosine := recovery(m, p.Components()); cosine < 0.95 {
 			t.Errorf("%v: the cosine is %.3f", params, cosine)
 		}

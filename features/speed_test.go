@@ -10,7 +10,7 @@ import (
 func BenchmarkLearn(b *testing.B) {
 	for _, family := range families {
 		b.Run(family, func(b *testing.B) {
-			rows := synth.Planted{Features: 20, Family: family}.Rows(4000, 1)
+			rows := synth.Planted{Features: 20, Family: family}.Table(4000, 1)
 			for b.Loop() {
 				learn(b, accrete.Params{"family": family}, rows)
 			}

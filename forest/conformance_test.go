@@ -9,7 +9,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	learnertest.Run(t, forest.Kind(), nil)
+	learnertest.Run(t, forest.Kind(), learnertest.Options{})
 }
 
 func TestConformanceOfFastPreset(t *testing.T) {
@@ -18,5 +18,5 @@ func TestConformanceOfFastPreset(t *testing.T) {
 	}
 	kind := forest.Kind()
 	kind.Goals = []accrete.Goal{accrete.Classify}
-	learnertest.Run(t, kind, accrete.Params{"preset": "fast"})
+	learnertest.Run(t, kind, learnertest.Options{Params: accrete.Params{"preset": "fast"}})
 }

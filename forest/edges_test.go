@@ -37,7 +37,7 @@ func TestImpossibleBudgetIsReported(t *testing.T) {
 	rows := generate("xor", 150, 1)
 	*target(rows) = accrete.Column{Name: "label", Numbers: rows.Columns[0].Numbers}
 	doubts := learn(accrete.Spec{Goal: accrete.Classify, MaxMemory: 1 << 20}, rows).Summary().Doubts
-	if !slices.ContainsFunc(doubts, func(doubt string) bool { return strings.Contains(doubt, "--max-memory") }) {
+	if !slices.ContainsFunc(doubts, func(doubt string) bool { return strings.Contains(doubt, "`max_memory`") }) {
 		t.Errorf("150 classes in 1 MiB raise only %q", doubts)
 	}
 }

@@ -2,7 +2,6 @@ package forest_test
 
 import (
 	"context"
-	"io"
 	"math"
 	"slices"
 	"testing"
@@ -53,18 +52,8 @@ func teach(m *accrete.Model, tables ...*accrete.Table) *accrete.Model {
 	return m
 }
 
-type oneTable struct{ table *accrete.Table }
-
-func (s *oneTable) Next(context.Context) (*accrete.Table, error) {
-	table := s.table
-	if s.table = nil; table == nil {
-		return nil, io.EOF
-	}
-	return table, nil
-}
-
 func evaluate(m *accrete.Model, t *accrete.Table) accrete.Metrics {
-	return must(m.Evaluate(context.Background(), accrete.Query{}, &oneTable{t})).Metrics
+	return must(m.Evaluate(context.Background(), accrete.Query{}, accrete.SourceOf(t))).Metrics
 }
 
 // accuracy returns the per cent of held-out rows that m gets right.

@@ -102,7 +102,7 @@ func TestClassesTaughtInTurnAreKept(t *testing.T) {
 	train, test := generate("classes", 6000, 1), generate("classes", 1000, 2)
 	atLeast(t, "accuracy on all classes", accuracy(learn(accrete.Spec{}, train), test), 85)
 	atMost(t, "accuracy next, without the guard", 100*must(learn(with(0, "guard", false), train).
-		Evaluate(t.Context(), accrete.Query{Horizon: accrete.Next}, &oneTable{test})).Metrics["accuracy"], 60)
+		Evaluate(t.Context(), accrete.Query{Horizon: accrete.Next}, accrete.SourceOf(test))).Metrics["accuracy"], 60)
 }
 
 func TestIntervalsCoverTheirLevel(t *testing.T) {
@@ -111,7 +111,7 @@ func TestIntervalsCoverTheirLevel(t *testing.T) {
 	m := learn(accrete.Spec{}, stream.Slice(0, 3000))
 	between(t, "coverage of the next row", m.Summary().Recent["coverage"], 0.87, 0.93)
 	for _, level := range []float64{0.5, 0.9} {
-		far := must(m.Evaluate(t.Context(), accrete.Query{Level: level}, &oneTable{stream.Slice(3000, 5000)}))
+		far := must(m.Evaluate(t.Context(), accrete.Query{Level: level}, accrete.SourceOf(stream.Slice(3000, 5000))))
 		between(t, "coverage of later rows", far.Metrics["coverage"], level-0.04, level+0.09)
 	}
 }

@@ -85,6 +85,6 @@ func TestTaskIsChosenWhenNoneIsNamed(t *testing.T) {
 	// These have the same inputs, so only the order of the stream tells them apart.
 	m = learn(tasked(0, true), inTask("xor", generate("xor", 300, 1)), inTask("xnor", generate("xnor", 300, 2)))
 	test := generate("xnor", 300, 3)
-	next := must(m.Evaluate(t.Context(), accrete.Query{Horizon: accrete.Next}, &oneTable{test}))
+	next := must(m.Evaluate(t.Context(), accrete.Query{Horizon: accrete.Next}, accrete.SourceOf(test)))
 	atLeast(t, "accuracy on the current task", 100*next.Metrics["accuracy"], 88)
 }

@@ -22,5 +22,5 @@ func TestConformance(t *testing.T) {
 	if testing.Short() {
 		kind.Goals = []accrete.Goal{accrete.Regress}
 	}
-	learnertest.Run(t, kind, accrete.Params{"inducing": 16, "replay": 16})
+	learnertest.Run(t, kind, learnertest.Options{Params: accrete.Params{"inducing": 16, "replay": 16}})
 }

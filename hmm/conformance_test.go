@@ -9,4 +9,6 @@ import (
 )
 
 // A short window folds often, even in the rules that use few rows.
-func TestConformance(t *testing.T) { learnertest.Run(t, hmm.Kind(), accrete.Params{"window": 512}) }
+func TestConformance(t *testing.T) {
+	learnertest.Run(t, hmm.Kind(), learnertest.Options{Params: accrete.Params{"window": 512}})
+}

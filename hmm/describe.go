@@ -112,13 +112,13 @@ func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
 		c[0].Numbers, c[1].Text, c[2].Text = append(c[0].Numbers, float64(row)), append(c[1].Text, event), append(c[2].Text, fmt.Sprintf(format, args...))
 	}
 	if l.crowdedAt > 0 {
-		add(l.crowdedAt, "columns left out", "there is room for %d numbers a row; choose with --ignore, or raise --max-memory for up to %d", l.dimensionCap(), dimensionLimit)
+		add(l.crowdedAt, "columns left out", "there is room for %d numbers a row; choose with `ignore`, or raise `max_memory` for up to %d", l.dimensionCap(), dimensionLimit)
 	}
 	switch states := len(l.current.states); {
 	case states >= l.maxStates:
-		add(l.rows, "cap reached", "%d states; raise --max-states for more", states)
+		add(l.rows, "cap reached", "%d states; raise `max_states` for more", states)
 	case states >= l.stateCap(len(l.dimensions)):
-		add(l.rows, "cap reached", "the memory budget has room for %d states; raise --max-memory for more", states)
+		add(l.rows, "cap reached", "the memory budget has room for %d states; raise `max_memory` for more", states)
 	}
 	told := map[string]bool{}
 	for i, in := range s.Inputs() {

@@ -3,7 +3,6 @@
 package learners
 
 import (
-	"fmt"
 	"strings"
 
 	"example.com/accrete"
@@ -11,6 +10,7 @@ import (
 	"example.com/accrete/forest"
 	"example.com/accrete/gp"
 	"example.com/accrete/hmm"
+	"example.com/accrete/internal/fault"
 	"example.com/accrete/mixture"
 	"example.com/accrete/mlp"
 	"example.com/accrete/topics"
@@ -30,7 +30,7 @@ func Lookup(name string) (accrete.Kind, error) {
 		}
 		names = append(names, kind.Name)
 	}
-	return accrete.Kind{}, fmt.Errorf("%w: no learner is called %q; choose from %s", accrete.ErrSpec, name, strings.Join(names, ", "))
+	return accrete.Kind{}, fault.Of(accrete.ErrSpec, "no learner is called %q; choose from %s", name, strings.Join(names, ", "))
 }
 
 // Load reads a saved model of any kind.

@@ -114,7 +114,7 @@ func TestSoundClusterersPass(t *testing.T) {
 	for _, reads := range []string{"numbers", "sequences", "text"} {
 		kind := leaderFault{}.kind()
 		kind.Sequences, kind.Text = reads == "sequences", reads == "text"
-		t.Run(reads, func(t *testing.T) { Run(t, kind, nil) })
+		t.Run(reads, func(t *testing.T) { Run(t, kind, Options{}) })
 	}
 }
 

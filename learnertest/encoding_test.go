@@ -10,7 +10,7 @@ import (
 	"example.com/accrete"
 )
 
-func TestSoundEncoderPasses(t *testing.T) { Run(t, prototypesKind(), nil) }
+func TestSoundEncoderPasses(t *testing.T) { Run(t, prototypesKind(), Options{}) }
 
 // A brokenEncoder is a sound one with something done after some of its steps.
 type brokenEncoder struct {

@@ -1,8 +1,8 @@
-// Package learnertest checks that an algorithm keeps the rules on which a
+// Package learnertest checks that an algorithm keeps the rules on which an
 // [accrete.Model] and its users rely. One test is enough:
 //
 //	func TestConformance(t *testing.T) {
-//		learnertest.Run(t, mylearner.Kind(), nil)
+//		learnertest.Run(t, mylearner.Kind(), learnertest.Options{})
 //	}
 //
 // A learner whose goal is [accrete.Encode] shows its skill by imputing a column.
@@ -20,12 +20,17 @@ import (
 	"example.com/accrete"
 )
 
-// Run checks kind, with the given parameters, against every rule for each of its
+// Options adjusts [Run]. The zero value is the usual way.
+type Options struct {
+	Params accrete.Params // in place of the kind's defaults
+}
+
+// Run checks kind against every rule for each of its
 // goals, in subtests named goal/rule. For a kind that regresses, the goal count
 // gets only the rules in which it differs. With -short, the costly rules use fewer
 // rows. Run changes GOMAXPROCS for a while and measures the heap, so it must not
 // run in parallel with other tests.
-func Run(t *testing.T, kind accrete.Kind, params accrete.Params) {
+func Run(t *testing.T, kind accrete.Kind, opts Options) {
 	t.Helper()
 	if len(kind.Goals) == 0 {
 		t.Fatalf("the %s learner lists no goals", kind.Name)
@@ -34,7 +39,7 @@ func Run(t *testing.T, kind accrete.Kind, params accrete.Params) {
 		t.Run(string(goal), func(t *testing.T) {
 			for _, r := range rules {
 				if r.covers(kind, goal) {
-					t.Run(r.name, func(t *testing.T) { r.check(newTrial(t, kind, goal, params)) })
+					t.Run(r.name, func(t *testing.T) { r.check(newTrial(t, kind, goal, opts.Params)) })
 				}
 			}
 		})

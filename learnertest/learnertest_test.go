@@ -15,7 +15,7 @@ import (
 	"example.com/accrete/internal/codec"
 )
 
-func TestSoundLearnerPasses(t *testing.T) { Run(t, neighboursKind(), nil) }
+func TestSoundLearnerPasses(t *testing.T) { Run(t, neighboursKind(), Options{}) }
 
 // A broken learner is a sound one with some of its steps replaced.
 type broken struct {

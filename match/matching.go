@@ -33,13 +33,13 @@ var errTooManyComponents = fmt.Errorf("the sites would form more than %d compone
 
 // Fit matches the atoms of the sites, of which there may be none. Components are
 // numbered from 0, in the order in which they first appear.
-func Fit(sites []Site, options Options) (*Matching, error) {
-	if err := options.check(); err != nil {
+func Fit(sites []Site, opts Options) (*Matching, error) {
+	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	p := options.Prior
-	options.Prior = Prior{slices.Clone(p.Mean), slices.Clone(p.Spread), slices.Clone(p.Noise)}
-	m := &Matching{options: options, logMass: math.Log(cmp.Or(options.Mass, 1))}
+	p := opts.Prior
+	opts.Prior = Prior{slices.Clone(p.Mean), slices.Clone(p.Spread), slices.Clone(p.Noise)}
+	m := &Matching{options: opts, logMass: math.Log(cmp.Or(opts.Mass, 1))}
 	if err := m.admit(sites); err != nil {
 		return nil, err
 	}

@@ -7,4 +7,4 @@ import (
 	"example.com/accrete/mixture"
 )
 
-func TestConformance(t *testing.T) { learnertest.Run(t, mixture.Kind(), nil) }
+func TestConformance(t *testing.T) { learnertest.Run(t, mixture.Kind(), learnertest.Options{}) }

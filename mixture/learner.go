@@ -53,7 +53,7 @@ func (l *learner) Learn(b *accrete.Batch) error {
 func (l *learner) grow(s *accrete.Schema) {
 	all := sources(s)
 	if len(all) > l.widthCap() {
-		l.noteOnce("columns left out", "the memory budget has no room for them; raise --max-memory")
+		l.noteOnce("columns left out", "the memory budget has no room for them; raise `max_memory`")
 	}
 	if min(len(all), l.widthCap()) <= len(l.dimensions) {
 		return

@@ -65,9 +65,9 @@ func (l *learner) name(before []int) {
 	}
 	slices.SortFunc(l.clusters, func(a, b *cluster) int { return a.id - b.id })
 	if limit := l.clusterCap(len(l.dimensions)); len(l.clusters) == l.maxClusters {
-		l.noteOnce("cap reached", fmt.Sprintf("%d clusters; raise --max-clusters for more", limit))
+		l.noteOnce("cap reached", fmt.Sprintf("%d clusters; raise `max_clusters` for more", limit))
 	} else if len(l.clusters) == limit {
-		l.noteOnce("cap reached", fmt.Sprintf("the memory budget has room for %d clusters; raise --max-memory for more", limit))
+		l.noteOnce("cap reached", fmt.Sprintf("the memory budget has room for %d clusters; raise `max_memory` for more", limit))
 	}
 }
 

@@ -100,7 +100,7 @@ func TestCapIsKeptAndReported(t *testing.T) {
 	d := round(5, 3, 9, 1).rows(500, 1)
 	m := learn(t, accrete.Spec{Params: accrete.Params{"max_clusters": 3}}, d.Table)
 	wantClusters(t, m, d, 3, 0.3)
-	wantEvent(t, m, "cap reached", "--max-clusters")
+	wantEvent(t, m, "cap reached", "`max_clusters`")
 }
 
 func TestWideRowsStayWithinASmallBudget(t *testing.T) {
@@ -113,5 +113,5 @@ func TestWideRowsStayWithinASmallBudget(t *testing.T) {
 		t.Errorf("the model holds %d bytes", size)
 	}
 	wantClusters(t, decode(t, encode(t, m)), d, 2, 0.99)
-	wantEvent(t, m, "columns left out", "--max-memory")
+	wantEvent(t, m, "columns left out", "`max_memory`")
 }

@@ -7,4 +7,4 @@ import (
 	"example.com/accrete/mlp"
 )
 
-func TestConformance(t *testing.T) { learnertest.Run(t, mlp.Kind(), nil) }
+func TestConformance(t *testing.T) { learnertest.Run(t, mlp.Kind(), learnertest.Options{}) }

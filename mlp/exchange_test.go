@@ -46,7 +46,7 @@ func TestImportsPredictAsTheOriginalAndExportTheSame(t *testing.T) {
 		"one logit":      {d: randomDense(random, 3, 8, 1), goal: accrete.Classify},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := must(must(c.d.model(accrete.Spec{Goal: c.goal}, accrete.Names{})).Clone())
+			m := must(must(c.d.model(accrete.Spec{Goal: c.goal}, accrete.ImportOptions{})).Clone())
 			wantAnswersOf(t, c.d, m, normal(random, 20, 3), 1e-12)
 			for i, got := range exported(m) {
 				if got.Type = ""; !reflect.DeepEqual(got, c.d[i]) {
@@ -67,12 +67,12 @@ func TestImportsPredictAsTheOriginalAndExportTheSame(t *testing.T) {
 
 func TestImportsKeepTheirSkillAndGoOnLearning(t *testing.T) {
 	first, unseen := trained(accrete.Spec{}, quadrants(1, 5000)), quadrants(2, 500)
-	m := must(exported(first).model(accrete.Spec{}, accrete.Names{Classes: must(first.Predict(unseen)).Classes}))
+	m := must(exported(first).model(accrete.Spec{}, accrete.ImportOptions{Classes: must(first.Predict(unseen)).Classes}))
 	for _, rows := range []int{0, 1, 2, 100} {
 		must(0, m.Learn(quadrants(uint64(3+rows), rows)))
 		wantAccuracy(t, m, unseen, 0.95)
 	}
-	ignorant := must(randomDense(seeded(1), 3, 30, 2).model(accrete.Spec{}, accrete.Names{}))
+	ignorant := must(randomDense(seeded(1), 3, 30, 2).model(accrete.Spec{}, accrete.ImportOptions{}))
 	rows := normal(seeded(2), 3000, 3)
 	rows.Columns = append(rows.Columns, quadrants(2, 3000).Columns[3])
 	must(0, ignorant.Learn(rows.Slice(0, 2500)))
@@ -119,11 +119,11 @@ func TestImportRefusals(t *testing.T) {
 		{d: append(with("4.weight", 1, 2, 2), with("4.bias", 1, 3)[4]), want: "3 values for 2 neurons"},
 		{d: nil, want: "no tensors"},
 		{d: randomDense(seeded(1), slices.Repeat([]int{2}, 20)...), want: "at most 17"},
-		{d: with("4.weight", 1, 50000, 2), spec: accrete.Spec{MaxMemory: 1 << 20}, want: "raise --max-memory"},
+		{d: with("4.weight", 1, 50000, 2), spec: accrete.Spec{MaxMemory: 1 << 20}, want: "raise `max_memory`"},
 		{d: randomDense(seeded(1), 3, 2), spec: accrete.Spec{Goal: accrete.Regress}, want: "2 outputs"},
 		{d: randomDense(seeded(1), 3, 2), spec: accrete.Spec{Params: accrete.Params{"class_counts": "1,2,3"}}, want: "give 2"},
 	} {
-		_, err := c.d.model(c.spec, accrete.Names{})
+		_, err := c.d.model(c.spec, accrete.ImportOptions{})
 		wantError(t, err, c.want)
 	}
 }

@@ -67,7 +67,7 @@ func newSettings(config accrete.Config) settings {
 func (s *settings) mostWeights() int64 { return s.budget * 2 / 3 / bytesPerWeight }
 
 func (s *settings) tooLarge(what, remedy string) error {
-	return fmt.Errorf("%s more than the %d weights that fit in the memory budget; raise --max-memory%s", what, s.mostWeights(), remedy)
+	return fmt.Errorf("%s more than the %d weights that fit in the memory budget; raise `max_memory`%s", what, s.mostWeights(), remedy)
 }
 
 func parseHidden(text string) ([]int, error) {

@@ -81,7 +81,7 @@ func TestWideRowsStayWithinTheBudget(t *testing.T) {
 }
 
 func TestImpossibleLayersAreRefused(t *testing.T) {
-	for hidden, want := range map[string]string{"": "as in 200,100", "10,0": "as in 200,100", "5000,5000": "raise --max-memory"} {
+	for hidden, want := range map[string]string{"": "as in 200,100", "10,0": "as in 200,100", "5000,5000": "raise `max_memory`"} {
 		_, err := accrete.New(mlp.Kind(), accrete.Spec{Target: "y", Params: accrete.Params{"hidden": hidden}})
 		wantError(t, err, want)
 	}

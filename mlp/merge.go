@@ -141,7 +141,7 @@ func (l *learner) planWidths(sites []*site, width int) ([]int, error) {
 		weights, inputs = weights+int64(widths[i])*int64(1+inputs), widths[i]
 	}
 	if weights > l.mostWeights() {
-		return nil, l.tooLarge("the merged network needs", " at a site, or lower --width")
+		return nil, l.tooLarge("the merged network needs", " at a site, or lower `width`")
 	}
 	return widths, nil
 }

@@ -18,7 +18,7 @@ func (d dense) shuffled(random *rand.Rand, spec accrete.Spec) *accrete.Model {
 	d = slices.Clone(d)
 	from := random.Perm(int(d[0].Shape[1]))
 	fromGains := slices.Repeat([]float64{1}, len(from))
-	names := accrete.Names{Inputs: series(len(from), func(i int) string { return fmt.Sprint("x", from[i]) })}
+	names := accrete.ImportOptions{Inputs: series(len(from), func(i int) string { return fmt.Sprint("x", from[i]) })}
 	for at := 0; at < len(d); at += 2 {
 		weights, biases, cols := d[at].Values, d[at+1].Values, len(from)
 		to := random.Perm(len(biases))
@@ -54,7 +54,7 @@ func TestFullWidthIsTheEnsembleWeightedByClassCounts(t *testing.T) {
 	random := seeded(1)
 	a, b := randomDense(random, 40, 5, 2), randomDense(random, 40, 7, 2)
 	counted := func(d dense, counts string) *accrete.Model {
-		return must(d.model(accrete.Spec{Params: accrete.Params{"class_counts": counts}}, accrete.Names{}))
+		return must(d.model(accrete.Spec{Params: accrete.Params{"class_counts": counts}}, accrete.ImportOptions{}))
 	}
 	m, x := merged(100, counted(a, "30,10"), counted(b, "10,90")), rowOf(normal(random, 1, 40), 0)
 	wantWidths(t, m, 12, 2)
@@ -71,7 +71,7 @@ func TestMergesSitesOfUnlikeWidthsAndUnits(t *testing.T) {
 		var sites, imports []*accrete.Model
 		for i, widths := range hidden {
 			site := trained(accrete.Spec{Seed: uint64(i), Params: accrete.Params{"hidden": widths}}, quadrants(uint64(i), 1000))
-			names := accrete.Names{Classes: must(site.Predict(unseen)).Classes}
+			names := accrete.ImportOptions{Classes: must(site.Predict(unseen)).Classes}
 			sites, imports = append(sites, site), append(imports, must(exported(site).model(accrete.Spec{}, names)))
 		}
 		for _, m := range []*accrete.Model{merged(55, sites...), merged(55, imports...)} {

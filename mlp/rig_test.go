@@ -80,7 +80,7 @@ func (d dense) probabilities(x []float64) []float64 {
 	return series(len(logits), func(i int) float64 { return math.Exp(logits[i] - floats.LogSumExp(logits)) })
 }
 
-func (d dense) model(spec accrete.Spec, names accrete.Names) (*accrete.Model, error) {
+func (d dense) model(spec accrete.Spec, names accrete.ImportOptions) (*accrete.Model, error) {
 	var file bytes.Buffer
 	spec.Target = "y"
 	if err := tensorio.WriteSafetensors(&file, d, nil); err != nil {
@@ -89,7 +89,9 @@ func (d dense) model(spec accrete.Spec, names accrete.Names) (*accrete.Model, er
 	return accrete.Import(mlp.Kind(), spec, bytes.NewReader(file.Bytes()), int64(file.Len()), names)
 }
 
-func (d dense) imported() *accrete.Model { return must(d.model(accrete.Spec{}, accrete.Names{})) }
+func (d dense) imported() *accrete.Model {
+	return must(d.model(accrete.Spec{}, accrete.ImportOptions{}))
+}
 
 // exported returns the model's tensors in the order of its layers.
 func exported(m *accrete.Model) dense {

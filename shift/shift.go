@@ -87,13 +87,13 @@ func Test(a, b [][]float64, opts Options) (Result, error) {
 func (o Options) check() error {
 	switch {
 	case o.Permutations < 0:
-		return fmt.Errorf("shift: %d permutations; use a positive number", o.Permutations)
+		return fmt.Errorf("the number of permutations is %d; use a positive number", o.Permutations)
 	case o.MaxRows < minRows:
-		return fmt.Errorf("shift: a limit of %d rows; allow at least %d", o.MaxRows, minRows)
+		return fmt.Errorf("each sample is limited to %d rows; allow at least %d", o.MaxRows, minRows)
 	case !(o.Level >= 0 && o.Level < 1):
-		return fmt.Errorf("shift: the level is %v; use a number between 0 and 1", o.Level)
+		return fmt.Errorf("the level is %v; use a number between 0 and 1", o.Level)
 	case o.Level > 0 && o.Level < pValue(0, o.Permutations):
-		return fmt.Errorf("shift: %d permutations cannot reach a level of %v; use more", o.Permutations, o.Level)
+		return fmt.Errorf("%d permutations cannot reach a level of %v; use more", o.Permutations, o.Level)
 	}
 	return nil
 }
@@ -101,11 +101,11 @@ func (o Options) check() error {
 func checkSamples(a, b [][]float64, maxRows int) error {
 	switch used := min(len(a), maxRows) + min(len(b), maxRows); {
 	case min(len(a), len(b)) < minRows:
-		return fmt.Errorf("shift: the samples have %d and %d rows; each needs at least %d", len(a), len(b), minRows)
+		return fmt.Errorf("the samples have %d and %d rows; give each at least %d", len(a), len(b), minRows)
 	case len(a[0]) == 0:
-		return errors.New("shift: the first row has no cells; give at least one column")
+		return errors.New("the first row has no cells; give at least one column")
 	case used > maxPooledRows:
-		return fmt.Errorf("shift: %d rows are too many to compare; limit each sample to %d", used, maxPooledRows/2)
+		return fmt.Errorf("%d rows are too many to compare; limit each sample to %d", used, maxPooledRows/2)
 	}
 	return cmp.Or(checkWidth("A", a, len(a[0])), checkWidth("B", b, len(a[0])))
 }
@@ -113,7 +113,7 @@ func checkSamples(a, b [][]float64, maxRows int) error {
 func checkWidth(name string, rows [][]float64, width int) error {
 	for i, row := range rows {
 		if len(row) != width {
-			return fmt.Errorf("shift: row %d of sample %s has %d cells but row 1 of sample A has %d; fill gaps with NaN",
+			return fmt.Errorf("row %d of sample %s has %d cells but row 1 of sample A has %d; fill gaps with NaN",
 				i+1, name, len(row), width)
 		}
 	}

@@ -153,8 +153,8 @@ func TestErrors(t *testing.T) {
 		{[][]float64{{1}, {2}, nil}, three, Options{}, "row 3 of sample A has 0 cells"},
 		{three, [][]float64{{1}, {2, 2}, {3}}, Options{}, "row 2 of sample B has 2 cells"},
 		{many, many, Options{MaxRows: math.MaxInt}, "limit each sample to 4000"},
-		{three, three, Options{Permutations: -1}, "-1 permutations"},
-		{three, three, Options{MaxRows: 2}, "a limit of 2 rows"},
+		{three, three, Options{Permutations: -1}, "permutations is -1"},
+		{three, three, Options{MaxRows: 2}, "limited to 2 rows"},
 		{three, three, Options{Level: math.NaN()}, "between 0 and 1"},
 		{three, three, Options{Level: 0.001}, "cannot reach"},
 	} {

@@ -18,6 +18,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 )
 
 // A Generator describes one kind of stream. Get one from [All] or [Lookup]. It
@@ -51,7 +54,7 @@ func All() []Generator {
 	}
 }
 
-// Lookup returns the generator with the given name.
+// Lookup returns the generator with the given name. Its error is an [accrete.ErrSpec].
 func Lookup(name string) (Generator, error) {
 	var names []string
 	for _, g := range All() {
@@ -60,7 +63,7 @@ func Lookup(name string) (Generator, error) {
 		}
 		names = append(names, g.Name)
 	}
-	return Generator{}, fmt.Errorf("no generator is called %q; choose from %s", name, strings.Join(names, ", "))
+	return Generator{}, fault.Of(accrete.ErrSpec, "no generator is called %q; choose from %s", name, strings.Join(names, ", "))
 }
 
 // Changes returns the rows, counted from 0, at which a stream of the given

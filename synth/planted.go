@@ -100,8 +100,8 @@ func (p Planted) entry(r random, feature, column int) float64 {
 	return r.normal(0, 1)
 }
 
-// Rows draws a table. The seed chooses the rows, and never the components.
-func (p Planted) Rows(rows int, seed uint64) *accrete.Table {
+// Table draws some rows. The seed chooses the rows, and never the components.
+func (p Planted) Table(rows int, seed uint64) *accrete.Table {
 	return p.generator("planted", "").Table(rows, seed)
 }
 

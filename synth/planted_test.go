@@ -16,7 +16,7 @@ func TestPlantedDefaults(t *testing.T) {
 	} {
 		p := Planted{Features: features}
 		want.Family, want.Noise = "gauss", 0.5
-		if got := p.withDefaults(); got != want || len(p.Components()) != want.Features || len(p.Rows(1, 1).Columns) != want.Columns {
+		if got := p.withDefaults(); got != want || len(p.Components()) != want.Features || len(p.Table(1, 1).Columns) != want.Columns {
 			t.Errorf("with %d features: got %+v, want %+v", features, got, want)
 		}
 	}
@@ -43,7 +43,7 @@ func TestFamiliesHaveTheirMoments(t *testing.T) {
 		p := Planted{Features: 1, Columns: 1, Family: family, Noise: 1e-6, Activity: activity}
 		component := p.Components()[0][0]
 		var got [3]float64
-		for _, v := range p.Rows(rows, 1).Columns[0].Numbers {
+		for _, v := range p.Table(rows, 1).Columns[0].Numbers {
 			w := v / component
 			got = [3]float64{got[0] + w, got[1] + math.Abs(w), got[2] + w*w}
 		}

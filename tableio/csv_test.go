@@ -77,7 +77,7 @@ func TestDelimitedText(t *testing.T) {
 		{name: "numbers and spaces", input: "x y\n 1  2.5\n-3 4\n", want: "x|y / 1|2.5 / -3|4"},
 		{name: "header only", input: "a;b\n", want: "a|b"},
 		{name: "no header", input: "1,2\n1,2\n", opts: Options{NoHeader: true}, want: "0|1 / 1|2 / 1|2", lines: "[1 2]"},
-		{name: "numeric header", input: "1,2\n1,2\n", want: "1|2 / 1|2", note: "--no-header"},
+		{name: "numeric header", input: "1,2\n1,2\n", want: "1|2 / 1|2", note: "`no_header`"},
 		{name: "years under a title", input: "GDP\nland,2020,2021\nx,1,2\n", want: "land|2020|2021 / x|1|2", note: "title"},
 		{name: "blank names", input: ",a,\nx,y,z\n", want: "column1|a|column3 / x|y|z"},
 		{name: "repeated names", input: "a,a_2,a,A\n1,2,3,4\n", want: "a|a_2|a_3|A / 1|2|3|4", note: `named "a"`},

@@ -34,8 +34,8 @@ func (c *cutter) rows() int { return len(c.lines) }
 func (c *cutter) makeRoom(columns int) error {
 	cells := (c.rows() + 1) * columns
 	switch {
-	case c.job.whole && cells-columns > c.job.mostCells:
-		return fmt.Errorf("there are more than %d cells, which is the limit for one table; give the rows in parts", c.job.mostCells)
+	case c.job.whole && cells-columns > c.job.opts.maxCells():
+		return fmt.Errorf("there are more than %d cells, which is the limit for one table; give the rows in parts", c.job.opts.maxCells())
 	case !c.job.whole && (c.rows() >= tableRows || cells > tableCells || c.bytes >= tableBytes):
 		return c.cut()
 	}

@@ -4,16 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 )
 
 var formats = []string{"csv", "tsv", "jsonl", "json", "parquet", "xlsx", "arff", "libsvm", "npy", "text", "paragraphs", "lines"}
 
 var errBinary = errors.New("the content is neither text nor a known format; save it as one of " +
-	strings.Join(formats, ", ") + ", or name its encoding with --encoding")
+	strings.Join(formats, ", ") + ", or name its encoding with `encoding`")
 
 // binaryFormats are known by their first bytes, each of which includes one that
 // no header would have.
@@ -26,17 +28,20 @@ var binaryFormats = []struct{ magic, name string }{
 var foreignFormats = []struct{ magic, advice string }{
 	{"\xd0\xcf\x11\xe0", "this is an old (.xls) or password-protected workbook; save it as plain .xlsx or CSV"},
 	{"\xfd7zXZ\x00", "this is compressed with xz; unpack it, or use gzip or zstd"},
-	{"\x89ACC\r\n", "this is an accrete model; name a file of rows here, and give the model to --model"},
+	{"\x89ACC\r\n", "this is an accrete model; name a file of rows here, and give this one as `model`"},
 	{"ARROW1\x00", "this is an Arrow or Feather file; save it as Parquet"},
 	{"SQLite format 3\x00", "this is an SQLite database; export a table as CSV"},
 }
 
 func (o Options) check() error {
 	if o.Format != "" && !slices.Contains(formats, o.Format) {
-		return fmt.Errorf("unknown format %q; use one of %s", o.Format, strings.Join(formats, ", "))
+		return fault.Of(accrete.ErrSpec, "unknown format %q; use one of %s", o.Format, strings.Join(formats, ", "))
 	}
 	if !utf8.ValidRune(o.Delimiter) || strings.ContainsRune("\"\r\n", o.Delimiter) {
-		return fmt.Errorf("%q cannot be a delimiter; use another character", o.Delimiter)
+		return fault.Of(accrete.ErrSpec, "%q cannot be a delimiter; use another character", o.Delimiter)
+	}
+	if o.MaxCells < 0 {
+		return fault.Of(accrete.ErrSpec, "a table is limited to %d cells; use a positive number", o.MaxCells)
 	}
 	_, err := namedEncoding(o.Encoding)
 	return err

@@ -2,7 +2,6 @@ package tableio
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,9 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 )
 
 const byteOrderMark = "\ufeff"
@@ -43,7 +45,7 @@ func namedEncoding(name string) (encoding.Encoding, error) {
 			return e, nil
 		}
 	}
-	return nil, fmt.Errorf("unknown encoding %q; use a name such as utf-8, utf-16, windows-1252 or shift_jis", name)
+	return nil, fault.Of(accrete.ErrSpec, "unknown encoding %q; use a name such as utf-8, utf-16, windows-1252 or shift_jis", name)
 }
 
 // asUTF8 converts text whose encoding is marked, named or plain from its first
@@ -59,7 +61,7 @@ func (j *job) asUTF8(r *bufio.Reader) io.Reader {
 		if e = unmarkedUTF16(r); e == nil {
 			return r
 		}
-		j.note("read as UTF-16, though it has no byte-order mark; use --encoding if that is wrong")
+		j.note("read as UTF-16, though it has no byte-order mark; use `encoding` if that is wrong")
 	}
 	return e.NewDecoder().Reader(r)
 }
@@ -106,7 +108,7 @@ func (j *job) mend(text []byte, line int) []byte {
 	if utf8.Valid(text) {
 		return text
 	}
-	j.note("line %d is not UTF-8, so such lines are read as Windows-1252; use --encoding if that is wrong", line)
+	j.note("line %d is not UTF-8, so such lines are read as Windows-1252; use `encoding` if that is wrong", line)
 	mended, _ := charmap.Windows1252.NewDecoder().Bytes(text) // every byte decodes
 	return mended
 }

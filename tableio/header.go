@@ -185,6 +185,6 @@ func (j *job) noteHeader(l layout) {
 		j.note("the header is line %d; skipped %s above it", l.line, count(l.titles, "title row"))
 	}
 	if !j.opts.NoHeader && l.numbers > 0 && l.words == 0 && l.hits == 0 {
-		j.note("line %d holds only numbers but is taken as the header; use --no-header if it is data", l.line)
+		j.note("line %d holds only numbers but is taken as the header; use `no_header` if it is data", l.line)
 	}
 }

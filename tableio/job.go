@@ -11,6 +11,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/fault"
 )
 
 var errEmpty = errors.New("the input is empty; it needs at least a header or one row")
@@ -18,11 +19,10 @@ var errEmpty = errors.New("the input is empty; it needs at least a header or one
 // A job is the reading of one input. Each format is a plain loop over it, which
 // blocks both for bytes and for the caller to take a table.
 type job struct {
-	ctx       context.Context // done when the Reader is closed
-	name      string
-	opts      Options
-	whole     bool // deliver one table, however long
-	mostCells int  // in that table
+	ctx   context.Context // done when the Reader is closed
+	name  string
+	opts  Options
+	whole bool // deliver one table, however long
 
 	stream io.Reader
 	stored *io.SectionReader // the same bytes, if they can be read in any order
@@ -37,7 +37,7 @@ type job struct {
 }
 
 func newJob(ctx context.Context, r io.Reader, name string, opts Options) *job {
-	return &job{ctx: ctx, name: name, opts: opts, mostCells: maxWholeCells, stream: r, tables: make(chan *accrete.Table)}
+	return &job{ctx: ctx, name: name, opts: opts, stream: r, tables: make(chan *accrete.Table)}
 }
 
 // run delivers every table and returns io.EOF, or what went wrong.
@@ -73,7 +73,7 @@ var errPanic = errors.New("cannot decode it")
 func guarded(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = damaged("the file", fmt.Errorf("%w: %v", errPanic, cause))
+			err = fault.Damaged("the file", fmt.Errorf("%w: %v", errPanic, cause))
 		}
 	}()
 	return do()
@@ -108,14 +108,6 @@ func (j *job) note(format string, args ...any) {
 
 func atLine(line int, err error) error {
 	return fmt.Errorf("line %d: %w", line, err)
-}
-
-// damaged words the cause anew if it is io.EOF, which callers take for success.
-func damaged(what string, cause error) error {
-	if errors.Is(cause, io.EOF) {
-		cause = io.ErrUnexpectedEOF
-	}
-	return fmt.Errorf("%s is damaged or cut short (%w); copy or export it again", what, cause)
 }
 
 type notes struct {

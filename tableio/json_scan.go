@@ -125,5 +125,5 @@ func (r *jsonReader) expect(want byte, what string) error {
 
 func (r *jsonReader) unexpected(want string) error {
 	rest := r.in.rest()
-	return fmt.Errorf("JSON needs %s, but has %.20q; correct it, or name another format with --format", want, rest[:breakIndex(rest)])
+	return fmt.Errorf("JSON needs %s, but has %.20q; correct it, or name another format with `format`", want, rest[:breakIndex(rest)])
 }

@@ -16,7 +16,7 @@ const (
 	maxHeldBytes  = 512 << 20 // the parts of a workbook that stay in memory
 	maxSheetBytes = 16 << 30
 	maxSpoolBytes = 16 << 30
-	maxWholeCells = 1 << 28 // in the one table of ReadFile
+	maxWholeCells = 1 << 28 // in the one table of ReadFile or Parse, by default
 )
 
 // Where tables are cut. Changing these changes what a model learns from a file.

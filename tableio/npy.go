@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"example.com/accrete/internal/fault"
 )
 
 // An npyReader reads an array saved by numpy.save.
@@ -40,7 +42,7 @@ func (r *npyReader) readByRow(in *input) error {
 	for row := range r.length {
 		data, err := in.take(r.rowBytes)
 		if errors.Is(err, io.EOF) {
-			return damaged(fmt.Sprintf("row %d of the array", row+1), err)
+			return fault.Damaged(fmt.Sprintf("row %d of the array", row+1), err)
 		}
 		if err != nil {
 			return err
@@ -59,7 +61,7 @@ func (r *npyReader) readByRow(in *input) error {
 func (r *npyReader) readByColumn(data *io.SectionReader) error {
 	total, size := r.length, int64(r.fields[0].size)
 	if total > data.Size()/int64(r.rowBytes) {
-		return damaged("the array", io.ErrUnexpectedEOF)
+		return fault.Damaged("the array", io.ErrUnexpectedEOF)
 	}
 	r.job.progress.start(total)
 	height := min(tableRows, total, int64(maxRowBytes/r.rowBytes))
@@ -68,7 +70,7 @@ func (r *npyReader) readByColumn(data *io.SectionReader) error {
 		rows := min(height, total-first)
 		for i := range int64(len(r.fields)) {
 			if _, err := data.ReadAt(band[i*rows*size:][:rows*size], (i*total+first)*size); err != nil {
-				return damaged("the array", err)
+				return fault.Damaged("the array", err)
 			}
 		}
 		r.job.progress.add(int(rows))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/tensorio"
 )
 
@@ -36,7 +37,7 @@ var (
 func readNPYHeader(r io.Reader) (*npyHeader, error) {
 	array, err := tensorio.ReadNPYHeader(r, maxNameBytes)
 	if err != nil {
-		return nil, damaged("the npy header", err)
+		return nil, fault.Damaged("the npy header", err)
 	}
 	shape := array.Shape
 	if len(shape) == 0 {

@@ -10,6 +10,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"example.com/accrete/internal/fault"
 )
 
 // The Parquet library allocates whatever size a file claims, and running out of
@@ -17,7 +19,7 @@ import (
 
 var compact thrift.CompactProtocol
 
-func damagedParquet(cause error) error { return damaged("the Parquet file", cause) }
+func damagedParquet(cause error) error { return fault.Damaged("the Parquet file", cause) }
 
 func checkFooter(data *io.SectionReader) error {
 	var tail [8]byte // the footer's length and a marker

@@ -4,18 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 )
 
-// Parse returns the rows of a message, such as the body of a request, as one table
-// of at most about mostCells cells. The message is uncompressed JSON, JSON Lines or
-// delimited text, which Parse tells apart unless opts names one.
-// For a few rows it is much quicker than a [Reader], whose notes it also returns.
-func Parse(message []byte, name string, opts Options, mostCells int) (t *accrete.Table, notes []string, err error) {
-	j := &job{ctx: context.Background(), name: name, opts: opts, whole: true, mostCells: mostCells, tables: make(chan *accrete.Table, 1)}
+// Parse returns the rows of a message, such as the body of a request, as one table.
+// The message is uncompressed JSON, JSON Lines or delimited text, which Parse tells
+// apart unless opts names one. For a few rows it is much quicker than a [Reader],
+// whose notes it also returns.
+func Parse(message []byte, name string, opts Options) (t *accrete.Table, notes []string, err error) {
+	j := &job{ctx: context.Background(), name: name, opts: opts, whole: true, tables: make(chan *accrete.Table, 1)}
 	if err := guarded(func() error { return j.parse(message) }); err != nil {
 		return nil, nil, j.locate(err)
 	}
@@ -46,5 +46,5 @@ func (j *job) parse(message []byte) error {
 	case format == "csv", format == "tsv":
 		return j.decodeText(format, in)
 	}
-	return fmt.Errorf("a message cannot be %s; use json, jsonl, csv or tsv", j.opts.Format)
+	return fault.Of(accrete.ErrSpec, "a message cannot be %s; use json, jsonl, csv or tsv", j.opts.Format)
 }

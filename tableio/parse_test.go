@@ -18,7 +18,7 @@ func TestParseAgreesWithAReader(t *testing.T) {
 		if err != nil || reader.Close() != nil {
 			t.Fatal(err)
 		}
-		got, _, err := tableio.Parse([]byte(message), "body", tableio.Options{}, 4)
+		got, _, err := tableio.Parse([]byte(message), "body", tableio.Options{MaxCells: 4})
 		if err != nil || got.Len() != want.Len() || len(got.Columns) != len(want.Columns) {
 			t.Fatalf("%q gives %+v, %v; want %+v", message, got, err, want)
 		}
@@ -40,7 +40,7 @@ func TestParseRefuses(t *testing.T) {
 		"a\n1\n2\n3\n4\n5\n":             "more than 4 cells",
 		"\x1f\x8b\x08\x00\x00\x00\x00":   "neither text",
 	} {
-		if _, _, err := tableio.Parse([]byte(message), "body", tableio.Options{}, 4); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := tableio.Parse([]byte(message), "body", tableio.Options{MaxCells: 4}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v; want an error with %q", message, err, want)
 		}
 	}

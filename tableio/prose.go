@@ -89,7 +89,7 @@ func (r *proseReader) endText() error {
 func (r *proseReader) end(lines int) error {
 	const manyLines = 20
 	if r.job.opts.Format == "" && !r.gaps && lines >= manyLines {
-		r.job.note("read as one document; use --format lines if each line is one, or --format csv if it is a table")
+		r.job.note("read as one document; use `format=lines` if each line is one, or `format=csv` if it is a table")
 	}
 	if err := r.endText(); err != nil {
 		return err

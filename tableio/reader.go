@@ -1,6 +1,7 @@
 package tableio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 )
 
 // Options overrides what a [Reader] would work out from the content. The zero
-// value suits nearly every file.
+// value suits nearly every file. An impossible value gives an [accrete.ErrSpec].
 type Options struct {
 	// Format is csv, tsv, jsonl, json, parquet, xlsx, arff, libsvm or npy. For
 	// plain text it is text, paragraphs or lines, which say what makes a row.
@@ -40,7 +41,13 @@ type Options struct {
 	// Expect lists columns that the caller will look for, such as the target.
 	// It helps to find the header and the delimiter; none of them has to exist.
 	Expect []string
+
+	// MaxCells is about the most cells that [ReadFile] and [Parse] take into their
+	// one table before they give up. Zero means 2²⁸. A Reader has no such limit.
+	MaxCells int
 }
+
+func (o Options) maxCells() int { return cmp.Or(o.MaxCells, maxWholeCells) }
 
 // A Reader is an [accrete.Source] for one file or stream. It parses one table
 // ahead of its caller, in a goroutine that runs until the input ends, Next

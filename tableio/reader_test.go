@@ -169,7 +169,7 @@ func TestRefusals(t *testing.T) {
 		{name: "delimiter", input: "a", opts: Options{Delimiter: '"'}, err: "cannot be a delimiter"},
 		{name: "wrong format", input: "a,b\n1,2\n", opts: Options{Format: "parquet"}, err: "Parquet"},
 		{name: "picture", input: "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", err: "neither text nor a known format"},
-		{name: "model", input: "\x89ACC\r\n\x1a\n", err: "give the model to --model"},
+		{name: "model", input: "\x89ACC\r\n\x1a\n", err: "this is an accrete model"},
 		{name: "old workbook", input: "\xd0\xcf\x11\xe0\xa1\xb1", err: ".xls"},
 		{name: "cut gzip", input: packed[:len(packed)-3], err: "compressed data is damaged"},
 		{name: "cut zstd", input: fixture(t, "same/table.csv.zst")[:100], err: "compressed data is damaged"},

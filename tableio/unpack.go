@@ -10,6 +10,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"example.com/accrete/internal/fault"
 )
 
 // readerFunc makes a function an [io.Reader].
@@ -27,7 +29,7 @@ func (j *job) unpack() (*bufio.Reader, error) {
 	stream := bufio.NewReader(j.metered(j.stream))
 	inner, err := decompressor(stream)
 	if err != nil {
-		return nil, damaged("the compressed data", err)
+		return nil, fault.Damaged("the compressed data", err)
 	}
 	if inner != nil {
 		j.stored, stream = nil, bufio.NewReader(sticky(blamingDamage(inner)))
@@ -115,9 +117,9 @@ func blamingDamage(r io.Reader) io.Reader {
 		n, err := r.Read(p)
 		switch {
 		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-			err = fmt.Errorf("the zstd window is over the limit of %d MiB; compress it without --long", maxWindow>>20)
+			err = fmt.Errorf("the zstd window is over the limit of %d MiB; compress it without long mode", maxWindow>>20)
 		case err != nil && !errors.Is(err, io.EOF):
-			err = damaged("the compressed data", err)
+			err = fault.Damaged("the compressed data", err)
 		}
 		return n, err
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/fault"
 )
 
 // A Writer writes tables as CSV or JSON Lines. It is not safe for concurrent
@@ -40,7 +41,7 @@ func NewWriter(w io.Writer, format string) (*Writer, error) {
 	case "jsonl":
 		return &Writer{out: w, encoder: new(jsonEncoder)}, nil
 	}
-	return nil, fmt.Errorf("unknown output format %q; use csv or jsonl", format)
+	return nil, fault.Of(accrete.ErrSpec, "unknown output format %q; use csv or jsonl", format)
 }
 
 // Write writes the rows of t and flushes them.

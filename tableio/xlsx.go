@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/fault"
 )
 
 const (
@@ -53,7 +54,7 @@ func (j *job) readXLSX(data *io.SectionReader) error {
 		return fmt.Errorf("sheet %q: %w", sheet.name, errEmpty)
 	}
 	if len(book.sheets) > 1 && j.opts.Sheet == "" {
-		j.note("read only sheet %q of %s; use --sheet for another", sheet.name, book.sheetNames())
+		j.note("read only sheet %q of %s; use `sheet` for another", sheet.name, book.sheetNames())
 	}
 	return r.read()
 }
@@ -92,7 +93,7 @@ func (b *workbook) chooseSheet() (sheetEntry, error) {
 func (b *workbook) openSheet(sheet sheetEntry) (_ *sheetReader, err error) {
 	file := b.files[partKey(sheet.part)]
 	if file == nil {
-		return nil, damaged("the workbook", fmt.Errorf("it lacks sheet %q", sheet.name))
+		return nil, fault.Damaged("the workbook", fmt.Errorf("it lacks sheet %q", sheet.name))
 	}
 	r := &sheetReader{grid: b.job.newGrid(), book: b, placed: map[int]int{}}
 	if r.part, err = b.job.openPart(file, maxSheetBytes); err != nil {
@@ -229,7 +230,7 @@ func (r *sheetReader) readCells(row *sheetRow) error {
 		}
 		column, typ, style := columnOfReference(p.attr("r"), next), p.attr("t"), p.attr("s")
 		if column >= sheetColumns || len(row.fields) >= sheetColumns {
-			return damaged("the workbook", errors.New("a cell lies beyond the last column"))
+			return fault.Damaged("the workbook", errors.New("a cell lies beyond the last column"))
 		}
 		next = column + 1
 		v, err := r.book.cellValue(p.text("/c"), typ, style)

@@ -7,6 +7,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"example.com/accrete/internal/fault"
 )
 
 var errNotWorkbook = errors.New("this zip archive is not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
@@ -35,7 +37,7 @@ type relation struct{ id, role, part string }
 func (j *job) openWorkbook(data *io.SectionReader) (*workbook, error) {
 	archive, err := zip.NewReader(data, data.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is extracted
-		return nil, damaged("the workbook", err)
+		return nil, fault.Damaged("the workbook", err)
 	}
 	b := &workbook{job: j, files: map[string]*zip.File{}}
 	for _, f := range archive.File {
@@ -148,7 +150,7 @@ func (b *workbook) loadStyles(part string) error {
 
 func (b *workbook) sharedString(i int) (string, error) {
 	if i < 0 || i >= len(b.sharedEnds) {
-		return "", damaged("the workbook", fmt.Errorf("it has no string %d", i))
+		return "", fault.Damaged("the workbook", fmt.Errorf("it has no string %d", i))
 	}
 	start := uint32(0)
 	if i > 0 {

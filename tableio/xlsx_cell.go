@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/accrete/internal/fault"
 )
 
 // A numberStyle says what a stored number stands for. Only its format tells a
@@ -57,7 +59,7 @@ func (b *workbook) cellValue(text, typ, style string) (value, error) {
 	case typ == "s":
 		i, err := strconv.Atoi(strings.TrimSpace(text))
 		if err != nil {
-			return value{}, damaged("the workbook", err)
+			return value{}, fault.Damaged("the workbook", err)
 		}
 		text, err = b.sharedString(i)
 		return textValue(text), err

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"example.com/accrete/internal/fault"
 )
 
 // An xmlPart is one file of a workbook, read a tag at a time in bounded memory.
@@ -32,7 +34,7 @@ func (j *job) openPart(file *zip.File, limit uint64) (*xmlPart, error) {
 	}
 	content, err := file.Open()
 	if err != nil {
-		return nil, damaged("the workbook", err)
+		return nil, fault.Damaged("the workbook", err)
 	}
 	j.progress.start(int64(file.UncompressedSize64))
 	metered := j.metered(content)
@@ -69,7 +71,7 @@ func (p *xmlPart) next() bool {
 		case errors.Is(err, errLongRow):
 			p.err = err
 		case err != nil:
-			p.err = damaged(p.name+" in the workbook", err)
+			p.err = fault.Damaged(p.name+" in the workbook", err)
 		}
 	}
 	return false
@@ -81,7 +83,7 @@ func (p *xmlPart) within(end string) bool {
 		return p.tag != end
 	}
 	if p.err == nil {
-		p.err = damaged(p.name+" in the workbook", io.ErrUnexpectedEOF)
+		p.err = fault.Damaged(p.name+" in the workbook", io.ErrUnexpectedEOF)
 	}
 	return false
 }

@@ -7,4 +7,4 @@ import (
 	"example.com/accrete/topics"
 )
 
-func TestConformance(t *testing.T) { learnertest.Run(t, topics.Kind(), nil) }
+func TestConformance(t *testing.T) { learnertest.Run(t, topics.Kind(), learnertest.Options{}) }

@@ -30,7 +30,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(len(model.Summary().Components), "topics")
+	fmt.Println(len(model.Summary().ComponentIDs), "topics")
 	fmt.Println(p.Components[0] == p.Components[1], p.Components[0] == p.Components[2])
 	// Output:
 	// 2 topics

@@ -73,7 +73,7 @@ func TestLargeEmbeddingFileKeepsItsFirstWords(t *testing.T) {
 	if size := m.Summary().Bytes; size > budget || len(encode(t, m)) > budget {
 		t.Errorf("the model holds %d bytes", size)
 	}
-	if got := m.Tables()["events"].Column("detail").Text; len(got) != 1 || !strings.Contains(got[0], "--max-memory") {
+	if got := m.Tables()["events"].Column("detail").Text; len(got) != 1 || !strings.Contains(got[0], "`max_memory`") {
 		t.Errorf("got the events %q", got)
 	}
 	wantThemes(t, decode(t, encode(t, m)), p, 0, 1)

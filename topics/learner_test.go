@@ -37,7 +37,7 @@ func TestNewThemesLeaveTheOldTheirIDs(t *testing.T) {
 
 func TestMaxTopics(t *testing.T) {
 	m := learn(t, "", accrete.Spec{Params: accrete.Params{"max_topics": 4}}, plant(20, 12).texts(600, upTo(9)...))
-	if ids := m.Summary().Components; len(ids) != 4 {
+	if ids := m.Summary().ComponentIDs; len(ids) != 4 {
 		t.Errorf("got the topics %v; want 4", ids)
 	}
 }
@@ -108,7 +108,7 @@ func TestStepsFollowSharesAndWords(t *testing.T) {
 	m := learn(t, "", accrete.Spec{Sequence: "year"}, inStep("1999", p.texts(400, 0, 0, 0, 1)), inStep("2000", late))
 	ids := wantThemes(t, m, p, 0, 1, 2)
 	wantShares(t, m, ids, map[string][]float64{"1999": {0.75, 0.25, 0}, "2000": {0, 0.5, 0.5}})
-	words, row := m.Tables()["steps"].Column("words").Text, slices.Index(m.Summary().Components, ids[1])
+	words, row := m.Tables()["steps"].Column("words").Text, slices.Index(m.Summary().ComponentIDs, ids[1])
 	if !strings.HasPrefix(words[row], "t1w0 ") || !strings.HasPrefix(words[3+row], "newcomer ") {
 		t.Errorf("the topic's words went from %q to %q", words[row], words[3+row])
 	}
@@ -160,7 +160,7 @@ func TestStopWords(t *testing.T) {
 func TestEventsSayWhyThereAreNoTopics(t *testing.T) {
 	spec := accrete.Spec{Text: []string{"text"}}
 	for want, m := range map[string]*accrete.Model{
-		"--text":     learn(t, "", accrete.Spec{}, &accrete.Table{Columns: []accrete.Column{{Name: "x", Numbers: []float64{1, 2}}}}),
+		"`text`":     learn(t, "", accrete.Spec{}, &accrete.Table{Columns: []accrete.Column{{Name: "x", Numbers: []float64{1, 2}}}}),
 		"stop words": learn(t, "", spec, column("to be or not to be")),
 		"too few":    learn(t, "", spec, column("apple", "pear")),
 		"cover 0%":   learn(t, "sun 1 0\nmoon 0 1\n", spec, column("apple pear")),

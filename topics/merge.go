@@ -75,7 +75,7 @@ func sharedEmbedding(named []accrete.Site, sites []*learner) (embedding, error) 
 		switch e := s.embedding; {
 		case !e.imported:
 		case shared.imported && e.fingerprint != shared.fingerprint:
-			return shared, fmt.Errorf("sites %q and %q imported different embeddings (%s; %s); give every site the same file with --embeddings, or give them none",
+			return shared, fmt.Errorf("sites %q and %q imported different embeddings (%s; %s); give every site the same file with `embeddings`, or give them none",
 				owner, named[i].Name, shared.summary(), e.summary())
 		case len(e.words) > len(shared.words):
 			shared, owner = e, named[i].Name

@@ -62,7 +62,7 @@ func mergeBooks(t *testing.T, books []string, vectors string) (*accrete.Model, *
 	m, _, err := accrete.Merge(each(books, func(book string) *accrete.Model {
 		site, err := accrete.New(kind, accrete.Spec{})
 		if vectors != "" {
-			site, err = accrete.Import(kind, accrete.Spec{}, strings.NewReader(vectors), int64(len(vectors)), accrete.Names{})
+			site, err = accrete.Import(kind, accrete.Spec{}, strings.NewReader(vectors), int64(len(vectors)), accrete.ImportOptions{})
 		}
 		check(t, err)
 		check(t, site.Learn(&accrete.Table{Columns: []accrete.Column{{Name: "text", Text: []string{book}}}}))

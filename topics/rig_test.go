@@ -89,7 +89,7 @@ func column(texts ...string) *accrete.Table {
 }
 
 func importing(vectors string, spec accrete.Spec) (*accrete.Model, error) {
-	return accrete.Import(topics.Kind(), spec, strings.NewReader(vectors), int64(len(vectors)), accrete.Names{})
+	return accrete.Import(topics.Kind(), spec, strings.NewReader(vectors), int64(len(vectors)), accrete.ImportOptions{})
 }
 
 // learn returns a model of the tables, with its own embeddings if vectors is empty.
@@ -133,7 +133,7 @@ func wantThemes(t *testing.T, m *accrete.Model, p *planted, themes ...int) []int
 			wrong++
 		}
 	}
-	if all := m.Summary().Components; !slices.Equal(slices.Sorted(slices.Values(ids)), all) || 20*wrong > len(got) {
+	if all := m.Summary().ComponentIDs; !slices.Equal(slices.Sorted(slices.Values(ids)), all) || 20*wrong > len(got) {
 		t.Fatalf("the themes %v have the topics %v of %v, and %d of %d texts stray from them", themes, ids, all, wrong, len(got))
 	}
 	return ids

@@ -103,6 +103,6 @@ func joinCases(cases []openCase) (*accrete.Table, *accrete.Prediction, error) {
 			return nil, nil, err
 		}
 	}
-	t, _, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl"}, 8*MaxCells) // a full ledger has fewer bytes
+	t, _, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl", MaxCells: 8 * MaxCells}) // a full ledger has fewer bytes
 	return t, predictionOf(guesses), err
 }

@@ -214,8 +214,7 @@ func mergeSafely(models []*accrete.Model, opts accrete.MergeOptions) (merged *ac
 		}
 	}()
 	if merged, notes, err = accrete.Merge(models, opts); err != nil {
-		reason, _, _ := strings.Cut(err.Error(), ", or accept this") // which a server cannot be asked to
-		return nil, nil, refuse(ErrConflict, "%s", reason)
+		return nil, nil, refuse(ErrConflict, "%v", err)
 	}
 	return merged, notes, nil
 }

@@ -26,11 +26,11 @@ type Rows struct {
 
 // Parse returns the rows as a table for a model, and sets the notes.
 func (r *Rows) Parse(model *accrete.Model) (t *accrete.Table, err error) {
-	opts := tableio.Options{Format: r.Format}
+	opts := tableio.Options{Format: r.Format, MaxCells: MaxCells}
 	if r.Format != "json" { // which has no header to find, and copying the spec takes time
 		opts.Expect = []string{model.Spec().Target}
 	}
-	if t, r.Notes, err = tableio.Parse(r.Data, "", opts, MaxCells); err != nil {
+	if t, r.Notes, err = tableio.Parse(r.Data, "", opts); err != nil {
 		return nil, refuse(ErrMalformed, "%v", err)
 	}
 	return t, nil
@@ -99,7 +99,7 @@ func (m *Model) check(model *accrete.Model, t *accrete.Table, strict bool) (accr
 	case err != nil:
 		return found, refuse(ErrRefused, "%v", err)
 	case strict && found.DirtyCells > 0:
-		return found, refuse(ErrRefused, "%s; correct it, or leave out strict to count it as missing", found.Examples[0])
+		return found, refuse(ErrRefused, "%s; correct it, or leave out `strict` to count it as missing", found.Examples[0])
 	}
 	_, err = m.def.keyColumn(t)
 	return found, err

@@ -147,7 +147,7 @@ func (c *Comparison) test(measures []measure, samples []*reservoir) (*Result, er
 		r.Inputs = append(r.Inputs, Side{s.name, s.seen, len(s.rows)})
 		if s.seen > int64(len(s.rows)) {
 			r.Sampled = true
-			c.Note(fmt.Sprintf("%s: sampled %s of %s at random; --sample sets how many", s.name, phrase.Whole(len(s.rows)), phrase.Counted(s.seen, "row")))
+			c.Note(fmt.Sprintf("%s: sampled %s of %s at random; `sample` sets how many", s.name, phrase.Whole(len(s.rows)), phrase.Counted(s.seen, "row")))
 		}
 	}
 	return r, nil

@@ -115,7 +115,7 @@ func censusView(s *source) *View {
 	}
 	at, values := each(counts, numberOf("row")), each(counts, numberOf("count"))
 	if now := float64(s.Rows); now > at[len(at)-1] {
-		at, values = append(at, now), append(values, float64(len(s.Features)+len(s.Components)))
+		at, values = append(at, now), append(values, float64(len(s.FeatureIDs)+len(s.ComponentIDs)))
 	}
 	return &View{
 		ID: "census", Title: "Number of " + nouns,

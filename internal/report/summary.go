@@ -69,7 +69,7 @@ func (s *source) facts() []Fact {
 	}
 	addCount("Classes", len(s.Classes))
 	addCount("Tasks", len(s.Tasks))
-	addCount(capitalised(plural(s.noun())), len(s.Features)+len(s.Components))
+	addCount(capitalised(plural(s.noun())), len(s.FeatureIDs)+len(s.ComponentIDs))
 	addCount("Sites", len(s.records("sites")))
 	return append(facts, Fact{"Memory", humanize.IBytes(uint64(s.Bytes)), "of " + humanize.IBytes(uint64(s.Spec.MaxMemory))})
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"example.com/accrete/internal/fault"
 )
 
 // An array of numbers needs a header of 128 bytes.
@@ -16,7 +18,7 @@ var npyFloats = map[string]floatType{"f8": double, "f4": single, "f2": half}
 func readNPZ(r io.ReaderAt, size int64, room *allowance) ([]Tensor, error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names are never used as paths
-		return nil, damaged("the npz file", err)
+		return nil, fault.Damaged("the npz file", err)
 	}
 	if len(archive.File) > maxTensors {
 		return nil, errManyTensors

@@ -8,6 +8,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+
+	"example.com/accrete/internal/fault"
 )
 
 // A safetensors file is the length of its header in eight bytes, the header as a
@@ -28,11 +30,11 @@ var safetensorsFloats = map[string]floatType{"F64": double, "F32": single, "F16"
 func readSafetensors(r io.ReaderAt, size int64, headerBytes uint64, room *allowance) ([]Tensor, error) {
 	const header = "the safetensors header"
 	if headerBytes > uint64(min(size-lengthBytes, maxHeaderBytes)) {
-		return nil, damaged(header, fmt.Errorf("it claims to have %d bytes", headerBytes))
+		return nil, fault.Damaged(header, fmt.Errorf("it claims to have %d bytes", headerBytes))
 	}
 	var entries map[string]json.RawMessage
 	if err := json.NewDecoder(io.NewSectionReader(r, lengthBytes, int64(headerBytes))).Decode(&entries); err != nil {
-		return nil, damaged(header, err)
+		return nil, fault.Damaged(header, err)
 	}
 	if delete(entries, metadataKey); len(entries) > maxTensors {
 		return nil, errManyTensors

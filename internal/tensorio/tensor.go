@@ -13,6 +13,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"example.com/accrete/internal/fault"
 )
 
 const (
@@ -59,15 +61,8 @@ func Read(r io.ReaderAt, size, limit int64) ([]Tensor, error) {
 
 var errPickle = errors.New("the file is a pickle, as from torch.save, which only Python can read; write it with safetensors.torch.save_file(net.state_dict(), path)")
 
-func damaged(what string, cause error) error {
-	if errors.Is(cause, io.EOF) {
-		cause = io.ErrUnexpectedEOF
-	}
-	return fmt.Errorf("%s is damaged or cut short (%w); copy or export it again", what, cause)
-}
-
 func damagedTensor(name string, cause error) error {
-	return damaged(fmt.Sprintf("tensor %.60q", name), cause)
+	return fault.Damaged(fmt.Sprintf("tensor %.60q", name), cause)
 }
 
 // An allowance is how many more numbers may be read.

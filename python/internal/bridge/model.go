@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -70,6 +71,9 @@ func merge(c *call) error {
 		}
 	}
 	merged, notes, err := accrete.Merge(models, c.Merge)
+	if errors.Is(err, accrete.ErrOverlap) {
+		return fmt.Errorf("%w, or accept this (`force`)", err)
+	}
 	c.note(notes...)
 	return c.keep(merged, err)
 }

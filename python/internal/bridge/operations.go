@@ -21,7 +21,7 @@ type request struct {
 
 	Learner string
 	Spec    accrete.Spec
-	Names   accrete.Names
+	Names   accrete.ImportOptions
 	Query   accrete.Query
 	Search  accrete.Search
 	Merge   accrete.MergeOptions

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/drain"
 	"example.com/accrete/internal/phrase"
 )
 
@@ -36,7 +37,7 @@ func learn(c *call, m *accrete.Model) error {
 
 // checkAll finds a fault in a later table before any is learned.
 func (c *call) checkAll(m *accrete.Model, rows block) error {
-	return c.eachTable(&rows, func(t *accrete.Table) error {
+	return drain.Each(c.ctx, &rows, func(t *accrete.Table) error {
 		if t.Len() == rows.rows {
 			return nil // learning checks it
 		}
@@ -51,7 +52,7 @@ func predict(c *call, m *accrete.Model) error {
 		return err
 	}
 	var all accrete.Findings
-	err = c.eachTable(source, func(t *accrete.Table) error {
+	err = drain.Each(c.ctx, source, func(t *accrete.Table) error {
 		p, err := m.PredictWith(t, c.Query)
 		if err != nil {
 			return err

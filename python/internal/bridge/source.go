@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -119,19 +118,4 @@ func (c *call) openFor(m *accrete.Model) (accrete.Source, error) {
 		opts.TextColumn = "text"
 	}
 	return c.open(opts)
-}
-
-func (c *call) eachTable(source accrete.Source, use func(*accrete.Table) error) error {
-	for {
-		t, err := source.Next(c.ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(t)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

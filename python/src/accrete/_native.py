@@ -186,21 +186,21 @@ def _raise(head: dict[str, Any]) -> NoReturn:
 
 
 _TERMS = re.compile(
-    r'"(?:[^"\\]|\\.)*"|(?<![^ (])--(?P<flag>[a-z][a-z-]*)(?P<goal> regress\b)?'
+    r'"(?:[^"\\]|\\.)*"|`(?P<setting>[a-z][a-z_]*)(?:=(?P<value>[a-z]+))?`'
     r"|(?P<line>(?<!: )\bline (?=\d))"
 )
 
 
 def _reword(text: str) -> str:
-    """Puts keywords for flags, and rows for lines that are in no file."""
+    """Puts keywords for settings, and rows for lines that are in no file."""
 
     def reword(found: re.Match[str]) -> str:
-        if found["flag"]:
-            value = '"regress"' if found["goal"] else ""
-            return f"{found['flag'].replace('-', '_')}={value}"
+        if found["setting"]:
+            value = f'"{found["value"]}"' if found["value"] else ""
+            return f"{found['setting']}={value}"
         return "row " if found["line"] else found[0]
 
-    return _TERMS.sub(reword, text.replace("inspect --table", "Model.table"))
+    return _TERMS.sub(reword, text)
 
 
 def warn(text: str) -> None:
