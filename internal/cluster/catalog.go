@@ -145,7 +145,7 @@ func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, 
 
 func (n *Node) checkBudget(spec *accrete.Spec) error {
 	if spec.MaxMemory > n.config.MaxMemory {
-		return refuse(ErrRefused, "the model's budget is %d bytes, and this server allows %d; lower its max_memory, or raise the server's --max-memory", spec.MaxMemory, n.config.MaxMemory)
+		return refuse(ErrRefused, "the model's budget is %d bytes, and this server allows %d; lower its `max_memory`, or raise the server's --max-memory", spec.MaxMemory, n.config.MaxMemory)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -19,10 +20,8 @@ func TestProducersAndDeadLetters(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{})
 	m := r.create("café 1", plan(2))
-	subject := r.report(m).Status.Subject
-	want(t, "subject", subject, "accrete.rows.caf=C3=A9=201")
 	for _, data := range []string{`{"a": 1, "y": "p"}`, `{"a": `, `[{"a": 2, "y": "q"}, {"a": 3, "y": "q"}]`, `{"a": 4}`} {
-		r.publish(subject, data)
+		r.publish("accrete.rows.caf=C3=A9=201", data)
 	}
 	must(t, m.MergeNow(t.Context()))
 	want(t, "rows and dead letters", []int64{r.report(m).Rows, r.report(m).Status.Dead}, "[3 2]")
@@ -205,6 +204,20 @@ func TestTimersMergeAndSnapshot(t *testing.T) {
 	})
 }
 
+func TestNewerDataIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{})
+	_, err := r.store.bucket.Put(t.Context(), "format."+versionKey, fmt.Append(nil, dataFormat+1))
+	must(t, err)
+	_, err = r.store.bucket.Put(t.Context(), "model.m", []byte(`"in another form"`))
+	must(t, err)
+	_, _, err = r.Create(t.Context(), "n", plan(1))
+	wantError(t, err, "a newer release wrote")
+	r.close()
+	_, err = Open(t.Context(), r.config)
+	wantError(t, err, "a newer release wrote")
+}
+
 func TestSmallMessages(t *testing.T) {
 	t.Parallel()
 	url := startNATS(t, server.Options{JetStream: true, MaxPayload: 16 << 10})
@@ -215,6 +228,7 @@ func TestSmallMessages(t *testing.T) {
 	want(t, "reply", []any{len(reply), err}, "[100000 <nil>]")
 
 	m := a.create("m", plan(2))
+	want(t, "subject", a.report(m).Status.Subject, "accrete.rows.m")
 	a.learn(m, 10_000)
 	must(t, m.MergeNow(t.Context()))
 	served, err := b.model("m").Serving(t.Context())

@@ -15,7 +15,7 @@ type Status struct {
 	Name     string `json:"name"`
 	Follows  string `json:"follows,omitempty" doc:"The model whose rows it also learns"`
 	ShardKey string `json:"shard_key,omitempty"`
-	Subject  string `json:"subject,omitempty" doc:"The NATS subject to which producers may publish JSON rows"`
+	Subject  string `json:"subject,omitempty" doc:"The NATS subject to which producers may publish JSON rows; a lone server has none"`
 
 	Shards []ShardStatus `json:"shards"`
 	Lag    uint64        `json:"lag" doc:"Messages in the log that the slowest shard has yet to learn"`
@@ -81,7 +81,9 @@ func (m *Model) report() Report {
 
 func (r *Report) addShards(ctx context.Context, m *Model, beatOf func(node string) heartbeat) {
 	s, def := &r.Status, &m.def
-	s.Subject = rowsSubjects + token(cmp.Or(def.Follows, def.Name))
+	if m.node.link.embedded == nil { // or no producer could connect
+		s.Subject = rowsSubjects + token(cmp.Or(def.Follows, def.Name))
+	}
 	log, err := m.node.logOf(def).state(ctx)
 	if err = cmp.Or(m.node.storageFault(), err); err != nil {
 		s.Error = "the log has failed: " + err.Error()

@@ -11,8 +11,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// dataFormat is the version of all that is kept in NATS, apart from model files.
-const dataFormat = 1
+// dataFormat is the version of all that is kept in NATS, apart from model files. A
+// release must raise it before it writes anything that an earlier one would misread
+// or drop. From that record on, an earlier one's copy stands still, so it writes none.
+const (
+	dataFormat = 1
+	versionKey = "version"
+)
 
 // A store is this node's copy of the records that all nodes share.
 type store struct {
@@ -46,10 +51,7 @@ func openStore(ctx context.Context, l *link) (s *store, err error) {
 	s.merges.open(s, "merge")
 	s.sites.open(s, "sites")
 	s.snapshots.open(s, "snapshots")
-	return s, s.format.update(ctx, "version", func(version *int) error {
-		if *version > dataFormat {
-			return refuse(ErrConflict, "the data is in format %d, which a newer release wrote; upgrade accrete to open it", *version)
-		}
+	return s, s.format.update(ctx, versionKey, func(version *int) error {
 		*version = dataFormat
 		return nil
 	})
@@ -86,6 +88,9 @@ func (s *store) absorb(m *storedMessage) error {
 		if err := t.absorb(key, m.Data, m.Sequence); err != nil {
 			return fmt.Errorf("record %s is damaged (%w); restore the data from a backup", m.Subject, err)
 		}
+	}
+	if version := s.format.records[versionKey].value; version > dataFormat {
+		return refuse(ErrConflict, "the data is in format %d, which a newer release wrote; upgrade accrete to open it", version)
 	}
 	s.revision = max(s.revision, m.Sequence)
 	return nil

@@ -32,7 +32,7 @@ func newMockServer(t *testing.T) *mockServer {
 	mux := http.NewServeMux()
 	mux.Handle("/", Dashboard())
 	mux.Handle("GET /v1/models", s.route(s.list))
-	mux.Handle("GET /v1/models/{name}/views", s.route(s.views))
+	mux.Handle("GET /dashboard/{name}", s.route(s.views))
 	server := httptest.NewServer(http.StripPrefix("/proxy", mux))
 	t.Cleanup(server.Close)
 	s.url = server.URL + "/proxy/"

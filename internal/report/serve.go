@@ -14,7 +14,7 @@ const dashboardPolicy = "default-src 'none'; script-src 'self'; style-src 'self'
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // Dashboard serves the static files of the live pages, at / and under /assets/.
-// They hold no data: the browser asks v1/models and v1/models/{name}/views for it.
+// They hold no data: the browser asks v1/models and dashboard/{name} for it.
 func Dashboard() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "assets/dashboard.html") })

@@ -25,9 +25,11 @@ const (
 // A Token is a secret and what it allows.
 type Token struct {
 	Secret string `json:"-"`
-	Access Access
+	Access Access `json:"access"`
 
-	Model, Site string // only for a site's token
+	// These are only for a site's token.
+	Model string `json:"model,omitempty"`
+	Site  string `json:"site,omitempty"`
 }
 
 // identify returns the token that a request bears.

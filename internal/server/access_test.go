@@ -23,7 +23,7 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 	r := startRig(t, cluster.Config{}, Config{Tokens: tokens})
 	bearing(r.client, "w").ok("PUT m", fastModel)
 	open := map[string]bool{"v2-live": true, "v2-ready": true}
-	readable := "list inspect compare views predict snapshots sites metrics"
+	readable := "list inspect compare predict snapshots sites metrics"
 	for path, item := range r.object("GET /openapi.json", "")["paths"].(map[string]any) {
 		for method, op := range item.(map[string]any) {
 			id := op.(map[string]any)["operationId"].(string)
@@ -43,6 +43,8 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 	p := bearing(r.client, "r").object("POST m/predict", `{"id": 1, "a": 1}`)
 	want(t, "a reader leaves nothing", []any{p["remembered"], len(p["notes"].([]any))}, "[0 1]")
 	r.ok("GET /", "")
+	r.refuses(http.StatusUnauthorized, "GET /dashboard/m", "") // which is not described
+	bearing(r.client, "r").ok("GET /dashboard/m", "")
 }
 
 func TestASiteWritesOnlyItself(t *testing.T) {

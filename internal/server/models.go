@@ -33,15 +33,16 @@ func (s *Server) addModelRoutes() {
 	handle(s, route{access: Read, place: whereServed, Operation: operation("compare", http.MethodGet, modelPath+"/compare/{other}", tag,
 		"Compare two models", "This is fair if one follows the other, as their recent scores are then of the same rows.")}, s.compare)
 
-	views := operation("views", http.MethodGet, modelPath+"/views", tag, "Get what the dashboard draws", "Its form may change in any release.")
-	views.Responses = answers("The views", content(&huma.Schema{Type: huma.TypeObject}, jsonType))
+	// This is the dashboard's own, and may change with it.
+	views := huma.Operation{OperationID: "dashboard", Method: http.MethodGet, Path: "/dashboard/{name}", Hidden: true}
 	handle(s, route{access: Read, place: whereServed, Operation: views}, s.views)
 }
 
-// A description is a model's inspection and its status.
+// A description is a model's inspection, with every field of its listing.
 type description struct {
 	report.Inspection
 	cluster.Status
+	Target string `json:"target"`
 }
 
 type createdReply struct {
@@ -109,7 +110,7 @@ func (s *Server) inspect(ctx context.Context, c *call, _ *Named) (*reply[descrip
 		return nil, err
 	}
 	l := s.listings(ctx, c.model)[0]
-	d := description{report.Inspect(model, model.Tables()), l.Status}
+	d := description{report.Inspect(model, model.Tables()), l.Status, l.Target}
 	if c.model.IsMerged() { // a merge has scored no rows itself
 		d.Scored, d.Metrics, d.Recent = l.Scored, l.Metrics, l.Recent
 	}

@@ -19,8 +19,7 @@ type problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 
-	// Message repeats the detail where clients of the Open Inference Protocol look.
-	Message string `json:"error"`
+	Message string `json:"error,omitempty" doc:"Only under /v2: the detail again, where clients of the Open Inference Protocol look"`
 
 	headers http.Header
 }
@@ -28,8 +27,7 @@ type problem struct {
 const problemType = "application/problem+json"
 
 func newProblem(status int, format string, args ...any) *problem {
-	detail := fmt.Sprintf(format, args...)
-	p := &problem{Title: http.StatusText(status), Status: status, Detail: detail, Message: detail, headers: http.Header{}}
+	p := &problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...), headers: http.Header{}}
 	switch status {
 	case http.StatusUnauthorized:
 		p.headers.Set("WWW-Authenticate", "Bearer")
@@ -43,6 +41,14 @@ func (p *problem) Error() string             { return p.Detail }
 func (p *problem) GetStatus() int            { return p.Status }
 func (p *problem) GetHeaders() http.Header   { return p.headers }
 func (p *problem) ContentType(string) string { return problemType }
+
+// sentFor returns the problem as it is sent in answer to a path.
+func (p problem) sentFor(path string) *problem {
+	if path == "/v2" || strings.HasPrefix(path, "/v2/") {
+		p.Message = p.Detail
+	}
+	return &p
+}
 
 var statuses = []struct {
 	err    error
@@ -70,28 +76,24 @@ func asProblem(err error) *problem {
 }
 
 // restate gives huma's own errors our form, with their causes in the detail.
-func restate(_ huma.Context, _ string, v any) (any, error) {
-	model, ok := v.(*huma.ErrorModel)
-	if !ok {
-		return v, nil
+func restate(ctx huma.Context, _ string, v any) (any, error) {
+	switch v := v.(type) {
+	case *problem:
+		return v.sentFor(ctx.URL().Path), nil
+	case *huma.ErrorModel:
+		causes := []string{v.Detail}
+		for _, e := range v.Errors[:min(len(v.Errors), 5)] {
+			causes = append(causes, fmt.Sprintf("%.200s: %s", e.Location, e.Message))
+		}
+		return newProblem(v.Status, "%s; see /openapi.json", strings.Join(causes, "; ")).sentFor(ctx.URL().Path), nil
 	}
-	causes := []string{model.Detail}
-	for _, e := range model.Errors[:min(len(model.Errors), 5)] {
-		causes = append(causes, fmt.Sprintf("%.200s: %s", e.Location, e.Message))
-	}
-	return newProblem(model.Status, "%s; see /openapi.json", strings.Join(causes, "; ")), nil
-}
-
-func describeProblems(api huma.API) {
-	schema := api.OpenAPI().Components.Schemas.Map()["ErrorModel"]
-	schema.Properties["error"] = &huma.Schema{Type: huma.TypeString, Description: "The detail again, for clients of the Open Inference Protocol."}
-	delete(schema.Properties, "errors")
+	return v, nil
 }
 
 func unprocessable(err error) error { return newProblem(http.StatusUnprocessableEntity, "%v", err) }
 
-func writeProblem(w http.ResponseWriter, err error) {
-	p := asProblem(err)
+func writeProblem(w http.ResponseWriter, r *http.Request, err error) {
+	p := asProblem(err).sentFor(r.URL.Path)
 	for name, values := range p.headers {
 		w.Header()[name] = values
 	}
@@ -109,10 +111,10 @@ func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if allowed == nil {
-		writeProblem(w, newProblem(http.StatusNotFound, "there is no route %.200q; /openapi.json lists them", r.URL.Path))
+		writeProblem(w, r, newProblem(http.StatusNotFound, "there is no route %.200q; /openapi.json lists them", r.URL.Path))
 		return
 	}
 	p := newProblem(http.StatusMethodNotAllowed, "this route does not take %.20q; use %s", r.Method, strings.Join(allowed, " or "))
 	p.headers.Set("Allow", strings.Join(allowed, ", "))
-	writeProblem(w, p)
+	writeProblem(w, r, p)
 }

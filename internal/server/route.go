@@ -94,7 +94,7 @@ func (s *Server) run(r *route, hc huma.Context, next func(huma.Context)) (c *cal
 			c.failure = newProblem(http.StatusInternalServerError, "the server failed (%v); please report it", cause)
 		}
 		if status == 0 {
-			writeProblem(w, c.failure)
+			writeProblem(w, request, c.failure)
 			status = asProblem(c.failure).Status
 		}
 	}()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ var rowsSchema = &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: hu
 func (s *Server) addRowRoutes() {
 	rowsRoute := func(id string, access Access, place place, summary, description string) route {
 		r := route{access: access, limit: s.config.MaxBody, place: place, Operation: operation(id, http.MethodPost, modelPath+"/"+id, "rows", summary, description)}
+		r.RejectUnknownQueryParameters = true // or a misspelled option would pass unseen
 		r.RequestBody = &huma.RequestBody{
 			Required: true, Description: "A JSON array of objects, JSON Lines, or CSV with a header",
 			Content: content(&huma.Schema{Type: huma.TypeString}, "application/jsonl", "text/csv"),
@@ -37,11 +39,9 @@ func (s *Server) addRowRoutes() {
 
 	predict := rowsRoute("predict", Read, whereServed, "Predict rows",
 		"A row with an id is remembered until its label comes, which needs write access.")
-	predict.Responses = answers("A prediction for each row", content(&huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{
-		"predictions": rowsSchema,
-		"remembered":  {Type: huma.TypeInteger, Description: "How many rows await their labels, if any had an id"},
-		"notes":       {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}},
-	}}, jsonType))
+	predicted := huma.SchemaFromType(s.api.OpenAPI().Components.Schemas, reflect.TypeFor[predictExtras]())
+	predicted.Properties["predictions"], predicted.Required, predicted.AdditionalProperties = rowsSchema, []string{"predictions"}, nil
+	predict.Responses = answers("A prediction for each row", content(predicted, jsonType))
 	handle(s, predict, s.predict)
 }
 
@@ -150,7 +150,10 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 	if err != nil {
 		return nil, err
 	}
-	answers, extra := p.Table(), predictExtras{Notes: append(rows.Notes, p.Findings.Examples...)}
+	answers, extra := p.Table(), predictExtras{DirtyCells: p.Findings.DirtyCells, Examples: p.Findings.Examples, Notes: rows.Notes}
+	if t.Len() > 0 && !q.Impute {
+		extra.Absent = p.Findings.Absent
+	}
 	if q.Impute {
 		answers = p.Imputed
 	} else if ids := t.Column(in.ID); ids != nil {
@@ -189,8 +192,12 @@ func hasAnyColumn(model *accrete.Model, t *accrete.Table) bool {
 	return slices.ContainsFunc(model.Columns(), func(c accrete.ColumnInfo) bool { return given[cell.FoldName(c.Name)] })
 }
 
+// predictExtras is what a reply holds besides its predictions, under the names that learn uses.
 type predictExtras struct {
-	Remembered *int     `json:"remembered,omitempty"`
+	Remembered *int     `json:"remembered,omitempty" doc:"How many rows await their labels, if any had an id"`
+	DirtyCells int64    `json:"dirty_cells,omitempty"`
+	Examples   []string `json:"dirty_examples,omitempty"`
+	Absent     []string `json:"absent_columns,omitempty"`
 	Notes      []string `json:"notes,omitempty"`
 }
 

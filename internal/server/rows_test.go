@@ -23,7 +23,7 @@ func learnedAlone(t testing.TB, bodies ...string) *accrete.Model {
 	m, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Params: accrete.Params{"preset": "fast"}})
 	must(t, err)
 	for _, body := range bodies {
-		table, _, err := tableio.Parse([]byte(body), "", tableio.Options{}, cluster.MaxCells)
+		table, _, err := tableio.Parse([]byte(body), "", tableio.Options{MaxCells: cluster.MaxCells})
 		must(t, err)
 		must(t, m.Learn(table))
 	}
@@ -43,6 +43,7 @@ func TestServerLearnsAsTheLibraryDoes(t *testing.T) {
 	p := r.with("Content-Type", "text/csv").object("POST m/predict", "a,b\n0.9,0.1\n0.1,0.9\n")
 	want(t, "predictions", []any{p.at("predictions", 0, "prediction"), p.at("predictions", 1, "prediction")}, "[above below]")
 	want(t, "likely", p.number("predictions", 0, "p_above") > 0.8, true)
+	want(t, "findings", r.object("POST m/predict", `{"a": "high"}`)["dirty_cells"], 1)
 	want(t, "no rows", string(r.ok("POST m/predict", "[]").body), "{\"predictions\":[]}\n")
 
 	r = r.restarted()
@@ -65,11 +66,11 @@ func TestEveryLearnerIsServed(t *testing.T) {
 			settings, rows = `"text": ["a"]`, "a\n"+strings.Repeat("stars planets orbit moon\nsoldiers army battle march\n", 30)
 		}
 		r.ok("PUT "+kind.Name, fmt.Sprintf(`{"learner": %q, %s}`, kind.Name, settings))
-		r.ok("GET "+kind.Name+"/views", "")
+		r.ok("GET /dashboard/"+kind.Name, "")
 		want(t, kind.Name, r.object("POST "+kind.Name+"/learn", rows)["rows"], 60)
 		want(t, kind.Name, len(r.object("POST "+kind.Name+"/predict", rows)["predictions"].([]any)), 60)
 		want(t, kind.Name, r.object("GET "+kind.Name+"/tables/columns", "").at("rows", 0, "column") != nil, true)
-		r.ok("GET "+kind.Name+"/views", "")
+		r.ok("GET /dashboard/"+kind.Name, "")
 		r.ok("GET /v2/models/"+kind.Name, "")
 	}
 	want(t, "models", len(r.object("GET /v1/models", "")["models"].([]any)), len(learners.All()))
@@ -93,7 +94,7 @@ func TestEightWritersWithReaders(t *testing.T) {
 			}
 		})
 	}
-	for _, line := range []string{"POST m/predict", "GET m", "GET m/file", "GET m/views", "GET /metrics"} {
+	for _, line := range []string{"POST m/predict", "GET m", "GET m/file", "GET /dashboard/m", "GET /metrics"} {
 		group.Go(func() {
 			for range requests {
 				send(r.client, line, `{"a": 0.5}`)
@@ -161,6 +162,8 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 		{404, "POST other/learn", csvRows(1, 1), `no model called \"other\"`},
 		{422, "POST m/predict", `{"rows": [{"a": 1}]}`, "none of the model's columns"},
 		{422, "POST m/predict?level=7", `{"a": 1}`, "level is 7"},
+		{422, "POST m/learn?strickt=true", csvRows(1, 1), "strickt"},
+		{422, "POST m/predict?strict=true", `{"a": "high"}`, "leave out `strict`"},
 		{422, "POST m/predict?horizon=soon", `{"a": 1}`, "horizon"},
 		{422, "POST m/predict", `{"a": 1, "id": "` + strings.Repeat("x", 300) + `"}`, "longer than 256"},
 		{422, "POST m/labels", `[{"y": "above"}]`, `needs the columns \"id\"`},

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -76,7 +77,7 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addSiteRoutes()
 	s.addInferenceRoutes()
 	s.addMetricsRoute()
-	describeProblems(s.api)
+	finishDescription(s.api.OpenAPI())
 	dashboard := report.Dashboard()
 	s.mux.Handle("GET /{$}", dashboard)
 	s.mux.Handle("GET /assets/", dashboard)
@@ -94,9 +95,22 @@ func apiConfig(version string) huma.Config {
 	return config
 }
 
+// finishDescription describes errors as they are sent, and leaves replies open to the
+// fields that a later release may add, which generated clients would else refuse.
+func finishDescription(api *huma.OpenAPI) {
+	schemas := api.Components.Schemas.Map()
+	*schemas["ErrorModel"] = *huma.SchemaFromType(api.Components.Schemas, reflect.TypeFor[problem]())
+	delete(schemas, "ErrorDetail")
+	for name, schema := range schemas {
+		if name != "Settings" {
+			schema.AdditionalProperties = nil
+		}
+	}
+}
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := s.checkAddress(r); err != nil {
-		writeProblem(w, err)
+		writeProblem(w, r, err)
 		return
 	}
 	s.mux.ServeHTTP(w, r)

@@ -28,7 +28,7 @@ export async function fetchModels() {
 }
 
 export function fetchPage(name) {
-  return fetchJSON(`v1/models/${encodeURIComponent(name)}/views`);
+  return fetchJSON(`dashboard/${encodeURIComponent(name)}`);
 }
 
 async function fetchJSON(path) {
