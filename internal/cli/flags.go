@@ -86,7 +86,10 @@ func parseSize(text string) (int64, error) {
 
 // spellSize is exact, so that different sizes never look alike.
 func spellSize(size int64) string {
-	if size%humanize.MiByte == 0 {
+	switch {
+	case size%humanize.GiByte == 0:
+		return fmt.Sprintf("%dGiB", size/humanize.GiByte)
+	case size%humanize.MiByte == 0:
 		return fmt.Sprintf("%dMiB", size/humanize.MiByte)
 	}
 	return fmt.Sprint(size)

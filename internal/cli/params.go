@@ -37,7 +37,7 @@ func describeParam(p *accrete.Param) string {
 	case true:
 		return fmt.Sprintf("%s (on unless --%s=false)", text, flagName(p.Name))
 	}
-	return fmt.Sprintf("%s (default %v)", text, p.Default)
+	return fmt.Sprintf("%s (default %#v)", text, p.Default)
 }
 
 func hasParam(kind *accrete.Kind, name string) bool {

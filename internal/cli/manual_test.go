@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/accrete/learners"
+)
+
+const repository = "../.."
+
+// A manualPage is the README or a page of docs.
+type manualPage struct {
+	path   string // from the repository's root
+	prose  string // all that is outside the blocks
+	blocks []block
+}
+
+// A block is what lies between fences.
+type block struct {
+	language string
+	line     int // of the opening fence
+	lines    []string
+}
+
+func parsePage(path, text string) manualPage {
+	page := manualPage{path: path}
+	var open *block
+	for i, line := range strings.Split(text, "\n") {
+		switch language, fence := strings.CutPrefix(strings.TrimSpace(line), "```"); {
+		case fence && open == nil:
+			open = &block{language: language, line: i + 1}
+		case fence:
+			page.blocks, open = append(page.blocks, *open), nil
+		case open != nil:
+			open.lines = append(open.lines, line)
+		default:
+			page.prose += line + "\n"
+		}
+	}
+	return page
+}
+
+func readRepository(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(repository, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func findInRepository(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, err := fs.Glob(os.DirFS(repository), pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	return paths
+}
+
+func readManual(t *testing.T) (pages []manualPage) {
+	t.Helper()
+	for _, path := range append(findInRepository(t, "docs/*.md"), "README.md") {
+		pages = append(pages, parsePage(path, readRepository(t, path)))
+	}
+	return pages
+}
+
+var (
+	linkPattern    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	headingPattern = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchors   = regexp.MustCompile(`[^\pL\pN_ -]`)
+	codePattern    = regexp.MustCompile("`([^`\n]+)`")
+	flagPattern    = regexp.MustCompile(`(?:^|[ \[])--([a-z][a-z-]*)`)
+)
+
+// anchors names the headings as GitHub does.
+func (p manualPage) anchors() (names []string) {
+	for _, heading := range headingPattern.FindAllStringSubmatch(p.prose, -1) {
+		names = append(names, strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+func TestManualLinksResolve(t *testing.T) {
+	for _, page := range readManual(t) {
+		for _, link := range linkPattern.FindAllStringSubmatch(codePattern.ReplaceAllString(page.prose, ""), -1) {
+			target, anchor := page.path, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page.path), link[1])
+			}
+			if _, err := os.Stat(filepath.Join(repository, target)); err != nil {
+				t.Errorf("%s: %v", page.path, err)
+			} else if anchor != "" && !slices.Contains(parsePage(target, readRepository(t, target)).anchors(), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page.path, target, anchor)
+			}
+		}
+	}
+}
+
+func TestReadmeListsEveryPage(t *testing.T) {
+	readme := readRepository(t, "README.md")
+	for _, path := range findInRepository(t, "docs/*.md") {
+		if !strings.Contains(readme, "]("+path+")") {
+			t.Errorf("README.md has no link to %s", path)
+		}
+	}
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	reference := readRepository(t, "docs/commands.md")
+	for _, cmd := range newRootCommand(new(console)).Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if _, own := flag.Value.(paramValue); !own && !strings.Contains(reference, "`--"+flag.Name) {
+				t.Errorf("docs/commands.md lacks --%s of %s", flag.Name, cmd.Name())
+			}
+		})
+	}
+	for _, kind := range learners.All() {
+		page := readRepository(t, "docs/"+kind.Name+".md")
+		for _, p := range slices.Concat(kind.Params, kind.MergeParams) {
+			if !strings.Contains(page, "`--"+flagName(p.Name)) && !strings.Contains(page, "`"+p.Name+"`") {
+				t.Errorf("docs/%s.md lacks %s", kind.Name, p.Name)
+			}
+		}
+	}
+}
+
+// Commands in prose, synopses and help cannot be run, but their flags must exist.
+func TestMentionedFlagsExist(t *testing.T) {
+	root := newRootCommand(new(console))
+	check := func(where, mention string) {
+		for _, name := range unknownFlags(root, mention) {
+			t.Errorf("%s: %q has the unknown flag --%s", where, mention, name)
+		}
+	}
+	for _, cmd := range append(root.Commands(), root) {
+		for line := range strings.Lines(cmd.Example) {
+			check("the help of "+cmd.Name(), line)
+		}
+	}
+	for _, page := range readManual(t) {
+		if page.path == "docs/benchmarks.md" { // whose flags are those of bench/run
+			continue
+		}
+		for _, code := range codePattern.FindAllStringSubmatch(page.prose, -1) {
+			check(page.path, code[1])
+		}
+		for _, b := range page.blocks {
+			for _, line := range b.lines {
+				if b.language == "text" {
+					check(page.path, line)
+				}
+			}
+		}
+	}
+}
+
+// unknownFlags looks for each flag in the command that is named before it, or in
+// all of them if the mention starts with a flag.
+func unknownFlags(root *cobra.Command, mention string) (unknown []string) {
+	for part := range strings.SplitSeq(mention, " | ") {
+		if _, after, ok := strings.Cut(part, "accrete "); ok {
+			part = after
+		}
+		first, _, _ := strings.Cut(part, " ")
+		owners := slices.DeleteFunc(slices.Concat(root.Commands(), []*cobra.Command{root}), func(cmd *cobra.Command) bool {
+			return cmd.Name() != first && !strings.HasPrefix(first, "--")
+		})
+		for _, flag := range flagPattern.FindAllStringSubmatch(part, -1) {
+			has := func(cmd *cobra.Command) bool { return cmd.Flags().Lookup(flag[1]) != nil }
+			if len(owners) > 0 && flag[1] != "help" && !slices.ContainsFunc(owners, has) {
+				unknown = append(unknown, flag[1])
+			}
+		}
+	}
+	return unknown
+}
