@@ -1,6 +1,8 @@
 package accrete
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,22 +40,23 @@ func (m *Model) layouts() []layout {
 			m.schema.code(c, &m.spec)
 			c.Check(m.schema.goal == "" || slices.Contains(m.kind.Goals, m.schema.goal), "goal")
 		}},
-		{"metrics", func(c *codec.Coder) {
-			if c.Version(2) >= 2 {
-				m.census.Code(c)
-			}
-			c.Count(&m.rows)
-			if c.Decoded() {
-				m.tracker = metrics.NewTracker(m.schema.goal.numeric())
-			}
-			if m.tracker != nil {
-				m.tracker.Code(c, len(m.schema.Classes()))
-			}
-		}},
+		{"metrics", m.codeMetrics},
 		{"pending", func(c *codec.Coder) { m.pending.code(c, m.schema, &m.spec) }},
 		{"position", m.position.code},
 		{"lineage", m.lineage.code},
 		{"sharing", m.sharing.code},
+	}
+}
+
+func (m *Model) codeMetrics(c *codec.Coder) {
+	c.Version(1)
+	c.Count(&m.rows)
+	m.census.Code(c)
+	if c.Decoded() {
+		m.tracker = metrics.NewTracker(m.schema.goal.numeric())
+	}
+	if m.tracker != nil { // else decoding has failed
+		m.tracker.Code(c, len(m.schema.Classes()))
 	}
 }
 
@@ -150,6 +153,9 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 // decodeLearner takes any error as damage unless it says otherwise, as kinds from
 // other modules know nothing of codec.
 func (m *Model) decodeLearner(section *io.SectionReader) (err error) {
+	if m.kind.Decode == nil {
+		return invalidSpec("the kind %q cannot open its models; give it a Decode function", m.kind.Name)
+	}
 	m.learner, err = m.kind.Decode(m.config(m.goal()), m.schema, section, section.Size())
 	if err == nil || errors.Is(err, ErrNewer) || errors.Is(err, codec.ErrNewer) || errors.Is(err, codec.ErrInvalid) {
 		return err
@@ -169,9 +175,20 @@ func modelFor(headerJSON []byte, kinds []Kind) (*Model, error) {
 		return nil, fmt.Errorf("the model's learner is %s, but this program has only %s; open it with one that has", quote(h.Learner), list(names))
 	}
 	spec, err := h.Spec.resolve(&kinds[at])
-	if err != nil {
+	if err := cmp.Or(checkSettings(headerJSON), err); err != nil {
 		// The checksum holds, so a later release chose these settings.
 		return nil, fmt.Errorf("%w: %v", codec.ErrNewer, err)
 	}
 	return &Model{kind: kinds[at], spec: spec, schema: new(Schema), rowFree: h.RowFree}, nil
+}
+
+// checkSettings refuses a header whose spec has a field that this release would ignore.
+func checkSettings(headerJSON []byte) error {
+	var raw struct{ Spec json.RawMessage }
+	if err := json.Unmarshal(headerJSON, &raw); err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw.Spec))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(new(Spec))
 }

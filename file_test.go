@@ -94,7 +94,8 @@ func TestFaultsBehindTheChecksum(t *testing.T) {
 		{"}}\x02", "}}\x04", accrete.ErrNewer}, // the schema's version
 		{`"spec":{"target":"y","goal":"regress"`, `"spec":{"target":"y","goal":"cluster"`, accrete.ErrNewer},
 		{`"target":"y"`, `"target":"x"`, accrete.ErrDamaged},
-		{`"task":"site"`, `"tusk":"site"`, accrete.ErrDamaged},
+		{`"task":"site"`, `"task":"    "`, accrete.ErrDamaged},
+		{`"task":"site"`, `"tusk":"site"`, accrete.ErrNewer},
 		{`"delay":1`, `"delay":0`, accrete.ErrDamaged},
 		{`{"learner"`, `["learner"`, accrete.ErrDamaged},
 		{"pending", "pendant", accrete.ErrDamaged},
@@ -104,6 +105,13 @@ func TestFaultsBehindTheChecksum(t *testing.T) {
 			t.Errorf("%q for %q gave %v; want %v", test.new, test.old, err, test.want)
 		}
 	}
+}
+
+func TestAKindWithoutDecodeCannotBeCloned(t *testing.T) {
+	kind := new(recorder).kind()
+	kind.Decode = nil
+	_, err := newModel(t, kind, accrete.Spec{}).Clone()
+	wantError(t, err, "give it a Decode function")
 }
 
 func TestErrorsOfAForeignDecoder(t *testing.T) {

@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/metrics", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{".", "match", "shift"},
 	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp"},
-	{"tableio", "synth", "learnertest", "learners", "internal/contrast"},
+	{"tableio", "synth", "learnertest", "learners", "internal/contrast", "internal/modeltest"},
 	{"internal/report", "internal/cluster"},
 	{"internal/server"},
 	{"internal/cli", "python/internal/bridge"},

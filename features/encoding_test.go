@@ -2,10 +2,7 @@ package features_test
 
 import (
 	"bytes"
-	"encoding/json"
-	"flag"
 	"io"
-	"os"
 	"slices"
 	"testing"
 
@@ -13,51 +10,24 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/features"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/synth"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden model and its answers")
-
-func encode(t *testing.T, m *accrete.Model) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	must(t, m.Encode(&file))
-	return file.Bytes()
-}
-
-func decode(t *testing.T, file []byte) *accrete.Model {
-	t.Helper()
-	m, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), features.Kind())
-	must(t, err)
-	return m
-}
-
 func TestGoldenModel(t *testing.T) {
-	const modelFile, answersFile = "testdata/v1.acc", "testdata/v1.json"
 	p := synth.Planted{Features: 3, Columns: 16}
-	answers := func(m *accrete.Model) []float64 {
-		got := predict(t, m, hidden(p.Table(3, 2)))
-		return slices.Concat(slices.Concat(got.Features...), got.Anomaly, slices.Concat(got.Inputs...))
-	}
-	if *update {
-		m := learn(t, nil, p.Table(150, 1))
-		text, err := json.Marshal(answers(m))
-		must(t, err)
-		must(t, os.WriteFile(modelFile, encode(t, m), 0o644))
-		must(t, os.WriteFile(answersFile, text, 0o644))
-	}
-	file, err := os.ReadFile(modelFile)
-	must(t, err)
-	text, err := os.ReadFile(answersFile)
-	must(t, err)
-	var want []float64
-	must(t, json.Unmarshal(text, &want))
-	m := decode(t, file)
-	if got := answers(m); !floats.EqualApprox(got, want, 1e-6) {
-		t.Errorf("got %v; want %v", got, want)
-	}
-	must(t, m.Learn(p.Table(1500, 3)))
-	wantRecovery(t, m, p.Components(), 0.99)
+	modeltest.Golden{
+		Kind:  features.Kind(),
+		Train: func() *accrete.Model { return learn(t, nil, p.Table(150, 1)) },
+		Answers: func(m *accrete.Model) []float64 {
+			got := predict(t, m, hidden(p.Table(3, 2)))
+			return slices.Concat(slices.Concat(got.Features...), got.Anomaly, slices.Concat(got.Inputs...))
+		},
+		GoOn: func(m *accrete.Model) {
+			must(t, m.Learn(p.Table(1500, 3)))
+			wantRecovery(t, m, p.Components(), 0.99)
+		},
+	}.Check(t)
 }
 
 // The conformance suite covers the defaults, but asks for more skill than the
@@ -72,10 +42,10 @@ func TestEveryVariantSurvivesSaving(t *testing.T) {
 			table := rows.Slice(from, from+25)
 			table.Columns = table.Columns[:min(15+from/25, 20)]
 			must(t, straight.Learn(table))
-			reloaded = decode(t, encode(t, reloaded))
+			reloaded = modeltest.Reload(t, reloaded)
 			must(t, reloaded.Learn(table))
 		}
-		if !bytes.Equal(encode(t, straight), encode(t, reloaded)) || floats.HasNaN(predict(t, reloaded, rows).Anomaly) {
+		if !bytes.Equal(modeltest.Encode(straight), modeltest.Encode(reloaded)) || floats.HasNaN(predict(t, reloaded, rows).Anomaly) {
 			t.Errorf("%v: saving changed the model, or it has no answer", params)
 		}
 	}
@@ -84,7 +54,7 @@ func TestEveryVariantSurvivesSaving(t *testing.T) {
 func TestDamagedStateOfThePublishedMethods(t *testing.T) {
 	rows := synth.Planted{Features: 2, Columns: 3, Family: "binary"}.Table(10, 1)
 	for _, params := range publishedMethods {
-		file, refused := encode(t, learn(t, params, rows)), 0
+		file, refused := modeltest.Encode(learn(t, params, rows)), 0
 		for at := range 300 {
 			kind := features.Kind()
 			kind.Decode = func(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {

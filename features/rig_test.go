@@ -12,25 +12,16 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/features"
+	"example.com/accrete/internal/modeltest"
 )
+
+var must = modeltest.Must
 
 var families = []string{"gauss", "binary", "nonneg", "laplace"}
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func learn(t testing.TB, params accrete.Params, tables ...*accrete.Table) *accrete.Model {
 	t.Helper()
-	m, err := accrete.New(features.Kind(), accrete.Spec{Params: params})
-	must(t, err)
-	for _, table := range tables {
-		must(t, m.Learn(table))
-	}
-	return m
+	return modeltest.Learn(t, features.Kind(), accrete.Spec{Params: params}, tables...)
 }
 
 func predict(t testing.TB, m *accrete.Model, table *accrete.Table) *accrete.Prediction {

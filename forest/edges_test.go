@@ -10,10 +10,11 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/internal/modeltest"
 )
 
 func reload(m *accrete.Model) *accrete.Model {
-	file := encode(m)
+	file := modeltest.Encode(m)
 	return must(accrete.Decode(bytes.NewReader(file), int64(len(file)), forest.Kind()))
 }
 
@@ -27,7 +28,7 @@ func TestManyTasksFitASmallBudget(t *testing.T) {
 		reloaded = reload(teach(reloaded, rows))
 	}
 	atMost(t, "bytes", float64(kept.Summary().Bytes), 1<<20)
-	if !bytes.Equal(encode(kept), encode(reloaded)) {
+	if !bytes.Equal(modeltest.Encode(kept), modeltest.Encode(reloaded)) {
 		t.Error("saving between tasks changed the model")
 	}
 	atMost(t, "events", float64(len(events(kept, "new task"))), 3)

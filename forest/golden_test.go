@@ -2,19 +2,13 @@ package forest_test
 
 import (
 	"bytes"
-	"flag"
-	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
-	"example.com/accrete/tableio"
+	"example.com/accrete/internal/modeltest"
 )
-
-var writeGolden = flag.String("golden", "", "write new golden files with this prefix; never replace a released one")
 
 // everything is a stream that uses every part of a saved forest.
 func everything(rows int, seed uint64) (accrete.Spec, []*accrete.Table) {
@@ -26,14 +20,6 @@ func everything(rows int, seed uint64) (accrete.Spec, []*accrete.Table) {
 	return spec, []*accrete.Table{inTask("loans", sparse), inTask("runs", generate("patterns", rows, seed))}
 }
 
-func encode(m *accrete.Model) []byte {
-	var file bytes.Buffer
-	if err := m.Encode(&file); err != nil {
-		panic(err)
-	}
-	return file.Bytes()
-}
-
 func TestEveryPartSurvivesSaving(t *testing.T) {
 	t.Parallel()
 	spec, tables := everything(300, 1)
@@ -41,48 +27,23 @@ func TestEveryPartSurvivesSaving(t *testing.T) {
 
 	loaded := reload(kept)
 	_, tables = everything(300, 2)
-	if !bytes.Equal(encode(teach(kept, tables...)), encode(teach(loaded, tables...))) {
+	if !bytes.Equal(modeltest.Encode(teach(kept, tables...)), modeltest.Encode(teach(loaded, tables...))) {
 		t.Error("a loaded model went on differently")
 	}
 }
 
-// Each golden model has beside it the predictions that it made when it was written.
 func TestGoldenFilesOpen(t *testing.T) {
+	check := func(name string, rows *accrete.Table, train func() *accrete.Model) {
+		modeltest.Golden{
+			Kind: forest.Kind(), Case: name, Train: train,
+			Answers: func(m *accrete.Model) []float64 {
+				p := must(m.Predict(rows))
+				return slices.Concat(slices.Concat(p.Probabilities...), p.Mean, p.SD, p.Lower, p.Upper)
+			},
+			GoOn: func(m *accrete.Model) { teach(m, rows) },
+		}.Check(t)
+	}
 	spec, tables := everything(25, 1)
-	queries := map[string]*accrete.Table{"classes": tables[0], "numbers": generate("friedman", 30, 2)}
-	if *writeGolden != "" {
-		saveGolden(t, "classes", learn(spec, tables...), queries["classes"])
-		saveGolden(t, "numbers", learn(with(0, "preset", "fast"), generate("friedman", 100, 1)), queries["numbers"])
-	}
-	for name, rows := range queries {
-		paths := must(filepath.Glob("testdata/*-" + name + ".acc"))
-		if len(paths) == 0 {
-			t.Fatalf("no golden model for %s", name)
-		}
-		for _, path := range paths {
-			m := must(accrete.Load(path, forest.Kind()))
-			got, want := must(m.Predict(rows)).Table(), must(tableio.ReadFile(path+".jsonl", tableio.Options{}))
-			for _, c := range want.Columns {
-				same := func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
-				if !slices.EqualFunc(got.Column(c.Name).Numbers, c.Numbers, same) || !slices.Equal(got.Column(c.Name).Text, c.Text) {
-					t.Errorf("%s: %s has changed", path, c.Name)
-				}
-			}
-			teach(m, rows)
-		}
-	}
-}
-
-func saveGolden(t *testing.T, name string, m *accrete.Model, rows *accrete.Table) {
-	t.Helper()
-	path := filepath.Join("testdata", *writeGolden+"-"+name+".acc")
-	var predictions bytes.Buffer
-	if err := must(tableio.NewWriter(&predictions, "jsonl")).Write(must(m.Predict(rows)).Table()); err != nil {
-		t.Fatal(err)
-	}
-	for file, content := range map[string][]byte{path: encode(m), path + ".jsonl": predictions.Bytes()} {
-		if err := os.WriteFile(file, content, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
+	check("classes", tables[0], func() *accrete.Model { return learn(spec, tables...) })
+	check("numbers", generate("friedman", 30, 2), func() *accrete.Model { return learn(with(0, "preset", "fast"), generate("friedman", 100, 1)) })
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 func merged(sites ...*accrete.Model) *accrete.Model {
@@ -108,11 +109,11 @@ func TestRowFreeFileHoldsNoCell(t *testing.T) {
 	for _, n := range []int{1, 2, 4, 5, 11, 40} {
 		rows := stamped(n, uint64(n))
 		m := learn(accrete.Spec{Goal: accrete.Regress}, rows, unlabel(rows, never))
-		atLeast(t, "cells in the whole file", float64(cellsIn(encode(m), rows)), float64(3*n))
+		atLeast(t, "cells in the whole file", float64(cellsIn(modeltest.Encode(m), rows)), float64(3*n))
 		if n < 3 { // the model's own scores hold the mean target
 			rows.Columns = rows.Columns[:3]
 		}
-		atMost(t, "cells in the row-free file", float64(cellsIn(encode(rowFree(m)), rows)), 0)
+		atMost(t, "cells in the row-free file", float64(cellsIn(modeltest.Encode(rowFree(m)), rows)), 0)
 	}
 }
 

@@ -1,7 +1,6 @@
 package hmm_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,6 +9,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/hmm"
+	"example.com/accrete/internal/modeltest"
 )
 
 func must[T any](v T, err error) T {
@@ -82,12 +82,6 @@ func merged(sites ...*accrete.Model) *accrete.Model {
 	return must(m, err)
 }
 
-func encoded(m *accrete.Model) []byte {
-	var file bytes.Buffer
-	must(0, m.Encode(&file))
-	return file.Bytes()
-}
-
 func states(m *accrete.Model) int { return m.Tables()["components"].Len() }
 
 // agreement returns the adjusted Rand index of m's states over all the tables.
@@ -97,23 +91,7 @@ func agreement(m *accrete.Model, tables ...*accrete.Table) float64 {
 	for _, t := range tables {
 		found, truth = append(found, must(m.Predict(t)).Components...), append(truth, t.Column("truth").Numbers...)
 	}
-	return adjustedRand(found, truth)
-}
-
-func adjustedRand(found []int, truth []float64) float64 {
-	pairs := func(key func(i int) [2]float64) (sum float64) {
-		counts := map[[2]float64]float64{}
-		for i := range found {
-			sum += counts[key(i)]
-			counts[key(i)]++
-		}
-		return sum
-	}
-	a := pairs(func(i int) [2]float64 { return [2]float64{float64(found[i])} })
-	b := pairs(func(i int) [2]float64 { return [2]float64{truth[i]} })
-	both := pairs(func(i int) [2]float64 { return [2]float64{float64(found[i]), truth[i]} })
-	chance := a * b / pairs(func(int) [2]float64 { return [2]float64{} })
-	return (both - chance) / ((a+b)/2 - chance)
+	return modeltest.AdjustedRand(truth, found)
 }
 
 func wantAgreement(t *testing.T, m *accrete.Model, least float64, tables ...*accrete.Table) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 var usual = plant{states: 4, columns: 3, stay: 40, gap: 4, memory: true, seed: 2}
@@ -42,7 +43,7 @@ func TestUnitsChangeNothing(t *testing.T) {
 	rows := usual.rows(600, 1)
 	converted := edited(rows, func(_, j int, v float64) float64 { return []float64{v * 1e-30, v + 1e9, 5 - v*1e60}[j] })
 	want, got := must(learn(nil, rows).Predict(rows)), must(learn(nil, converted).Predict(converted))
-	if index := adjustedRand(got.Components, floats(want.Components)); index < 0.99 {
+	if index := modeltest.AdjustedRand(want.Components, got.Components); index < 0.99 {
 		t.Errorf("in other units, the labels agree only to %.3f", index)
 	}
 }
@@ -157,7 +158,7 @@ func TestNextUsesNoLaterRow(t *testing.T) {
 func TestOldStatesKeepTheirIDs(t *testing.T) {
 	asked := usual.rows(300, 9, 0, 1)
 	m := learn(accrete.Params{"window": 256}, usual.rows(600, 1, 0, 1))
-	want, size := must(m.Predict(asked)).Components, len(encoded(m))
+	want, size := must(m.Predict(asked)).Components, len(modeltest.Encode(m))
 	must(0, m.Learn(usual.rows(5000, 2, 2, 3)))
 	wantStates(t, m, 4)
 	same := 0.0
@@ -167,7 +168,7 @@ func TestOldStatesKeepTheirIDs(t *testing.T) {
 		}
 	}
 	wantNear(t, "the share of rows with the same id", same/float64(len(want)), 1, 0.03)
-	if grown := len(encoded(m)); grown > 4*size {
+	if grown := len(modeltest.Encode(m)); grown > 4*size {
 		t.Errorf("the file grew from %d to %d bytes", size, grown)
 	}
 }

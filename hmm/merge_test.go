@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 var six = plant{states: 6, columns: 5, stay: 40, gap: 4, memory: true, seed: 3}
@@ -75,7 +76,7 @@ func TestMergeKeepsToTheCap(t *testing.T) {
 func TestWithoutRowsKeepsNoCell(t *testing.T) {
 	for _, n := range []int{1, 5, 300} {
 		rows := six.rows(n, 1)
-		file := encoded(must(learn(nil, rows).WithoutRows()))
+		file := modeltest.Encode(must(learn(nil, rows).WithoutRows()))
 		for _, c := range rows.Columns[2:] {
 			for _, v := range c.Numbers {
 				if bytes.Contains(file, binary.LittleEndian.AppendUint64(nil, math.Float64bits(v))) {

@@ -1,7 +1,6 @@
 package hmm_test
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -9,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/accrete"
-	"example.com/accrete/hmm"
 )
 
 // Whatever is learned, dropped and merged, a model reloads and answers soundly.
@@ -37,8 +35,7 @@ func TestAnyHistoryLeavesAWorkingModel(t *testing.T) {
 			default:
 				must(0, m.Learn(table()))
 			}
-			file := encoded(m)
-			m = must(accrete.Decode(bytes.NewReader(file), int64(len(file)), hmm.Kind()))
+			m = must(m.Clone())
 			n := states(m)
 			for _, anomaly := range must(m.Predict(table())).Anomaly {
 				if n > params["max_states"].(int) || n > 0 && !(anomaly >= 0 && anomaly < math.Inf(1)) {

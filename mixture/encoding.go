@@ -10,7 +10,7 @@ import (
 	"example.com/accrete/internal/linalg"
 )
 
-const version = 1
+const stateVersion = 1
 
 // Bounds on what is stored, far above anything that rows can give.
 const (
@@ -37,7 +37,7 @@ func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (
 
 // code needs the schema only for decoding.
 func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
-	c.Version(version)
+	c.Version(stateVersion)
 	codec.Slice(c, (*[]dimension)(&l.dimensions), func(d *dimension) { d.code(c, s) })
 	width := len(l.dimensions)
 	c.Check(len(l.dimensions.indices()) == width, "dimensions")

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 func withoutRows(t *testing.T, m *accrete.Model) *accrete.Model {
@@ -25,7 +26,7 @@ func eachMerge(t *testing.T, sites []*accrete.Model, check func(*testing.T, *acc
 	for _, name := range []string{"whole", "row-free"} {
 		merged, _, err := accrete.Merge(sites, accrete.MergeOptions{})
 		must(t, err)
-		t.Run(name, func(t *testing.T) { check(t, decode(t, encode(t, merged))) })
+		t.Run(name, func(t *testing.T) { check(t, modeltest.Reload(t, merged)) })
 		for i, m := range sites {
 			sites[i] = withoutRows(t, m)
 		}
@@ -100,7 +101,7 @@ func TestManySmallSitesMerge(t *testing.T) {
 func TestRowFreeFileHoldsNoCell(t *testing.T) {
 	for _, d := range []data{round(2, 3, 9, 1).rows(300, 1).scattered(100, 1e4), round(1, 3, 1, 1).rows(1, 1)} {
 		m := learn(t, accrete.Spec{}, d.Table)
-		whole, free := encode(t, m), encode(t, withoutRows(t, m))
+		whole, free := modeltest.Encode(m), modeltest.Encode(withoutRows(t, m))
 		for _, v := range d.Columns[1].Numbers {
 			if cell := binary.LittleEndian.AppendUint64(nil, math.Float64bits(v)); !bytes.Contains(whole, cell) || bytes.Contains(free, cell) {
 				t.Fatalf("of %d rows, the cell %v should be in the whole file only", d.Len(), v)

@@ -1,7 +1,6 @@
 package mixture_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,8 +8,11 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/mixture"
 )
+
+var must, predict = modeltest.Must, modeltest.Predict
 
 // A blob is a planted cluster: its centre, plus a normal multiple of each axis, plus
 // round noise.
@@ -139,66 +141,15 @@ func (d data) sorted() data {
 	return d
 }
 
-// adjustedRand is the index of Hubert and Arabie (1985). It is 1 if both are constant.
-func adjustedRand(truth, found []int) float64 {
-	byTruth, byFound, byBoth := map[int]float64{}, map[int]float64{}, map[[2]int]float64{}
-	var n, all, inTruth, inFound, inBoth float64 // pairs, apart from n
-	for i, t := range truth {
-		if f := found[i]; t >= 0 {
-			all, inTruth, inFound, inBoth = all+n, inTruth+byTruth[t], inFound+byFound[f], inBoth+byBoth[[2]int{t, f}]
-			n, byTruth[t], byFound[f] = n+1, byTruth[t]+1, byFound[f]+1
-			byBoth[[2]int{t, f}]++
-		}
-	}
-	if inBoth == all {
-		return 1
-	}
-	chance := inTruth * inFound / all
-	return (inBoth - chance) / ((inTruth+inFound)/2 - chance)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func learn(t testing.TB, spec accrete.Spec, tables ...*accrete.Table) *accrete.Model {
 	t.Helper()
-	m, err := accrete.New(mixture.Kind(), spec)
-	must(t, err)
-	for _, table := range tables {
-		must(t, m.Learn(table))
-	}
-	return m
-}
-
-func predict(t testing.TB, m *accrete.Model, table *accrete.Table) *accrete.Prediction {
-	t.Helper()
-	p, err := m.Predict(table)
-	must(t, err)
-	return p
+	return modeltest.Learn(t, mixture.Kind(), spec, tables...)
 }
 
 func wantClusters(t *testing.T, m *accrete.Model, d data, count int, least float64) {
 	t.Helper()
-	got, index := m.Tables()["components"].Len(), adjustedRand(d.truth, predict(t, m, d.Table).Components)
+	got, index := m.Tables()["components"].Len(), modeltest.AdjustedRand(d.truth, predict(t, m, d.Table).Components)
 	if got != count || !(index >= least) {
 		t.Errorf("%d clusters, with an adjusted Rand index of %.3f; want %d, and at least %v", got, index, count, least)
 	}
-}
-
-func encode(t *testing.T, m *accrete.Model) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	must(t, m.Encode(&file))
-	return file.Bytes()
-}
-
-func decode(t *testing.T, file []byte) *accrete.Model {
-	t.Helper()
-	m, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), mixture.Kind())
-	must(t, err)
-	return m
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 func wantEvent(t *testing.T, m *accrete.Model, name, detail string) {
@@ -112,6 +113,6 @@ func TestWideRowsStayWithinASmallBudget(t *testing.T) {
 	if size := m.Summary().Bytes; size > budget {
 		t.Errorf("the model holds %d bytes", size)
 	}
-	wantClusters(t, decode(t, encode(t, m)), d, 2, 0.99)
+	wantClusters(t, modeltest.Reload(t, m), d, 2, 0.99)
 	wantEvent(t, m, "columns left out", "`max_memory`")
 }

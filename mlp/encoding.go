@@ -10,6 +10,8 @@ import (
 	"example.com/accrete/internal/linalg"
 )
 
+const stateVersion = 1
+
 func (l *learner) Encode(w io.Writer) error { return codec.Encode(w, l.code) }
 
 func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (accrete.Learner, error) {
@@ -25,7 +27,7 @@ func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (
 }
 
 func (l *learner) code(c *codec.Coder) {
-	c.Version(1)
+	c.Version(stateVersion)
 	codec.Slice(c, (*[]layer)(&l.network), func(layer *layer) { layer.code(c) })
 	codec.Slice(c, &l.inputs, func(in *input) {
 		c.Int(&in.source)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/internal/tensorio"
 )
 
@@ -124,6 +125,6 @@ func TestImportRefusals(t *testing.T) {
 		{d: randomDense(seeded(1), 3, 2), spec: accrete.Spec{Params: accrete.Params{"class_counts": "1,2,3"}}, want: "give 2"},
 	} {
 		_, err := c.d.model(c.spec, accrete.ImportOptions{})
-		wantError(t, err, c.want)
+		modeltest.WantError(t, err, c.want)
 	}
 }

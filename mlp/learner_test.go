@@ -1,11 +1,8 @@
 package mlp_test
 
 import (
-	"encoding/json"
-	"flag"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"testing"
 
@@ -13,29 +10,24 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/mlp"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden model and its answers")
-
 func TestGoldenModel(t *testing.T) {
-	const modelFile, answersFile = "testdata/v1.acc", "testdata/v1.json"
-	answers := func(m *accrete.Model) []float64 {
-		return slices.Concat(must(m.Predict(quadrants(2, 5))).Probabilities...)
-	}
-	if *update {
-		m := trained(accrete.Spec{Params: accrete.Params{"hidden": "16,8", "replay": 20}}, quadrants(1, 300))
-		must(0, m.Save(modelFile))
-		must(0, os.WriteFile(answersFile, must(json.Marshal(answers(m))), 0o644))
-	}
-	var want []float64
-	must(0, json.Unmarshal(must(os.ReadFile(answersFile)), &want))
-	m := must(accrete.Load(modelFile, mlp.Kind()))
-	if got := answers(m); !floats.EqualApprox(got, want, 1e-9) {
-		t.Errorf("got %v; want %v", got, want)
-	}
-	must(0, m.Learn(quadrants(3, 3000)))
-	wantAccuracy(t, m, quadrants(4, 500), 0.9)
+	modeltest.Golden{
+		Kind: mlp.Kind(),
+		Train: func() *accrete.Model {
+			return trained(accrete.Spec{Params: accrete.Params{"hidden": "16,8", "replay": 20}}, quadrants(1, 300))
+		},
+		Answers: func(m *accrete.Model) []float64 {
+			return slices.Concat(must(m.Predict(quadrants(2, 5))).Probabilities...)
+		},
+		GoOn: func(m *accrete.Model) {
+			must(0, m.Learn(quadrants(3, 3000)))
+			wantAccuracy(t, m, quadrants(4, 500), 0.9)
+		},
+	}.Check(t)
 }
 
 func TestIntervalsCoverTheirShare(t *testing.T) {
@@ -83,6 +75,6 @@ func TestWideRowsStayWithinTheBudget(t *testing.T) {
 func TestImpossibleLayersAreRefused(t *testing.T) {
 	for hidden, want := range map[string]string{"": "as in 200,100", "10,0": "as in 200,100", "5000,5000": "raise `max_memory`"} {
 		_, err := accrete.New(mlp.Kind(), accrete.Spec{Target: "y", Params: accrete.Params{"hidden": hidden}})
-		wantError(t, err, want)
+		modeltest.WantError(t, err, want)
 	}
 }

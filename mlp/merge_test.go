@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 // shuffled returns a model of the same function as d. Its inputs, neurons and
@@ -91,5 +92,5 @@ func TestMergesSitesOfUnlikeWidthsAndUnits(t *testing.T) {
 func TestUnlikeDepthsAreRefused(t *testing.T) {
 	sites := []*accrete.Model{randomDense(seeded(1), 3, 4, 2).imported(), randomDense(seeded(1), 3, 4, 4, 2).imported()}
 	_, _, err := accrete.Merge(sites, accrete.MergeOptions{Names: []string{"north", "south"}})
-	wantError(t, err, `hidden layers is 1 at site "north" but 2 at site "south"`)
+	modeltest.WantError(t, err, `hidden layers is 1 at site "north" but 2 at site "south"`)
 }

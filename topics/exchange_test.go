@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 func gzipped(t *testing.T, text string) string {
@@ -58,7 +59,7 @@ func TestFaultyEmbeddingFiles(t *testing.T) {
 		strings.Repeat("x", 2<<20):     "1 MiB",
 	} {
 		_, err := importing(file, accrete.Spec{})
-		wantError(t, err, want)
+		modeltest.WantError(t, err, want)
 	}
 }
 
@@ -70,13 +71,13 @@ func TestLargeEmbeddingFileKeepsItsFirstWords(t *testing.T) {
 		fmt.Fprintf(file, "rare%d 1 2 3 4 5 -1 -2 -3 -4 %d\n", i, i%7-3)
 	}
 	m := learn(t, file.String(), accrete.Spec{MaxMemory: budget}, p.texts(200, 0, 1))
-	if size := m.Summary().Bytes; size > budget || len(encode(t, m)) > budget {
+	if size := m.Summary().Bytes; size > budget || len(modeltest.Encode(m)) > budget {
 		t.Errorf("the model holds %d bytes", size)
 	}
 	if got := m.Tables()["events"].Column("detail").Text; len(got) != 1 || !strings.Contains(got[0], "`max_memory`") {
 		t.Errorf("got the events %q", got)
 	}
-	wantThemes(t, decode(t, encode(t, m)), p, 0, 1)
+	wantThemes(t, modeltest.Reload(t, m), p, 0, 1)
 }
 
 func TestBuiltEmbeddingsCanBeShared(t *testing.T) {
@@ -84,5 +85,5 @@ func TestBuiltEmbeddingsCanBeShared(t *testing.T) {
 	shared := export(t, learn(t, "", accrete.Spec{}, p.texts(600, 0, 1, 2)))
 	m := merge(t, learn(t, shared, accrete.Spec{}, p.texts(40, 0, 1)), learn(t, shared, accrete.Spec{}, p.texts(40, 1, 2)))
 	wantThemes(t, m, p, 0, 1, 2)
-	wantError(t, learn(t, "", accrete.Spec{}).Export(new(bytes.Buffer), "txt"), "no embeddings yet")
+	modeltest.WantError(t, learn(t, "", accrete.Spec{}).Export(new(bytes.Buffer), "txt"), "no embeddings yet")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 func TestFindsTheThemes(t *testing.T) {
@@ -127,7 +128,7 @@ func TestEndlessStreamKeepsTheBudgetAndTheLatestSteps(t *testing.T) {
 			t.Fatalf("after step %d, the model holds %d bytes", step, size)
 		}
 	}
-	m = decode(t, encode(t, m))
+	m = modeltest.Reload(t, m)
 	if got := predict(t, m, column("t0w0 t0w1", "t0w2 t0w3", "t1w0 t1w1")).Components; got[0] != got[1] || got[0] == got[2] {
 		t.Errorf("got the topics %v", got)
 	}
@@ -176,10 +177,10 @@ func TestWithoutRowsDropsRareWordsAndTheirOrder(t *testing.T) {
 	m := learn(t, "", accrete.Spec{}, column("patient zebulon reported persistent hiccups today"), p.texts(60, 0, 1))
 	bare, err := m.WithoutRows()
 	must(t, err)
-	if !strings.Contains(string(encode(t, m)), "zebulon") || strings.Contains(string(encode(t, bare)), "zebulon") {
+	if !strings.Contains(string(modeltest.Encode(m)), "zebulon") || strings.Contains(string(modeltest.Encode(bare)), "zebulon") {
 		t.Error("a word used once should be in the whole model only")
 	}
-	if got := predict(t, decode(t, encode(t, bare)), p.texts(2, 0, 1)).Components; got[0] == got[1] || slices.Contains(got, -1) {
+	if got := predict(t, modeltest.Reload(t, bare), p.texts(2, 0, 1)).Components; got[0] == got[1] || slices.Contains(got, -1) {
 		t.Errorf("got the topics %v", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 )
 
 func TestMergeFindsWhatSitesShare(t *testing.T) {
@@ -58,7 +59,7 @@ func TestMergeChecksEmbeddings(t *testing.T) {
 		return learn(t, vectors, accrete.Spec{}, p.texts(200, themes...))
 	}
 	_, _, err := accrete.Merge([]*accrete.Model{site(vectors, 0), site(p.vectors(3, 10), 1)}, accrete.MergeOptions{Names: []string{"east", "west"}})
-	wantError(t, err, `"east"`, `"west"`, "different embeddings", "`embeddings`")
+	modeltest.WantError(t, err, `"east"`, `"west"`, "different embeddings", "`embeddings`")
 
 	respelled := "60 10\r\n" + strings.ReplaceAll(vectors, "\n", " \r\n")
 	m := merge(t, site("", 0, 1), site(vectors, 1, 2), site(respelled, 0, 2))

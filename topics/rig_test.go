@@ -1,7 +1,6 @@
 package topics_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,24 +9,11 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/topics"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got the error %v; want one with %q", err, part)
-		}
-	}
-}
+var must, predict = modeltest.Must, modeltest.Predict
 
 // planted makes texts, each on one theme. Word 7 of theme 2 is spelled t2w7.
 type planted struct {
@@ -112,13 +98,6 @@ func eachEmbedding(t *testing.T, vectors string, test func(t *testing.T, vectors
 	t.Run("built", func(t *testing.T) { test(t, "") })
 }
 
-func predict(t *testing.T, m *accrete.Model, table *accrete.Table) *accrete.Prediction {
-	t.Helper()
-	p, err := m.Predict(table)
-	must(t, err)
-	return p
-}
-
 // wantThemes checks that the model has one topic for each theme, and returns their ids.
 func wantThemes(t *testing.T, m *accrete.Model, p *planted, themes ...int) []int {
 	t.Helper()
@@ -137,20 +116,6 @@ func wantThemes(t *testing.T, m *accrete.Model, p *planted, themes ...int) []int
 		t.Fatalf("the themes %v have the topics %v of %v, and %d of %d texts stray from them", themes, ids, all, wrong, len(got))
 	}
 	return ids
-}
-
-func encode(t *testing.T, m *accrete.Model) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	must(t, m.Encode(&file))
-	return file.Bytes()
-}
-
-func decode(t *testing.T, file []byte) *accrete.Model {
-	t.Helper()
-	m, err := accrete.Decode(bytes.NewReader(file), int64(len(file)), topics.Kind())
-	must(t, err)
-	return m
 }
 
 func export(t *testing.T, m *accrete.Model) string {

@@ -3,17 +3,15 @@ package cluster
 import (
 	"archive/zip"
 	"bytes"
-	"flag"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/mlp"
 )
-
-var writeGolden = flag.String("golden", "", "write a new golden data folder with this name; never replace a released one")
 
 var goldenConfig = Config{Kinds: []accrete.Kind{mlp.Kind()}, Name: "golden", CheckpointEvery: time.Hour, SnapshotEvery: 1 << 62}
 
@@ -43,7 +41,7 @@ func saveGolden(t *testing.T, path string) {
 		if r.predictWithID(m, stage); stage == "checkpointed" {
 			_, err = m.TakeSnapshot(t.Context(), "requested")
 			must(t, err)
-			must(t, m.checkpointAll(t.Context()))
+			must(t, m.parts().flush(t.Context()))
 		}
 	}
 	_, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\nearly,p\n")}, "id")
@@ -71,8 +69,8 @@ func saveGolden(t *testing.T, path string) {
 }
 
 func TestGoldenDataOpens(t *testing.T) {
-	if *writeGolden != "" {
-		saveGolden(t, filepath.Join("testdata", *writeGolden+".zip"))
+	if *modeltest.NewGolden != "" {
+		saveGolden(t, filepath.Join("testdata", *modeltest.NewGolden+".zip"))
 	}
 	paths, err := filepath.Glob("testdata/*.zip")
 	if err != nil || len(paths) == 0 {
