@@ -33,13 +33,13 @@ func TestUnusableServersAreRefused(t *testing.T) {
 	r := open(t, Config{})
 	_, err = Open(t.Context(), r.config)
 	wantError(t, err, "another server is using")
-	must(t, r.store.format.update(t.Context(), "version", func(version *int) error {
-		*version = dataFormat + 1
-		return nil
-	}))
-	r.close()
-	_, err = Open(t.Context(), r.config)
-	wantError(t, err, "newer release")
+}
+
+func TestTheSampleConfigurationSyncsEveryWrite(t *testing.T) {
+	t.Setenv("SERVER_NAME", "nats1")
+	options, err := server.ProcessConfigFile("../../deploy/nats.conf")
+	must(t, err)
+	want(t, "JetStream, syncing and routes", []any{options.JetStream, options.SyncAlways, len(options.Routes)}, "[true true 3]")
 }
 
 // selfSigned writes a certificate for loopback, which is its own authority, and its key.

@@ -3,8 +3,11 @@ package cluster
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,35 +33,17 @@ func (r *rig) predictWithID(m *Model, id string) {
 	must(r.T, err)
 }
 
+func small(shards int) Plan {
+	return Plan{Learner: "mlp", Spec: accrete.Spec{Target: "y", Params: accrete.Params{"hidden": "2"}}, Shards: shards}
+}
+
 // saveGolden stores every kind of record and entry, as a crash would leave them.
 func saveGolden(t *testing.T, path string) {
 	r := open(t, goldenConfig)
-	small := Plan{Learner: "mlp", Spec: accrete.Spec{Target: "y", Params: accrete.Params{"hidden": "2"}}, Shards: 1}
-	m := r.create("one", small)
-	for _, stage := range []string{"checkpointed", "logged"} {
-		_, _, err := m.Learn(t.Context(), withKey(stage, rows(10)))
-		must(t, err)
-		if r.predictWithID(m, stage); stage == "checkpointed" {
-			_, err = m.TakeSnapshot(t.Context(), "requested")
-			must(t, err)
-			must(t, m.parts().flush(t.Context()))
-		}
-	}
-	_, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\nearly,p\n")}, "id")
-	must(t, err)
-
-	small.Shards = 2
-	sharded := r.create("two", small)
-	r.learn(sharded, 30)
-	must(t, sharded.MergeNow(t.Context()))
-	served, err := sharded.Serving(t.Context())
-	must(t, err)
-	served, err = served.WithoutRows()
-	must(t, err)
-	file, err := encodeModel(served)
-	must(t, err)
-	_, err = r.Push(t.Context(), "sites", "north", file)
-	must(t, err)
+	r.saveLoneModels()
+	r.saveMergedModels()
+	r.halt()
+	r.saveUnreadEntries()
 	r.crash()
 
 	var archive bytes.Buffer
@@ -66,6 +51,77 @@ func saveGolden(t *testing.T, path string) {
 	must(t, w.AddFS(os.DirFS(r.config.Folder)))
 	must(t, w.Close())
 	must(t, os.WriteFile(path, archive.Bytes(), 0o644))
+}
+
+func (r *rig) saveLoneModels() {
+	m := r.create("one", small(1))
+	for _, stage := range []string{"checkpointed", "logged"} {
+		_, _, err := m.Learn(r.Context(), withKey(stage, rows(10)))
+		must(r.T, err)
+		r.predictWithID(m, stage)
+		r.publish(rowsSubjects+"one", "a dead letter")
+		_, err = m.Label(r.Context(), &Rows{Data: []byte("id,y\nearly " + stage + ",p\n")}, "id")
+		if must(r.T, err); stage == "checkpointed" {
+			_, err = m.TakeSnapshot(r.Context(), "requested")
+			must(r.T, err)
+			must(r.T, m.parts().flush(r.Context()))
+		}
+	}
+	numeric := small(1)
+	numeric.Spec.Goal = accrete.Regress
+	m = r.create("numeric", numeric)
+	_, _, err := m.Learn(r.Context(), &Rows{Data: []byte("a,y\n" + strings.Repeat("1,2\n2,4\n", 20))})
+	must(r.T, err)
+	r.predictWithID(m, "7")
+
+	follower := small(1)
+	follower.Follows = "one"
+	r.create("follower", follower)
+}
+
+func (r *rig) saveMergedModels() {
+	keyed := small(3)
+	keyed.ShardKey = "a"
+	r.create("keyed", keyed)
+	sharded := r.create("dealt", small(3))
+	r.learn(sharded, 30)
+	must(r.T, sharded.MergeNow(r.Context()))
+	_, err := r.Push(r.Context(), "sites", "north", r.rowFreeFile(sharded))
+	must(r.T, err)
+	must(r.T, r.model("sites").MergeNow(r.Context()))
+	must(r.T, r.store.merges.update(r.Context(), sharded.def.ID, func(record *mergeRecord) error {
+		record.Notes, record.LeftOut, record.Error = []string{"a note"}, []string{"a site"}, "an error"
+		return nil
+	}))
+}
+
+func (r *rig) rowFreeFile(m *Model) []byte {
+	file, err := r.files.get(r.Context(), r.store.merges.get(m.def.ID).File)
+	must(r.T, err)
+	model, err := decodeModel(file, r.config.Kinds)
+	must(r.T, err)
+	model, err = model.WithoutRows()
+	must(r.T, err)
+	file, err = encodeModel(model)
+	must(r.T, err)
+	return file
+}
+
+// saveUnreadEntries adds those that a running shard would checkpoint past, and rows
+// that every release must deal alike, since shards may replay them under different ones.
+func (r *rig) saveUnreadEntries() {
+	models := *r.models.Load()
+	add := func(name string, op operation, data []byte) {
+		must(r.T, r.logOf(&models[name].def).append(r.Context(), models[name].newEntry(op, "", data)))
+	}
+	add("follower", opRestore, r.rowFreeFile(models["dealt"]))
+	r.publish(rowsSubjects+"one", `{"a": 1, "y": "p"}`)
+	add("one", opRows, []byte(`{"a": 1, "y": "p"}`+strings.Repeat(" ", r.link.partSize())))
+	add("one", opCheckpoint, nil)
+	for i := range 20 {
+		add("dealt", opRows, rows(1).Data)
+		add("keyed", opRows, fmt.Appendf(nil, "a,y\n%d,p\n", i))
+	}
 }
 
 func TestGoldenDataOpens(t *testing.T) {
@@ -88,22 +144,66 @@ func checkGolden(t *testing.T, path string) {
 	config.Folder = t.TempDir()
 	must(t, os.CopyFS(config.Folder, archive))
 	must(t, archive.Close())
+	checkRecords(t, config)
 	r := open(t, config)
 
+	want(t, "the follower's file and later rows", r.learn(r.model("follower"), 0), 32)
 	m := r.model("one")
-	for _, key := range []string{"checkpointed", "logged"} {
-		outcome, _, err := m.Learn(t.Context(), withKey(key, rows(10)))
-		want(t, key, []any{outcome.Duplicate, outcome.Rows, err}, "[true 20 <nil>]")
+	for _, stage := range []string{"checkpointed", "logged"} {
+		outcome, _, err := m.Learn(t.Context(), withKey(stage, rows(10)))
+		want(t, stage, []any{outcome.Duplicate, outcome.Rows, err}, "[true 22 <nil>]")
 	}
-	r.predictWithID(m, "early")
+	r.predictWithID(m, "early checkpointed")
+	r.predictWithID(m, "early logged")
 	outcome, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\ncheckpointed,p\nlogged,p\n")}, "id")
-	want(t, "labels", []any{outcome.Labels.Matched, outcome.Rows, err}, "[2 23 <nil>]")
+	want(t, "labels", []any{outcome.Labels.Matched, outcome.Rows, err}, "[2 26 <nil>]")
+	want(t, "dead letters", []any{r.report(m).Status.Dead, len(r.deadLetters())}, "[2 2]")
+	r.checkGuesses()
 	snapshots, err := m.Snapshots(t.Context())
 	must(t, err)
 	must(t, m.RollBack(t.Context(), snapshots[0].ID))
-	for name, rows := range map[string]int{"one": 10, "two": 30, "sites": 30} {
+	for name, rows := range map[string]int{"one": 10, "dealt": 30, "sites": 30} {
 		model, err := r.model(name).Latest(t.Context())
 		must(t, err)
 		want(t, name, model.Rows(), rows)
+	}
+	for name, rows := range map[string]string{"dealt": "[21 14 15]", "keyed": "[7 7 6]"} {
+		must(t, r.model(name).MergeNow(t.Context()))
+		shards := r.report(r.model(name)).Status.Shards
+		want(t, name, []int64{shards[0].Rows, shards[1].Rows, shards[2].Rows}, rows)
+	}
+}
+
+// checkGuesses looks at scores that depend on the remembered predictions.
+func (r *rig) checkGuesses() {
+	before := r.report(r.model("numeric")).Scores.Scored
+	_, err := r.model("numeric").Label(r.Context(), &Rows{Data: []byte("id,y\n7,2\n")}, "id")
+	must(r.T, err)
+	want(r.T, "the interval is scored", r.report(r.model("numeric")).Scores.Scored, before+1)
+	want(r.T, "rows that were right, after the first batch", int(26*r.report(r.model("one")).Scores.Metrics["accuracy"]+0.5), 16)
+}
+
+// checkRecords looks at the records before a node has rewritten any.
+func checkRecords(t *testing.T, config Config) {
+	link, err := connect(t.Context(), config.withDefaults())
+	must(t, err)
+	defer link.close()
+	s, err := openStore(t.Context(), link)
+	must(t, err)
+	checkFields(t, &s.models)
+	checkFields(t, &s.shards)
+	checkFields(t, &s.merges)
+	checkFields(t, &s.sites)
+	checkFields(t, &s.snapshots)
+}
+
+func checkFields[T any](t *testing.T, table *table[T]) {
+	want(t, "there are records of "+table.prefix, len(table.records) > 0, true)
+	for _, r := range table.records {
+		decoder := json.NewDecoder(bytes.NewReader(r.stored))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(new(T)); err != nil {
+			t.Errorf("a record of %s would lose something: %v", table.prefix, err)
+		}
 	}
 }

@@ -45,8 +45,8 @@ func TestTheLogIsTrimmedBehindEveryReader(t *testing.T) {
 	leader.stop(errHandover)
 	<-leader.stopped
 	want(t, "messages that the follower still needs", held(), 1)
-	must(t, f.checkpointAll(t.Context()))
-	must(t, m.checkpointAll(t.Context()))
+	must(t, f.parts().flush(t.Context()))
+	must(t, m.parts().flush(t.Context()))
 	waitFor(t, "the log to be trimmed", func() bool { return held() == 0 })
 	want(t, "rows", []int64{r.report(m).Rows, r.report(f).Rows}, "[3 2]")
 }
@@ -175,7 +175,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	for range 3 {
 		r.learn(kept, 5)
 		r.learn(doomed, 5)
-		must(t, errors.Join(kept.checkpointAll(t.Context()), doomed.MergeNow(t.Context())))
+		must(t, errors.Join(kept.parts().flush(t.Context()), doomed.MergeNow(t.Context())))
 	}
 	waitFor(t, "only the latest files to remain", func() bool { return subjects() == 2*4 })
 

@@ -3,8 +3,6 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"example.com/accrete"
@@ -16,9 +14,10 @@ type mergeRecord struct {
 	File     string    `json:"file"`
 	Time     time.Time `json:"time"`
 	Notes    []string  `json:"notes,omitempty"`
-	Inputs   uint64    `json:"inputs"`          // a hash of the files last tried
-	Revision uint64    `json:"revision"`        // of the shared state that listed them
-	Error    string    `json:"error,omitempty"` // why some sites are left out, or why the shards do not merge and File is older
+	LeftOut  []string  `json:"left_out,omitempty"` // why each of some sites is not in File
+	Inputs   uint64    `json:"inputs"`             // a hash of the files last tried
+	Revision uint64    `json:"revision"`           // of the shared state that listed them
+	Error    string    `json:"error,omitempty"`    // why those do not merge, so that File is older
 }
 
 type mergedModel struct {
@@ -26,28 +25,22 @@ type mergedModel struct {
 	model *accrete.Model
 }
 
-// A mergeInput is always a whole shard or site, never an earlier merge, so no
-// history can count twice.
-type mergeInput struct {
-	name, file string
-	time       time.Time
-	model      []byte // once fetched
+// The parts of a merged model are its shards, or else its sites.
+type parts interface {
+	// flush returns once the inputs hold all that has been acknowledged.
+	flush(ctx context.Context) error
+
+	// inputs also reports whether they may be merged now.
+	inputs() (all []mergeInput, ready bool)
+
+	merge(inputs []mergeInput) (mergeResult, error)
 }
 
-// inputs also reports whether some shards have yet to see that the model was replaced.
-func (m *Model) inputs() (all []mergeInput, mixed bool) {
-	store := m.node.store
-	for _, site := range store.sites.get(m.def.ID) {
-		all = append(all, mergeInput{name: site.Name, file: site.File, time: site.Pushed})
+func (m *Model) parts() parts {
+	if m.def.isFederated() {
+		return siteParts{m}
 	}
-	for shard := range m.def.Shards {
-		record := store.shards.get(shardKey(m.def.ID, shard))
-		mixed = mixed || record.Restored != store.shards.get(shardKey(m.def.ID, 0)).Restored
-		if record.Rows > 0 || record.Restored > 0 {
-			all = append(all, mergeInput{name: fmt.Sprint("shard ", shard), file: record.File})
-		}
-	}
-	return all, mixed
+	return shardParts{m}
 }
 
 func hashInputs(all []mergeInput) (hash uint64) {
@@ -58,8 +51,8 @@ func hashInputs(all []mergeInput) (hash uint64) {
 }
 
 func (m *Model) needsMerge() bool {
-	all, mixed := m.inputs()
-	return !mixed && hashInputs(all) != m.node.store.merges.get(m.def.ID).Inputs
+	all, ready := m.parts().inputs()
+	return ready && hashInputs(all) != m.node.store.merges.get(m.def.ID).Inputs
 }
 
 // MergeNow merges all that was acknowledged before the call, and returns once every
@@ -68,10 +61,8 @@ func (m *Model) MergeNow(ctx context.Context) error {
 	if !m.IsMerged() {
 		return nil
 	}
-	if !m.def.isFederated() {
-		if err := m.whileExists(ctx, m.checkpointAll); err != nil {
-			return err
-		}
+	if err := m.whileExists(ctx, m.parts().flush); err != nil {
+		return err
 	}
 	if err := m.merge(ctx); err != nil {
 		return err
@@ -81,23 +72,7 @@ func (m *Model) MergeNow(ctx context.Context) error {
 	return err
 }
 
-func (m *Model) checkpointAll(ctx context.Context) error {
-	e := m.newEntry(opCheckpoint, "", nil)
-	if err := m.node.logOf(&m.def).append(ctx, e); err != nil {
-		return err
-	}
-	for shard := range m.def.Shards {
-		for m.node.store.shards.get(shardKey(m.def.ID, shard)).Position < e.last {
-			if !sleep(ctx, tick/20) {
-				return fmt.Errorf("shard %d has not caught up with the log; try again once its lag is small", shard)
-			}
-			_ = m.node.store.sync(ctx) // the next turn tries again
-		}
-	}
-	return nil
-}
-
-// merge brings the stored merge up to date with the stored shards or sites.
+// merge brings the stored merge up to date with the stored parts.
 func (m *Model) merge(ctx context.Context) error {
 	select {
 	case m.merging <- struct{}{}:
@@ -113,7 +88,7 @@ func (m *Model) merge(ctx context.Context) error {
 		}
 		return m.mergeOnce(ctx)
 	})
-	if failure := m.node.store.merges.get(m.def.ID).Error; err == nil && failure != "" && !m.def.isFederated() {
+	if failure := m.node.store.merges.get(m.def.ID).Error; err == nil && failure != "" {
 		return refuse(ErrConflict, "%s", failure)
 	}
 	return err
@@ -122,35 +97,43 @@ func (m *Model) merge(ctx context.Context) error {
 func (m *Model) mergeOnce(ctx context.Context) error {
 	n, start := m.node, time.Now()
 	next := mergeRecord{Revision: n.store.synced(), Time: start.UTC()}
-	inputs, mixed := m.inputs()
-	if mixed {
-		return errors.New("the shards are being replaced")
-	}
-	next.Inputs = hashInputs(inputs)
-	if err := m.fetch(ctx, inputs); err != nil {
-		return err
-	}
-	merged, notes, faults := m.mergeInputs(inputs)
-	const most = 10
-	next.Notes, next.Error = notes[:min(len(notes), most)], strings.Join(faults[:min(len(faults), most)], "; ")
-	var err error
-	if merged != nil {
-		next.File, err = n.putModel(ctx, merged)
-	}
+	inputs, err := m.fetchInputs(ctx)
 	if err != nil {
 		return err
+	}
+	result, failure := m.parts().merge(inputs)
+	const most = 10
+	next.Inputs = hashInputs(inputs)
+	next.Notes, next.LeftOut = result.notes[:min(len(result.notes), most)], result.leftOut[:min(len(result.leftOut), most)]
+	if failure != nil {
+		next.Error = failure.Error()
+	} else if result.model != nil {
+		if next.File, err = n.putModel(ctx, result.model); err != nil {
+			return err
+		}
 	}
 	unused, err := m.publishMerge(ctx, next)
 	if err != nil {
 		return err
 	}
-	if n.files.discard(ctx, unused); merged != nil && unused != next.File {
+	if n.files.discard(ctx, unused); next.File != "" && unused != next.File {
 		m.loading.Lock()
 		defer m.loading.Unlock()
-		m.merged.Store(&mergedModel{next.File, merged})
+		m.merged.Store(&mergedModel{next.File, result.model})
 	}
 	n.observe("merge", start)
 	return nil
+}
+
+func (m *Model) fetchInputs(ctx context.Context) (inputs []mergeInput, err error) {
+	inputs, ready := m.parts().inputs()
+	if !ready {
+		return nil, errors.New("the model is being replaced; try again")
+	}
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		inputs[i].data, err = m.node.files.get(ctx, inputs[i].file)
+	}
+	return inputs, err
 }
 
 // publishMerge keeps whichever merge had the later inputs, and returns the other's file.
@@ -159,7 +142,7 @@ func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused stri
 		switch {
 		case r.Revision > next.Revision || r.Inputs == next.Inputs && r.File != next.File:
 			unused = next.File
-		case next.Error != "" && !m.def.isFederated():
+		case next.Error != "":
 			r.Inputs, r.Revision, r.Error = next.Inputs, next.Revision, next.Error
 		case r.File != next.File:
 			unused, *r = r.File, next
@@ -169,54 +152,6 @@ func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused stri
 		return nil
 	})
 	return unused, err
-}
-
-func (m *Model) fetch(ctx context.Context, inputs []mergeInput) (err error) {
-	for i := 0; i < len(inputs) && err == nil; i++ {
-		in := &inputs[i]
-		if in.model, err = m.node.files.get(ctx, in.file); err == nil && !m.def.isFederated() {
-			in.model, _, err = splitCheckpoint(in.model)
-		}
-	}
-	return err
-}
-
-// mergeInputs returns no model if there is nothing that merges.
-func (m *Model) mergeInputs(inputs []mergeInput) (merged *accrete.Model, notes, faults []string) {
-	if m.def.isFederated() || len(inputs) == 0 {
-		return mergeSites(inputs, m.node.config.Kinds)
-	}
-	merged, notes, err := mergeAll(inputs, m.node.config.Kinds, true)
-	if err != nil {
-		faults = []string{err.Error()}
-	}
-	return merged, notes, faults
-}
-
-func mergeAll(inputs []mergeInput, kinds []accrete.Kind, disjoint bool) (*accrete.Model, []string, error) {
-	opts := accrete.MergeOptions{Disjoint: disjoint, Consume: true}
-	var models []*accrete.Model
-	for _, in := range inputs {
-		model, err := decodeModel(in.model, kinds)
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", in.name, err)
-		}
-		models, opts.Names = append(models, model), append(opts.Names, in.name)
-	}
-	return mergeSafely(models, opts)
-}
-
-// mergeSafely keeps one model's fault from ending the process that serves the rest.
-func mergeSafely(models []*accrete.Model, opts accrete.MergeOptions) (merged *accrete.Model, notes []string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			merged, err = nil, refuse(ErrConflict, "the merge failed (%v); please report it", cause)
-		}
-	}()
-	if merged, notes, err = accrete.Merge(models, opts); err != nil {
-		return nil, nil, refuse(ErrConflict, "%v", err)
-	}
-	return merged, notes, nil
 }
 
 // loadMerged makes the stored merge the one that this node serves, and returns it.

@@ -61,13 +61,18 @@ func (r *rig) close() {
 // crash ends the node without a last checkpoint.
 func (r *rig) crash() {
 	r.closed = true
+	r.halt()
+	r.link.close()
+}
+
+// halt ends the node's work, but leaves it connected.
+func (r *rig) halt() {
 	r.end()
 	r.jobs.Wait()
 	for _, s := range r.localShards() {
 		s.stop(errDeposed)
 		<-s.stopped
 	}
-	r.link.close()
 }
 
 func plan(shards int) Plan {

@@ -1,16 +1,15 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cell"
 )
 
 // sitesPatience is how long a prediction waits for the latest pushes to be merged.
@@ -18,18 +17,27 @@ const sitesPatience = 2 * time.Second
 
 // A Site is one contribution to a federated model.
 type Site struct {
-	Name    string    `json:"site"`
-	Rows    int64     `json:"rows"`
-	Pushed  time.Time `json:"pushed"`
-	Learner string    `json:"learner"`
-	Target  string    `json:"target"`
-	File    string    `json:"file" doc:"Changes with each push"`
+	Name   string    `json:"site"`
+	Rows   int64     `json:"rows"`
+	Pushed time.Time `json:"pushed"`
+}
+
+type siteRecord struct {
+	Site
+	Learner string `json:"learner"`
+	Target  string `json:"target"`
+	Params  uint64 `json:"params"` // a hash of the learner's
+	File    string `json:"file"`
 }
 
 // Sites returns the sites that have pushed and not withdrawn, in order of name.
 func (m *Model) Sites(ctx context.Context) ([]Site, error) {
 	err := retry(ctx, func() error { return m.node.store.sync(ctx) })
-	return append([]Site{}, m.node.store.sites.get(m.def.ID)...), err
+	sites := []Site{}
+	for _, record := range m.node.store.sites.get(m.def.ID) {
+		sites = append(sites, record.Site)
+	}
+	return sites, err
 }
 
 // Push stores a site's row-free model in place of its earlier one. The first push
@@ -45,21 +53,23 @@ func (n *Node) Push(ctx context.Context, name, site string, file []byte) (Site, 
 	if !pushed.Summary().RowFree {
 		return Site{}, refuse(ErrRefused, "the model holds training rows; send it with accrete push, or export it with --no-rows")
 	}
+	spec := pushed.Spec()
+	s := siteRecord{Site: Site{Name: site, Rows: pushed.Rows()}, Learner: pushed.Kind().Name, Target: spec.Target, Params: cell.Hash(fmt.Sprint(spec.Params))}
 	m, err := n.federated(ctx, name, pushed)
 	if err == nil {
-		err = m.checkFits(ctx, site, pushed)
+		err = m.checkFits(ctx, &s, file, pushed.Kind())
 	}
 	if err != nil {
 		return Site{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
-	s := Site{Name: site, Rows: pushed.Rows(), Pushed: time.Now().UTC(), Learner: pushed.Kind().Name, Target: pushed.Spec().Target}
+	s.Pushed = time.Now().UTC()
 	if s.File, err = n.files.put(ctx, file); err != nil {
 		return Site{}, err
 	}
 	_, err = m.replaceSite(ctx, site, s)
-	return s, err
+	return s.Site, err
 }
 
 func (n *Node) federated(ctx context.Context, name string, like *accrete.Model) (*Model, error) {
@@ -77,34 +87,40 @@ func (n *Node) federated(ctx context.Context, name string, like *accrete.Model) 
 	return m, err
 }
 
-// checkFits tries the model with one other site, which finds a wrong learner or
+// checkFits tries a push with the oldest other site, which finds a wrong learner or
 // target, and a model that was continued from the merge, without a whole merge.
-func (m *Model) checkFits(ctx context.Context, site string, pushed *accrete.Model) error {
+func (m *Model) checkFits(ctx context.Context, push *siteRecord, file []byte, kind accrete.Kind) error {
+	n := m.node
 	return retry(ctx, func() error {
-		sites, err := m.Sites(ctx)
-		sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Name == site })
-		if err != nil || len(sites) == 0 {
+		err := n.store.sync(ctx)
+		others := slices.DeleteFunc(slices.Clone(n.store.sites.get(m.def.ID)), func(s siteRecord) bool { return s.Name == push.Name })
+		if err != nil || len(others) == 0 {
 			return err
 		}
-		oldest := slices.MinFunc(sites, func(a, b Site) int { return a.Pushed.Compare(b.Pushed) })
-		other, err := m.node.getModel(ctx, oldest.File)
-		if err != nil {
+		oldest := slices.MinFunc(others, func(a, b siteRecord) int { return a.Pushed.Compare(b.Pushed) })
+		pair, kinds := []mergeInput{{name: oldest.Name}, {name: push.Name, data: file}}, n.config.Kinds
+		if pair[0].data, err = n.files.get(ctx, oldest.File); err != nil {
 			return err
 		}
-		merged, notes, err := mergeSafely([]*accrete.Model{other, pushed}, accrete.MergeOptions{Names: []string{oldest.Name, site}})
-		if err == nil && merged.Rows() < other.Rows()+pushed.Rows() {
-			return refuse(ErrConflict, "%s; push a model that has learned this site's own rows, and no others", strings.Join(notes, "; "))
+		if oldest.Params == push.Params && kind.Importer == nil { // then the learner has nothing to refuse
+			kinds = dryRun(kinds)
 		}
-		return err
+		switch trial, err := mergeFiles(pair, kinds, accrete.MergeOptions{}); {
+		case err != nil:
+			return refuse(ErrConflict, "%v", err)
+		case trial.model.Rows() < oldest.Rows+push.Rows:
+			return refuse(ErrConflict, "%s; push a model that has learned this site's own rows, and no others", strings.Join(trial.notes, "; "))
+		}
+		return nil
 	})
 }
 
 // replaceSite puts at most one site in the place of the one with this name, and
 // reports whether there was one.
-func (m *Model) replaceSite(ctx context.Context, name string, with ...Site) (existed bool, err error) {
+func (m *Model) replaceSite(ctx context.Context, name string, with ...siteRecord) (existed bool, err error) {
 	var unused string
-	err = m.node.store.sites.update(ctx, m.def.ID, func(sites *[]Site) error {
-		at, found := slices.BinarySearchFunc(*sites, name, func(s Site, name string) int { return strings.Compare(s.Name, name) })
+	err = m.node.store.sites.update(ctx, m.def.ID, func(sites *[]siteRecord) error {
+		at, found := slices.BinarySearchFunc(*sites, name, func(s siteRecord, name string) int { return strings.Compare(s.Name, name) })
 		if !found && len(*sites)+len(with) > MaxSites {
 			return refuse(ErrConflict, "the model has %d sites, which is the limit; withdraw one", MaxSites)
 		}
@@ -130,26 +146,6 @@ func (m *Model) Withdraw(ctx context.Context, site string) error {
 		return refuse(ErrNotFound, "model %q has no site called %.150q; list its sites to see their names", m.def.Name, site)
 	}
 	return m.MergeNow(ctx)
-}
-
-// mergeSites leaves out each site that does not merge with those that pushed before
-// it, so that one site cannot stop the rest, and says why.
-func mergeSites(sites []mergeInput, kinds []accrete.Kind) (merged *accrete.Model, notes, faults []string) {
-	for len(sites) > 0 {
-		merged, notes, err := mergeAll(sites, kinds, false)
-		if err == nil {
-			return merged, notes, faults
-		}
-		byTime := slices.SortedStableFunc(slices.Values(sites), func(a, b mergeInput) int { return a.time.Compare(b.time) })
-		odd := byTime[sort.Search(len(byTime)-1, func(i int) bool {
-			_, _, failure := mergeAll(byTime[:i+1], kinds, false)
-			err = cmp.Or(failure, err)
-			return failure != nil
-		})]
-		faults = append(faults, fmt.Sprintf("site %q is left out: %v", odd.name, err))
-		sites = slices.DeleteFunc(sites, func(s mergeInput) bool { return s.name == odd.name })
-	}
-	return nil, nil, faults
 }
 
 // awaitMerge starts to merge any new pushes, and waits for that until ctx is done.

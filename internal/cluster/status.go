@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"example.com/accrete"
@@ -70,7 +71,7 @@ func (m *Model) report() Report {
 		Learner: def.Learner, Target: def.Spec.Target,
 	}
 	if s, merge := &r.Status, store.merges.get(def.ID); merge.Revision > 0 {
-		s.Merged, s.Notes, s.Error = &merge.Time, merge.Notes, merge.Error
+		s.Merged, s.Notes, s.Error = &merge.Time, merge.Notes, cmp.Or(merge.Error, strings.Join(merge.LeftOut, "; "))
 	}
 	for _, site := range store.sites.get(def.ID) {
 		r.Status.Sites, r.Rows = r.Status.Sites+1, r.Rows+site.Rows

@@ -28,7 +28,7 @@ type store struct {
 	models    table[definition]   // by the token of the name
 	shards    table[shardRecord]  // by shardKey
 	merges    table[mergeRecord]  // by the model's id, as are the rest
-	sites     table[[]Site]       // in order of name
+	sites     table[[]siteRecord] // in order of name
 	snapshots table[[]Snapshot]   // oldest first
 	tables    map[string]absorber // by prefix
 

@@ -23,11 +23,16 @@ func learnedAlone(t testing.TB, bodies ...string) *accrete.Model {
 	m, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Params: accrete.Params{"preset": "fast"}})
 	must(t, err)
 	for _, body := range bodies {
-		table, _, err := tableio.Parse([]byte(body), "", tableio.Options{MaxCells: cluster.MaxCells})
-		must(t, err)
-		must(t, m.Learn(table))
+		must(t, m.Learn(tableFrom(t, body)))
 	}
 	return m
+}
+
+func tableFrom(t testing.TB, body string) *accrete.Table {
+	t.Helper()
+	table, _, err := tableio.Parse([]byte(body), "", tableio.Options{MaxCells: cluster.MaxCells})
+	must(t, err)
+	return table
 }
 
 func TestServerLearnsAsTheLibraryDoes(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/features"
 	"example.com/accrete/forest"
 )
 
@@ -46,6 +47,21 @@ func TestSitesAreMergedAsOffline(t *testing.T) {
 		r.ok("DELETE all/sites/"+site, "")
 	}
 	want(t, "rows with no sites", r.rowCount("all"), 0)
+}
+
+func TestALearnerMayRefuseAPush(t *testing.T) {
+	r := newRig(t)
+	fileFor := func(method string, seed int) string {
+		m, err := accrete.New(features.Kind(), accrete.Spec{Ignore: []string{"y"}, Params: accrete.Params{"method": method}})
+		must(t, err)
+		must(t, m.Learn(tableFrom(t, csvRows(seed, 20))))
+		m, err = m.WithoutRows()
+		must(t, err)
+		return fileOf(t, m)
+	}
+	r.ok("PUT all/sites/a", fileFor("means", 1))
+	r.ok("PUT all/sites/b", fileFor("means", 2))
+	r.refuses(http.StatusConflict, "PUT all/sites/b", fileFor("filter", 2), "the method is")
 }
 
 func TestASiteAtOddsIsLeftOut(t *testing.T) {
