@@ -31,7 +31,7 @@ func (b *builder) tryAtom(feature int32) bool {
 	if len(b.grids) == 0 || b.grids[f.group].width == 0 || f.categorical || b.rng.below(4) == 0 {
 		return false
 	}
-	g, c := &b.grids[f.group], &b.next
+	g, c := &b.grids[f.group], b.next()
 	c.kind, c.shape, c.terms = projectionNode, b.odds.atom(b.rng), c.terms[:0]
 	shape := atoms[c.shape-firstAtomShape]
 	height, width := 1, shape.longest-b.rng.below(shape.longest/2)
@@ -61,7 +61,7 @@ func (b *builder) addPatch(g *grid, top, left, height, width int, weight float32
 	for row := top; row < top+height; row++ {
 		for column := left; column < left+width; column++ {
 			if feature := g.at(row, column); feature != none {
-				b.next.terms = append(b.next.terms, term{
+				b.next().terms = append(b.next().terms, term{
 					feature: feature, weight: weight, mean: b.sample.typical(feature), low: -largestValue, high: largestValue,
 				})
 			}

@@ -1,5 +1,7 @@
 package forest
 
+import "example.com/accrete/internal/linalg"
+
 // A ballot holds rows of votes, each a probability for every class or one number.
 type ballot struct {
 	cells   []float64
@@ -14,6 +16,10 @@ func (b ballot) rows(i, n int) ballot {
 }
 
 func (b ballot) len() int { return len(b.cells) / b.outputs }
+
+func (b ballot) matrix() linalg.Matrix {
+	return linalg.Matrix{Rows: b.len(), Cols: b.outputs, Stride: b.outputs, Data: b.cells}
+}
 
 // resize makes room for rows of any content.
 func (b *ballot) resize(rows, outputs int) {

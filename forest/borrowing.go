@@ -98,7 +98,7 @@ func (b *borrowing) makeRoom(lender int32, most int) *tree {
 // trace builds a tree with those of the guide's splits that divide the items.
 func (b *builder) trace(guide *tree, items []item) {
 	b.guide = guide
-	b.build(items, nil)
+	b.build(items, nil, nil)
 	b.guide = nil
 }
 
@@ -114,7 +114,7 @@ func (b *builder) follow(from int32, items []item) (n node, middle int) {
 	}
 	switch start := n.index; n.kind {
 	case projectionNode:
-		n.index, t.terms = int32(len(t.terms)), append(t.terms, guide.terms[start:][:n.size]...)
+		n.index, t.quads = int32(len(t.quads)), append(t.quads, guide.quads[start:][:n.size]...)
 	case categoryNode:
 		n.index, t.sets = int32(len(t.sets)), append(t.sets, guide.sets[start:][:int(n.size)+1]...)
 	}

@@ -13,7 +13,7 @@ const (
 // A recipe says how to split. A rebuild reads it while learning goes on, so
 // nothing that it refers to may change.
 type recipe struct {
-	numeric  bool
+	classes  int // or 0 for a numeric target
 	oblique  obliqueness
 	features []feature
 	grids    []grid
@@ -30,21 +30,29 @@ type builder struct {
 
 	cellRows  int     // a node with no more rows than this starts a cell
 	cellOf    []int32 // by position in the source
-	spareLeaf int32   // one that deepening has freed, or none
+	links     []link  // likewise
+	deepening bool
+	spareLeaf int32 // one that deepening has freed, or none
 
 	sample         sample
-	best, next     candidate
+	candidates     [2]candidate
+	lead           int32 // which is the best so far
 	histogram      histogram
 	categories     categoryMeans
 	tried          []uint32 // by feature: the last visit that drew it
 	visit          uint32
 	shuffled       []item
 	rights, strays []int32
+	sideValues     [256]float32
 	recording      bool
 
 	loose       []item // the node's unlabelled rows
 	looseValues []float32
 }
+
+func (b *builder) best() *candidate { return &b.candidates[b.lead&1] }
+
+func (b *builder) next() *candidate { return &b.candidates[^b.lead&1] }
 
 // A branch is a node to be grown, with its rows.
 type branch struct {
@@ -56,9 +64,10 @@ type branch struct {
 }
 
 // build grows an empty tree from items, which come oldest first, each with its
-// position as its link, and from any unlabelled rows.
-func (b *builder) build(items, loose []item) {
-	b.cellRows = cellRows(len(items))
+// position as its link, and from any unlabelled rows. A tree that is to deepen needs
+// the items' links.
+func (b *builder) build(items, loose []item, links []link) {
+	b.cellRows, b.links, b.deepening = cellRows(len(items)), links, false
 	b.cellOf, b.spareLeaf = sized(b.cellOf, len(items)), none
 	b.shuffled = append(b.shuffled[:0], items...)
 	b.grow(&branch{items: b.shuffled, loose: loose, cell: none})
@@ -93,14 +102,19 @@ func (b *builder) split(br *branch) bool {
 	case depth >= maxDepth:
 	case b.guide != nil:
 		n, middle = b.follow(br.guide, br.items)
+	case len(br.items) == 2 && len(br.loose) == 0 && b.partPair(&n, br.items):
+		middle = 1
 	case b.chooseSplit(br.items, br.loose):
-		n = b.commit(&b.best)
-		middle = b.partition(t, &n, br.items, b.best.values)
+		n = b.commit(b.best())
+		middle = b.partition(t, &n, br.items, b.best().values)
 	}
 	if n.kind == leafNode {
 		return false
 	}
-	guide, loose := n.left, b.partition(t, &n, br.loose, nil)
+	guide, loose := n.left, 0
+	if len(br.loose) > 0 {
+		loose = b.partition(t, &n, br.loose, nil)
+	}
 	n.depth, n.left = depth, int32(len(t.nodes))
 	t.nodes[br.node] = n
 	t.nodes = append(t.nodes, node{depth: depth + 1}, node{depth: depth + 1})
@@ -136,15 +150,20 @@ func (b *builder) makeLeaf(at int32, items []item, cell int32) {
 	l := &t.leaves[index]
 	*l = leaf{tally: tally{next: none}, cell: cell, chain: none}
 	for i := range items {
-		if len(t.links) == 0 {
-			items[i].link = none
+		it := &items[i]
+		switch {
+		case b.deepening:
+		case len(b.links) > 0: // side by side, a leaf's links are quick to read back
+			it.link, t.links = int32(len(t.links)), append(t.links, b.links[it.link])
+		default:
+			it.link = none
 		}
-		t.count(l, &items[i])
+		t.count(l, it)
 	}
 }
 
 // deepen splits a leaf by the given rows, and reports whether it could.
 func (b *builder) deepen(at int32, items []item) bool {
-	b.spareLeaf, b.cellRows = b.tree.nodes[at].index, cellRows(len(b.tree.links))
+	b.spareLeaf, b.cellRows, b.deepening = b.tree.nodes[at].index, cellRows(len(b.tree.links)), true
 	return b.split(&branch{node: at, items: items, cell: b.tree.leafAt(at).cell})
 }

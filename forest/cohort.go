@@ -61,7 +61,7 @@ func (c *cohort) rest(w *workshop) {
 }
 
 func (c *cohort) size() int64 {
-	const perSourceRow = 2*40 + 8 // the builder's two lists of items
+	const perSourceRow = 2*40 + 12 + 8 // the builder's two lists of items, and their links
 	size := int64(16*len(c.record.gains) + perSourceRow*c.rebuild.built)
 	if size += c.trees.size(); len(c.trees) > 0 {
 		size += c.trees[0].size() // stands for the tree under way, whose size is not yet known

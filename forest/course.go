@@ -6,7 +6,8 @@ type course struct {
 	cohort   *cohort
 	trees    grove
 	pupils   []pupil
-	marks    []int32 // nil if there are none
+	rows     [][]float32 // theirs
+	marks    []int32     // nil if there are none
 	seed     random
 }
 
@@ -21,11 +22,12 @@ func (w *workshop) pupil(at int32) pupil {
 }
 
 func (c *cohort) course(w *workshop, trees grove, slots, marks []int32) *course {
-	pupils := w.course.pupils[:0]
-	for _, at := range slots {
+	pupils, rows := w.course.pupils[:0], w.course.rows[:0]
+	for i, at := range slots {
 		pupils = append(pupils, w.pupil(at))
+		rows = append(rows, pupils[i].x)
 	}
-	w.course = course{workshop: w, cohort: c, trees: trees, pupils: pupils, marks: marks, seed: w.rng.fork()}
+	w.course = course{workshop: w, cohort: c, trees: trees, pupils: pupils, rows: rows, marks: marks, seed: w.rng.fork()}
 	return &w.course
 }
 
@@ -35,12 +37,10 @@ func (k *course) do(h *hand, part int) {
 	h.rng = h.rng.fork()
 	// Each step is taken for all rows before the next, so that its waits overlap.
 	h.ends = zeroed(h.ends, len(k.pupils))
-	for i := range k.pupils {
-		if k.marks != nil {
-			h.ends[i] = k.marks[i*len(k.trees)+part]
-		}
-		h.ends[i] = t.resume(h.ends[i], k.pupils[i].x)
+	for i := 0; i < len(h.ends) && k.marks != nil; i++ {
+		h.ends[i] = k.marks[i*len(k.trees)+part]
 	}
+	t.resumeAll(k.rows, h.ends)
 	for _, end := range h.ends {
 		h.fetched += t.leafAt(end).rows
 	}

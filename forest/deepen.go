@@ -1,7 +1,7 @@
 package forest
 
 const (
-	deepenRows = 32 // how many of a leaf's newest rows decide its split
+	deepenRows = 16 // how many of a leaf's newest rows decide its split
 
 	// A big tree that has counted more rows than it is planned for has mostly noise left
 	// to fit, so it takes only a share of its chances to deepen.

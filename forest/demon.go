@@ -84,15 +84,9 @@ func (d *demon) share() {
 
 // blend fills in the blends' rows of a ballot.
 func (d *demon) blend(votes ballot) {
-	clear(votes.rows(d.experts, blends).cells)
-	quick, middle, slow := votes.row(d.experts), votes.row(d.experts+1), votes.row(d.experts+2)
-	for e := range d.experts {
-		q, m, s := d.shares[e], d.shares[d.experts+e], d.shares[2*d.experts+e]
-		for c, v := range votes.row(e) {
-			quick[c] += q * v
-			middle[c] += m * v
-			slow[c] += s * v
-		}
+	experts := votes.rows(0, d.experts).matrix()
+	for i := range blends {
+		linalg.MulVec(votes.row(d.experts+i), 1, experts, linalg.Transposed, d.shares[i*d.experts:][:d.experts], 0)
 	}
 }
 
@@ -113,15 +107,8 @@ func (d *demon) stack(votes ballot, numeric bool, terms *ballot) {
 		return
 	}
 	// ln(v + 0.04/C), less a constant that the softmax ignores.
-	gain := float64(votes.outputs) / 0.04
-	clear(answer)
-	for e, weight := range d.weights {
-		logs := terms.row(e)
-		for c, v := range votes.row(e) {
-			logs[c] = quickLog(1 + gain*v)
-			answer[c] += weight * logs[c]
-		}
-	}
+	quickLogs(terms.cells, votes.cells, float64(votes.outputs)/0.04)
+	linalg.MulVec(answer, 1, terms.matrix(), linalg.Transposed, d.weights, 0)
 	softmax(answer)
 }
 
@@ -138,8 +125,9 @@ func (d *demon) learn(votes, terms ballot, j judge) {
 		j.variance = d.variance
 	} else {
 		for e := range d.gradient {
-			d.gradient[e] = terms.row(e)[j.output] - dot(answer, terms.row(e))
+			d.gradient[e] = terms.cells[e*terms.outputs+j.output]
 		}
+		linalg.MulVec(d.gradient, -1, terms.matrix(), linalg.Plain, answer, 1)
 	}
 	d.newtonStep()
 	for e := range d.experts {

@@ -1,8 +1,6 @@
 package forest
 
-//go:generate go run -C ../tools ./descent -out ../forest/descent_amd64.s
-
-// abreast is how many trees are descended together.
+// abreast is how many trees, or rows, are descended together.
 const abreast = 128
 
 // route returns the node at which x ends in each tree, in the memory of ends.
@@ -53,5 +51,18 @@ func (g grove) descendGo(x []float32, at []int32) {
 			n := &nodes[i%abreast]
 			at[i] = n.left + bit(g[i].goesRight(n, x))
 		}
+	}
+}
+
+// resumeAll takes each of many rows on from a node on its way, to a leaf.
+func (t *tree) resumeAll(rows [][]float32, at []int32) {
+	for from := 0; from < len(rows) && len(t.nodes) > 1; from += abreast {
+		t.descend(rows[from:min(from+abreast, len(rows))], at[from:len(rows)])
+	}
+}
+
+func (t *tree) descendGo(rows [][]float32, at []int32) {
+	for i, x := range rows {
+		at[i] = t.resume(at[i], x)
 	}
 }

@@ -114,13 +114,9 @@ func (l *linear) code(c *codec.Coder, w *workshop) {
 	if c.Check(len(l.moments) <= len(w.features.list), "moments"); c.Decoded() {
 		l.layOut(w.features.list)
 	}
-	for rate := range l.weights {
-		codec.Slice(c, &l.weights[rate], func(weights *[]float32) {
-			c.Float32s(weights)
-			c.Check(len(*weights) == l.slots, "linear weights")
-		})
-		c.Check(len(l.weights[rate]) <= w.outputs && len(l.weights[rate]) == len(l.weights[0]), "linear outputs")
-	}
+	c.Index(&l.outputs, 0, w.outputs+1)
+	c.Float32s(&l.weights)
+	c.Check(len(l.weights) == l.slots*l.stride(), "linear weights")
 }
 
 func (d *demon) code(c *codec.Coder) {

@@ -12,12 +12,14 @@ func (t *tree) code(c *codec.Coder, w *workshop) {
 	c.Finite(&t.origin)
 	c.Float32s(&t.cells)
 	c.Check(len(t.cells)%t.cellSize() == 0, "cells")
-	codec.Slice(c, &t.terms, func(term *term) {
-		within(c, &term.feature, 0, features)
-		c.Float32(&term.weight)
-		c.Float32(&term.mean)
-		c.Float32(&term.low)
-		c.Float32(&term.high)
+	codec.Slice(c, (*[]quad)(&t.quads), func(q *quad) {
+		for k := range q.features {
+			within(c, &q.features[k], 0, features)
+			c.Float32(&q.weights[k])
+			c.Float32(&q.means[k])
+			c.Float32(&q.lows[k])
+			c.Float32(&q.highs[k])
+		}
 	})
 	codec.Slice(c, &t.sets, c.Uint64)
 	codec.Slice(c, &t.links, func(l *link) {
@@ -78,7 +80,7 @@ func (t *tree) check(c *codec.Coder, features int) {
 		case axisNode:
 			c.Check(start < features, "feature")
 		case projectionNode:
-			c.Check(start < end && end <= len(t.terms), "projection")
+			c.Check(start < end && end <= len(t.quads), "projection")
 		case categoryNode:
 			c.Check(end < len(t.sets) && t.sets[start] < uint64(features), "category set")
 		}

@@ -95,8 +95,9 @@ func (t *task) consulted(x []float32) []float64 {
 			use := 1 / float64(1+n.depth)
 			switch n.kind {
 			case projectionNode:
-				for _, term := range tree.terms[n.index:][:n.size] {
-					uses[term.feature] += use / float64(n.size)
+				features := tree.projection(n).features()
+				for _, feature := range features {
+					uses[feature] += use / float64(len(features))
 				}
 			case categoryNode:
 				uses[tree.sets[n.index]] += use

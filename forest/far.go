@@ -69,8 +69,8 @@ func (t *task) pollFar(p *poll, from panel) {
 	lifetime := p.votes.row(farLifetime + leafVote)
 	mix(p.votes.row(farPooled), lifetime, p.votes.row(farSetting+leafVote), from.settingShare)
 	p.lean(p.votes.row(farPooled), from.borrowed, from.borrowedShare)
-	p.z = from.linear.standardise(p.z, p.x, t.features.list)
-	from.linear.vote(p.z, t.numeric, p.votes.rows(farLinear, len(linearRates)))
+	from.linear.standardise(&p.z, p.x, t.features.list)
+	from.linear.vote(&p.z, t.numeric, p.votes.rows(farLinear, len(linearRates)))
 	t.far.blend(p.votes)
 	t.far.stack(p.votes, t.numeric, &p.terms)
 }
@@ -110,6 +110,9 @@ func (t *task) renewProbe() {
 
 func (t *task) takeProbe() {
 	p, frozen, w := &t.probe, t.panel(), &t.workshop
+	if t.lifetime.large() { // half the trees say nearly as much
+		frozen.lifetime = frozen.lifetime.newest((len(frozen.lifetime) + 1) / 2)
+	}
 	frozen.lifetime, frozen.setting = p.lifetime.copyOf(frozen.lifetime, w), p.setting.copyOf(frozen.setting, w)
 	frozen.window, frozen.borrowed = p.window.copyOf(frozen.window, w), p.borrowed.copyOf(frozen.borrowed, w)
 	frozen.linear = p.linear.copyOf(frozen.linear)

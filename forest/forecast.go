@@ -55,12 +55,12 @@ type outlook struct {
 	voters      []voter
 }
 
-const outlookPart = 4 // rows
+const outlookPart = 64 // rows
 
 // lookAhead forecasts from row i of b to the end of the round, unless that has been done.
 func (t *task) lookAhead(b *accrete.Batch, i int) {
 	rows := min(b.Len()-i, roundRows-int(t.sequence.rows%roundRows))
-	if rows < outlookPart || t.surprises == alarm || !t.lifetime.large() || t.lifetime.forecast.covers(t.rowsSeen, t.outputs) {
+	if rows < 4 || t.surprises == alarm || !t.lifetime.large() || t.lifetime.forecast.covers(t.rowsSeen, t.outputs) {
 		return
 	}
 	o := &t.outlook
@@ -80,15 +80,27 @@ func (t *task) lookAhead(b *accrete.Batch, i int) {
 }
 
 func (o *outlook) do(h *hand, part int) {
-	for i := part * outlookPart; i < min((part+1)*outlookPart, o.rows); i++ {
-		h.x = o.features.encode(h.x, o.batch.Row(o.first+i))
-		for _, v := range o.voters {
-			h.tour.add(v.voting)
+	from := part * outlookPart
+	h.rows = widened(h.rows[:cap(h.rows)], outlookPart)[:min(outlookPart, o.rows-from)]
+	for i := range h.rows {
+		h.rows[i] = o.features.encode(h.rows[i], o.batch.Row(o.first+from+i))
+	}
+	for _, v := range o.voters {
+		votes := v.forecast.votes.rows(from*cohortVotes, len(h.rows)*cohortVotes)
+		clear(votes.cells)
+		for k, t := range v.voting {
+			h.ends = zeroed(h.ends, len(h.rows))
+			t.resumeAll(h.rows, h.ends)
+			for i, end := range h.ends {
+				v.forecast.ends[(from+i)*len(v.voting)+k] = end
+				h.tour.fetched += t.cells[int(t.leafAt(end).cell)*t.cellSize()]
+			}
+			for i, end := range h.ends {
+				l := t.leafAt(end)
+				t.voteLeaf(l, votes.row(i*cohortVotes+leafVote))
+				t.voteCell(l, votes.row(i*cohortVotes+cellVote), votes.row(i*cohortVotes+fastVote))
+			}
 		}
-		h.tour.descend(h.x)
-		for _, v := range o.voters {
-			votes, ends := v.forecast.at(i)
-			copy(ends, h.tour.vote(v.voting, votes))
-		}
+		scale(votes.cells, 1/float64(max(len(v.voting), 1)))
 	}
 }

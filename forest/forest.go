@@ -83,6 +83,7 @@ func (f *forest) PredictThenLearn(b *accrete.Batch, q accrete.Query, out *accret
 		t := f.prepare(b, i)
 		if _, specialists := t.practice(&f.row, f.row.x); specialists == 0 && t.ready() && q.Horizon == accrete.Next {
 			c.verdict = verdict{probabilities: probabilities(out, i)}
+			t.decide(&f.row)
 			c.add(t, &f.row, q, 1)
 		} else {
 			c.x = append(c.x[:0], f.raw...)

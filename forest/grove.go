@@ -94,7 +94,7 @@ func (job *copying) do(_ *hand, part int) {
 	}
 	t, c := job.from[part], job.to[part]
 	*c = tree{
-		nodes: append(c.nodes[:0], t.nodes...), terms: append(c.terms[:0], t.terms...), sets: append(c.sets[:0], t.sets...),
+		nodes: append(c.nodes[:0], t.nodes...), quads: append(c.quads[:0], t.quads...), sets: append(c.sets[:0], t.sets...),
 		leaves: append(c.leaves[:0], t.leaves...), extras: append(c.extras[:0], t.extras...), cells: append(c.cells[:0], t.cells...),
 		outputs: t.outputs, origin: t.origin,
 	}

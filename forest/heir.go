@@ -103,9 +103,9 @@ func (h *heir) readRecent() {
 		e := h.example(at)
 		j := judge{numeric: h.numeric, output: int(e.output), value: e.value}
 		h.linear.centre(h.bounds, j)
-		p.z = h.linear.standardise(p.z, e.x, h.features.list)
-		h.linear.vote(p.z, h.numeric, p.votes)
-		h.linear.learn(p.z, p.votes, j)
+		h.linear.standardise(&p.z, e.x, h.features.list)
+		h.linear.vote(&p.z, h.numeric, p.votes)
+		h.linear.learn(&p.z, p.votes, j)
 		h.sequence.learn(j)
 		if h.duty == wholeTask && len(recent)-i <= watched {
 			h.watch.inputs.push(h.store.add(example{x: e.x, value: 1, weight: 1}), h.capacity(watchedRows), h.store)

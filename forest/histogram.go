@@ -1,6 +1,9 @@
 package forest
 
-const maxBins = 16
+const (
+	maxBins   = 16
+	leastSpan = 1e-36 // of values, for float32 to divide by
+)
 
 // A histogram finds a good threshold without sorting: it sums the sample in a few
 // equal bins and tries only their edges. The bin after the last is for missing
@@ -16,6 +19,7 @@ type histogram struct {
 	z       [2 * maxBins]float32
 	classes []float32 // by bin, then class
 	left    []float32
+	byEdge  []float32 // the assembly's sums; zero between uses
 }
 
 // A binning maps values to bins.
@@ -35,14 +39,14 @@ func randomBinning(low, high float32, bins int, rng *random) binning {
 	// The offset stays clear of 0 and 1, so that rounding cannot put the extremes
 	// in one bin, or the greatest past the last.
 	b := binning{low: low, offset: 0.01 + 0.98*float32(rng.share())}
-	if high-low > 1e-36 {
+	if high-low > leastSpan {
 		b.scale = float32(bins-1) / (high - low)
 	}
 	return b
 }
 
-// score finds the best cut of c's values under its binning.
-func (h *histogram) score(c *candidate, s *sample, bins int) {
+// scoreGo finds the best cut of c's values under its binning.
+func (h *histogram) scoreGo(c *candidate, s *sample, bins int) {
 	h.bins = bins
 	clear(h.weights[:h.bins+1])
 	if s.classes > 2 {
@@ -130,7 +134,7 @@ func (h *histogram) fillClasses(c *candidate, s *sample) {
 func (h *histogram) cutClasses(s *sample) cut {
 	best := cut{gain: -1}
 	lost, last := h.weights[h.bins], h.last()
-	totals, unsplit := s.totals, squares(s.totals)/s.weight
+	totals, unsplit := s.totals, s.unsplit
 	gain := func(left, right, weight float32) float32 {
 		return max(left/weight+right/rest(weight, s.weight)-unsplit, 0)
 	}

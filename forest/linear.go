@@ -15,10 +15,16 @@ type linear struct {
 	moments []moments // by feature
 	offsets []int32   // by feature: its first slot. Slot 0 is the bias.
 	slots   int
-	target  float64                       // a numeric target's running mean, which the models add to
-	targets float64                       // how many it is the mean of
-	weights [len(linearRates)][][]float32 // by rate, output, then slot
+	target  float64 // a numeric target's running mean, which the models add to
+	targets float64 // how many it is the mean of
+	outputs int
+	weights []float32 // by slot, output, then rate
 }
+
+// stride returns the weights of a slot, with padding to a whole number of vectors.
+func (l *linear) stride() int { return (len(linearRates)*l.outputs + 7) &^ 7 }
+
+func (l *linear) slot(slot int32) []float32 { return l.weights[int(slot)*l.stride():][:l.stride()] }
 
 // moments follow a feature's mean and variance over its last few thousand values.
 type moments struct{ rows, mean, variance float64 }
@@ -46,32 +52,37 @@ type entry struct {
 	value float32
 }
 
-// standardise returns the inputs for x, in the memory of z.
-func (l *linear) standardise(z []entry, x []float32, features []feature) []entry {
-	z = append(z[:0], entry{0, 1})
+// A linearRow is a row as the linear models see it, and the scratch memory for it.
+type linearRow struct {
+	entries []entry
+	byModel []float32 // a score or a step, in the order of a slot's weights
+}
+
+// standardise sets z from x.
+func (l *linear) standardise(z *linearRow, x []float32, features []feature) {
+	entries := append(z.entries[:0], entry{0, 1})
 	for j, m := range l.moments {
 		switch v := x[j]; {
 		case missing(v):
 		case features[j].categorical:
-			z = append(z, entry{l.offsets[j] + int32(v)%categorySlots, 1})
+			entries = append(entries, entry{l.offsets[j] + int32(uint32(v)%categorySlots), 1})
 		case m.variance > 0:
-			z = append(z, entry{l.offsets[j], float32(clamp((float64(v)-m.mean)/math.Sqrt(m.variance), -furthestZ, furthestZ))})
+			entries = append(entries, entry{l.offsets[j], float32(clamp((float64(v)-m.mean)/math.Sqrt(m.variance), -furthestZ, furthestZ))})
 		}
 	}
-	return z
+	z.entries, z.byModel = entries, sized(z.byModel, l.stride())
 }
 
 // vote writes a row of out for each rate.
-func (l *linear) vote(z []entry, numeric bool, out ballot) {
+func (l *linear) vote(z *linearRow, numeric bool, out ballot) {
 	clear(out.cells)
-	for rate, outputs := range l.weights {
+	if l.outputs > 0 {
+		l.weigh(z)
+	}
+	for rate := range linearRates {
 		vote := out.row(rate)
-		for output, weights := range outputs {
-			var score float32
-			for _, e := range z {
-				score += weights[e.slot] * e.value
-			}
-			vote[output] = float64(score)
+		for output := range l.outputs {
+			vote[output] = float64(z.byModel[output*len(linearRates)+rate])
 		}
 		if numeric {
 			vote[0] += l.target
@@ -81,25 +92,48 @@ func (l *linear) vote(z []entry, numeric bool, out ballot) {
 	}
 }
 
+// weighGo sets each model's score in z.
+func (l *linear) weighGo(z *linearRow) {
+	scores := z.byModel[:len(linearRates)*l.outputs]
+	clear(scores)
+	for _, e := range z.entries {
+		for model, weight := range l.slot(e.slot)[:len(scores)] {
+			scores[model] += weight * e.value
+		}
+	}
+}
+
 // learn takes a normalised gradient step from the votes that z received.
-func (l *linear) learn(z []entry, votes ballot, j judge) {
+func (l *linear) learn(z *linearRow, votes ballot, j judge) {
+	if l.outputs == 0 {
+		return
+	}
 	var squared float32
-	for _, e := range z {
+	for _, e := range z.entries {
 		squared += e.value * e.value
 	}
-	for rate, outputs := range l.weights {
-		for output, vote := range votes.row(rate)[:len(outputs)] {
-			step := linearRates[rate] * clamp(j.value-vote, -largestValue, largestValue) / float64(squared)
-			if !j.numeric {
-				step = linearRates[rate] * 2 * (float64(bit(output == j.output)) - vote) / math.Sqrt(float64(squared))
-				if math.Abs(step) < 1e-6 {
-					continue
-				}
-			}
-			weights := outputs[output]
-			for _, e := range z {
-				weights[e.slot] += float32(step) * e.value
-			}
+	clear(z.byModel)
+	reach := 2 / math.Sqrt(float64(squared))
+	for rate, pace := range linearRates {
+		if j.numeric {
+			z.byModel[rate] = float32(pace * clamp(j.value-votes.cells[rate], -largestValue, largestValue) / float64(squared))
+			continue
+		}
+		for output, vote := range votes.row(rate)[:l.outputs] {
+			// The offset keeps steps short of the slow, subnormal numbers.
+			z.byModel[output*len(linearRates)+rate] = float32(pace*reach*(float64(bit(output == j.output))-vote) - 1e-20)
+		}
+	}
+	l.nudge(z)
+}
+
+// nudgeGo takes each model's step in z.
+func (l *linear) nudgeGo(z *linearRow) {
+	steps := z.byModel[:len(linearRates)*l.outputs]
+	for _, e := range z.entries {
+		weights := l.slot(e.slot)[:len(steps)]
+		for model, step := range steps {
+			weights[model] += step * e.value
 		}
 	}
 }
@@ -112,9 +146,7 @@ func (l *linear) centre(ordinary bounds, j judge) {
 	}
 	if ordinary.tame(l.target) != l.target {
 		l.targets = 0
-		for _, outputs := range l.weights {
-			clear(outputs[0])
-		}
+		clear(l.weights)
 	}
 	l.targets = min(l.targets+1, momentRows)
 	l.target += (j.value - l.target) / l.targets
@@ -122,7 +154,7 @@ func (l *linear) centre(ordinary bounds, j judge) {
 
 // observe updates the moments, and makes room for new features and outputs.
 func (l *linear) observe(x []float32, features []feature, outputs int) {
-	if len(l.moments) < len(features) || len(l.weights[0]) < outputs {
+	if len(l.moments) < len(features) || l.outputs < outputs {
 		l.widen(features, outputs)
 	}
 	for j, v := range x {
@@ -135,11 +167,14 @@ func (l *linear) observe(x []float32, features []feature, outputs int) {
 func (l *linear) widen(features []feature, outputs int) {
 	l.moments = widened(l.moments, len(features))
 	l.layOut(features)
-	for rate := range l.weights {
-		l.weights[rate] = widened(l.weights[rate], outputs)
-		for output, weights := range l.weights[rate] {
-			l.weights[rate][output] = widened(weights, l.slots)
-		}
+	old := *l
+	if l.outputs = outputs; l.stride() == old.stride() {
+		l.weights = widened(l.weights, l.slots*l.stride())
+		return
+	}
+	l.weights = make([]float32, l.slots*l.stride())
+	for slot := int32(0); int(slot)*old.stride() < len(old.weights); slot++ {
+		copy(l.slot(slot), old.slot(slot))
 	}
 }
 
@@ -153,7 +188,7 @@ func (l *linear) layOut(features []feature) {
 }
 
 func (l *linear) size() int64 {
-	return int64(28*len(l.moments) + len(linearRates)*len(l.weights[0])*(24+4*l.slots))
+	return int64(28*len(l.moments) + 4*len(l.weights))
 }
 
 // copyOf returns a copy of from, in the memory of l if that is not nil.
@@ -162,12 +197,7 @@ func (l *linear) copyOf(from *linear) *linear {
 		l = new(linear)
 	}
 	l.moments, l.offsets = append(l.moments[:0], from.moments...), append(l.offsets[:0], from.offsets...)
-	l.slots, l.target, l.targets = from.slots, from.target, from.targets
-	for rate, outputs := range from.weights {
-		l.weights[rate] = widened(l.weights[rate], len(outputs))
-		for output, weights := range outputs {
-			l.weights[rate][output] = append(l.weights[rate][output][:0], weights...)
-		}
-	}
+	l.slots, l.outputs, l.weights = from.slots, from.outputs, append(l.weights[:0], from.weights...)
+	l.target, l.targets = from.target, from.targets
 	return l
 }

@@ -5,12 +5,9 @@ package forest
 //
 // Which way a row goes cannot be guessed, so nothing here branches on it.
 func (b *builder) partition(t *tree, n *node, items []item, known []float32) int {
-	if len(items) == 0 {
-		return 0
-	}
 	b.rights, b.strays = sized(b.rights, len(items)), sized(b.strays, len(items)+1)
 	rights, strays := b.rights, b.strays
-	t.sides(n, items, known, rights)
+	b.sides(t, n, items, known, rights)
 	left := len(items)
 	for _, right := range rights {
 		left -= int(right)
@@ -28,20 +25,27 @@ func (b *builder) partition(t *tree, n *node, items []item, known []float32) int
 }
 
 // sides sets rights to 1 for the rows that go right, and 0 for the others.
-func (t *tree) sides(n *node, items []item, known []float32, rights []int32) {
-	if n.kind == axisNode {
-		feature, threshold, missingRight := n.index, n.threshold, bit(n.missingRight)
+func (b *builder) sides(t *tree, n *node, items []item, known []float32, rights []int32) {
+	if n.kind == categoryNode {
 		for i := range rights {
-			v := items[i].x[feature]
-			rights[i] = bit(v > threshold) | bit(missing(v))&missingRight
+			rights[i] = bit(t.goesRight(n, items[i].x))
 		}
 		return
 	}
-	for i := range rights {
-		if i < len(known) && !missing(known[i]) {
-			rights[i] = bit(known[i] > n.threshold)
-		} else {
-			rights[i] = bit(t.goesRight(n, items[i].x))
+	threshold, missingRight := n.threshold, bit(n.missingRight && n.kind == axisNode)
+	for len(items) > 0 {
+		if len(known) == 0 {
+			block := items[:min(len(items), len(b.sideValues))]
+			if known = b.sideValues[:len(block)]; n.kind == axisNode {
+				gather(known, block, n.index)
+			} else {
+				t.projection(n).gather(known, block)
+			}
 		}
+		sides := rights[:len(known)]
+		for i, v := range known {
+			sides[i] = bit(v > threshold) | bit(missing(v))&missingRight
+		}
+		items, rights, known = items[len(known):], rights[len(known):], nil
 	}
 }

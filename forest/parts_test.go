@@ -43,18 +43,18 @@ func TestHistogramFindsTheBestEdge(t *testing.T) {
 		rng, own := rand.New(rand.NewPCG(seed, 0)), random(seed)
 		items := make([]item, 8+rng.IntN(100))
 		for i := range items {
-			items[i] = item{x: []float32{rng.Float32()}, value: 1, weight: 1 + rng.Float32(), output: rng.Int32N(2 + int32(seed%4))}
+			items[i] = item{x: []float32{rng.Float32()}, value: 1, weight: 1 + rng.Float32(), output: rng.Int32N(2 + int32(seed/2%4))}
 			if seed%2 == 1 && i%5 == 4 {
 				items[i].x[0] = float32(math.NaN())
 			}
 		}
 		var s sample
-		if !s.take(items, false, &own) {
+		if !s.take(items, 2+int(seed/2%4), &own) {
 			continue
 		}
-		c := candidate{values: s.column(nil, 0)}
-		low, high, _ := extent(c.values)
-		c.binning = randomBinning(low, high, maxBins, &own)
+		var c candidate
+		s.read(&c, 0)
+		c.binning = randomBinning(c.low, c.high, maxBins, &own)
 		new(histogram).score(&c, &s, maxBins)
 
 		gain := func(last int32, missingRight bool) float64 {
@@ -83,7 +83,7 @@ func TestProjectionWeightIsTheRegressionSlope(t *testing.T) {
 		items = append(items, item{x: []float32{x}, value: 2*x + rng.Float32(), weight: 1 + rng.Float32()})
 	}
 	var b builder
-	b.sample.take(items, true, &own)
+	b.sample.take(items, 0, &own)
 	for i, it := range items {
 		xs, zs, weights = append(xs, float64(it.x[0])), append(zs, float64(b.sample.z[i]/it.weight)), append(weights, float64(it.weight))
 	}

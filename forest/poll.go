@@ -16,11 +16,12 @@ func (t *task) row(fixed int) int { return cohortVotes*len(t.windows) + fixed }
 // A poll is the votes on one row, and the scratch memory for them.
 type poll struct {
 	x       []float32
-	z       []entry
+	z       linearRow
 	votes   ballot
 	dormant ballot    // cohortVotes for each dormant setting
 	own     []float64 // the pooled vote before borrowing
 	terms   ballot
+	decided bool
 	spread  float64 // the error to expect on a numeric target, up to a factor
 
 	tour          tour
@@ -35,7 +36,7 @@ type poll struct {
 const residualShare = 0.3
 
 // poll gathers every expert's vote on p.x for the next horizon. When learning, it
-// also notes where the row fell.
+// also notes where the row fell. [task.decide] makes an answer of the votes.
 func (t *task) poll(p *poll, learning bool) {
 	p.votes.resize(t.near.ballotRows(), t.outputs)
 	t.pollTrees(p, learning)
@@ -44,10 +45,18 @@ func (t *task) poll(p *poll, learning bool) {
 	p.own = append(p.own[:0], pooled...)
 	p.lean(pooled, t.borrowed.trees, t.borrowed.share)
 	t.sequence.vote(t.numeric, p.votes.row(t.row(sequenceRow)))
-	p.z = t.linear.standardise(p.z, p.x, t.features.list)
-	t.linear.vote(p.z, t.numeric, p.votes.rows(t.row(linearRows), len(linearRates)))
-	t.near.blend(p.votes)
-	t.near.stack(p.votes, t.numeric, &p.terms)
+	t.linear.standardise(&p.z, p.x, t.features.list)
+	t.linear.vote(&p.z, t.numeric, p.votes.rows(t.row(linearRows), len(linearRates)))
+	p.decided = false
+}
+
+// decide has the demon answer a poll, unless it already has.
+func (t *task) decide(p *poll) {
+	if !p.decided {
+		t.near.blend(p.votes)
+		t.near.stack(p.votes, t.numeric, &p.terms)
+		p.decided = true
+	}
 }
 
 // pollTrees has each cohort vote, unless it has done so in advance.

@@ -110,6 +110,7 @@ func (c *consultation) hear(t *task, x []float32, weight float64) {
 		t.pollFar(p, t.panel())
 	} else {
 		t.poll(p, false)
+		t.decide(p)
 	}
 	c.add(t, p, c.query, weight)
 }

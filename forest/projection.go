@@ -1,80 +1,65 @@
 package forest
 
-import "math"
-
-// An obliqueness says how projections are weighted.
-type obliqueness int
-
-const (
-	learnedProjections obliqueness = iota // each feature by its regression on z
-	randomProjections                     // by ±1 over its standard deviation
-	noProjections
-)
-
-// obliqueTerms returns the rows that a node needs for a projection to be tried, and
-// what its gain is multiplied by.
-//
-// Unless there are more than two classes, it is fitted to the very target that scores
-// it, and often wins by chance. As it is also several times as slow to test as a
-// column, it is then kept above the cells, and must win clearly.
-func (b *builder) obliqueTerms() (least int, handicap float32) {
-	const leastRows = 16
-	if b.sample.classes > 2 {
-		return leastRows, 0.95
-	}
-	return max(leastRows, b.cellRows), 0.8
+// A term is one feature's part in a projection. The feature is held to the range
+// it had when the node was built, because a slanted boundary extrapolates badly.
+type term struct {
+	feature         int32
+	weight          float32
+	mean, low, high float32
 }
 
-// tryProjection scores one weighted sum of a few numeric features.
-func (b *builder) tryProjection(handicap float32) {
-	c := &b.next
-	c.kind, c.shape, c.terms = projectionNode, b.odds.density(b.rng), c.terms[:0]
-	b.sample.refocus(b.rng)
-	b.startDrawing()
-	wanted := min(densities[c.shape], len(b.odds.features))
-	for draws := 4 * wanted; len(c.terms) < wanted && draws > 0; draws-- {
-		if feature := b.odds.feature(b.rng); b.firstDraw(feature) && !b.features[feature].categorical {
-			if t, ok := b.fitTerm(feature); ok {
-				c.terms = append(c.terms, t)
+// A projection is a sum of terms.
+type projection []quad
+
+// A quad is four terms, laid out to be summed side by side. Unused ones are all zero.
+type quad struct {
+	features                    [4]int32
+	weights, means, lows, highs [4]float32
+}
+
+// pack returns the projection with these terms, in the memory of p.
+func (p projection) pack(terms []term) projection {
+	p = zeroed(p, (len(terms)+3)/4)
+	for i, t := range terms {
+		q, k := &p[i/4], i%4
+		q.features[k], q.weights[k], q.means[k], q.lows[k], q.highs[k] = t.feature, t.weight, t.mean, t.low, t.high
+	}
+	return p
+}
+
+// features lists those that have a weight.
+func (p projection) features() (features []int32) {
+	for _, q := range p {
+		for k, weight := range q.weights {
+			if weight != 0 {
+				features = append(features, q.features[k])
 			}
 		}
 	}
-	if len(c.terms) >= 2 {
-		b.considerProjection(handicap)
-	}
+	return features
 }
 
-func (b *builder) considerProjection(handicap float32) bool {
-	c, items := &b.next, b.sample.items
-	c.values = sized(c.values, len(items))
-	for i := range items {
-		c.values[i] = project(c.terms, items[i].x)
-	}
-	return b.consider(handicap, 0)
-}
-
-// fitTerm weights a feature, unless it is constant in the sample.
-func (b *builder) fitTerm(feature int32) (term, bool) {
-	s, c := &b.sample, &b.next
-	c.values = s.column(c.values, feature)
-	low, high, _ := extent(c.values)
-	if low >= high {
-		return term{}, false
-	}
-	var weight, total, squared, z, product float64
-	for i, v := range c.values {
-		if !missing(v) {
-			w, d := float64(s.weights[i]), float64(v-low)
-			weight, total, squared = weight+w, total+w*d, squared+w*d*d
-			z, product = z+float64(s.z[i]), product+float64(s.z[i])*d
+// of returns the sum for a row. It rounds exactly as the assembly does, so that a row
+// goes the same way in building and in routing.
+func (p projection) of(x []float32) float32 {
+	var lanes [4]float32
+	for i := range p {
+		q := &p[i]
+		for k, feature := range &q.features {
+			if v := x[feature]; !missing(v) {
+				// The conversion forbids a fused multiply-add.
+				lanes[k] += float32(q.weights[k] * (clamp(v, q.lows[k], q.highs[k]) - q.means[k]))
+			}
 		}
 	}
-	mean := total / weight
-	spread := squared - total*mean
-	slope := (product - z*mean) / spread
-	if b.oblique == randomProjections {
-		slope = float64(2*b.rng.below(2)-1) * math.Sqrt(weight/spread)
+	return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+}
+
+// gatherGo writes the sum for each item to dst.
+func (p projection) gatherGo(dst []float32, items []item) extent {
+	dst = dst[:len(items)]
+	for i := range items {
+		dst[i] = p.of(items[i].x)
 	}
-	t := term{feature: feature, weight: float32(slope), mean: low + float32(mean), low: low, high: high}
-	return t, math.Abs(float64(t.weight*(high-low))) < largestValue
+	return extentOf(dst)
 }

@@ -1,5 +1,7 @@
 package forest
 
+import "slices"
+
 // A rebuild is a tree being built, often on another core. It joins the cohort at a
 // fixed row, however early it is ready, so that timing never affects results.
 type rebuild struct {
@@ -14,6 +16,7 @@ type rebuild struct {
 	rng     random
 	odds    odds
 	items   []item
+	links   []link // theirs, if the tree deepens
 	loose   []item // unlabelled
 	builder builder
 	run     func()
@@ -90,16 +93,18 @@ func (c *cohort) startRebuild(w *workshop, from source) {
 	}
 	t := r.tree
 	t.reset(w.outputs, w.origin())
-	r.underWay, r.held, r.items = true, append(r.held[:0], from.slots...), r.items[:0]
-	for i, at := range from.slots {
+	r.underWay, r.held, r.items = true, append(r.held[:0], from.slots...), sized(r.items, len(from.slots))
+	r.links = sized(r.links, len(from.slots)*int(bit(c.deepens)))
+	t.links = slices.Grow(t.links, len(r.links))
+	for _, at := range from.slots { // in a loop this short, the waits for the slots overlap
 		w.store.retain(at)
-		e := w.example(at)
-		if from.reservoir != nil {
-			e.weight *= from.reservoir.weight(e.output)
-		}
-		r.items = append(r.items, t.item(&e, int32(i)))
-		if c.deepens {
-			t.links = append(t.links, link{slot: at, stamp: w.store.slots[at].stamp})
+	}
+	w.classWeights = from.reservoir.weights(w.classWeights, w.outputs)
+	for i, at := range from.slots {
+		row := w.pupil(at)
+		row.weight *= w.classWeights[row.output]
+		if r.items[i] = t.item(&row.example, int32(i)); c.deepens {
+			r.links[i] = row.link
 		}
 	}
 	r.loose = r.loose[:0]
@@ -115,7 +120,7 @@ func (c *cohort) startRebuild(w *workshop, from source) {
 	b.recipe, b.tree, b.rng, b.record = w.recipe(&r.odds), t, &r.rng, &r.record
 }
 
-func (r *rebuild) build() { r.builder.build(r.items, r.loose) }
+func (r *rebuild) build() { r.builder.build(r.items, r.loose, r.links) }
 
 // finishRebuild waits for any tree under way, teaches it the rows that it missed,
 // and puts it in place of the oldest.

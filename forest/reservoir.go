@@ -80,3 +80,14 @@ func (r *reservoir) weight(output int32) float32 {
 	class := r.classes[output]
 	return float32(float64(class.offered) * float64(len(r.slots)) / (float64(class.held) * float64(r.offered)))
 }
+
+// weights returns the weight of each output, in the memory of dst. Without a reservoir it is 1.
+func (r *reservoir) weights(dst []float32, outputs int) []float32 {
+	dst = sized(dst, outputs)
+	for output := range dst {
+		if dst[output] = 1; r != nil && output < len(r.classes) {
+			dst[output] = r.weight(int32(output))
+		}
+	}
+	return dst
+}

@@ -16,14 +16,15 @@ type sample struct {
 	classes  int       // present in the sample; 0 for a numeric target
 	class    []int32   // by row, numbered from 0
 	totals   []float32 // weight by class
+	unsplit  float32   // Σ totals²/weight
 	outputs  []int32   // by class
 	numbered []int32   // by output: one more than its class, or 0
 }
 
-// take samples items, moving the chosen ones to the front. It reports whether
-// their targets differ.
-func (s *sample) take(items []item, numeric bool, rng *random) bool {
-	if len(items) < 2 || numeric && len(items) < leastNumericRows {
+// take samples items of so many classes, or none for a number, and moves the chosen
+// ones to the front. It reports whether their targets differ.
+func (s *sample) take(items []item, classes int, rng *random) bool {
+	if len(items) < 2 || classes == 0 && len(items) < leastNumericRows {
 		return false
 	}
 	m := min(len(items), sampleRows)
@@ -42,49 +43,58 @@ func (s *sample) take(items []item, numeric bool, rng *random) bool {
 		items[1], items[other] = items[other], items[1]
 	}
 	s.items, s.weights, s.z = items[:m], sized(s.weights, m), sized(s.z, m)
-	weights, weight := s.weights, float32(0)
-	for i := range weights {
-		weights[i] = items[i].weight
-		weight += weights[i]
-	}
-	s.weight, s.classes = weight, 0
-	if numeric {
+	switch {
+	case classes == 0:
 		s.centreTargets()
-	} else {
+	case classes <= 2:
+		s.centreIndicator()
+	default:
 		s.numberClasses()
 		s.indicate(s.class[0])
 	}
 	return true
 }
 
-// column returns the sample's values of a feature, in the memory of dst.
-func (s *sample) column(dst []float32, feature int32) []float32 {
-	items := s.items
-	dst = sized(dst, len(items))
-	for i := range items {
-		dst[i] = items[i].x[feature]
-	}
-	return dst
+// read gives c the sample's values of a feature.
+func (s *sample) read(c *candidate, feature int32) {
+	c.values = sized(c.values, len(s.items))
+	c.extent = gather(c.values, s.items, feature)
 }
 
 // centreTargets also scales z to at most 1, so that its squares stay finite.
 func (s *sample) centreTargets() {
-	var total, furthest, squares float64
-	for i := range s.items {
-		total += float64(s.items[i].weight) * float64(s.items[i].value)
+	items, weights, z := s.items, s.weights[:len(s.items)], s.z[:len(s.items)]
+	var weight, total float64
+	least, most := ordinal(infinity), ordinal(-infinity)
+	for i := range items {
+		w, v := items[i].weight, items[i].value
+		weights[i], weight, total = w, weight+float64(w), total+float64(w)*float64(v)
+		least, most = min(least, ordinal(v)), max(most, ordinal(v))
 	}
-	mean := total / float64(s.weight)
-	for i := range s.items {
-		if d := float64(s.items[i].value) - mean; d > furthest || -d > furthest {
-			furthest = max(d, -d)
-		}
+	mean, unit := total/weight, 1/(float64(fromOrdinal(most))-float64(fromOrdinal(least)))
+	var squares float32
+	for i := range items {
+		d := float32((float64(items[i].value) - mean) * unit)
+		z[i] = weights[i] * d
+		squares += z[i] * d
 	}
-	for i := range s.items {
-		d := (float64(s.items[i].value) - mean) / furthest
-		s.z[i] = s.weights[i] * float32(d)
-		squares += float64(s.z[i]) * d
+	s.classes, s.weight, s.variance = 0, float32(weight), squares/float32(weight)
+}
+
+// centreIndicator does the work of numberClasses and indicate, for two classes.
+func (s *sample) centreIndicator() {
+	items, weights, z := s.items, s.weights[:len(s.items)], s.z[:len(s.items)]
+	var weight, second float32
+	for i := range items {
+		w := items[i].weight
+		weights[i], z[i] = w, w*float32(items[i].output)
+		weight, second = weight+w, second+z[i]
 	}
-	s.variance = float32(squares) / s.weight
+	share := second / weight
+	for i, w := range weights {
+		z[i] -= share * w
+	}
+	s.classes, s.weight, s.variance = 2, weight, share*(1-share)
 }
 
 func (s *sample) numberClasses() {
@@ -97,13 +107,15 @@ func (s *sample) numberClasses() {
 			s.numbered = widened(s.numbered, int(output)+1)
 			s.numbered[output] = int32(len(s.totals))
 		}
-		class[i] = s.numbered[output] - 1
+		class[i], weights[i] = s.numbered[output]-1, items[i].weight
 		s.totals[class[i]] += weights[i]
 	}
-	for _, output := range s.outputs {
+	s.weight = 0
+	for c, output := range s.outputs {
 		s.numbered[output] = 0
+		s.weight += s.totals[c]
 	}
-	s.classes = len(s.totals)
+	s.classes, s.unsplit = len(s.totals), squares(s.totals)/s.weight
 }
 
 // indicate sets z from one class.
@@ -128,7 +140,7 @@ func (s *sample) impurity() float32 {
 	if s.classes <= 2 {
 		return s.variance * s.weight
 	}
-	return s.weight - squares(s.totals)/s.weight
+	return s.weight - s.unsplit
 }
 
 func squares(s []float32) float32 {

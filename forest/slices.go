@@ -55,10 +55,10 @@ func dot(a, b []float64) float64 {
 
 // greatest returns the index of the first largest element.
 func greatest(s []float64) int {
-	best := 0
+	best, top := 0, s[0]
 	for i, v := range s {
-		if v > s[best] {
-			best = i
+		if v > top {
+			best, top = i, v
 		}
 	}
 	return best

@@ -26,3 +26,10 @@ func quickLog(v float64) float64 {
 	s := (m - 1) / (m + 1)
 	return float64(exponent)*math.Ln2 + s*(2+s*s*(2.0/3+s*s*0.41))
 }
+
+// quickLogsGo fills dst with ln(1 + gain·v) for the votes v.
+func quickLogsGo(dst, votes []float64, gain float64) {
+	for i := range dst {
+		dst[i] = quickLog(1 + gain*votes[i])
+	}
+}

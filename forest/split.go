@@ -2,47 +2,63 @@ package forest
 
 import "math"
 
-// A candidate is one way to split a node.
-type candidate struct {
-	kind    nodeKind
-	feature int32
-	terms   []term
-	shape   int       // which of the odds' shapes it was drawn as
-	values  []float32 // by row of the sample
-	binning binning
-	cut     cut
-}
-
 // leastRecordedRows keeps the chance wins of small nodes out of the posteriors.
 const leastRecordedRows = 32
 
 // chooseSplit leaves the best of a few random candidates in b.best, and reports
 // whether there is any reason and any way to split.
 func (b *builder) chooseSplit(items, loose []item) bool {
-	if !b.sample.take(items, b.numeric, b.rng) {
+	if !b.sample.take(items, b.classes, b.rng) {
 		return false
 	}
-	b.best.cut.gain, b.loose = -1, loose
+	b.best().cut.gain, b.loose = -1, loose
 	b.recording = b.record != nil && len(items) >= leastRecordedRows
 	b.histogram.toss = float32(b.rng.share())
 	b.tryFeatures()
 	if least, handicap := b.obliqueTerms(); b.oblique != noProjections && len(items) >= least {
 		b.tryProjection(handicap)
 	}
-	if b.best.cut.gain < 0 {
+	if b.best().cut.gain < 0 {
 		return false
 	}
 	if b.recording {
-		b.record.win(&b.best, b.gainShare()*float64(len(items)))
+		b.record.win(b.best(), b.gainShare()*float64(len(items)))
 	}
 	return true
+}
+
+// partPair is a shortcut for the commonest node: two rows of different classes, which
+// any number that differs will part. It reports whether the first one drawn did.
+func (b *builder) partPair(n *node, pair []item) bool {
+	if pair[0].output == pair[1].output || len(b.odds.features) == 0 || len(b.grids) > 0 {
+		return false
+	}
+	feature := b.odds.feature(b.rng)
+	first, second := pair[0].x[feature], pair[1].x[feature]
+	if b.features[feature].categorical || first == second || missing(first) || missing(second) {
+		return false
+	}
+	if first > second {
+		first, second, pair[0], pair[1] = second, first, pair[1], pair[0]
+	}
+	right := pair[0].weight < float32(b.rng.share())*(pair[0].weight+pair[1].weight)
+	*n = node{kind: axisNode, index: feature, threshold: midway(first, second), missingRight: right}
+	return true
+}
+
+// midway returns a threshold that parts two values.
+func midway(below, above float32) float32 {
+	if middle := below + (above-below)/2; middle < above {
+		return middle
+	}
+	return below // neighbouring floats have no middle
 }
 
 // gainShare returns the share of the sample's impurity that the best split removes
 // beyond what the best of several would remove by chance.
 func (b *builder) gainShare() float64 {
 	s := &b.sample
-	share := float64(b.best.cut.gain / s.impurity())
+	share := float64(b.best().cut.gain / s.impurity())
 	// A useless split removes one row's share on average, give or take less the more
 	// classes there are.
 	chance := (1 + 3/math.Sqrt(float64(max(s.classes-1, 1)))) / float64(len(s.items))
@@ -55,13 +71,13 @@ func (b *builder) tryFeatures() {
 	b.startDrawing()
 	wanted := int(math.Ceil(math.Sqrt(float64(p))))
 	// Most nodes are small, and the first split that parts their classes is as good as any.
-	enough := float32(math.Inf(1))
+	enough := infinity
 	if !b.recording && len(b.loose) < leastLooseRows {
 		enough = 0.999 * b.sample.impurity()
 	}
 	for draws := 4 * wanted; wanted > 0 && draws > 0; draws-- {
 		if feature := b.odds.feature(b.rng); b.firstDraw(feature) && b.tryFeature(feature) {
-			if wanted--; b.best.cut.gain >= enough {
+			if wanted--; b.best().cut.gain >= enough {
 				return
 			}
 		}
@@ -94,8 +110,9 @@ func (b *builder) firstDraw(feature int32) bool {
 
 // readFeature makes a feature the next candidate.
 func (b *builder) readFeature(feature int32) *candidate {
-	c := &b.next
-	c.kind, c.feature, c.shape, c.values = axisNode, feature, plainShape, b.sample.column(c.values, feature)
+	c := b.next()
+	c.kind, c.feature, c.shape = axisNode, feature, plainShape
+	b.sample.read(c, feature)
 	return c
 }
 
@@ -118,19 +135,19 @@ func (b *builder) tryFeature(feature int32) bool {
 	// Ordering k categories by their own means gains about 0.64(k-1) variances by
 	// chance. A number's best edge gains about three.
 	k := b.categories.replaceByMeans(c.values, &b.sample)
+	c.extent = extentOf(c.values)
 	return b.consider(1, max(0, 0.64*float32(k-1)-3)*b.sample.variance*b.sample.weight/float32(len(c.values)))
 }
 
 // consider scores b.next and keeps it if it is the best so far. It reports whether
 // its values can split the sample.
 func (b *builder) consider(handicap, penalty float32) bool {
-	c := &b.next
-	low, high, lost := extent(c.values)
-	if low > high || low == high && !lost {
+	c := b.next()
+	if c.low > c.high || c.low == c.high && !c.lost {
 		return false
 	}
 	bins := clamp(len(c.values)/4, 2, maxBins)
-	c.binning = randomBinning(low, high, bins, b.rng)
+	c.binning = randomBinning(c.low, c.high, bins, b.rng)
 	if b.histogram.score(c, &b.sample, bins); c.cut.gain < 0 {
 		return false
 	}
@@ -146,50 +163,7 @@ func (b *builder) consider(handicap, penalty float32) bool {
 }
 
 func (b *builder) keepIfBest() {
-	if b.next.cut.gain > b.best.cut.gain {
-		b.best, b.next = b.next, b.best
-	}
-}
-
-// extent returns the range of the values present, and whether any is missing.
-func extent(values []float32) (low, high float32, lost bool) {
-	least, most := int32(math.MaxInt32), int32(math.MinInt32)
-	for _, v := range values {
-		if missing(v) {
-			lost = true
-			continue
-		}
-		key := ordinal(v)
-		least, most = min(least, key), max(most, key)
-	}
-	if least > most {
-		return 1, 0, lost
-	}
-	return fromOrdinal(least), fromOrdinal(most), lost
-}
-
-// ordinal maps floats to integers in the same order, which compare without branches.
-func ordinal(v float32) int32 { return flipNegative(int32(math.Float32bits(v))) }
-
-func fromOrdinal(key int32) float32 { return math.Float32frombits(uint32(flipNegative(key))) }
-
-func flipNegative(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
-
-// gap returns the nearest values either side of c's cut. The upper is infinite if
-// only missing values go right.
-func (c *candidate) gap() (below, above float32) {
-	lowest, highest := ordinal(float32(math.Inf(-1))), ordinal(float32(math.Inf(1)))
-	most, least := lowest, highest
-	for _, v := range c.values {
-		if !missing(v) {
-			left, right := ordinal(v), highest
-			if c.binning.of(v) > c.cut.last {
-				left, right = lowest, left
-			}
-			most, least = max(most, left), min(least, right)
-		}
-	}
-	return fromOrdinal(most), fromOrdinal(least)
+	b.lead ^= bit(b.next().cut.gain > b.best().cut.gain)
 }
 
 // commit returns the node for c, with its threshold in the middle of the gap.
@@ -197,7 +171,7 @@ func (b *builder) commit(c *candidate) node {
 	t := b.tree
 	below, above := c.gap()
 	n := node{kind: c.kind, index: c.feature, threshold: below + (above-below)/2, missingRight: c.cut.missingRight}
-	if !math.IsInf(float64(above), 1) {
+	if above < infinity {
 		if len(b.loose) >= leastLooseRows && c.kind != categoryNode {
 			n.threshold = b.settle(c, n.threshold, below, above)
 		}
@@ -207,8 +181,8 @@ func (b *builder) commit(c *candidate) node {
 	}
 	switch c.kind {
 	case projectionNode:
-		n.index, n.size = int32(len(t.terms)), uint8(len(c.terms))
-		t.terms = append(t.terms, c.terms...)
+		n.index, n.size = int32(len(t.quads)), uint8(len(c.projection))
+		t.quads = append(t.quads, c.projection...)
 	case categoryNode:
 		b.commitCategories(&n, c)
 	}

@@ -146,8 +146,11 @@ func (t *task) review(p *poll, j judge, memo []float32) {
 	j.variance = t.near.variance
 	t.compareSettings(p, j)
 	t.noteSurprise(p, j)
-	t.linear.learn(p.z, p.votes.rows(t.row(linearRows), len(linearRates)), j)
+	t.linear.learn(&p.z, p.votes.rows(t.row(linearRows), len(linearRates)), j)
 	recalled := p.recall(memo, t.numeric)
+	if !recalled {
+		t.decide(p)
+	}
 	t.near.calibrate(p, j)
 	if recalled {
 		t.near.stack(p.votes, t.numeric, &p.terms)

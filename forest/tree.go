@@ -6,8 +6,8 @@ import "iter"
 // rebuilt. It votes in three ways: by leaf; by cell, which is a region of many
 // leaves; and by each cell's latest rows.
 type tree struct {
-	nodes  []node // the root first; children follow their parent
-	terms  []term
+	nodes  []node     // the root first; children follow their parent
+	quads  projection // of every node, end to end
 	sets   []uint64
 	leaves []leaf
 	extras []tally
@@ -27,7 +27,7 @@ type nodeKind uint8
 const (
 	leafNode       nodeKind = iota // index is the leaf
 	axisNode                       // index is the feature
-	projectionNode                 // index and size locate the terms
+	projectionNode                 // index and size locate the quads
 	categoryNode                   // index locates the feature, followed by size words of bits
 )
 
@@ -40,14 +40,6 @@ type node struct {
 	depth        uint8
 	kind         nodeKind
 	missingRight bool
-}
-
-// A term is one feature's part in a projection. The feature is held to the range
-// it had when the node was built, because a slanted boundary extrapolates badly.
-type term struct {
-	feature         int32
-	weight          float32
-	mean, low, high float32
 }
 
 // A tally sums the weighted values of one output. Most leaves need only one.
@@ -74,18 +66,7 @@ type link struct {
 
 const none = -1
 
-func project(terms []term, x []float32) float32 {
-	var v float32
-	for i := range terms {
-		t := &terms[i]
-		if value := x[t.feature]; !missing(value) {
-			// The conversion forbids a fused multiply-add, which could round
-			// differently in building and in routing.
-			v += float32(t.weight * (clamp(value, t.low, t.high) - t.mean))
-		}
-	}
-	return v
-}
+func (t *tree) projection(n *node) projection { return t.quads[n.index:][:n.size] }
 
 // goesRight is the test at an inner node.
 func (t *tree) goesRight(n *node, x []float32) bool {
@@ -94,7 +75,7 @@ func (t *tree) goesRight(n *node, x []float32) bool {
 		v := x[n.index]
 		return v > n.threshold || missing(v) && n.missingRight
 	case projectionNode:
-		return project(t.terms[n.index:][:n.size], x) > n.threshold
+		return t.projection(n).of(x) > n.threshold
 	}
 	// The set lists the categories that do not go where missing and new ones do.
 	category, words := x[t.sets[n.index]], t.sets[n.index+1:][:n.size]
@@ -243,12 +224,12 @@ func (t *tree) reset(outputs int, origin float64) {
 		*t.trail = trail{}
 	}
 	*t = tree{
-		nodes: append(t.nodes[:0], node{}), terms: t.terms[:0], sets: t.sets[:0], leaves: t.leaves[:0],
+		nodes: append(t.nodes[:0], node{}), quads: t.quads[:0], sets: t.sets[:0], leaves: t.leaves[:0],
 		extras: t.extras[:0], links: t.links[:0], cells: t.cells[:0], outputs: outputs, origin: origin, trail: t.trail,
 	}
 }
 
 func (t *tree) size() int64 {
-	return int64(200 + 16*len(t.nodes) + 20*len(t.terms) + 8*len(t.sets) + 32*len(t.leaves) +
+	return int64(200 + 16*len(t.nodes) + 80*len(t.quads) + 8*len(t.sets) + 32*len(t.leaves) +
 		12*len(t.extras) + 12*len(t.links) + 4*len(t.cells))
 }

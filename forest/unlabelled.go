@@ -44,7 +44,7 @@ func (b *builder) readLoose(c *candidate) []float32 {
 	for i := range b.loose[:min(len(b.loose), looseRows)] {
 		var v float32
 		if c.kind == projectionNode {
-			v = project(c.terms, b.loose[i].x)
+			v = c.projection.of(b.loose[i].x)
 		} else {
 			v = b.loose[i].x[c.feature]
 		}
@@ -106,7 +106,7 @@ func valley(values []float32) (at, depth float32) {
 func (b *builder) tryValley(feature int32) {
 	c, s := b.readFeature(feature), &b.sample
 	at, depth := valley(b.readLoose(c))
-	low, high, _ := extent(c.values)
+	low, high := c.low, c.high
 	if depth == 0 || low >= at || high <= at {
 		return
 	}

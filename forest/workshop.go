@@ -14,9 +14,10 @@ type workshop struct {
 
 	bounds bounds // derived from fence
 
-	builder builder // for borrowing
-	items   []item
-	mean    []float64
+	builder      builder // for borrowing
+	items        []item
+	mean         []float64
+	classWeights []float32
 }
 
 // example returns a stored row with every feature, and its target tamed.
@@ -37,5 +38,5 @@ func (w *workshop) example(at int32) example {
 func (w *workshop) origin() float64 { return clamp(0, w.bounds.low, w.bounds.high) }
 
 func (w *workshop) recipe(o *odds) recipe {
-	return recipe{numeric: w.numeric, oblique: w.oblique, features: w.features.list, grids: w.features.grids, odds: o}
+	return recipe{classes: w.outputs * int(bit(!w.numeric)), oblique: w.oblique, features: w.features.list, grids: w.features.grids, odds: o}
 }

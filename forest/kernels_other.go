@@ -1,0 +1,23 @@
+//go:build !amd64 || purego
+
+package forest
+
+func (g grove) descend(x []float32, at []int32) { g.descendGo(x, at) }
+
+func (t *tree) descend(rows [][]float32, at []int32) { t.descendGo(rows, at) }
+
+func gather(dst []float32, items []item, feature int32) extent { return gatherGo(dst, items, feature) }
+
+func (p projection) gather(dst []float32, items []item) extent { return p.gatherGo(dst, items) }
+
+func (s *sample) sums(values []float32, low, scale float32) sums { return s.sumsGo(values, low, scale) }
+
+func (h *histogram) score(c *candidate, s *sample, bins int) { h.scoreGo(c, s, bins) }
+
+func (c *candidate) gap() (below, above float32) { return c.gapGo() }
+
+func (l *linear) weigh(z *linearRow) { l.weighGo(z) }
+
+func (l *linear) nudge(z *linearRow) { l.nudgeGo(z) }
+
+func quickLogs(dst, votes []float64, gain float64) { quickLogsGo(dst, votes, gain) }

@@ -1,0 +1,54 @@
+// Command trees writes the AVX2 assembly of package forest, one family of routines a
+// run. Use it through go generate in that package, where each routine has a twin
+// that says in plain Go what it computes.
+package main
+
+import (
+	"flag"
+	"log"
+
+	. "github.com/mmcloughlin/avo/build"
+)
+
+// These mirror the forest's types. Its TestAssemblyKnowsTheLayout holds them to that.
+const (
+	abreast, edges = 128, 16
+
+	treeNodes, treeQuads, treeSets = 0, 24, 48
+
+	nodeThreshold, nodeIndex, nodeLeft, nodeSize, nodeKind, nodeMissingRight = 0, 4, 8, 12, 14, 15
+
+	quadFeatures, quadWeights, quadMeans, quadLows, quadHighs, quadBytes = 0, 16, 32, 48, 64, 80
+
+	entrySlot, entryValue, entryBytes = 0, 4, 8
+
+	itemBytes = 40 // it starts with the row
+
+	nodeShift                          = 4 // log₂ of its size
+	leafNode, axisNode, projectionNode = 0, 1, 2
+)
+
+var families = map[string]func(){
+	"descent": func() { descendTrees(); descendRows() },
+	"experts": func() { weigh(); nudge(); quickLogs() },
+	"split": func() {
+		gather()
+		project()
+		sumMoments()
+		sweep()
+		sweepClasses()
+		gap()
+	},
+}
+
+func main() {
+	family := flag.String("family", "", "the routines to write")
+	flag.Parse()
+	write, ok := families[*family]
+	if !ok {
+		log.Fatalf("no family is named %q", *family)
+	}
+	ConstraintExpr("!purego")
+	write()
+	Generate()
+}
