@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -31,7 +32,7 @@ func Main() int {
 	root := newRootCommand(con)
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := checkRequired(cmd)
+		err := cmp.Or(checkValues(cmd), checkRequired(cmd))
 		parsed = err == nil
 		return err
 	}

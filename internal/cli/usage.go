@@ -46,6 +46,22 @@ func checkRequired(cmd *cobra.Command) error {
 	return nil
 }
 
+// checkValues refuses a flag that took the next flag for its value, as in
+// --predictions --resume.
+func checkValues(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		text := flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			text = strings.Join(list.GetSlice(), ",")
+		}
+		text, _, _ = strings.Cut(text, "=")
+		if next, ok := strings.CutPrefix(text, "--"); ok && cmd.Flags().Lookup(next) != nil {
+			err = misuse("--%s is followed by --%s; give it its %s first", flag.Name, next, placeholder(flag))
+		}
+	})
+	return err
+}
+
 // placeholder returns the word that stands for a flag's value in help.
 func placeholder(flag *pflag.Flag) string {
 	name, _ := pflag.UnquoteUsage(flag)
@@ -69,7 +85,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	return err
 }
 
-// habitHint is for a flag that other commands have.
+// habitHint is for a flag that other commands or programs have.
 func habitHint(cmd *cobra.Command, name string) string {
 	has := func(name string) bool { return cmd.Flags().Lookup(name) != nil }
 	switch output := name == "output" || name == "o"; {
@@ -83,6 +99,10 @@ func habitHint(cmd *cobra.Command, name string) string {
 		return "did you mean --output-format jsonl?"
 	case name == "format" && has("output-format"):
 		return "did you mean --output-format?"
+	case name == "target" && has("horizon"):
+		return "the model knows its target"
+	case (name == "port" || name == "host") && has("listen"):
+		return "use --listen, as in 127.0.0.1:9000"
 	case name == "model" && strings.HasPrefix(cmd.Use, cmd.Name()+" MODEL"):
 		return "name the model without it, as in accrete " + cmd.Name() + " m.acc"
 	}
