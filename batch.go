@@ -81,3 +81,9 @@ func resize[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+func (b *Batch) setLabels(labels []float64) {
+	for i, label := range labels {
+		b.notes[i].label = label
+	}
+}

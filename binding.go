@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/cell"
 )
 
@@ -93,7 +94,7 @@ func (b *binding) repeated(name string) error {
 
 // lacks reports that the table has no column of this name.
 func (b *binding) lacks(name, remedy string) error {
-	names := tabulate(len(b.fields), func(i int) string { return b.fields[i].cells.Name })
+	names := array.Tabulate(len(b.fields), func(i int) string { return b.fields[i].cells.Name })
 	return fmt.Errorf("%sno column is named %s; %s. The columns are %s", b.table.prefix(), quote(name), remedy, list(names))
 }
 
@@ -136,4 +137,10 @@ func (b *binding) absent() []string {
 		}
 	}
 	return slices.Clip(names)
+}
+
+// release drops the binding's references to its table.
+func (b *binding) release() {
+	clear(b.fields)
+	b.table, b.term.text = nil, ""
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/metrics"
 )
 
@@ -28,7 +29,8 @@ type Evaluation struct {
 
 // Evaluate scores the model on the labelled rows of the sources, holding one
 // table at a time. A model without a target is scored on every row: by its anomaly
-// and, if it can impute, by hiding a tenth of the numbers. It changes nothing in the model.
+// and, if it can impute, by hiding a tenth of the numbers. It changes nothing in
+// the model.
 func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Evaluation, error) {
 	m.mu.RLock()
 	goal := m.schema.goal
@@ -107,7 +109,7 @@ func (e *evaluator) addLabelled(b *binding) error {
 
 // renumber puts the probabilities in the order of the evaluator's classes.
 func (e *evaluator) renumber(out *Prediction) {
-	order := tabulate(len(out.Classes), func(class int) int { return e.classes.internName(out.Classes[class]) })
+	order := array.Tabulate(len(out.Classes), func(class int) int { return e.classes.internName(out.Classes[class]) })
 	for i, given := range out.Probabilities {
 		out.Probabilities[i] = make([]float64, len(e.classes.names))
 		for class, p := range given {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/metrics"
 )
@@ -65,7 +66,7 @@ func namesOrNumbers(names []string, n, limit int, prefix, what string) ([]string
 	case n > limit:
 		return nil, fmt.Errorf("the file has %d %s, and a model at most %d; import a smaller one", n, what, limit)
 	case names == nil:
-		return tabulate(n, func(i int) string { return prefix + strconv.Itoa(i) }), nil
+		return array.Tabulate(n, func(i int) string { return prefix + strconv.Itoa(i) }), nil
 	case len(names) != n:
 		return nil, invalidSpec("the file has %d %s, but %d are named; name each once, in the file's order", n, what, len(names))
 	}
@@ -112,6 +113,7 @@ type Exporter interface {
 	// Formats lists the formats that Export takes, by their usual extensions.
 	Formats() []string
 
+	// Export writes what has been learned, in one of those formats.
 	Export(w io.Writer, format string, s *Schema) error
 }
 

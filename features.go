@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"example.com/accrete/internal/array"
 )
 
 func (m *Model) featureIDs() []int {
@@ -55,7 +57,7 @@ func (p *Prediction) padFeatures() {
 func pad[T any](x []T, n int) []T { return append(x, make([]T, n-len(x))...) }
 
 func (p *Prediction) featureColumns() []Column {
-	columns := tabulate(len(p.FeatureIDs), func(j int) Column {
+	columns := array.Tabulate(len(p.FeatureIDs), func(j int) Column {
 		return numberColumn("f"+strconv.Itoa(p.FeatureIDs[j]), p.Len(), func(i int) float64 {
 			if math.IsNaN(p.Anomaly[i]) {
 				return math.NaN()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/atomicfile"
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/internal/container"
@@ -171,7 +172,7 @@ func modelFor(headerJSON []byte, kinds []Kind) (*Model, error) {
 	}
 	at := slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == h.Learner })
 	if at < 0 {
-		names := tabulate(len(kinds), func(i int) string { return kinds[i].Name })
+		names := array.Tabulate(len(kinds), func(i int) string { return kinds[i].Name })
 		return nil, fmt.Errorf("the model's learner is %s, but this program has only %s; open it with one that has", quote(h.Learner), list(names))
 	}
 	spec, err := h.Spec.resolve(&kinds[at])
@@ -191,4 +192,13 @@ func checkSettings(headerJSON []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(raw.Spec))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(new(Spec))
+}
+
+// Clone returns a model with the same state, which shares nothing with m.
+func (m *Model) Clone() (*Model, error) {
+	var file bytes.Buffer
+	if err := m.Encode(&file); err != nil {
+		return nil, err
+	}
+	return Decode(bytes.NewReader(file.Bytes()), int64(file.Len()), m.kind)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/cell"
 )
 
@@ -30,7 +31,7 @@ func (m *Model) blankInputs(rows int) [][]float64 {
 // imputed returns the table filled in from the estimates of each row's inputs.
 func (b *binding) imputed(estimates [][]float64) *Table {
 	filled := *b.table
-	filled.Columns = tabulate(len(b.fields), func(i int) Column { return b.fields[i].filled(estimates) })
+	filled.Columns = array.Tabulate(len(b.fields), func(i int) Column { return b.fields[i].filled(estimates) })
 	for i, c := range b.schema.columns {
 		if !b.present[i] && c.imputable() {
 			f := field{cells: c.absentCells(len(estimates), b.table.Sparse), column: c, role: c.role}
@@ -138,7 +139,7 @@ func (c *Column) set(i int, text string) {
 		}
 	}
 	if len(c.Text) == 0 {
-		c.Text, c.Numbers, c.Times = tabulate(c.Len(), c.Cell), nil, nil
+		c.Text, c.Numbers, c.Times = array.Tabulate(c.Len(), c.Cell), nil, nil
 	}
 	c.Text[i] = text
 }

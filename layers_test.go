@@ -15,9 +15,10 @@ import (
 
 // A package may import only those in earlier layers.
 var layers = [][]string{
-	{"internal/linalg", "internal/assign", "internal/huddle", "internal/codec", "internal/cell", "internal/phrase", "internal/fault", "internal/drain", "internal/atomicfile", "internal/datasets"},
+	{"internal/linalg", "internal/assign", "internal/huddle", "internal/codec", "internal/cell", "internal/phrase", "internal/fault", "internal/drain", "internal/array", "internal/scalar", "internal/atomicfile", "internal/datasets"},
 	{"internal/metrics", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{".", "match", "shift"},
+	{"internal/onehot", "internal/sheet"},
 	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp"},
 	{"tableio", "synth", "learnertest", "learners", "internal/contrast", "internal/modeltest"},
 	{"internal/report", "internal/cluster"},
@@ -30,18 +31,25 @@ func layerOf(folder string) int {
 	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, folder) })
 }
 
-// breaches lists what breaks the layers in the module at the root of tree.
-func breaches(t *testing.T, tree fs.FS) (found []string) {
+// eachSource visits the Go files, less the tests, of the module at the root of tree.
+func eachSource(t *testing.T, tree fs.FS, visit func(name string, source []byte)) {
 	must(t, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
 		case entry.IsDir() && outsideModule(tree, name):
 			err = fs.SkipDir
 		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
-			found = append(found, fileBreaches(t, tree, name)...)
+			source, err := fs.ReadFile(tree, name)
+			must(t, err)
+			visit(name, source)
 		}
 		return err
 	}))
+}
+
+// breaches lists what breaks the layers.
+func breaches(t *testing.T, tree fs.FS) (found []string) {
+	eachSource(t, tree, func(name string, source []byte) { found = append(found, fileBreaches(t, name, source)...) })
 	return found
 }
 
@@ -51,13 +59,11 @@ func outsideModule(tree fs.FS, folder string) bool {
 	return err == nil || name == "testdata" || name[0] == '.' || name[0] == '_'
 }
 
-func fileBreaches(t *testing.T, tree fs.FS, name string) (found []string) {
+func fileBreaches(t *testing.T, name string, source []byte) (found []string) {
 	layer := layerOf(path.Dir(name))
 	if layer < 0 {
 		return []string{name + " is in no layer"}
 	}
-	source, err := fs.ReadFile(tree, name)
-	must(t, err)
 	file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
 	must(t, err)
 	for _, spec := range file.Imports {

@@ -1,19 +1,8 @@
 package accrete
 
 import (
-	"math"
-	"time"
-
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/metrics"
-)
-
-const (
-	// sliceRows is how many rows a [RowLearner] takes before predictions get a turn.
-	// While they are being asked for, it takes one.
-	sliceRows = 64
-
-	// courtesy is how long it then stands back, if several came at once.
-	courtesy = 100 * time.Microsecond
 )
 
 // learnScratch is memory that learning reuses, so that it allocates nothing in
@@ -114,67 +103,14 @@ func (m *Model) applyOptions(opts TableOptions) *Table {
 	}
 	if s.earlier, s.earlierFrom = nil, m.rows; opts.Predicted != nil && m.kind.HasTarget() {
 		if rows == nil {
-			rows = tabulate(len(s.labels), func(i int) int { return i })
+			rows = array.Indices(len(s.labels))
 		}
 		s.earlier = m.restate(opts.Predicted, rows)
 	}
 	return s.binding.table
 }
 
-// learnLabelled scores and learns a block that starts at row from of its table.
-// The table's predictions go to out, unless that is nil.
-func (m *Model) learnLabelled(block *Batch, from int, out *Prediction) error {
-	s, offset := &m.scratch, from
-	if out == nil {
-		out, offset = &s.answers, 0
-		m.reset(out, block.Len())
-	}
-	for at := 0; at < block.Len(); at += s.slice.Len() {
-		end := min(at+m.nextSlice(), block.Len())
-		s.slice, s.answered = block.slice(at, end), out.slice(offset+at, offset+end)
-		if err := m.learnSlice(&s.slice, s.labels[from+at:from+end], &s.answered); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// learnUntargeted is learnLabelled for a model with nothing to score, which
-// therefore predicts only on request.
-func (m *Model) learnUntargeted(block *Batch, from int, out *Prediction) error {
-	s := &m.scratch
-	for at := 0; at < block.Len(); at += s.slice.Len() {
-		s.slice = block.slice(at, min(at+m.spec.Batch-m.pending.len(), block.Len()))
-		if out != nil {
-			m.reset(&s.answers, s.slice.Len())
-			m.learner.Predict(&s.slice, m.learningQuery(), &s.answers)
-			out.insert(from+at, &s.answers)
-		}
-		if err := m.enqueue(&s.slice); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// enqueue takes in rows that have no label, and learns them if they fill a batch.
-func (m *Model) enqueue(b *Batch) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for i := range b.Len() {
-		m.rows++
-		m.pending.push(b, i, nil, &m.spec)
-	}
-	return m.learnIfFull()
-}
-
 func (m *Model) learningQuery() Query { return Query{Horizon: Next, Level: m.spec.Level} }
-
-// release drops the binding's references to its table.
-func (b *binding) release() {
-	clear(b.fields)
-	b.table, b.term.text = nil, ""
-}
 
 // admit checks the whole of t, and only then grows the schema and reads the labels.
 func (m *Model) admit(t *Table, l lesson) error {
@@ -219,117 +155,4 @@ func (m *Model) adopt(goal Goal) error {
 	}
 	m.tracker = metrics.NewTracker(goal.numeric())
 	return nil
-}
-
-// rowLearner returns the learner if each label follows its own prediction at once
-// and it can take both in one step.
-func (m *Model) rowLearner() RowLearner {
-	if learner, ok := m.learner.(RowLearner); ok && m.spec.Batch == 1 && m.spec.Delay == 0 {
-		return learner
-	}
-	return nil
-}
-
-// nextSlice returns how many rows can be predicted before any must be learned.
-func (m *Model) nextSlice() int {
-	if s := &m.scratch; m.rowLearner() != nil {
-		s.sliceRows = min(2*s.sliceRows+1, sliceRows)
-		askers := m.askers.Swap(0)
-		if askers > 0 {
-			s.sliceRows = 1
-		}
-		if askers > 1 { // they are queueing, so let the next ones by too
-			time.Sleep(courtesy)
-		}
-		return s.sliceRows
-	}
-	return m.spec.Batch + m.spec.Delay - m.pending.len()
-}
-
-func (m *Model) learnSlice(b *Batch, labels []float64, out *Prediction) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	q := m.learningQuery()
-	if learner := m.rowLearner(); learner != nil {
-		b.setLabels(labels)
-		b.lock = &m.mu
-		if err := learner.PredictThenLearn(b, q, out); err != nil {
-			return err
-		}
-		for i, label := range labels {
-			m.score(out, i, label)
-			m.reveal(label)
-		}
-		return nil
-	}
-
-	memos := resize(m.scratch.memos, b.Len())
-	m.scratch.memos = memos
-	for i := range memos {
-		memos[i] = memos[i][:0]
-	}
-	if learner, ok := m.learner.(LateLearner); ok {
-		learner.PredictWithMemos(b, q, out, memos)
-	} else {
-		m.learner.Predict(b, q, out)
-	}
-	b.setLabels(labels)
-	for i, label := range labels {
-		m.score(out, i, label)
-		m.pending.push(b, i, memos[i], &m.spec)
-	}
-	return m.learnIfFull()
-}
-
-func (m *Model) learnIfFull() error {
-	if m.pending.len() < m.spec.Delay+m.spec.Batch {
-		return nil
-	}
-	return m.learnDue()
-}
-
-func (b *Batch) setLabels(labels []float64) {
-	for i, label := range labels {
-		b.notes[i].label = label
-	}
-}
-
-func (m *Model) score(out *Prediction, i int, label float64) {
-	if s := &m.scratch; s.earlier != nil {
-		out, i = s.earlier, int(m.rows-s.earlierFrom)
-	}
-	if m.rows++; !math.IsNaN(label) {
-		m.tracker.Score(m.rows, out.outcome(i, label))
-	}
-}
-
-func (m *Model) reveal(label float64) {
-	if !math.IsNaN(label) {
-		m.tracker.Reveal(label)
-	}
-}
-
-// flush learns a partial batch.
-func (m *Model) flush() error {
-	if m.pending.len() <= m.spec.Delay {
-		return nil
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.learnDue()
-}
-
-// learnDue learns the pending rows whose labels are now known.
-func (m *Model) learnDue() error {
-	due := &m.scratch.due
-	m.pending.pop(due, m.schema, m.pending.len()-m.spec.Delay)
-	due.lock = &m.mu
-	for i := range due.Len() {
-		m.reveal(due.Label(i))
-	}
-	err := m.learner.Learn(due)
-	if !m.goal().hasTarget() {
-		m.census.Take(m.rows, func() int { return len(m.featureIDs()) + len(m.componentIDs()) })
-	}
-	return err
 }

@@ -50,14 +50,15 @@ type Config struct {
 }
 
 // A Learner is an algorithm's state. The [Model] that owns it checks all input
-// and does all locking: Learn runs alone, but for [Batch.Aside], while the other methods may run at the
-// same time as each other and must change nothing.
+// and does all locking: Learn runs alone, but for [Batch.Aside], while the other
+// methods may run at the same time as each other and must change nothing.
 type Learner interface {
 	// Learn learns the rows in order. It must not keep b or its slices.
 	Learn(b *Batch) error
 
 	// Predict fills in out, in which every row of b has zero probabilities and
-	// features, component -1, and NaN for all else. It leaves a row so if it has no answer.
+	// features, component -1, and NaN for all else. It leaves a row so if it has
+	// no answer.
 	Predict(b *Batch, q Query, out *Prediction)
 
 	// Describe returns what has been learned, as named tables.
@@ -74,6 +75,8 @@ type Learner interface {
 // with the results of calling Predict and Learn on one row at a time.
 type RowLearner interface {
 	Learner
+
+	// PredictThenLearn fills in out as Predict does, each row before it is learned.
 	PredictThenLearn(b *Batch, q Query, out *Prediction) error
 }
 

@@ -1,7 +1,6 @@
 package accrete
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -34,8 +33,9 @@ type MergeOptions struct {
 }
 
 // Merge returns a model that knows what all the models know, and goes on learning
-// like any other. The models, which it does not change, must be of one kind with
-// one target and goal; their columns and classes are united by name.
+// like any other. The models must be of one kind with one target and goal; their
+// columns and classes are united by name. Unless opts.Consume is set, it does not
+// change them.
 //
 // A model that has learned nothing, or nothing that another has not, is left out.
 // The notes say so, and tell of anything else that the user should check. The
@@ -107,15 +107,6 @@ func (g *gathering) gather(models []*Model) error {
 		g.sites = append(g.sites, namedModel{m, name})
 	}
 	return nil
-}
-
-// Clone returns a model with the same state, which shares nothing with m.
-func (m *Model) Clone() (*Model, error) {
-	var file bytes.Buffer
-	if err := m.Encode(&file); err != nil {
-		return nil, err
-	}
-	return Decode(bytes.NewReader(file.Bytes()), int64(file.Len()), m.kind)
 }
 
 func (g *gathering) checkAlike() error {
@@ -228,15 +219,4 @@ func (g *gathering) merge() (*Model, error) {
 	}
 	m.lineage, m.sharing = inherit(parents), newSharing(merger.Sites, slices.Concat(parts, u.parts()))
 	return m, nil
-}
-
-// learnPending learns the rows that are waiting, even if their labels are not due.
-// The model must not be shared yet.
-func (m *Model) learnPending() error {
-	if m.pending.len() == 0 {
-		return nil
-	}
-	var due Batch
-	m.pending.pop(&due, m.schema, m.pending.len())
-	return m.learner.Learn(&due)
 }

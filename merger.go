@@ -1,6 +1,10 @@
 package accrete
 
-import "math"
+import (
+	"math"
+
+	"example.com/accrete/internal/array"
+)
 
 // A Merger is what a [Kind] is given to merge.
 type Merger struct {
@@ -32,7 +36,7 @@ type Site struct {
 // Row returns one of the site's rows as a row of the united schema. The row may
 // stop short, as one stored before the later inputs appeared does.
 func (s *Site) Row(row []float64) []float64 {
-	united := tabulate(len(s.united.inputs), func(i int) float64 { return s.united.inputs[i].Absent() })
+	united := array.Tabulate(len(s.united.inputs), func(i int) float64 { return s.united.inputs[i].Absent() })
 	for i, to := range s.Inputs {
 		if i < len(row) {
 			united[to] = s.Value(i, row[i])

@@ -1,6 +1,10 @@
 package accrete
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/accrete/internal/array"
+)
 
 // TableOptions says how [Model.LearnWith] treats its table.
 type TableOptions struct {
@@ -68,7 +72,7 @@ func pick[T any](s []T, rows []int) []T {
 	if len(s) == 0 {
 		return s
 	}
-	return tabulate(len(rows), func(i int) T { return s[rows[i]] })
+	return array.Pick(s, rows)
 }
 
 func (p *Prediction) covers(rows int) bool {

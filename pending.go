@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/codec"
 )
 
@@ -83,7 +84,7 @@ func (q *pendingRows) pop(dst *Batch, s *Schema, rows int) {
 func (q *pendingRows) code(c *codec.Coder, s *Schema, spec *Spec) {
 	usable := func(v float64) bool { return !(math.Abs(v) > maxNumber) }
 	within := func(v float64, n int) bool { return math.IsNaN(v) || v >= 0 && v < float64(n) }
-	rows := tabulate(q.count, func(i int) pendingRow { return *q.at(i) })
+	rows := array.Tabulate(q.count, func(i int) pendingRow { return *q.at(i) })
 	c.Version(1)
 	codec.Slice(c, &rows, func(row *pendingRow) {
 		c.Float64s(&row.x)

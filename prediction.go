@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/metrics"
 )
 
@@ -167,7 +168,8 @@ func (p *Prediction) outcome(i int, label float64) metrics.Outcome {
 
 // Table returns the prediction as columns: prediction and p_<class>; or
 // prediction, sd, lower and upper; or f<id> and anomaly; or, for components,
-// prediction alone. If it has explanations, why_columns and why_experts follow. The table shares p's memory.
+// prediction alone. If it has explanations, why_columns and why_experts follow.
+// The table shares p's memory.
 func (p *Prediction) Table() *Table {
 	var t Table
 	switch {
@@ -209,17 +211,9 @@ func spellReasons(reasons []Reason) string {
 }
 
 func numberColumn(name string, rows int, value func(row int) float64) Column {
-	return Column{Name: name, Numbers: tabulate(rows, value)}
+	return Column{Name: name, Numbers: array.Tabulate(rows, value)}
 }
 
 func textColumn(name string, rows int, value func(row int) string) Column {
-	return Column{Name: name, Text: tabulate(rows, value)}
-}
-
-func tabulate[T any](rows int, value func(row int) T) []T {
-	cells := make([]T, rows)
-	for i := range cells {
-		cells[i] = value(i)
-	}
-	return cells
+	return Column{Name: name, Text: array.Tabulate(rows, value)}
 }

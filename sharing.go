@@ -1,6 +1,9 @@
 package accrete
 
-import "example.com/accrete/internal/codec"
+import (
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/codec"
+)
 
 // A sharing records which sites gave what to a merged model.
 type sharing struct {
@@ -19,7 +22,7 @@ func newSharing(sites []Site, parts []Part) sharing {
 			parts[i].Sites = nil
 		}
 	}
-	return sharing{tabulate(len(sites), func(i int) contributor { return contributor{sites[i].Name, sites[i].Rows} }), parts}
+	return sharing{array.Tabulate(len(sites), func(i int) contributor { return contributor{sites[i].Name, sites[i].Rows} }), parts}
 }
 
 func (s *sharing) sitesTable() *Table {

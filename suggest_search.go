@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"example.com/accrete/internal/array"
 )
 
 // A searcher is one call of [Model.Suggest].
@@ -97,15 +99,15 @@ type scoredPoint struct {
 // whole numbers are searched like the rest.
 func (s *searcher) maximise(score objective, hints ...point) scoredPoint {
 	const scattered, climbers, rounds, steps = 1024, 4, 24, 16
-	points := tabulate(scattered, func(int) point {
-		return tabulate(len(s.Bounds), func(int) float64 { return s.random.Float64() })
+	points := array.Tabulate(scattered, func(int) point {
+		return array.Tabulate(len(s.Bounds), func(int) float64 { return s.random.Float64() })
 	})
 	leaders := s.score(score, append(points, hints...))
 	slices.SortStableFunc(leaders, func(a, b scoredPoint) int { return cmp.Compare(b.score, a.score) })
 	leaders = leaders[:climbers]
 	radius := 0.25
 	for range rounds {
-		moved := tabulate(climbers*steps, func(i int) point { return s.near(leaders[i%climbers].point, radius) })
+		moved := array.Tabulate(climbers*steps, func(i int) point { return s.near(leaders[i%climbers].point, radius) })
 		for i, c := range s.score(score, moved) {
 			if c.score > leaders[i%climbers].score {
 				leaders[i%climbers] = c

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/samplemv"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/cell"
 )
 
@@ -17,7 +18,7 @@ type point []float64
 
 // table returns the points in the user's units.
 func (s *Search) table(points []point) *Table {
-	return &Table{Columns: tabulate(len(s.Bounds), func(d int) Column {
+	return &Table{Columns: array.Tabulate(len(s.Bounds), func(d int) Column {
 		b := &s.Bounds[d]
 		if len(b.Choices) > 0 {
 			return textColumn(b.Column, len(points), func(i int) string {
@@ -46,7 +47,7 @@ func (s *Search) spread(tried int64) []point {
 	skip, dimensions := int(tried%cycle), len(s.Bounds)
 	sequence := mat.NewDense(skip+s.Count, dimensions, nil)
 	samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(dimensions, nil), Src: rand.NewPCG(s.Seed, 0)}.Sample(sequence)
-	return tabulate(s.Count, func(i int) point { return sequence.RawRowView(skip + i) })
+	return array.Tabulate(s.Count, func(i int) point { return sequence.RawRowView(skip + i) })
 }
 
 // rows returns the points together with the given columns.
@@ -117,7 +118,7 @@ func (s *searcher) checkBound(b *Bound, f *field) error {
 func (s *searcher) unknown(f *field) error {
 	columns := s.model.schema.columns
 	return invalidSpec("the model has no column named %s; its columns are %s",
-		quote(f.cells.Name), list(tabulate(len(columns), func(i int) string { return columns[i].name })))
+		quote(f.cells.Name), list(array.Tabulate(len(columns), func(i int) string { return columns[i].name })))
 }
 
 // encode returns the points as a batch, which the next call overwrites.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/cell"
 )
 
@@ -158,12 +159,12 @@ func (u *union) place(site *Site, index int) {
 }
 
 func internAll(v *vocabulary, names []string) []int {
-	return tabulate(len(names), func(i int) int { return v.internName(names[i]) })
+	return array.Tabulate(len(names), func(i int) int { return v.internName(names[i]) })
 }
 
 func (u *union) addCategories(c *column, names []string) []int {
 	set := &c.categories
-	return tabulate(len(names), func(i int) int {
+	return array.Tabulate(len(names), func(i int) int {
 		t := term{text: names[i], key: appendKey(nil, names[i])}
 		if known, ok := set.find(&t); ok {
 			return known
@@ -213,7 +214,7 @@ func (u *union) parts() []Part {
 }
 
 func (u *union) namedParts(kind string, names []string, held func(*Site) []int) []Part {
-	parts := tabulate(len(names), func(i int) Part { return Part{Type: kind, Name: names[i]} })
+	parts := array.Tabulate(len(names), func(i int) Part { return Part{Type: kind, Name: names[i]} })
 	for i := range u.sites {
 		for _, at := range held(&u.sites[i]) {
 			parts[at].Sites = append(parts[at].Sites, i)

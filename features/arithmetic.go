@@ -21,8 +21,6 @@ const (
 // tiny keeps a divisor from being zero.
 const tiny = 1e-200
 
-func clamp(v, least, most float64) float64 { return min(max(v, least), most) }
-
 func squaredNorm(x []float64) float64 { return linalg.Dot(x, x) }
 
 func cosine(a, b []float64) float64 {

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/onehot"
+	"example.com/accrete/internal/phrase"
+	"example.com/accrete/internal/sheet"
 )
 
 func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
@@ -32,7 +35,7 @@ func (l *learner) idColumn() accrete.Column {
 func (l *learner) describeComponents(s *accrete.Schema, d *dictionary) *accrete.Table {
 	columns := []accrete.Column{l.idColumn()}
 	for _, j := range l.layout.inSchemaOrder() {
-		name := l.layout.dimensions[j].name(s)
+		name := l.layout.dimensions[j].Name(s)
 		columns = append(columns, numbers(name, d.parts.Rows, func(k int) float64 { return d.span(j, d.parts.At(k, j)) }))
 	}
 	return &accrete.Table{Columns: columns}
@@ -45,7 +48,7 @@ func (l *learner) describeUsage(d *dictionary) *accrete.Table {
 func (l *learner) describeNoise(s *accrete.Schema, d *dictionary) *accrete.Table {
 	order, names := l.layout.inSchemaOrder(), accrete.Column{Name: "column"}
 	for _, j := range order {
-		names.Text = append(names.Text, l.layout.dimensions[j].name(s))
+		names.Text = append(names.Text, l.layout.dimensions[j].Name(s))
 	}
 	empty := make([]float64, len(order))
 	d.restore(empty)
@@ -64,17 +67,17 @@ func (l *learner) describeBuffet(d *dictionary) *accrete.Table {
 }
 
 func (l *learner) describeEvents(s *accrete.Schema, d *dictionary) *accrete.Table {
-	t := &accrete.Table{Columns: []accrete.Column{{Name: "row"}, {Name: "event"}, {Name: "detail"}}}
+	t := sheet.Events()
 	add := func(row int64, event, detail string) {
-		if c := t.Columns; row > 0 && detail != "" {
-			c[0].Numbers, c[1].Text, c[2].Text = append(c[0].Numbers, float64(row)), append(c[1].Text, event), append(c[2].Text, detail)
+		if row > 0 && detail != "" {
+			sheet.Add(t, row, event, detail)
 		}
 	}
 	add(l.crowdedAt, "columns left out", "the memory budget has no room for them; raise `max_memory`")
 	add(l.cappedAt, "cap reached", l.capAdvice())
 	var texts, crowded []string
 	for i, in := range s.Inputs() {
-		if isWord(&in) {
+		if onehot.IsWord(&in) {
 			texts = append(texts, in.Column)
 		} else if len(s.Categories(i)) > categoryLimit {
 			crowded = append(crowded, in.Column)
@@ -102,23 +105,16 @@ func about(columns []string, remark string) string {
 
 func (l *learner) capAdvice() string {
 	if limit := l.featureCap(len(l.layout.dimensions)); limit < l.maxFeatures {
-		return fmt.Sprintf("the memory budget has room for %s; raise `max_memory` for more", counted(limit))
+		return fmt.Sprintf("the memory budget has room for %s; raise `max_memory` for more", phrase.Counted(limit, "feature"))
 	}
-	return counted(l.maxFeatures) + "; raise `max_features` for more"
-}
-
-func counted(features int) string {
-	if features == 1 {
-		return "1 feature"
-	}
-	return fmt.Sprintf("%d features", features)
+	return phrase.Counted(l.maxFeatures, "feature") + "; raise `max_features` for more"
 }
 
 func (l *learner) whyNoFeatures(d *dictionary) string {
 	varying := map[int]bool{}
 	for j, gain := range d.gain {
 		if gain > 0 {
-			varying[l.layout.dimensions[j].input] = true
+			varying[l.layout.dimensions[j].Input] = true
 		}
 	}
 	switch {

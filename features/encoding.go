@@ -40,30 +40,19 @@ func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
 }
 
 func (l *layout) code(c *codec.Coder, s *accrete.Schema) {
-	codec.Slice(c, &l.dimensions, func(d *dimension) {
-		c.Index(&d.input, 0, math.MaxInt32)
-		c.Index(&d.category, notACategory, categoryLimit)
-	})
+	codec.Slice(c, &l.dimensions, func(d *dimension) { d.Code(c, s) })
 	if !c.Decoded() {
 		return
 	}
-	inputs := s.Inputs()
-	l.present = make([]uint32, len(inputs))
+	l.present = make([]uint32, len(s.Inputs()))
 	for _, d := range l.dimensions {
-		known := d.input < len(inputs) && inputs[d.input].Categorical == (d.category != notACategory) && d.category < len(s.Categories(d.input))
-		if c.Check(known && l.present[d.input]&d.bit() == 0, "dimension"); known {
-			l.present[d.input] |= d.bit()
-		}
+		c.Check(d.Category < categoryLimit && l.present[d.Input]&bit(d) == 0, "dimension")
+		l.present[d.Input] |= bit(d)
 	}
 }
 
-func codeVector(c *codec.Coder, x *[]float64, length int, least float64) {
-	codec.Slice(c, x, func(v *float64) { c.Between(least, largest, v) })
-	c.Check(len(*x) == length, "length")
-}
-
 func codeMatrix(c *codec.Coder, m *matrix, rows, cols int) {
-	if codeVector(c, &m.Data, rows*cols, -largest); c.Decoded() {
+	if c.Vector(&m.Data, rows*cols, -largest, largest); c.Decoded() {
 		m.Rows, m.Cols, m.Stride = rows, cols, cols
 	}
 }
@@ -93,8 +82,8 @@ func (m *windowed) code(c *codec.Coder, width int) {
 
 func (w *window) code(c *codec.Coder, width int) {
 	c.Count(&w.seen)
-	codeVector(c, &w.origin, width, -largest)
-	codeVector(c, &w.gain, width, 0)
+	c.Vector(&w.origin, width, -largest, largest)
+	c.Vector(&w.gain, width, 0, largest)
 	codec.Slice(c, &w.columns, func(col *column) {
 		codeCell(c, &col.earlier)
 		c.Count(&col.seen)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // filter is the single pass of Schaeffer et al. (2022), with no offset and a known
@@ -67,7 +68,7 @@ func (f *filter) prior() []float64 {
 	}
 	prior := make([]float64, len(f.slots))
 	for k, s := range f.slots {
-		prior[k] = clamp(f.buffet.chance(k, s.uses, known, rows), least, 1-least)
+		prior[k] = scalar.Clamp(f.buffet.chance(k, s.uses, known, rows), least, 1-least)
 	}
 	return prior
 }

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // inherit makes up the archive that the pooled rows would leave if they held their
@@ -22,7 +23,7 @@ func (m *windowed) inherit(p *pooled) {
 	}
 	meanCode := []float64{1}
 	for k, s := range p.features {
-		usage := clamp(s.uses/(p.rows+1), leastUsage, 1-leastUsage)
+		usage := scalar.Clamp(s.uses/(p.rows+1), leastUsage, 1-leastUsage)
 		f.features = append(f.features, feature{id: k + 1, usage: usage, archivedUses: s.uses, archivedRows: p.rows, provenUses: max(s.uses, activeUses)})
 		floats.MulTo(f.basis.Row(k+1), s.part, w.gain)
 		meanCode = append(meanCode, usage*m.family.mean())

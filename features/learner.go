@@ -7,6 +7,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // A method learns features from rows of numbers, in which NaN is a blank.
@@ -72,7 +73,7 @@ func (l *learner) learnRow(row []float64, weight float64, s *accrete.Schema) {
 	// Weights are relative: evidence for a feature is counted in rows.
 	l.learned++
 	l.totalWeight += weight
-	l.method.learn(x, clamp(weight/l.totalWeight*float64(l.learned), 1/heaviest, heaviest))
+	l.method.learn(x, scalar.Clamp(weight/l.totalWeight*float64(l.learned), 1/heaviest, heaviest))
 	if l.cappedAt == 0 && l.method.capped() {
 		l.cappedAt = l.rows
 	}

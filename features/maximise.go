@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 const leastUsage = 1e-4
@@ -65,7 +66,7 @@ func (f *fit) maximiseOn(w *window, e evidence) {
 	for k, t := range e.tallies {
 		feature := &f.features[k]
 		uses := feature.archivedUses + t.uses
-		feature.usage = clamp(uses/(feature.archivedRows+e.weight+1), leastUsage, 1-leastUsage)
+		feature.usage = scalar.Clamp(uses/(feature.archivedRows+e.weight+1), leastUsage, 1-leastUsage)
 		if f.family != binary {
 			// The prior has a mean square of 1. Counting the archive keeps an unused
 			// feature from shrinking.

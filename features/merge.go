@@ -67,20 +67,17 @@ func checkAlike(sites []accrete.Site) error {
 }
 
 // united returns what one of a site's dimensions is in the united schema, if anything.
-func (d dimension) united(site *accrete.Site) (dimension, bool) {
-	if d.category == notACategory {
-		return dimension{site.Inputs[d.input], notACategory}, true
-	}
-	category := site.Categories[d.input][d.category]
-	return dimension{site.Inputs[d.input], category}, category >= 0 && category < categoryLimit
+func united(own dimension, site *accrete.Site) (dimension, bool) {
+	d, ok := own.United(site)
+	return d, ok && d.Category < categoryLimit
 }
 
 func (l *learner) uniteLayouts(m *accrete.Merger) {
 	l.layout.present = make([]uint32, len(m.Schema.Inputs()))
 	for i := range m.Sites {
 		for _, own := range m.Sites[i].Learner.(*learner).layout.dimensions {
-			switch d, ok := own.united(&m.Sites[i]); {
-			case !ok || l.layout.present[d.input]&d.bit() != 0:
+			switch d, ok := united(own, &m.Sites[i]); {
+			case !ok || l.layout.present[d.Input]&bit(d) != 0:
 			case len(l.layout.dimensions) >= l.widthLimit(0):
 				l.crowdedAt = 1
 			default:
@@ -100,8 +97,8 @@ const (
 func (l *layout) placesOf(own *layout, site *accrete.Site, s *accrete.Schema) []int {
 	known, inputs := map[dimension]int{}, map[int]bool{}
 	for place, d := range own.dimensions {
-		d, _ = d.united(site)
-		known[d], inputs[d.input] = place, true
+		d, _ = united(d, site)
+		known[d], inputs[d.Input] = place, true
 	}
 	places := make([]int, len(l.dimensions))
 	for j, d := range l.dimensions {
@@ -109,7 +106,7 @@ func (l *layout) placesOf(own *layout, site *accrete.Site, s *accrete.Schema) []
 		switch {
 		case ok:
 			places[j] = place
-		case inputs[d.input] || s.Inputs()[d.input].Sparse:
+		case inputs[d.Input] || s.Inputs()[d.Input].Sparse:
 			places[j] = alwaysZero
 		default:
 			places[j] = alwaysBlank

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // noiseFloor is the least share of a column's variance that counts as noise.
@@ -102,7 +103,7 @@ func (f *fit) adapt(w *window, variance []float64, shared bool) {
 			share = (shares[d] + priorRows*pooled) / (freedom[d] + priorRows)
 		}
 		if freedom[d] > 0 {
-			f.setGain(w, d, 1/math.Sqrt(clamp(share, noiseFloor, 1/noiseFloor)*variance[d]))
+			f.setGain(w, d, 1/math.Sqrt(scalar.Clamp(share, noiseFloor, 1/noiseFloor)*variance[d]))
 		}
 	}
 }
@@ -126,7 +127,7 @@ func (f *fit) nudge(w *window, y []float64, r *row, amounts []float64) {
 		c := &w.columns[d]
 		c.seen++
 		rate := min(r.weight/float64(c.seen), 1)
-		offset[d] += rate * clamp(y[d], -mostSDs, mostSDs)
+		offset[d] += rate * scalar.Clamp(y[d], -mostSDs, mostSDs)
 		if c.seen == 1 {
 			w.origin[d] = v
 		}

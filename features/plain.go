@@ -1,6 +1,10 @@
 package features
 
-import "math"
+import (
+	"math"
+
+	"example.com/accrete/internal/scalar"
+)
 
 // The methods filter and means take rows as they are: with no offset, and the same
 // known noise in every dimension.
@@ -16,7 +20,7 @@ func plainUnits(width int, noise float64) units {
 func (s *settings) plainDictionary(f family, parts matrix, uses []float64, rows int64) *dictionary {
 	usage := make([]float64, len(uses))
 	for k := range usage {
-		usage[k] = clamp(uses[k]/(s.buffet.Beta+float64(rows)), leastUsage, 1-leastUsage)
+		usage[k] = scalar.Clamp(uses[k]/(s.buffet.Beta+float64(rows)), leastUsage, 1-leastUsage)
 	}
 	return &dictionary{newEncoder(f, parts, usage), plainUnits(parts.Cols, s.noise), make([]float64, parts.Cols), usage}
 }

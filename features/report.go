@@ -67,7 +67,7 @@ func pool(reports []*report, l *layout) *pooled {
 		p.rows += r.rows
 	}
 	for d := range p.columns {
-		if l.dimensions[d].category == notACategory {
+		if l.dimensions[d].Numeric() {
 			alignUnits(reports, d)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/scalar"
 )
 
 // absurdFactor is how many times a column's usual spread makes a cell absurd.
@@ -109,7 +111,7 @@ func (f *fit) screen(w *window, fresh int) {
 		}
 	}
 	// Unrelated residuals have cosines of about one over the root of the width.
-	alike := clamp(4/math.Sqrt(w.varying()), 0.3, 0.95)
+	alike := scalar.Clamp(4/math.Sqrt(w.varying()), 0.3, 0.95)
 	dots := gramOf(selectRows(w.residuals, flagged))
 	for a, i := range flagged {
 		witnesses := 0
@@ -128,5 +130,5 @@ func misfitLimit(misfits []float64) float64 {
 	sorted := slices.Clone(misfits)
 	median := quantile(sorted, 0.5) + tiny
 	ratio := math.Pow(quantile(sorted, 0.75)/median, sds/quartileSDs)
-	return max(median, 1) * clamp(ratio, leastRatio, mostRatio)
+	return max(median, 1) * scalar.Clamp(ratio, leastRatio, mostRatio)
 }

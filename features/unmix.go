@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // activeUses is how many rows of the window hold a feature that is in use.
@@ -136,8 +137,8 @@ func (f *fit) replaced(active []int, meanCode []float64, heirs []*source) *fit {
 	turned := product(t, plain, f.gram, plain)
 	for _, k := range active {
 		feature := &features[k-1]
-		feature.archivedUses = clamp(linalg.Dot(turned.Row(k), t.Row(k)), 0, f.gram.At(0, 0))
-		feature.archivedRows = clamp(feature.archivedUses/feature.usage, feature.archivedRows, max(f.gram.At(0, 0), feature.archivedRows))
+		feature.archivedUses = scalar.Clamp(linalg.Dot(turned.Row(k), t.Row(k)), 0, f.gram.At(0, 0))
+		feature.archivedRows = scalar.Clamp(feature.archivedUses/feature.usage, feature.archivedRows, max(f.gram.At(0, 0), feature.archivedRows))
 	}
 	return f.recodedWithout(dropped, t, basis, features)
 }

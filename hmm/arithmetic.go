@@ -45,14 +45,3 @@ func gather(dst, z, centre []float64, coordinates []int) []float64 {
 	}
 	return dst
 }
-
-// count returns 0, 1, …, n-1.
-func count(n int) []int { return tabulate(n, func(i int) int { return i }) }
-
-func tabulate[T any](n int, value func(i int) T) []T {
-	values := make([]T, n)
-	for i := range values {
-		values[i] = value(i)
-	}
-	return values
-}

@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/onehot"
+	"example.com/accrete/internal/sheet"
 )
 
 // A segment is a stay in one state, between two rows of a sequence.
@@ -53,7 +56,7 @@ func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
 }
 
 func numbers(name string, rows int, value func(row int) float64) accrete.Column {
-	return accrete.Column{Name: name, Numbers: tabulate(rows, value)}
+	return accrete.Column{Name: name, Numbers: array.Tabulate(rows, value)}
 }
 
 func idColumn(c *chain) accrete.Column {
@@ -61,10 +64,10 @@ func idColumn(c *chain) accrete.Column {
 }
 
 func (l *learner) describeStates(s *accrete.Schema, c *chain, value func(marginal) float64) *accrete.Table {
-	order, columns := count(len(l.dimensions)), []accrete.Column{idColumn(c)}
-	slices.SortStableFunc(order, func(a, b int) int { return l.dimensions[a].input - l.dimensions[b].input })
+	order, columns := array.Indices(len(l.dimensions)), []accrete.Column{idColumn(c)}
+	slices.SortStableFunc(order, func(a, b int) int { return l.dimensions[a].Input - l.dimensions[b].Input })
 	for _, dim := range order {
-		columns = append(columns, numbers(l.dimensions[dim].name(s), len(c.states), func(k int) float64 {
+		columns = append(columns, numbers(l.dimensions[dim].Name(s), len(c.states), func(k int) float64 {
 			if dim >= l.fittedDims() {
 				return math.NaN()
 			}
@@ -98,7 +101,7 @@ func (l *learner) describeTimeline(v *view) *accrete.Table {
 	}
 	segments := extended(l.timeline, rows)
 	return &accrete.Table{Columns: []accrete.Column{
-		{Name: "sequence", Text: tabulate(len(segments), func(i int) string { return segments[i].sequence })},
+		{Name: "sequence", Text: array.Tabulate(len(segments), func(i int) string { return segments[i].sequence })},
 		numbers("from_row", len(segments), func(i int) float64 { return float64(segments[i].from) }),
 		numbers("to_row", len(segments), func(i int) float64 { return float64(segments[i].to) }),
 		numbers("component", len(segments), func(i int) float64 { return float64(segments[i].state) }),
@@ -106,10 +109,9 @@ func (l *learner) describeTimeline(v *view) *accrete.Table {
 }
 
 func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
-	t := &accrete.Table{Columns: []accrete.Column{{Name: "row"}, {Name: "event"}, {Name: "detail"}}}
+	t := sheet.Events()
 	add := func(row int64, event, format string, args ...any) {
-		c := t.Columns
-		c[0].Numbers, c[1].Text, c[2].Text = append(c[0].Numbers, float64(row)), append(c[1].Text, event), append(c[2].Text, fmt.Sprintf(format, args...))
+		sheet.Add(t, row, event, fmt.Sprintf(format, args...))
 	}
 	if l.crowdedAt > 0 {
 		add(l.crowdedAt, "columns left out", "there is room for %d numbers a row; choose with `ignore`, or raise `max_memory` for up to %d", l.dimensionCap(), dimensionLimit)
@@ -122,7 +124,7 @@ func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
 	}
 	told := map[string]bool{}
 	for i, in := range s.Inputs() {
-		if !modelled(&in) && !told[in.Column] {
+		if onehot.IsWord(&in) && !told[in.Column] {
 			told[in.Column] = true
 			add(l.rows, "text left out", "%s: states are made of numbers and categories", in.Column)
 		} else if len(s.Categories(i)) > categoryLimit {

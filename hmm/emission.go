@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -160,7 +161,7 @@ func newPattern(g *group, covariance matrix, z []float64) pattern {
 			ordered.Data[i*len(order)+j] = covariance.Data[max(a, b)*len(order)+min(a, b)]
 		}
 	}
-	p.coordinates, p.factor = tabulate(len(order), func(i int) int { return g.coordinates[order[i]] }), ordered
+	p.coordinates, p.factor = array.Tabulate(len(order), func(i int) int { return g.coordinates[order[i]] }), ordered
 	factorise(p.factor)
 	return p
 }

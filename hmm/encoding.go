@@ -74,18 +74,15 @@ func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
 
 func (l *layout) code(c *codec.Coder, s *accrete.Schema) {
 	codec.Slice(c, &l.dimensions, func(d *dimension) {
-		c.Index(&d.input, 0, math.MaxInt32)
-		c.Index(&d.category, notACategory, math.MaxInt32)
+		d.Code(c, s)
 		c.Between(0, largestValue, &d.step)
 		c.Bool(&d.wasZero)
 	})
 	if c.Check(len(l.dimensions) <= dimensionLimit, "dimensions"); !c.Decoded() {
 		return
 	}
-	inputs := s.Inputs()
 	for dim, d := range l.dimensions {
-		c.Check(d.input < len(inputs) && inputs[d.input].Categorical == (d.category != notACategory) && d.category < len(s.Categories(d.input)), "dimension")
-		l.index[d.source] = dim
+		l.index[d.Slot] = dim
 	}
 }
 
@@ -102,20 +99,15 @@ func (l *learner) codeChain(c *codec.Coder, ch *chain, dims int) {
 
 func (m *moments) code(c *codec.Coder, width int) {
 	c.Between(1, largestCount, &m.n)
-	codeVector(c, &m.mean, width, -largestValue, largestValue)
+	c.Vector(&m.mean, width, -largestValue, largestValue)
 	codeMatrix(c, &m.scatter, width, min(width, groupWidth), -largestScatter, largestScatter)
 	for i := 0; i < width && c.Decoded(); i++ {
 		c.Check(m.product(i, i) >= 0, "variance")
 	}
 }
 
-func codeVector(c *codec.Coder, x *[]float64, length int, least, most float64) {
-	c.Float64s(x)
-	c.Check(len(*x) == length && !slices.ContainsFunc(*x, func(v float64) bool { return !(v >= least && v <= most) }), "vector")
-}
-
 func codeMatrix(c *codec.Coder, m *matrix, rows, cols int, least, most float64) {
-	if codeVector(c, &m.Data, rows*cols, least, most); c.Decoded() {
+	if c.Vector(&m.Data, rows*cols, least, most); c.Decoded() {
 		m.Rows, m.Cols, m.Stride = rows, cols, cols
 	}
 }

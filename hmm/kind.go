@@ -1,6 +1,9 @@
 package hmm
 
-import "example.com/accrete"
+import (
+	"example.com/accrete"
+	"example.com/accrete/internal/onehot"
+)
 
 // stateLimit bounds the parameter max_states.
 const stateLimit = 256
@@ -42,7 +45,7 @@ func newLearner(config accrete.Config) *learner {
 			stickiness: p["stickiness"].(float64), maxStates: p["max_states"].(int), maxWindow: p["window"].(int),
 			seed: config.Seed, budget: config.MaxMemory,
 		},
-		layout: layout{forms: formsOf(p["emission"].(string)), index: map[source]int{}},
+		layout: layout{forms: formsOf(p["emission"].(string)), index: map[onehot.Slot]int{}},
 		tails:  map[string]*tail{},
 		cache:  new(cache),
 	}

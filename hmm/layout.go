@@ -5,20 +5,17 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/onehot"
 )
 
 // categoryLimit is how many of a column's categories get a dimension. Later ones
 // count as blank.
 const categoryLimit = 16
 
-const notACategory = -1
-
-// A source is a numeric input, or one category of an input.
-type source struct{ input, category int }
-
 // A dimension is a number that the states model.
 type dimension struct {
-	source
+	onehot.Slot
 	step float64 // the least gap seen between two of its values; 0 for none
 
 	wasZero bool // rather than blank, in the rows before its first
@@ -40,11 +37,11 @@ func (d *dimension) in(values []float64, dim int) float64 {
 type layout struct {
 	forms      []form // that a state may take
 	dimensions []dimension
-	index      map[source]int
+	index      map[onehot.Slot]int
 }
 
 // place returns the dimension for s, which it adds unless there are limit already.
-func (l *layout) place(s source, in *accrete.Input, limit int) int {
+func (l *layout) place(s onehot.Slot, in *accrete.Input, limit int) int {
 	dim, ok := l.index[s]
 	switch {
 	case ok:
@@ -52,26 +49,23 @@ func (l *layout) place(s source, in *accrete.Input, limit int) int {
 	case len(l.dimensions) >= limit:
 		return unknown
 	}
-	l.index[s], l.dimensions = len(l.dimensions), append(l.dimensions, dimension{source: s, wasZero: in.Sparse || l.covers(s.input)})
+	l.index[s], l.dimensions = len(l.dimensions), append(l.dimensions, dimension{Slot: s, wasZero: in.Sparse || l.covers(s.Input)})
 	return len(l.dimensions) - 1
 }
 
 func (l *layout) covers(input int) bool {
-	return slices.ContainsFunc(l.dimensions, func(d dimension) bool { return d.input == input })
+	return slices.ContainsFunc(l.dimensions, func(d dimension) bool { return d.Input == input })
 }
-
-// modelled reports whether an input can have dimensions. A word of a text cannot.
-func modelled(in *accrete.Input) bool { return !in.Sparse || in.Name == in.Column }
 
 // grow adds the dimensions that a row of inputs is first to use, and reports
 // whether all found room.
 func (l *layout) grow(cells []float64, inputs []accrete.Input, limit int) bool {
 	room := true
 	for i, v := range cells {
-		in, s := &inputs[i], source{i, notACategory}
+		in, s := &inputs[i], onehot.Number(i)
 		if in.Categorical && v < categoryLimit {
-			s.category = int(v)
-		} else if in.Categorical || math.IsNaN(v) || in.Sparse && v == 0 || !modelled(in) {
+			s.Category = int(v)
+		} else if in.Categorical || math.IsNaN(v) || in.Sparse && v == 0 || onehot.IsWord(in) {
 			continue
 		}
 		room = l.place(s, in, limit) != unknown && room
@@ -81,19 +75,14 @@ func (l *layout) grow(cells []float64, inputs []accrete.Input, limit int) bool {
 
 // values returns the dimensions of a row of inputs.
 func (l *layout) values(cells []float64) []float64 {
-	return tabulate(len(l.dimensions), func(dim int) float64 {
+	return array.Tabulate(len(l.dimensions), func(dim int) float64 {
 		d := &l.dimensions[dim]
-		v := cells[d.input]
-		if d.category == notACategory || math.IsNaN(v) {
-			return v
+		if v := cells[d.Input]; !d.Numeric() && !math.IsNaN(v) {
+			if _, known := l.index[onehot.Indicator(d.Input, int(v))]; !known {
+				return math.NaN()
+			}
 		}
-		switch own, known := l.index[source{d.input, int(v)}]; {
-		case !known:
-			return math.NaN()
-		case own == dim:
-			return 1
-		}
-		return 0
+		return d.Read(cells)
 	})
 }
 
@@ -104,7 +93,7 @@ func (d *dimension) noteStep(step float64) {
 }
 
 func (l *layout) noteSteps(f *frames) {
-	all := count(f.z.Rows)
+	all := array.Indices(f.z.Rows)
 	for dim := range l.dimensions {
 		cells := f.cells(now(dim), all)
 		slices.Sort(cells)
@@ -112,12 +101,4 @@ func (l *layout) noteSteps(f *frames) {
 			l.dimensions[dim].noteStep(cells[i] - cells[i-1])
 		}
 	}
-}
-
-func (s source) name(schema *accrete.Schema) string {
-	name := schema.Inputs()[s.input].Name
-	if s.category != notACategory {
-		name += "=" + schema.Categories(s.input)[s.category]
-	}
-	return name
 }

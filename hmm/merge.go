@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 	"example.com/accrete/match"
 )
@@ -50,11 +51,11 @@ func (l *learner) invert(place []int, schema *accrete.Schema) []int {
 	own, covered := make([]int, len(l.dimensions)), map[int]bool{}
 	for _, dim := range place {
 		if dim != unknown {
-			covered[l.dimensions[dim].input] = true
+			covered[l.dimensions[dim].Input] = true
 		}
 	}
 	for dim, d := range l.dimensions {
-		if own[dim] = slices.Index(place, dim); own[dim] < 0 && (covered[d.input] || schema.Inputs()[d.input].Sparse) {
+		if own[dim] = slices.Index(place, dim); own[dim] < 0 && (covered[d.Input] || schema.Inputs()[d.Input].Sparse) {
 			own[dim] = alwaysZero
 		}
 	}
@@ -66,17 +67,13 @@ func (l *learner) admit(from *accrete.Site, schema *accrete.Schema) site {
 	local := from.Learner.(*learner)
 	local.finish()
 	l.rows, l.learned = l.rows+local.rows, l.learned+local.learned
-	return site{chain: local.current, place: tabulate(local.fittedDims(), func(own int) int {
+	return site{chain: local.current, place: array.Tabulate(local.fittedDims(), func(own int) int {
 		d := local.dimensions[own]
-		s := source{from.Inputs[d.input], notACategory}
-		if d.category != notACategory {
-			category := from.Value(d.input, float64(d.category))
-			if math.IsNaN(category) {
-				return unknown
-			}
-			s.category = int(category)
+		s, ok := d.United(from)
+		if !ok {
+			return unknown
 		}
-		dim := l.place(s, &schema.Inputs()[s.input], l.dimensionCap())
+		dim := l.place(s, &schema.Inputs()[s.Input], l.dimensionCap())
 		if dim != unknown {
 			l.dimensions[dim].noteStep(d.step)
 		} else {
@@ -154,7 +151,7 @@ func (l *learner) noteGaps(sites []site, states int) {
 // pool describes each dimension over the chosen states that have it, or failing
 // those as fallback does.
 func (l *learner) pool(sites []site, chosen func(s *site, state int) bool, fallback []marginal) []marginal {
-	return tabulate(len(l.dimensions), func(dim int) marginal {
+	return array.Tabulate(len(l.dimensions), func(dim int) marginal {
 		sum := newMoments(lags)
 		for i := range sites {
 			for k, s := range sites[i].states {
@@ -174,7 +171,7 @@ func (l *learner) pool(sites []site, chosen func(s *site, state int) bool, fallb
 // regression coefficients are too noisy to match on.
 func (l *learner) atoms(sites []site, overall []marginal) []match.Site {
 	const unseen = 1e-6 // the weight of a guess
-	return tabulate(len(sites), func(i int) match.Site {
+	return array.Tabulate(len(sites), func(i int) match.Site {
 		s, atoms := &sites[i], match.Site{Name: strconv.Itoa(i)}
 		for k := range s.states {
 			var atom, weights []float64
@@ -195,7 +192,7 @@ func (l *learner) atoms(sites []site, overall []marginal) []match.Site {
 // fuse joins states while that raises the evidence or there are too many. It returns
 // the chain that is left, numbered from 0, and where each state went.
 func (l *learner) fuse(c chain) (chain, []int) {
-	homes := count(len(c.states))
+	homes := array.Indices(len(c.states))
 	if len(c.states) == 0 {
 		return c, homes
 	}
@@ -209,7 +206,7 @@ func (l *learner) fuse(c chain) (chain, []int) {
 }
 
 func (l *learner) parts(sites []site) []accrete.Part {
-	parts := tabulate(len(l.current.states), func(k int) accrete.Part { return accrete.Part{Type: "state", Name: strconv.Itoa(k)} })
+	parts := array.Tabulate(len(l.current.states), func(k int) accrete.Part { return accrete.Part{Type: "state", Name: strconv.Itoa(k)} })
 	for i, s := range sites {
 		for _, k := range s.homes {
 			parts[k].Sites = slices.Compact(append(parts[k].Sites, i))

@@ -2,6 +2,7 @@ package hmm
 
 import (
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 // pieceRows is how many rows are decoded at once, which bounds both memory and hindsight.
@@ -19,7 +20,7 @@ func (l *learner) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Predic
 	}
 	cursors, conditioners := map[string]*cursor{}, v.conditioners()
 	for from := 0; from < b.Len(); from += pieceRows {
-		rows := tabulate(min(pieceRows, b.Len()-from), func(t int) row {
+		rows := array.Tabulate(min(pieceRows, b.Len()-from), func(t int) row {
 			r := row{sequence: shortName(b.Sequence(from + t)), values: l.values(b.Row(from + t))}
 			if cursors[r.sequence] == nil {
 				cursors[r.sequence] = l.start(v, r.sequence, q.Horizon)

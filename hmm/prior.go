@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -55,7 +56,7 @@ type form struct {
 
 func newPrior(pooled moments, l *layout) *prior {
 	p := &prior{centre: pooled.mean}
-	for dims := range slices.Chunk(count(len(pooled.mean)/lags), groupWidth/lags) {
+	for dims := range slices.Chunk(array.Indices(len(pooled.mean)/lags), groupWidth/lags) {
 		g := group{forms: slices.Clone(l.forms)}
 		for _, dim := range dims {
 			m, step := pooled.marginal(dim), l.dimensions[dim].step

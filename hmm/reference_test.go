@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"pgregory.net/rapid"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -48,7 +49,7 @@ func randomCounts(random *rand.Rand, states int) matrix {
 
 // priorOf returns a prior with one form, and no jitter.
 func priorOf(z matrix, f form) *prior {
-	p := newPrior(momentsOf(z, count(z.Rows)), &layout{forms: []form{f}, dimensions: make([]dimension, z.Cols/lags)})
+	p := newPrior(momentsOf(z, array.Indices(z.Rows)), &layout{forms: []form{f}, dimensions: make([]dimension, z.Cols/lags)})
 	for i := range p.groups[0].scales {
 		p.groups[0].scales[i].jitter = 0
 	}
@@ -60,8 +61,8 @@ func TestViterbiEqualsBruteForce(t *testing.T) {
 		random := drawRandom(t)
 		states, steps := 1+random.IntN(4), 1+random.IntN(5)
 		moves, entry := newTransitions(randomCounts(random, states), 3*random.Float64()), random.IntN(states)
-		densities := tabulate(states, func(int) []float64 {
-			return tabulate(steps, func(int) float64 { return 3 * random.NormFloat64() })
+		densities := array.Tabulate(states, func(int) []float64 {
+			return array.Tabulate(steps, func(int) float64 { return 3 * random.NormFloat64() })
 		})
 		score := func(path []int) (sum float64) {
 			for i, k := range path {
@@ -71,14 +72,14 @@ func TestViterbiEqualsBruteForce(t *testing.T) {
 		}
 		best := math.Inf(-1)
 		for code := range int(math.Pow(float64(states), float64(steps))) {
-			best = max(best, score(tabulate(steps, func(int) int {
+			best = max(best, score(array.Tabulate(steps, func(int) int {
 				k := code % states
 				code /= states
 				return k
 			})))
 		}
 		path, tr := make([]int, steps), moves.trellis()
-		tr.walk(path, count(steps), densities, tr.certain(entry), true)
+		tr.walk(path, array.Indices(steps), densities, tr.certain(entry), true)
 		wantClose(t, "the path's log probability", score(path), best)
 	})
 }
@@ -129,8 +130,8 @@ func regressionEvidence(p *prior, f form, z matrix, dims []int) float64 {
 	}
 	sum := 0.0
 	for t := range z.Rows {
-		u := mat.NewVecDense(inputs, append([]float64{1}, gather(nil, z.Row(t), p.centre, tabulate(inputs-1, func(i int) int { return before(dims[i]) }))...))
-		residual := mat.NewVecDense(d, gather(nil, z.Row(t), p.centre, tabulate(d, func(i int) int { return now(dims[i]) })))
+		u := mat.NewVecDense(inputs, append([]float64{1}, gather(nil, z.Row(t), p.centre, array.Tabulate(inputs-1, func(i int) int { return before(dims[i]) }))...))
+		residual := mat.NewVecDense(d, gather(nil, z.Row(t), p.centre, array.Tabulate(d, func(i int) int { return now(dims[i]) })))
 		var expected, gain mat.VecDense
 		expected.MulVec(weights.T(), u)
 		residual.SubVec(residual, &expected)
@@ -156,10 +157,10 @@ func TestEvidenceEqualsTheChainRule(t *testing.T) {
 		pooled, z := randomFrames(random, 30, dims), randomFrames(random, 1+random.IntN(12), dims)
 		for _, f := range formsOf("auto") {
 			p, want := priorOf(pooled, f), 0.0
-			for block := range slices.Chunk(count(dims), p.groups[0].outputs(f)) {
+			for block := range slices.Chunk(array.Indices(dims), p.groups[0].outputs(f)) {
 				want += regressionEvidence(p, f, z, block)
 			}
-			wantClose(t, "the evidence", p.evidence(momentsOf(z, count(z.Rows))), want)
+			wantClose(t, "the evidence", p.evidence(momentsOf(z, array.Indices(z.Rows))), want)
 		}
 	})
 }
@@ -171,9 +172,9 @@ func TestDensityIntegratesBlanksOut(t *testing.T) {
 		random := drawRandom(t)
 		z := randomFrames(random, 40, dims)
 		p := priorOf(z, formsOf("auto")[random.IntN(4)])
-		e, coordinates := p.emission(momentsOf(z, count(20))), p.groups[0].coordinates
+		e, coordinates := p.emission(momentsOf(z, array.Indices(20))), p.groups[0].coordinates
 		logMarginal := func(frame []float64, upTo int) float64 {
-			present := slices.DeleteFunc(count(upTo), func(i int) bool { return math.IsNaN(frame[coordinates[i]]) })
+			present := slices.DeleteFunc(array.Indices(upTo), func(i int) bool { return math.IsNaN(frame[coordinates[i]]) })
 			if len(present) == 0 {
 				return 0
 			}
@@ -184,7 +185,7 @@ func TestDensityIntegratesBlanksOut(t *testing.T) {
 				}
 			}
 			normal, _ := distmv.NewNormal(make([]float64, len(present)), covariance, nil)
-			return normal.LogProb(gather(nil, frame, e.mean, tabulate(len(present), func(i int) int { return coordinates[present[i]] })))
+			return normal.LogProb(gather(nil, frame, e.mean, array.Tabulate(len(present), func(i int) int { return coordinates[present[i]] })))
 		}
 		for range 60 {
 			z.Data[random.IntN(len(z.Data))] = math.NaN()
@@ -200,7 +201,7 @@ func TestMomentsAddAndMove(t *testing.T) {
 		random := drawRandom(t)
 		dims, cut := 1+random.IntN(40), random.IntN(11)
 		z, place := randomFrames(random, 10, dims), random.Perm(dims)
-		sum := momentsOf(z, count(cut)).plus(momentsOf(z, count(10)[cut:]))
+		sum := momentsOf(z, array.Indices(cut)).plus(momentsOf(z, array.Indices(10)[cut:]))
 		moved := sum.moved(place, dims, nil)
 		for range 50 {
 			a, b := random.IntN(z.Cols), random.IntN(z.Cols)

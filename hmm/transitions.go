@@ -1,6 +1,10 @@
 package hmm
 
-import "math"
+import (
+	"math"
+
+	"example.com/accrete/internal/array"
+)
 
 // transitions is the sticky HDP prior on moves between states, with the moves seen.
 type transitions struct {
@@ -121,7 +125,7 @@ func (t *transitions) trellis() *trellis {
 // certain returns the scores of paths that are known to be in the given state, or
 // in any if it is negative.
 func (tr *trellis) certain(state int) []float64 {
-	return tabulate(len(tr.enter), func(k int) float64 {
+	return array.Tabulate(len(tr.enter), func(k int) float64 {
 		if state < 0 || k == state {
 			return 0
 		}

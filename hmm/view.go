@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+
+	"example.com/accrete/internal/array"
 )
 
 // A cache holds what predictions derive from the learner's state. It is never saved.
@@ -68,7 +70,7 @@ func (l *learner) absorb(v *view, r row) {
 	f := newFrames([]row{r}, l.dimensions[:l.fittedDims()])
 	z, scores := f.z.Row(0), v.scoresOf(r.sequence, l.tails[r.sequence])
 	blankAbsurd(z, v.spans)
-	logDensities := tabulate(len(v.judges), func(k int) []float64 {
+	logDensities := array.Tabulate(len(v.judges), func(k int) []float64 {
 		logPeak, distance, _ := v.judges[k].measure(z)
 		return []float64{logPeak - distance/2}
 	})

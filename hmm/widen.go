@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/array"
 )
 
 // A gap is a dimension that a state was summed up without, and so holds a guess at.
@@ -41,9 +43,9 @@ func (l *learner) widen(f *frames) {
 		}
 	}
 	for _, c := range []*chain{&l.current, &l.archive} {
-		c.states = tabulate(len(c.states), func(k int) state {
+		c.states = array.Tabulate(len(c.states), func(k int) state {
 			s := &c.states[k]
-			return state{s.id, s.moved(count(old), len(guesses), func(dim int) marginal { return guesses[dim] })}
+			return state{s.id, s.moved(array.Indices(old), len(guesses), func(dim int) marginal { return guesses[dim] })}
 		})
 	}
 }
@@ -59,7 +61,7 @@ func (l *learner) fillGaps(f *frames) {
 		return
 	}
 	rows := members(l.labelDespiteGaps(f), len(l.current.states))
-	guesses := tabulate(len(rows), func(int) map[int]marginal { return map[int]marginal{} })
+	guesses := array.Tabulate(len(rows), func(int) map[int]marginal { return map[int]marginal{} })
 	l.gaps = slices.DeleteFunc(l.gaps, func(g gap) bool {
 		k := l.current.index(g.state)
 		m, n := f.marginal(g.dim, rows[k])
@@ -69,7 +71,7 @@ func (l *learner) fillGaps(f *frames) {
 		return n >= enoughGuessRows && f.z.Rows > extendRows
 	})
 	for _, c := range []*chain{&l.archive, &l.current} {
-		c.states = tabulate(len(c.states), func(k int) state {
+		c.states = array.Tabulate(len(c.states), func(k int) state {
 			s := &c.states[k]
 			return state{s.id, s.replaced(guesses[l.current.index(s.id)])}
 		})
@@ -100,7 +102,7 @@ func (l *learner) labelDespiteGaps(f *frames) []int {
 
 // replaced returns m with some dimensions as given, and unrelated to the rest.
 func (m *moments) replaced(marginals map[int]marginal) moments {
-	place := count(len(m.mean) / lags)
+	place := array.Indices(len(m.mean) / lags)
 	for dim := range marginals {
 		place[dim] = unknown
 	}

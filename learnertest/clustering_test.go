@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/codec"
 )
 
@@ -59,7 +60,7 @@ func point(b *accrete.Batch, i int) []float64 {
 }
 
 func (l *leaders) nearest(x []float64) (int, float64) {
-	distances := each(l.rows, func(row keptRow) float64 { return min(row.distance(x), 1e9) })
+	distances := array.Map(l.rows, func(row keptRow) float64 { return min(row.distance(x), 1e9) })
 	least := slices.Min(append(distances, 1e9))
 	return max(0, slices.Index(distances, least)), least
 }
@@ -122,7 +123,7 @@ func TestBrokenClusterersFail(t *testing.T) {
 	var (
 		lumps     = leaderFault{name: func(*leaders, int) int { return 0 }}
 		reverses  = leaderFault{name: func(_ *leaders, id int) int { return 99 - id }}
-		renumbers = leaderFault{name: func(l *leaders, id int) int { return id + l.learned/500%2 }}
+		renumbers = leaderFault{name: func(l *leaders, id int) int { return id + l.learned/effort(500)%2 }}
 	)
 	for _, test := range []struct {
 		rule  string
@@ -143,7 +144,7 @@ func TestBrokenClusterersFail(t *testing.T) {
 }
 
 func TestAgreementIgnoresIDs(t *testing.T) {
-	components, labels := []int{7, 7, 2, 3, 3, 3, -1, -1}, each([]int{0, 0, 0, 1, 1, 2, 2, 2}, func(g int) string { return classNames[g] })
+	components, labels := []int{7, 7, 2, 3, 3, 3, -1, -1}, array.Map([]int{0, 0, 0, 1, 1, 2, 2, 2}, func(g int) string { return classNames[g] })
 	if strict, split := agreement(components, labels, false), agreement(components, labels, true); strict != 4.0/8 || split != 5.0/8 {
 		t.Errorf("agreement is %v, or %v if groups may split; want 4 and 5 eighths", strict, split)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 // Every row belongs to a hidden group, which fixes its target. The column best
@@ -24,7 +25,7 @@ func (t *trial) rows(n int) *accrete.Table { return t.rowsOf(t.drawGroups(n, gro
 
 // draw returns n random numbers below limit.
 func (t *trial) draw(n, limit int) []int {
-	return each(make([]int, n), func(int) int { return t.random.IntN(limit) })
+	return array.Map(make([]int, n), func(int) int { return t.random.IntN(limit) })
 }
 
 // rowsOf returns a row from each of the groups given.
@@ -32,9 +33,9 @@ func (t *trial) rowsOf(group []int) *accrete.Table {
 	y := accrete.Column{Name: target}
 	switch t.spec.Goal {
 	case accrete.Classify, accrete.Cluster:
-		y.Text = each(group, func(g int) string { return classNames[g] })
+		y.Text = array.Map(group, func(g int) string { return classNames[g] })
 	case accrete.Count:
-		y.Numbers = each(group, func(g int) float64 { return float64(10*g + t.random.IntN(3)) })
+		y.Numbers = array.Map(group, func(g int) float64 { return float64(10*g + t.random.IntN(3)) })
 	default:
 		y = t.numbers(target, group, 10, 1)
 	}
@@ -45,7 +46,7 @@ func (t *trial) rowsOf(group []int) *accrete.Table {
 		}
 		return table
 	}
-	colour := each(group, func(g int) string {
+	colour := array.Map(group, func(g int) string {
 		if t.random.IntN(2) == 0 {
 			g = t.random.IntN(groups)
 		}
@@ -81,7 +82,7 @@ func (t *trial) blankRows(n int) *accrete.Table {
 
 // numbers returns a column that rises by step from group to group.
 func (t *trial) numbers(name string, group []int, step, noise float64) accrete.Column {
-	return accrete.Column{Name: name, Numbers: each(group, func(g int) float64 {
+	return accrete.Column{Name: name, Numbers: array.Map(group, func(g int) float64 {
 		return step*float64(g) + noise*t.random.NormFloat64()
 	})}
 }
@@ -97,7 +98,7 @@ func (t *trial) roughRows(n int) *accrete.Table {
 			blank(&table.Columns[j], i, i+1)
 		}
 	}
-	table.Weights = each(t.draw(n, 6), func(i int) float64 { return []float64{1, 1, 1, 0, 0.5, 3}[i] })
+	table.Weights = array.Map(t.draw(n, 6), func(i int) float64 { return []float64{1, 1, 1, 0, 0.5, 3}[i] })
 	return table
 }
 
@@ -137,13 +138,5 @@ func without(table *accrete.Table, names ...string) *accrete.Table {
 }
 
 func only(table *accrete.Table, names ...string) *accrete.Table {
-	return &accrete.Table{Columns: each(names, func(name string) accrete.Column { return *table.Column(name) })}
-}
-
-func each[From, To any](s []From, convert func(From) To) []To {
-	converted := make([]To, len(s))
-	for i, v := range s {
-		converted[i] = convert(v)
-	}
-	return converted
+	return &accrete.Table{Columns: array.Map(names, func(name string) accrete.Column { return *table.Column(name) })}
 }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // The bounds on a first guess at the share of the variance that is noise.
@@ -31,7 +32,9 @@ func (m *Matching) guessNoise() []float64 {
 	}
 	distances := m.neighbourDistances(sites)
 	slices.Sort(distances)
-	share := func(distance float64) float64 { return clamp(distance/(2*dimensions), leastNoiseShare, mostNoiseShare) }
+	share := func(distance float64) float64 {
+		return scalar.Clamp(distance/(2*dimensions), leastNoiseShare, mostNoiseShare)
+	}
 	median := distances[len(distances)/2]
 	shares := []float64{share(median)}
 	if low := share(distances[len(distances)/20]); distinct*low < share(median) {

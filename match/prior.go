@@ -3,6 +3,8 @@ package match
 import (
 	"math"
 	"slices"
+
+	"example.com/accrete/internal/scalar"
 )
 
 // The bounds on a variance in the frame. Below the first, rounding in the table
@@ -31,7 +33,7 @@ func (m *Matching) startPrior(noiseShare float64) {
 	if len(fixed.Mean) > 0 {
 		far := math.Sqrt(mostVariance)
 		for d, column := range f.columns {
-			m.prior.mean[d] = clamp((inColumn(fixed.Mean, column)-f.centre[column])/f.scale[column], -far, far)
+			m.prior.mean[d] = scalar.Clamp((inColumn(fixed.Mean, column)-f.centre[column])/f.scale[column], -far, far)
 		}
 	}
 }
@@ -41,13 +43,11 @@ func (f *frame) variances(deviations []float64, otherwise float64) []float64 {
 	variances := slices.Repeat([]float64{otherwise}, len(f.columns))
 	if len(deviations) > 0 {
 		for d, column := range f.columns {
-			variances[d] = clamp(square(inColumn(deviations, column)/f.scale[column]), leastVariance, mostVariance)
+			variances[d] = scalar.Clamp(square(inColumn(deviations, column)/f.scale[column]), leastVariance, mostVariance)
 		}
 	}
 	return variances
 }
-
-func clamp(v, least, most float64) float64 { return min(max(v, least), most) }
 
 // posterior returns the mean and variance of coordinate d of c's true value.
 func (p *prior) posterior(c *component, d int) (mean, variance float64) {

@@ -3,11 +3,13 @@ package mixture
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/scalar"
+	"example.com/accrete/internal/sheet"
 )
 
 func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
@@ -22,14 +24,14 @@ func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
 func (l layout) byInput(inputs int) [][]int {
 	dimensions := make([][]int, inputs)
 	for j, d := range l {
-		dimensions[d.input] = append(dimensions[d.input], j)
+		dimensions[d.Input] = append(dimensions[d.Input], j)
 	}
 	return dimensions
 }
 
 // column returns a number for each cluster.
 func (l *learner) column(name string, value func(*cluster) float64) accrete.Column {
-	return accrete.Column{Name: name, Numbers: tabulate(len(l.clusters), func(k int) float64 { return value(l.clusters[k]) })}
+	return accrete.Column{Name: name, Numbers: array.Tabulate(len(l.clusters), func(k int) float64 { return value(l.clusters[k]) })}
 }
 
 func (l *learner) tableOfClusters() *accrete.Table {
@@ -50,10 +52,10 @@ func (l *learner) describeComponents(s *accrete.Schema, inputs [][]int) *accrete
 		switch in := s.Inputs()[i]; {
 		case len(dimensions) == 0:
 		case in.Categorical:
-			t.Columns = append(t.Columns, accrete.Column{Name: in.Name, Categorical: true, Text: tabulate(len(l.clusters), func(k int) string {
-				shares := pick(l.clusters[k].total.mean, dimensions)
+			t.Columns = append(t.Columns, accrete.Column{Name: in.Name, Categorical: true, Text: array.Tabulate(len(l.clusters), func(k int) string {
+				shares := array.Pick(l.clusters[k].total.mean, dimensions)
 				if best := floats.MaxIdx(shares); shares[best] > 0 {
-					return s.Categories(i)[l.dimensions[dimensions[best]].category]
+					return s.Categories(i)[l.dimensions[dimensions[best]].Category]
 				}
 				return ""
 			})})
@@ -85,60 +87,48 @@ func (l *learner) describeSpreads(s *accrete.Schema, inputs [][]int) *accrete.Ta
 	return t
 }
 
-// A listing is a table of a component, two names and a number.
-type listing accrete.Table
-
-func newListing(first, second, number string) *listing {
-	return &listing{Columns: []accrete.Column{{Name: "component"}, {Name: first}, {Name: second}, {Name: number}}}
-}
-
-func (t *listing) add(c *cluster, first, second string, number float64) {
-	columns := t.Columns
-	columns[0].Numbers, columns[3].Numbers = append(columns[0].Numbers, float64(c.id)), append(columns[3].Numbers, number)
-	columns[1].Text, columns[2].Text = append(columns[1].Text, first), append(columns[2].Text, second)
-}
-
 func (l *learner) describeCategories(s *accrete.Schema) *accrete.Table {
-	t := newListing("column", "category", "share")
+	t := sheet.New("component", "column", "category", "share")
 	for _, c := range l.clusters {
 		for j, d := range l.dimensions {
-			if d.category != numeric {
-				t.add(c, s.Inputs()[d.input].Name, s.Categories(d.input)[d.category], c.ifSeen(j, min(max(c.total.mean[j], 0), 1)))
+			if !d.Numeric() {
+				sheet.Add(t, c.id, s.Inputs()[d.Input].Name, s.Categories(d.Input)[d.Category], c.ifSeen(j, scalar.Clamp(c.total.mean[j], 0, 1)))
 			}
 		}
 	}
-	return (*accrete.Table)(t)
+	return t
 }
 
 // describeCorrelations lists each cluster's strongest correlations between numbers.
 func (l *learner) describeCorrelations(s *accrete.Schema) *accrete.Table {
 	const most = 50
-	t := newListing("column", "with", "correlation")
+	t := sheet.New("component", "column", "with", "correlation")
 	for _, c := range l.clusters {
 		m := &c.total
-		varies := func(j int) bool { return l.dimensions[j].category == numeric && m.knows(j) && m.variance(j) > 0 }
+		varies := func(j int) bool { return l.dimensions[j].Numeric() && m.knows(j) && m.variance(j) > 0 }
 		var pairs [][2]int
 		var values []float64
 		for _, i := range where(len(l.dimensions), varies) {
 			for j := i - i%m.cov.Cols; j < i; j++ {
 				if varies(j) {
 					r := m.cov.At(i, j%m.cov.Cols) / math.Sqrt(m.variance(i)) / math.Sqrt(m.variance(j))
-					pairs, values = append(pairs, [2]int{l.dimensions[j].input, l.dimensions[i].input}), append(values, min(max(r, -1), 1))
+					pairs, values = append(pairs, [2]int{l.dimensions[j].Input, l.dimensions[i].Input}), append(values, scalar.Clamp(r, -1, 1))
 				}
 			}
 		}
-		for _, p := range ranking(tabulate(len(values), func(p int) float64 { return -math.Abs(values[p]) }))[:min(most, len(values))] {
-			t.add(c, s.Inputs()[pairs[p][0]].Name, s.Inputs()[pairs[p][1]].Name, values[p])
+		for _, p := range ranking(array.Tabulate(len(values), func(p int) float64 { return -math.Abs(values[p]) }))[:min(most, len(values))] {
+			sheet.Add(t, c.id, s.Inputs()[pairs[p][0]].Name, s.Inputs()[pairs[p][1]].Name, values[p])
 		}
 	}
-	return (*accrete.Table)(t)
+	return t
 }
 
 func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
-	events := slices.Clone(l.events)
-	add := func(name, format string, args ...any) {
-		events = append(events, event{l.rows, name, fmt.Sprintf(format, args...)})
+	t := sheet.Events()
+	for _, e := range l.events {
+		sheet.Add(t, e.row, e.name, e.detail)
 	}
+	add := func(name, format string, args ...any) { sheet.Add(t, l.rows, name, fmt.Sprintf(format, args...)) }
 	for i, in := range s.Inputs() {
 		switch {
 		case !modelled(&in) && (i == 0 || s.Inputs()[i-1].Column != in.Column):
@@ -150,9 +140,5 @@ func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
 	if strays := l.discarded + int64(l.strays+l.freshStrays); strays > 0 {
 		add("strays", "%d of the rows lay far from every cluster, and shape none", strays)
 	}
-	return &accrete.Table{Columns: []accrete.Column{
-		{Name: "row", Numbers: tabulate(len(events), func(i int) float64 { return float64(events[i].row) })},
-		{Name: "event", Text: tabulate(len(events), func(i int) string { return events[i].name })},
-		{Name: "detail", Text: tabulate(len(events), func(i int) string { return events[i].detail })},
-	}}
+	return t
 }

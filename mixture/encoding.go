@@ -67,15 +67,10 @@ func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
 }
 
 func (d *dimension) code(c *codec.Coder, s *accrete.Schema) {
-	c.Int(&d.input)
-	c.Int(&d.category)
+	d.Code(c, s)
 	c.Between(-largestMean, largestMean, &d.centre)
 	c.Between(0, largestMean, &d.scale, &d.step)
 	c.Between(0, 1, &d.ties)
-	if c.Decoded() {
-		c.Check(d.input >= 0 && d.input < len(s.Inputs()) && d.category >= numeric && d.category < len(s.Categories(d.input)) &&
-			s.Inputs()[d.input].Categorical == (d.category != numeric), "dimension")
-	}
 }
 
 func (k *cluster) code(c *codec.Coder, width, block int) {

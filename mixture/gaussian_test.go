@@ -12,19 +12,21 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"pgregory.net/rapid"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/onehot"
 )
 
 // correlated returns rows whose columns go together, with uneven weights.
 func correlated(t *rapid.T, width int) sample {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	s := sample{linalg.New(30, width), tabulate(30, func(int) float64 { return 0.1 + random.Float64() })}
+	s := sample{linalg.New(30, width), array.Tabulate(30, func(int) float64 { return 0.1 + random.Float64() })}
 	linalg.Mul(s.x, 1, normals(30, width, random), linalg.Plain, normals(width, width, random), linalg.Plain, 0)
 	return s
 }
 
 func summariseRows(s sample, from, to, block int) moments {
-	return summarise(s.pick(tabulate(to-from, func(i int) int { return from + i })), float64(to-from), block, nil, nil)
+	return summarise(s.pick(array.Tabulate(to-from, func(i int) int { return from + i })), float64(to-from), block, nil, nil)
 }
 
 func TestMomentsOfPartsAddUpToThoseOfTheWhole(t *testing.T) {
@@ -50,7 +52,7 @@ func TestDensityOfARowWithBlanksIsTheMarginal(t *testing.T) {
 		width := rapid.IntRange(1, 7).Draw(t, "width")
 		s, block := correlated(t, width), rapid.IntRange(1, width).Draw(t, "block")
 		m := summariseRows(s, 0, 30, block)
-		g := newGaussian(&m, slices.Repeat(layout{{source{0, numeric}, ruler{step: 1e-9}}}, width), usualCaution)
+		g := newGaussian(&m, slices.Repeat(layout{{onehot.Number(0), ruler{step: 1e-9}}}, width), usualCaution)
 
 		cov := mat.NewSymDense(width, nil)
 		for i := range width {
@@ -62,7 +64,7 @@ func TestDensityOfARowWithBlanksIsTheMarginal(t *testing.T) {
 		whole, _ := distmv.NewNormal(m.mean, cov, nil)
 		kept := slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, width-1), 1, width, rapid.ID).Draw(t, "kept")))
 		marginal, _ := whole.MarginalNormal(kept, nil)
-		want := marginal.LogProb(pick(s.x.Row(0), kept)) + float64(len(kept))*math.Log(2*math.Pi)/2
+		want := marginal.LogProb(array.Pick(s.x.Row(0), kept)) + float64(len(kept))*math.Log(2*math.Pi)/2
 
 		x, got := linalg.New(1, width), []float64{0}
 		floats.AddConst(math.NaN(), x.Data)

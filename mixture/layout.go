@@ -5,20 +5,17 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/onehot"
 )
 
 // categoryLimit is how many of a column's categories are told apart.
 const categoryLimit = 32
 
-// A source is a numeric input, or one category of an input.
-type source struct{ input, category int }
-
-const numeric = -1 // in place of a category
-
-// A dimension holds a source's number, or 1 for the category and 0 for any other.
+// A dimension is a number that the clusters model.
 type dimension struct {
-	source
+	onehot.Slot
 	ruler
 }
 
@@ -27,34 +24,34 @@ type layout []dimension
 // modelled is false of the several inputs that a text or a time gives.
 func modelled(in *accrete.Input) bool { return in.Name == in.Column }
 
-// sources lists what the schema has to model.
-func sources(s *accrete.Schema) (all []source) {
+// slots lists what the schema has to model.
+func slots(s *accrete.Schema) (all []onehot.Slot) {
 	for i, in := range s.Inputs() {
 		if !in.Categorical && modelled(&in) {
-			all = append(all, source{i, numeric})
+			all = append(all, onehot.Number(i))
 		}
 		for category := range min(len(s.Categories(i)), categoryLimit) {
-			all = append(all, source{i, category})
+			all = append(all, onehot.Indicator(i, category))
 		}
 	}
 	return all
 }
 
-// with returns the layout followed by the sources that it lacks, up to limit in all.
-func (l layout) with(sources []source, limit int) layout {
+// with returns the layout followed by the slots that it lacks, up to limit in all.
+func (l layout) with(slots []onehot.Slot, limit int) layout {
 	present := l.indices()
-	for _, s := range sources {
+	for _, s := range slots {
 		if _, ok := present[s]; !ok && len(l) < limit {
-			l = append(l, dimension{source: s})
+			l = append(l, dimension{Slot: s})
 		}
 	}
 	return l
 }
 
-func (l layout) indices() map[source]int {
-	indices := make(map[source]int, len(l))
+func (l layout) indices() map[onehot.Slot]int {
+	indices := make(map[onehot.Slot]int, len(l))
 	for j, d := range l {
-		indices[d.source] = j
+		indices[d.Slot] = j
 	}
 	return indices
 }
@@ -66,12 +63,7 @@ func (l layout) read(b *accrete.Batch, from, to int) sample {
 		row, x := b.Row(from+i), s.x.Row(i)
 		s.weights[i] = b.Weight(from + i)
 		for j := range l {
-			switch d := &l[j]; {
-			case d.category == numeric || math.IsNaN(row[d.input]):
-				x[j] = row[d.input]
-			case int(row[d.input]) == d.category:
-				x[j] = 1
-			}
+			x[j] = l[j].Read(row)
 		}
 	}
 	return s
@@ -85,20 +77,20 @@ type origin struct {
 
 const none = -1
 
-// origins relates the layout to an old one, whose sources are numbered alike.
+// origins relates the layout to an old one, whose slots are numbered alike.
 func (l layout) origins(old layout, s *accrete.Schema) []origin {
 	indices, siblings := old.indices(), map[int]int{}
 	for j, d := range old {
-		siblings[d.input] = j
+		siblings[d.Input] = j
 	}
-	return tabulate(len(l), func(j int) origin {
-		if from, ok := indices[l[j].source]; ok {
+	return array.Tabulate(len(l), func(j int) origin {
+		if from, ok := indices[l[j].Slot]; ok {
 			return origin{from: from}
 		}
-		if from, ok := siblings[l[j].input]; ok {
+		if from, ok := siblings[l[j].Input]; ok {
 			return origin{from: from, zero: true}
 		}
-		return origin{from: none, zero: s.Inputs()[l[j].input].Sparse}
+		return origin{from: none, zero: s.Inputs()[l[j].Input].Sparse}
 	})
 }
 
@@ -116,7 +108,9 @@ func (s *sample) append(more sample) {
 }
 
 // pick returns a copy of some rows.
-func (s *sample) pick(rows []int) sample { return sample{pickRows(s.x, rows), pick(s.weights, rows)} }
+func (s *sample) pick(rows []int) sample {
+	return sample{pickRows(s.x, rows), array.Pick(s.weights, rows)}
+}
 
 func (s *sample) moved(origins []origin) sample {
 	x := linalg.New(s.len(), len(origins))

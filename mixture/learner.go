@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 type learner struct {
@@ -51,7 +52,7 @@ func (l *learner) Learn(b *accrete.Batch) error {
 
 // grow adds dimensions for the schema's new inputs and categories.
 func (l *learner) grow(s *accrete.Schema) {
-	all := sources(s)
+	all := slots(s)
 	if len(all) > l.widthCap() {
 		l.noteOnce("columns left out", "the memory budget has no room for them; raise `max_memory`")
 	}
@@ -107,13 +108,13 @@ func (l *learner) due() bool {
 
 // sizes returns the number of rows in each cluster.
 func (l *learner) sizes() []float64 {
-	return tabulate(len(l.clusters), func(k int) float64 { return l.clusters[k].total.rows })
+	return array.Tabulate(len(l.clusters), func(k int) float64 { return l.clusters[k].total.rows })
 }
 
 // upkeep revises the clusters, and makes room in the pool.
 func (l *learner) upkeep(random *rand.Rand) {
 	const surveyed = 1024
-	l.dimensions.survey(pickRows(l.pool.x, choose(tabulate(l.pool.len(), func(i int) int { return i }), surveyed, random)))
+	l.dimensions.survey(pickRows(l.pool.x, choose(array.Tabulate(l.pool.len(), func(i int) int { return i }), surveyed, random)))
 	l.search(random)
 	l.retire(l.poolCap(len(l.dimensions))/2, random)
 }
@@ -132,5 +133,5 @@ func (l *learner) Predict(b *accrete.Batch, _ accrete.Query, out *accrete.Predic
 }
 
 func (l *learner) ComponentIDs() []int {
-	return tabulate(len(l.clusters), func(k int) int { return l.clusters[k].id })
+	return array.Tabulate(len(l.clusters), func(k int) int { return l.clusters[k].id })
 }

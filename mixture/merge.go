@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 	"example.com/accrete/match"
 )
@@ -37,7 +38,7 @@ func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 
 // unite puts all the sites in one layout, pools their rows, and returns each one's clusters.
 func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster) {
-	l.dimensions = l.dimensions.with(sources(m.Schema), l.widthCap())
+	l.dimensions = l.dimensions.with(slots(m.Schema), l.widthCap())
 	l.pool.x = linalg.New(0, len(l.dimensions))
 	var all []*learner
 	for i := range m.Sites {
@@ -63,12 +64,10 @@ func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster) {
 	return clusters
 }
 
-// renumber gives a site's dimensions their sources in the united schema.
+// renumber gives a site's dimensions their slots in the united schema.
 func (l layout) renumber(site *accrete.Site) {
 	for j, d := range l {
-		if l[j].input = site.Inputs[d.input]; d.category != numeric {
-			l[j].category = site.Categories[d.input][d.category]
-		}
+		l[j].Slot, _ = d.United(site) // a category with no room matches no slot there
 	}
 }
 
@@ -85,7 +84,7 @@ func (r *ruler) include(other ruler) {
 // with one of those, it would draw in the rest.
 func (l *learner) dissolveBlends(sites [][]*cluster, random *rand.Rand) {
 	const judges = 8 // the sites with the most clusters, so that time is linear in sites
-	order := ranking(tabulate(len(sites), func(i int) float64 { return -float64(len(sites[i])) }))
+	order := ranking(array.Tabulate(len(sites), func(i int) float64 { return -float64(len(sites[i])) }))
 	for _, judge := range order[:min(judges, len(order))] {
 		for i := range sites {
 			if i != judge {
@@ -102,7 +101,7 @@ func (l *learner) dissolve(c *cluster, others []*cluster, random *rand.Rand) boo
 	centres := means(others, len(l.dimensions))
 	blankUnknown(centres, &c.total)
 	distances := c.distances(centres)
-	parts := pick(others, where(len(others), func(k int) bool {
+	parts := array.Pick(others, where(len(others), func(k int) bool {
 		return distances[k] < covers+2*chanceGap(c, others[k]) && slices.ContainsFunc(centres.Row(k), isPresent)
 	}))
 	rows, wider := 0.0, false
@@ -130,11 +129,11 @@ func (l *learner) dissolve(c *cluster, others []*cluster, random *rand.Rand) boo
 func (l *learner) match(sites [][]*cluster) (groups [][]*cluster, err error) {
 	const unseen = 1e-6 // the least weight
 	width := len(l.dimensions)
-	matching, err := match.Fit(tabulate(len(sites), func(i int) match.Site {
+	matching, err := match.Fit(array.Tabulate(len(sites), func(i int) match.Site {
 		site := match.Site{Name: strconv.Itoa(i)}
 		for _, c := range sites[i] {
 			site.Atoms = append(site.Atoms, c.mean)
-			site.Weights = append(site.Weights, tabulate(width, func(j int) float64 { return max(min(c.total.rowsIn(j), 1), unseen) }))
+			site.Weights = append(site.Weights, array.Tabulate(width, func(j int) float64 { return max(min(c.total.rowsIn(j), 1), unseen) }))
 		}
 		return site
 	}), match.Options{Seed: l.seed})
@@ -172,7 +171,7 @@ func (l *learner) poolMatch(members []*cluster, random *rand.Rand) (pooled []*cl
 func (l *learner) finishMerge(random *rand.Rand) []accrete.Part {
 	l.retire(l.poolCap(len(l.dimensions))/2, random)
 	l.nextID = len(l.clusters)
-	return tabulate(len(l.clusters), func(k int) accrete.Part {
+	return array.Tabulate(len(l.clusters), func(k int) accrete.Part {
 		c := l.clusters[k]
 		c.id, c.examined, c.surprise = k, 0, 0
 		slices.Sort(c.sites)

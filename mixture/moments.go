@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -58,7 +59,7 @@ func summarise(s sample, rows float64, block int, guide *cluster, random *rand.R
 		return m
 	}
 	m.rows = rows
-	shares := tabulate(s.len(), func(i int) float64 { return s.weights[i] / m.weight })
+	shares := array.Tabulate(s.len(), func(i int) float64 { return s.weights[i] / m.weight })
 	seen := fillBlanks(s.x, shares, rows, guide, random)
 	linalg.MulVec(m.mean, 1, s.x, linalg.Transposed, shares, 0)
 	for i, share := range shares {

@@ -21,7 +21,7 @@ type ruler struct {
 // each value of a flag, a count or a mostly zero column would be a perfect cluster.
 func (d *dimension) grain() float64 {
 	switch {
-	case d.category != numeric:
+	case !d.Numeric():
 		return 0.5
 	case d.step == 0:
 		return 1e-3 * cmp.Or(math.Abs(d.centre), 1)

@@ -6,16 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
-
-func tabulate[T any](n int, value func(i int) T) []T {
-	values := make([]T, n)
-	for i := range n {
-		values[i] = value(i)
-	}
-	return values
-}
 
 // where returns the numbers below n that pass the test.
 func where(n int, test func(i int) bool) (passed []int) {
@@ -27,13 +20,9 @@ func where(n int, test func(i int) bool) (passed []int) {
 	return passed
 }
 
-func pick[T any](values []T, indices []int) []T {
-	return tabulate(len(indices), func(i int) T { return values[indices[i]] })
-}
-
 // ranking returns the indices of the values, least first.
 func ranking(values []float64) []int {
-	order := tabulate(len(values), func(i int) int { return i })
+	order := array.Indices(len(values))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	return order
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -42,7 +43,7 @@ func (s *specimen) versions(dimensions []int) iter.Seq2[[]int, linalg.Matrix] {
 		if len(complete) >= 2*leastRows && !yield(complete, pickRows(raw, complete)) || len(complete) == raw.Rows {
 			return
 		}
-		yield(tabulate(raw.Rows, func(i int) int { return i }), pickColumns(s.filled, dimensions))
+		yield(array.Indices(raw.Rows), pickColumns(s.filled, dimensions))
 	}
 }
 
@@ -57,7 +58,7 @@ func (l *learner) divide(c *cluster, owned []int, most int, random *rand.Rand) [
 	dimensions := s.wellSeen()
 	for rows, points := range s.versions(dimensions) {
 		if groups := l.newTrial(points, dimensions, random).explore(most); groups != nil {
-			return tabulate(len(groups), func(g int) []int { return pick(owned, pick(rows, groups[g])) })
+			return array.Tabulate(len(groups), func(g int) []int { return array.Pick(owned, array.Pick(rows, groups[g])) })
 		}
 	}
 	return nil

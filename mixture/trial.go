@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/kmeans"
 	"example.com/accrete/internal/linalg"
 )
@@ -54,7 +55,7 @@ func (t *trial) views(direction func() []float64) (views []*view) {
 		views = append(views, t.principal.along(direction()))
 	}
 	// Principal axes miss a gap in a column that goes with no other.
-	order := ranking(tabulate(t.columns.Rows, func(j int) float64 { return unimodality(t.columns.Row(j)) }))
+	order := ranking(array.Tabulate(t.columns.Rows, func(j int) float64 { return unimodality(t.columns.Row(j)) }))
 	for _, n := range []int{1, 3} {
 		if n < len(order) {
 			v := principalView(pickRows(t.columns, order[:n]), n, t.random)

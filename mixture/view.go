@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -75,7 +76,7 @@ func (v *view) along(direction []float64) *view {
 // between returns the direction that best tells side 1 from side 0.
 func (v *view) between(sides []int) []float64 {
 	direction := make([]float64, v.axes.Rows)
-	linalg.MulVec(direction, 1, v.axes, linalg.Plain, tabulate(len(sides), func(i int) float64 { return float64(sides[i]) }), 0)
+	linalg.MulVec(direction, 1, v.axes, linalg.Plain, array.Tabulate(len(sides), func(i int) float64 { return float64(sides[i]) }), 0)
 	return direction
 }
 
@@ -112,7 +113,7 @@ func (v *view) pursue(random *rand.Rand) []float64 {
 			floats.Scale(1/math.Sqrt(linalg.Dot(directions.Row(s), directions.Row(s))), directions.Row(s))
 		}
 		if linalg.Mul(y, 1, directions, linalg.Plain, v.axes, linalg.Plain, 0); step == steps {
-			return directions.Row(floats.MinIdx(tabulate(starts, func(s int) float64 { return unimodality(y.Row(s)) })))
+			return directions.Row(floats.MinIdx(array.Tabulate(starts, func(s int) float64 { return unimodality(y.Row(s)) })))
 		}
 		for s := range starts {
 			row, slope := y.Row(s), 0.0

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/phrase"
 )
 
 // An arffReader reads Weka's Attribute-Relation File Format.
@@ -151,7 +152,7 @@ func (r *arffReader) readDense() error {
 		separated := i > 0 && r.accept(',')
 		if !separated && !r.more() || r.at('{') {
 			return fmt.Errorf("the row has %s where %d are expected, and ends before attribute %.60q; write ? for a missing value",
-				count(i, "value"), len(r.attributes), r.columns[i].Name)
+				phrase.Counted(i, "value"), len(r.attributes), r.columns[i].Name)
 		}
 		r.put(i, r.readValue(i, stop))
 	}
@@ -209,7 +210,7 @@ func (r *arffReader) readWeight() (float64, error) {
 	}
 	if r.more() {
 		return 0, fmt.Errorf("the row goes on with %.20q after its %s; put quotes around any value that contains a comma",
-			r.rest, count(len(r.attributes), "value"))
+			r.rest, phrase.Counted(len(r.attributes), "value"))
 	}
 	return weight, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/phrase"
 )
 
 // A csvReader gathers records into tables of text. The cells of a table are
@@ -113,10 +114,10 @@ func (r *csvReader) ragged() error {
 	got, want := len(r.ends), len(r.names)
 	if got < want {
 		return fmt.Errorf("the row has %s where %d are expected, and ends before column %.60q; add the missing cells, even if empty, or remove the row",
-			count(got, "cell"), want, r.names[got])
+			phrase.Counted(got, "cell"), want, r.names[got])
 	}
 	return fmt.Errorf("the row has %d cells where the table has %s, ending with %.60q; put quotes around any cell that contains %q, or remove the extra cells",
-		got, count(want, "column"), r.names[want-1], r.delimiter)
+		got, phrase.Counted(want, "column"), r.names[want-1], r.delimiter)
 }
 
 func (r *csvReader) table(rows int) *accrete.Table {
@@ -133,11 +134,4 @@ func (r *csvReader) table(rows int) *accrete.Table {
 	}
 	r.block, r.bounds = r.block[:0], r.bounds[:1]
 	return t
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

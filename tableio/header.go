@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/phrase"
 )
 
 const (
@@ -182,7 +183,7 @@ func tally(facts ...bool) (n int) {
 
 func (j *job) noteHeader(l layout) {
 	if l.titles > 0 {
-		j.note("the header is line %d; skipped %s above it", l.line, count(l.titles, "title row"))
+		j.note("the header is line %d; skipped %s above it", l.line, phrase.Counted(l.titles, "title row"))
 	}
 	if !j.opts.NoHeader && l.numbers > 0 && l.words == 0 && l.hits == 0 {
 		j.note("line %d holds only numbers but is taken as the header; use `no_header` if it is data", l.line)

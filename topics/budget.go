@@ -1,5 +1,7 @@
 package topics
 
+import "example.com/accrete/internal/array"
+
 // What things take in memory, in bytes, with the slack of maps and slices.
 const (
 	bytesPerWord  = 200
@@ -45,7 +47,7 @@ func (l *learner) makeRoomForWord() bool {
 	if len(l.words) < room {
 		return false
 	}
-	l.keepWords(l.commonest(indices(len(l.words)))[:room/2])
+	l.keepWords(l.commonest(array.Indices(len(l.words)))[:room/2])
 	return true
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/sheet"
 )
 
 func (l *learner) Describe(*accrete.Schema) map[string]*accrete.Table {
@@ -26,18 +28,18 @@ func (l *learner) describeComponents(labels [][]int) *accrete.Table {
 		total += t.weight
 	}
 	return &accrete.Table{Columns: []accrete.Column{
-		{Name: "component", Numbers: each(l.topics, func(t topic) float64 { return float64(t.id) })},
-		{Name: "share", Numbers: each(l.topics, func(t topic) float64 { return t.weight / total })},
-		{Name: "coherence", Numbers: each(labels, l.coherence)},
-		{Name: "words", Text: each(labels, l.spell)},
+		{Name: "component", Numbers: array.Map(l.topics, func(t topic) float64 { return float64(t.id) })},
+		{Name: "share", Numbers: array.Map(l.topics, func(t topic) float64 { return t.weight / total })},
+		{Name: "coherence", Numbers: array.Map(labels, l.coherence)},
+		{Name: "words", Text: array.Map(labels, l.spell)},
 	}}
 }
 
 func (l *learner) describeWords(labels [][]int) *accrete.Table {
-	t := newTable("component", "rank", "word", "weight")
+	t := sheet.New("component", "rank", "word", "weight")
 	for k, label := range labels {
 		for rank, w := range label {
-			addRow(t, float64(l.topics[k].id), float64(rank+1), l.words[w].text, l.words[w].count/l.topics[k].weight)
+			sheet.Add(t, l.topics[k].id, rank+1, l.words[w].text, l.words[w].count/l.topics[k].weight)
 		}
 	}
 	return t
@@ -52,7 +54,7 @@ func (l *learner) describeSteps() *accrete.Table {
 			byStep[e.first()] = append(byStep[e.first()], e)
 		}
 	}
-	t := newTable("step", "component", "share", "words")
+	t := sheet.New("step", "component", "share", "words")
 	for step, entries := range byStep {
 		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.count, a.count) })
 		used, counts, total := make([][]int, len(l.topics)), make([]float64, len(l.topics)), 0.0
@@ -61,7 +63,7 @@ func (l *learner) describeSteps() *accrete.Table {
 			used[k], counts[k], total = append(used[k], e.second()), counts[k]+float64(e.count), total+float64(e.count)
 		}
 		for k, topic := range l.topics {
-			addRow(t, l.steps[step], float64(topic.id), counts[k]/total, l.spell(first(used[k], labelWords)))
+			sheet.Add(t, l.steps[step], topic.id, counts[k]/total, l.spell(first(used[k], labelWords)))
 		}
 	}
 	return t
@@ -72,8 +74,8 @@ func (l *learner) describeEmbedding() *accrete.Table {
 	if e.imported {
 		source = fmt.Sprintf("imported, fingerprint %016x", e.fingerprint)
 	}
-	t := newTable("source", "words", "dimensions", "coverage")
-	addRow(t, source, float64(len(e.words)), float64(e.dimensions), l.coverage())
+	t := sheet.New("source", "words", "dimensions", "coverage")
+	sheet.Add(t, source, len(e.words), e.dimensions, l.coverage())
 	return t
 }
 
@@ -89,10 +91,10 @@ func (l *learner) coverage() float64 {
 }
 
 func (l *learner) describeEvents() *accrete.Table {
-	t := newTable("row", "event", "detail")
+	t := sheet.Events()
 	add := func(event, detail string) {
 		if l.rows > 0 {
-			addRow(t, float64(l.rows), event, detail)
+			sheet.Add(t, l.rows, event, detail)
 		}
 	}
 	switch {
@@ -109,20 +111,4 @@ func (l *learner) describeEvents() *accrete.Table {
 		add("embeddings left out", fmt.Sprintf("the memory budget has no room for the file's last %d words; start again with a larger `max_memory`", n))
 	}
 	return t
-}
-
-func newTable(names ...string) *accrete.Table {
-	return &accrete.Table{Columns: each(names, func(name string) accrete.Column { return accrete.Column{Name: name} })}
-}
-
-// addRow appends a number or a string to each column.
-func addRow(t *accrete.Table, cells ...any) {
-	for j, value := range cells {
-		switch c := &t.Columns[j]; value := value.(type) {
-		case float64:
-			c.Numbers = append(c.Numbers, value)
-		case string:
-			c.Text = append(c.Text, value)
-		}
-	}
 }

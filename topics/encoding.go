@@ -34,7 +34,7 @@ func (l *learner) code(c *codec.Coder) {
 	codec.Slice(c, &l.topics, func(t *topic) {
 		c.Index(&t.id, last+1, l.nextID)
 		c.Between(1/largest, largest, &t.weight)
-		codeVector(c, &t.sum, l.embedding.dimensions)
+		c.Vector(&t.sum, l.embedding.dimensions, -largest, largest)
 		last = t.id
 	})
 	c.Check(len(l.topics) <= mostTopics, "number of topics")
@@ -47,17 +47,12 @@ func (l *learner) code(c *codec.Coder) {
 	}
 }
 
-func codeVector(c *codec.Coder, x *[]float64, length int) {
-	codec.Slice(c, x, func(v *float64) { c.Between(-largest, largest, v) })
-	c.Check(len(*x) == length, "length of a vector")
-}
-
 func (e *embedding) code(c *codec.Coder) {
 	c.Bool(&e.imported)
 	c.Uint64(&e.fingerprint)
 	c.Count(&e.leftOut)
 	c.Index(&e.dimensions, 0, mostDimensions+1)
-	codeVector(c, &e.origin, e.dimensions)
+	c.Vector(&e.origin, e.dimensions, -largest, largest)
 	codec.Slice(c, &e.words, c.String)
 	c.Float32s(&e.scales)
 	values := string(e.values)

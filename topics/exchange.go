@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 const (
@@ -175,7 +176,7 @@ func (l *learner) Export(w io.Writer, _ string, _ *accrete.Schema) error {
 	if len(e.words) == 0 {
 		return errors.New("the model has no embeddings yet; learn some text first")
 	}
-	counts, order := make([]float64, len(e.words)), indices(len(e.words))
+	counts, order := make([]float64, len(e.words)), array.Indices(len(e.words))
 	for _, w := range l.words {
 		if w.vector >= 0 {
 			counts[w.vector] = w.count

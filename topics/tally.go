@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/cell"
 )
 
@@ -66,7 +67,7 @@ func (t tally) thin(n int) {
 			tied = append(tied, p)
 		}
 	}
-	hashes := each(tied, func(p pair) uint64 { return cell.Mix(uint64(p))<<32 | uint64(p) })
+	hashes := array.Map(tied, func(p pair) uint64 { return cell.Mix(uint64(p))<<32 | uint64(p) })
 	slices.Sort(hashes)
 	for _, hash := range hashes[:len(t)-n] {
 		delete(t, pair(hash))
@@ -87,21 +88,4 @@ func (t tally) halve() {
 	for p := range t {
 		t[p] /= 2
 	}
-}
-
-func each[From, To any](s []From, convert func(From) To) []To {
-	converted := make([]To, len(s))
-	for i, v := range s {
-		converted[i] = convert(v)
-	}
-	return converted
-}
-
-// indices returns 0, 1 and so on, below n.
-func indices(n int) []int {
-	s := make([]int, n)
-	for i := range s {
-		s[i] = i
-	}
-	return s
 }

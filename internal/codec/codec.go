@@ -192,6 +192,12 @@ func (c *Coder) Between(least, most float64, values ...*float64) {
 // Finite codes some numbers that are never NaN or infinite.
 func (c *Coder) Finite(values ...*float64) { c.Between(-math.MaxFloat64, math.MaxFloat64, values...) }
 
+// Vector codes *v, which has the given length and numbers in [least, most].
+func (c *Coder) Vector(v *[]float64, length int, least, most float64) {
+	Slice(c, v, func(x *float64) { c.Between(least, most, x) })
+	c.Check(len(*v) == length, "length of a vector")
+}
+
 // Float64s codes *v.
 func (c *Coder) Float64s(v *[]float64) { Slice(c, v, c.Float64) }
 
