@@ -97,15 +97,17 @@ func (b *borrowing) code(c *codec.Coder, w *workshop) {
 
 func (s *sequence) code(c *codec.Coder, outputs int) {
 	c.Count(&s.rows)
-	c.Count(&s.changes)
 	c.Index(&s.previous, 0, max(outputs, 1))
 	c.Finite(&s.value)
-	codec.Slice(c, &s.lastSeen, c.Count)
+	codec.Slice(c, &s.visits, func(v *visits) {
+		c.Count(&v.last)
+		c.Count(&v.longestGap)
+	})
 	codec.Slice(c, &s.follows, func(counts *[]float32) {
 		c.Float32s(counts)
 		c.Check(len(*counts) <= outputs, "transitions")
 	})
-	c.Check(len(s.lastSeen) == outputs && len(s.follows) == outputs, "transitions")
+	c.Check(len(s.visits) == outputs && len(s.follows) == outputs, "transitions")
 }
 
 func (l *linear) code(c *codec.Coder, w *workshop) {

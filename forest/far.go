@@ -1,5 +1,7 @@
 package forest
 
+import "example.com/accrete"
+
 // The near demon learns to predict the next row, and so leans on the latest labels.
 // The far demon must not. It learns from a probe: a copy of the slower experts,
 // frozen for up to a thousand rows, which is in just the position of a saved model
@@ -45,11 +47,17 @@ func (t *task) panel() panel {
 }
 
 // farTrust returns the far demon's share of an answer; the fixed mixture has the rest.
+// Where classes come in turn, as in a sorted file, an expert that only follows the
+// present ones scores as well as one that tells all apart, and the demon is misled.
 func (t *task) farTrust() float64 {
-	if t.numeric {
-		return t.probe.echo.trust()
+	const few, many = 0.1, 0.3 // of all rows
+	var asleep float64
+	for class, count := range t.reservoir.classes {
+		if t.sequence.asleep(class, accrete.Far) {
+			asleep += float64(count.offered) / float64(t.reservoir.offered)
+		}
 	}
-	return t.probe.echo.trust() * t.sequence.mixing()
+	return t.probe.echo.trust() * clamp((many-asleep)/(many-few), 0, 1)
 }
 
 // pollFar gathers a panel's votes on p.x.

@@ -138,7 +138,7 @@ func (v *verdict) add(t *task, p *poll, q accrete.Query, weight float64) {
 		v.variance, v.reach = v.variance+weight*sd*sd, v.reach+weight*reach*reach
 	} else {
 		if t.guard {
-			t.sequence.guard(p.answer, p.votes.row(lifetime+leafVote))
+			t.sequence.guard(p.answer, p.votes.row(lifetime+leafVote), q.Horizon)
 		}
 		for output, class := range t.classes {
 			v.probabilities[class] += weight * p.answer[output]

@@ -1,6 +1,8 @@
 package forest
 
-// sleepRows is how many labelled rows may pass without a class before it is asleep.
+import "example.com/accrete"
+
+// sleepRows is how many labelled rows may pass without a class before it is surely asleep.
 const sleepRows = 500
 
 // A sequence knows the order of the labels, and nothing of the inputs.
@@ -8,10 +10,12 @@ type sequence struct {
 	previous int     // the last class
 	value    float64 // the last numeric target
 	follows  [][]float32
-	lastSeen []int64 // by class: the labelled row, from 1
+	visits   []visits // by class
 	rows     int64
-	changes  int64 // rows whose class differed from the last
 }
+
+// visits records when a class came, in labelled rows from 1.
+type visits struct{ last, longestGap int64 }
 
 // vote predicts from the last label alone.
 func (s *sequence) vote(numeric bool, out []float64) {
@@ -28,7 +32,7 @@ func (s *sequence) vote(numeric bool, out []float64) {
 }
 
 func (s *sequence) widen(outputs int) {
-	s.follows, s.lastSeen = widened(s.follows, outputs), widened(s.lastSeen, outputs)
+	s.follows, s.visits = widened(s.follows, outputs), widened(s.visits, outputs)
 }
 
 func (s *sequence) learn(j judge) {
@@ -40,28 +44,31 @@ func (s *sequence) learn(j judge) {
 		}
 		counts[j.output]++
 		s.follows[s.previous] = counts
-		s.changes += int64(bit(j.output != s.previous))
 	}
 	s.rows++
-	s.previous, s.value, s.lastSeen[j.output] = j.output, j.value, s.rows
+	v := &s.visits[j.output]
+	if v.last > 0 {
+		v.longestGap = max(v.longestGap, s.rows-v.last)
+	}
+	s.previous, s.value, v.last = j.output, j.value, s.rows
 }
 
-// mixing is 0 while each class has come in one run, as in a sorted file, and 1 once
-// they have each come several times. Until then, an expert that only follows the
-// present class scores as well as one that tells them apart.
-func (s *sequence) mixing() float64 {
-	const enoughRuns = 4
-	return clamp((float64(s.changes)/float64(len(s.follows))-1)/enoughRuns, 0, 1)
+// asleep reports whether a class has stopped coming. The next row is still unlikely to
+// be of a class that is merely overdue, but rows far ahead may well be.
+func (s *sequence) asleep(class int, horizon accrete.Horizon) bool {
+	v, patience := s.visits[class], int64(sleepRows)
+	if horizon == accrete.Far && v.longestGap < sleepRows {
+		patience = min(patience, 3*v.longestGap+8)
+	}
+	return s.rows-v.last >= patience
 }
-
-func (s *sequence) asleep(class int) bool { return s.rows-s.lastSeen[class] >= sleepRows }
 
 // guard stops the demon from forgetting. It has learned to ignore classes that no
 // longer arrive; where the lifetime trees mostly vote for those, they decide.
-func (s *sequence) guard(answer, lifetime []float64) {
+func (s *sequence) guard(answer, lifetime []float64, horizon accrete.Horizon) {
 	var sleeping, awake float64
 	for c := range answer {
-		if s.asleep(c) {
+		if s.asleep(c, horizon) {
 			sleeping += lifetime[c]
 		} else {
 			awake += answer[c]
@@ -72,7 +79,7 @@ func (s *sequence) guard(answer, lifetime []float64) {
 	}
 	const trust = 0.99 // so that no class is ruled out
 	for c := range answer {
-		if s.asleep(c) {
+		if s.asleep(c, horizon) {
 			answer[c] = trust*lifetime[c] + (1-trust)*answer[c]
 		} else {
 			answer[c] *= trust*max(1-sleeping, 0)/awake + 1 - trust
@@ -81,5 +88,5 @@ func (s *sequence) guard(answer, lifetime []float64) {
 }
 
 func (s *sequence) size() int64 {
-	return int64(len(s.follows) * (32 + 4*len(s.follows)))
+	return int64(len(s.follows) * (40 + 4*len(s.follows)))
 }

@@ -6,33 +6,31 @@ import (
 	"testing"
 
 	"example.com/accrete"
-	"example.com/accrete/forest"
 )
 
-func TestASmallFileSortedByClass(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	rows := func() *accrete.Table {
-		table := &accrete.Table{Columns: []accrete.Column{{Name: "y"}, {Name: "a"}, {Name: "b"}}}
-		for i := range 120 {
-			c := table.Columns
-			c[0].Text = append(c[0].Text, fmt.Sprint("class", i/40))
-			c[1].Numbers = append(c[1].Numbers, float64(i/40)+0.2*random.NormFloat64())
-			c[2].Numbers = append(c[2].Numbers, random.NormFloat64())
+// inTurns gives each class its own place on a line, and teaches them so many at a time.
+func inTurns(classes, together, rowsEach int, seed uint64) *accrete.Table {
+	random := rand.New(rand.NewPCG(seed, 2))
+	table := &accrete.Table{Columns: []accrete.Column{{Name: "a"}, {Name: "b"}, {Name: "label"}}}
+	for i := range classes * rowsEach {
+		c, class := table.Columns, i/(together*rowsEach)*together+random.IntN(together)
+		c[0].Numbers = append(c[0].Numbers, float64(class)+0.2*random.NormFloat64())
+		c[1].Numbers = append(c[1].Numbers, random.NormFloat64())
+		c[2].Text = append(c[2].Text, fmt.Sprint("class", class))
+	}
+	return table
+}
+
+func TestShortTurnsOfClassesAreAllKept(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ classes, together, rowsEach int }{{2, 1, 60}, {3, 1, 40}, {10, 2, 40}, {24, 2, 20}, {12, 3, 30}} {
+		m := learn(accrete.Spec{}, inTurns(c.classes, c.together, c.rowsEach, 1))
+		unseen, right := inTurns(c.classes, c.together, c.rowsEach, 2), 0
+		for i, label := range must(m.Predict(unseen)).Labels {
+			if label == unseen.Column("label").Text[i] {
+				right++
+			}
 		}
-		return table
-	}
-	m, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y"})
-	if err != nil || m.Learn(rows()) != nil {
-		t.Fatal("cannot learn")
-	}
-	unseen, right := rows(), 0
-	p, err := m.Predict(unseen)
-	for i := 0; err == nil && i < p.Len(); i++ {
-		if p.Labels[i] == unseen.Columns[0].Text[i] {
-			right++
-		}
-	}
-	if right < 110 {
-		t.Errorf("%d of 120 are right (%v)", right, err)
+		atLeast(t, fmt.Sprintf("accuracy with %+v", c), 100*float64(right)/float64(unseen.Len()), 90)
 	}
 }
