@@ -114,7 +114,7 @@ func (l *learner) sizes() []float64 {
 // upkeep revises the clusters, and makes room in the pool.
 func (l *learner) upkeep(random *rand.Rand) {
 	const surveyed = 1024
-	l.dimensions.survey(pickRows(l.pool.x, choose(array.Tabulate(l.pool.len(), func(i int) int { return i }), surveyed, random)))
+	l.dimensions.survey(pickRows(l.pool.x, choose(array.Indices(l.pool.len()), surveyed, random)))
 	l.search(random)
 	l.retire(l.poolCap(len(l.dimensions))/2, random)
 }

@@ -19,12 +19,13 @@ type csvReader struct {
 	names    []string
 	preamble []record // the header and what is above it, which joined files repeat
 
-	block  []byte // the waiting cells, row by row, each followed by one byte
-	bounds []int  // where each starts, and where the next will
+	block  []byte  // the waiting cells, row by row, each followed by one byte
+	sizes  []int32 // of each, with that byte
+	starts []int   // where each row starts
 }
 
 func (j *job) readCSV(in *input, d dialect) error {
-	r := &csvReader{splitter: newSplitter(in, d.delimiter), bounds: []int{0}}
+	r := &csvReader{splitter: newSplitter(in, d.delimiter)}
 	r.cutter = cutter{job: j, take: r.table}
 	in.onIdle = r.cut
 	err := r.readHeader(d)
@@ -100,12 +101,12 @@ func (r *csvReader) addRow() error {
 	if len(r.ends) < width || !r.blankFrom(width) {
 		return atLine(r.line, r.ragged())
 	}
-	base, start, long := len(r.block), 0, 0
+	start, long := 0, 0
 	for _, end := range r.ends[:width] {
 		long += longBytes(end - start)
-		start = end + 1
-		r.bounds = append(r.bounds, base+start)
+		r.sizes, start = append(r.sizes, int32(end+1-start)), end+1
 	}
+	r.starts = append(r.starts, len(r.block))
 	r.block = append(append(r.block, r.text[:start-1]...), 0)
 	return r.endRow(r.line, width, long)
 }
@@ -127,11 +128,12 @@ func (r *csvReader) table(rows int) *accrete.Table {
 	for i, name := range r.names {
 		column := cells[i*rows : (i+1)*rows : (i+1)*rows]
 		for row := range column {
-			at := row*width + i
-			column[row] = unguard(text[r.bounds[at] : r.bounds[at+1]-1])
+			from := r.starts[row]
+			r.starts[row] += int(r.sizes[row*width+i]) // on to the row's next cell
+			column[row] = unguard(text[from : r.starts[row]-1])
 		}
 		t.Columns[i] = accrete.Column{Name: name, Text: column}
 	}
-	r.block, r.bounds = r.block[:0], r.bounds[:1]
+	r.block, r.sizes, r.starts = r.block[:0], r.sizes[:0], r.starts[:0]
 	return t
 }

@@ -30,13 +30,20 @@ func longBytes(size int) int {
 
 func (c *cutter) rows() int { return len(c.lines) }
 
+func (c *cutter) mostCells() int {
+	if c.delivered {
+		return tableCells
+	}
+	return firstTableCells
+}
+
 // makeRoom cuts if one more row would overfill a table of this many columns.
 func (c *cutter) makeRoom(columns int) error {
 	cells := (c.rows() + 1) * columns
 	switch {
 	case c.job.whole && cells-columns > c.job.opts.maxCells():
 		return fmt.Errorf("there are more than %d cells, which is the limit for one table; give the rows in parts", c.job.opts.maxCells())
-	case !c.job.whole && (c.rows() >= tableRows || cells > tableCells || c.bytes >= tableBytes):
+	case !c.job.whole && (c.rows() >= tableRows || cells > c.mostCells() || c.bytes >= tableBytes):
 		return c.cut()
 	}
 	return nil

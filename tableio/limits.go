@@ -22,8 +22,11 @@ const (
 // Where tables are cut. Changing these changes what a model learns from a file.
 const (
 	tableRows  = 1024
-	tableCells = 2 << 20
+	tableCells = 1 << 19
 	tableBytes = 32 << 20
+
+	// The first table may have more cells, as a model judges the columns by it.
+	firstTableCells = 2 << 20
 
 	// Only longer cells count towards tableBytes. That leaves out numbers and
 	// times, whose size depends on the format.

@@ -66,7 +66,7 @@ func (r *parquetReader) declareColumns() error {
 func (r *parquetReader) readGroup(group parquet.RowGroup) (err error) {
 	rows := group.Rows()
 	defer func() { err = errors.Join(err, rows.Close()) }()
-	batch := make([]parquet.Row, min(64, 1+tableCells/8/len(r.leaves)))
+	batch := make([]parquet.Row, min(64, 1+tableCells/2/len(r.leaves)))
 	for left := group.NumRows(); left > 0; {
 		n, err := rows.ReadRows(batch[:min(left, int64(len(batch)))])
 		if n == 0 && err == nil {

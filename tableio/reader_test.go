@@ -113,6 +113,7 @@ func TestLargeRowsAreCutSooner(t *testing.T) {
 	wide := strings.Repeat("1,", 4095) + "1\n"
 	same(t, "wide csv", firstSize(t, endless("", wide), Options{NoHeader: true}), 512)
 	same(t, "wide json", firstSize(t, endless("", "["+wide+"]"), Options{}), 512)
+	same(t, "later tables", readText(strings.Repeat(wide, 650), Options{NoHeader: true}).must(t).sizes(), []int{512, 128, 10})
 	long := strings.Repeat("x", 1<<20)
 	same(t, "long csv", firstSize(t, endless("a\n", long+"\n"), Options{}), 32)
 	same(t, "long json", firstSize(t, endless("", `{"a":"`+long+`"}`), Options{}), 32)
