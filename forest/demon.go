@@ -23,13 +23,14 @@ type temper struct {
 	favour    float64
 }
 
-var nearTemper = temper{paces: [blends]pace{{0.9, 2}, {0.99, 0.5}, {0.999, 0.2}}, doubt: 0.02, drift: 7.5e-6}
+var nearTemper = temper{paces: [blends]pace{{0.9, 2}, {0.99, 0.5}, {0.999, 0.1}}, doubt: 0.02, drift: 7.5e-6}
 
-// A demon turns experts' votes into one answer, in two stages. Three blends average
+// A demon turns experts' votes into one answer, in three stages. Three blends average
 // the experts by their recent losses, at different paces. A stack then weights
-// experts and blends together, by an online Newton step on the log loss.
+// experts and blends together, by an online Newton step on the log loss. The answer
+// lies between the slow blend and the stack, where that would have done best.
 //
-// Its ballot has a row for each expert, then each blend, then the answer.
+// Its ballot has a row for each expert, then each blend, the stack and the answer.
 type demon struct {
 	temper  *temper
 	experts int
@@ -40,6 +41,7 @@ type demon struct {
 	variance float64 // of the middle blend's errors on a numeric target
 	rows     int64
 
+	faith       faith
 	calibration calibration
 	residuals   residuals
 
@@ -59,15 +61,27 @@ func (d *demon) forget() {
 	n := len(d.weights)
 	clear(d.losses)
 	clear(d.doubts)
+	d.faith = faith{}
 	for i := range n {
 		d.weights[i], d.doubts[i*n+i] = float64(bit(i >= d.experts))/blends, d.temper.doubt
 	}
 	d.share()
 }
 
-func (d *demon) ballotRows() int { return d.experts + blends + 1 }
+func (d *demon) ballotRows() int { return d.experts + blends + 2 }
 
-func (d *demon) answer(votes ballot) []float64 { return votes.row(d.experts + blends) }
+func (d *demon) slowBlend(votes ballot) []float64 { return votes.row(d.experts + blends - 1) }
+
+func (d *demon) stacked(votes ballot) []float64 { return votes.row(d.experts + blends) }
+
+func (d *demon) answer(votes ballot) []float64 { return votes.row(d.experts + blends + 1) }
+
+// decide completes a ballot in which the experts have voted.
+func (d *demon) decide(votes ballot, numeric bool, terms *ballot) {
+	d.blend(votes)
+	d.stack(votes, numeric, terms)
+	mix(d.answer(votes), d.slowBlend(votes), d.stacked(votes), d.faith.share())
+}
 
 // share sets each expert's part in each blend.
 func (d *demon) share() {
@@ -93,13 +107,13 @@ func (d *demon) blend(votes ballot) {
 // sd returns the typical error on a numeric target, which is never zero.
 func (d *demon) sd() float64 { return math.Sqrt(d.variance) + 1e-150 }
 
-// stack writes the answer, and leaves in terms what each weight multiplied.
+// stack fills in its row, and leaves in terms what each weight multiplied.
 func (d *demon) stack(votes ballot, numeric bool, terms *ballot) {
 	terms.resize(len(d.weights), votes.outputs)
-	answer := d.answer(votes)
+	answer := d.stacked(votes)
 	if numeric {
 		const furthest = 6 // standard deviations that one expert may pull
-		base, sd := votes.row(d.experts + blends - 1)[0], d.sd()
+		base, sd := d.slowBlend(votes)[0], d.sd()
 		for e := range terms.cells {
 			terms.cells[e] = clamp((votes.cells[e]-base)/sd, -furthest, furthest)
 		}
@@ -115,7 +129,7 @@ func (d *demon) stack(votes ballot, numeric bool, terms *ballot) {
 // learn updates the demon from a ballot on which stack has just run.
 func (d *demon) learn(votes, terms ballot, j judge) {
 	d.gradient = sized(d.gradient, len(d.weights))
-	answer := d.answer(votes)
+	answer := d.stacked(votes)
 	if j.numeric {
 		surprise := clamp((j.value-answer[0])/d.sd(), -3, 3)
 		for e, term := range terms.cells {
@@ -140,8 +154,9 @@ func (d *demon) learn(votes, terms ballot, j judge) {
 	d.rows++
 }
 
-// calibrate learns how far to trust the answer in p.
+// calibrate learns how far to trust the answer in p, as it was given.
 func (d *demon) calibrate(p *poll, j judge) {
+	d.faith.learn(d.slowBlend(p.votes), d.stacked(p.votes), j, d.sd())
 	if answer := d.answer(p.votes); !j.numeric {
 		d.calibration.learn(answer, j.output)
 	} else if d.variance > 0 {

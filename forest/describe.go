@@ -145,17 +145,17 @@ func (t *task) demon(horizon accrete.Horizon) *demon {
 	return &t.near
 }
 
-// weightOf returns an expert's weight in the stack, with its part of the blends'.
+// weightOf returns an expert's weight in the answer, with its part of the blends'.
 func (d *demon) weightOf(expert int, numeric bool) float64 {
-	weight := d.weights[expert]
+	weight, slow := d.weights[expert], d.shares[(blends-1)*d.experts+expert]
 	for i := range blends {
 		weight += d.weights[d.experts+i] * d.shares[i*d.experts+expert]
 	}
 	if numeric {
 		// The stack corrects the slowest blend, which has whatever weight is left.
-		weight += (1 - sum(d.weights)) * d.shares[(blends-1)*d.experts+expert]
+		weight += (1 - sum(d.weights)) * slow
 	}
-	return weight
+	return slow + d.faith.share()*(weight-slow)
 }
 
 func (f *forest) describeExperts(schema *accrete.Schema) *accrete.Table {

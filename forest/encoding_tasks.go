@@ -16,6 +16,7 @@ func (t *task) code(c *codec.Coder) {
 	}
 	t.recent.code(c, t.store, t.outputs)
 	t.reservoir.code(c, t.store, t.outputs)
+	c.Check(len(t.reservoir.classes) <= t.outputs, "reservoir")
 	t.unlabelled.code(c, t.store, 1)
 	c.Count(&t.drought)
 	c.Index(&t.surprises, 0, alarm+1)
@@ -127,7 +128,7 @@ func (d *demon) code(c *codec.Coder) {
 			c.Finite(&values[i])
 		}
 	}
-	c.Finite(&d.variance)
+	c.Finite(&d.variance, &d.faith.product, &d.faith.squared)
 	c.Count(&d.rows)
 	for i := range d.calibration {
 		c.Finite(&d.calibration[i].rows, &d.calibration[i].excess)

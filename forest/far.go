@@ -79,8 +79,7 @@ func (t *task) pollFar(p *poll, from panel) {
 	p.lean(p.votes.row(farPooled), from.borrowed, from.borrowedShare)
 	from.linear.standardise(&p.z, p.x, t.features.list)
 	from.linear.vote(&p.z, t.numeric, p.votes.rows(farLinear, len(linearRates)))
-	t.far.blend(p.votes)
-	t.far.stack(p.votes, t.numeric, &p.terms)
+	t.far.decide(p.votes, t.numeric, &p.terms)
 }
 
 const (

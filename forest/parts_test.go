@@ -248,3 +248,16 @@ func TestEventsAreDebounced(t *testing.T) {
 		t.Errorf("events have %v repeats, want %v", repeats, want)
 	}
 }
+
+func TestFaithFindsTheBestMixture(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	for slope, want := range map[float64]float64{-1: 0, 0.3: 0.3, 1.5: 1} {
+		var f faith
+		for range 5000 {
+			blend, departure := 100*rng.Float64(), rng.NormFloat64()
+			label := blend + slope*departure + 0.2*rng.NormFloat64()
+			f.learn([]float64{blend}, []float64{blend + departure}, judge{numeric: true, value: label}, 2)
+		}
+		near(t, "the stack's share", f.share(), want, 0.02)
+	}
+}

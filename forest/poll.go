@@ -53,8 +53,7 @@ func (t *task) poll(p *poll, learning bool) {
 // decide has the demon answer a poll, unless it already has.
 func (t *task) decide(p *poll) {
 	if !p.decided {
-		t.near.blend(p.votes)
-		t.near.stack(p.votes, t.numeric, &p.terms)
+		t.near.decide(p.votes, t.numeric, &p.terms)
 		p.decided = true
 	}
 }
