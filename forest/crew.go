@@ -31,7 +31,7 @@ type hand struct {
 	items   []item
 	due     []dueLeaf
 	ends    []int32
-	rows    [][]float32
+	scout   scout
 	tour    tour
 	fetched int32  // only keeps the compiler from dropping reads
 	help    func() // kept, so that starting allocates nothing

@@ -46,6 +46,8 @@ func (t *task) panel() panel {
 	return live
 }
 
+func (p panel) join(t *tour) { t.add(p.lifetime, p.setting, p.window) }
+
 // farTrust returns the far demon's share of an answer; the fixed mixture has the rest.
 // Where classes come in turn, as in a sorted file, an expert that only follows the
 // present ones scores as well as one that tells all apart, and the demon is misled.
@@ -63,7 +65,7 @@ func (t *task) farTrust() float64 {
 // pollFar gathers a panel's votes on p.x.
 func (t *task) pollFar(p *poll, from panel) {
 	p.votes.resize(t.far.ballotRows(), t.outputs)
-	p.tour.add(from.lifetime, from.setting, from.window)
+	from.join(&p.tour)
 	p.tour.descend(p.x)
 	// Each cohort's fast vote lands in the next one's rows, and is overwritten.
 	ends := p.tour.vote(from.lifetime, p.votes.rows(farLifetime, cohortVotes))

@@ -81,21 +81,17 @@ func (t *task) lookAhead(b *accrete.Batch, i int) {
 
 func (o *outlook) do(h *hand, part int) {
 	from := part * outlookPart
-	h.rows = widened(h.rows[:cap(h.rows)], outlookPart)[:min(outlookPart, o.rows-from)]
-	for i := range h.rows {
-		h.rows[i] = o.features.encode(h.rows[i], o.batch.Row(o.first+from+i))
-	}
+	rows := h.scout.encode(o.features, o.batch, o.first+from, min(outlookPart, o.rows-from))
 	for _, v := range o.voters {
-		votes := v.forecast.votes.rows(from*cohortVotes, len(h.rows)*cohortVotes)
+		votes := v.forecast.votes.rows(from*cohortVotes, len(rows)*cohortVotes)
 		clear(votes.cells)
 		for k, t := range v.voting {
-			h.ends = zeroed(h.ends, len(h.rows))
-			t.resumeAll(h.rows, h.ends)
-			for i, end := range h.ends {
+			ends := h.scout.visit(t)
+			for i, end := range ends {
 				v.forecast.ends[(from+i)*len(v.voting)+k] = end
 				h.tour.fetched += t.cells[int(t.leafAt(end).cell)*t.cellSize()]
 			}
-			for i, end := range h.ends {
+			for i, end := range ends {
 				l := t.leafAt(end)
 				t.voteLeaf(l, votes.row(i*cohortVotes+leafVote))
 				t.voteCell(l, votes.row(i*cohortVotes+cellVote), votes.row(i*cohortVotes+fastVote))

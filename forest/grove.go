@@ -21,6 +21,7 @@ type tour struct {
 	trees grove
 	ends  []int32 // by tree
 	voted int     // trees so far
+	known []int32 // the next descent's ends, if a scout has found them
 
 	fetched float32 // only keeps the compiler from dropping reads
 }
@@ -33,10 +34,19 @@ func (t *tour) add(groves ...grove) {
 
 // descend routes x through the groves added since the last time.
 func (t *tour) descend(x []float32) {
-	t.ends, t.voted = t.trees.route(x, t.ends), 0
+	if t.known != nil {
+		t.ends = append(t.ends[:0], t.known...)
+	} else {
+		t.ends = t.trees.route(x, t.ends)
+	}
+	t.known, t.voted = nil, 0
 	for i, tree := range t.trees { // in a loop this short, the waits for the cells overlap
 		t.fetched += tree.cells[int(tree.leafAt(t.ends[i]).cell)*tree.cellSize()]
 	}
+	t.disband()
+}
+
+func (t *tour) disband() {
 	clear(t.trees) // so that a pooled poll keeps no tree alive
 	t.trees = t.trees[:0]
 }

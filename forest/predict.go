@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
 )
 
 func (f *forest) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Prediction) {
@@ -11,16 +12,53 @@ func (f *forest) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Predict
 }
 
 func (f *forest) PredictWithMemos(b *accrete.Batch, q accrete.Query, out *accrete.Prediction, memos [][]float32) {
+	if b.Len() <= scoutedRows {
+		f.predictBlock(b, 0, q, out, memos)
+		return
+	}
+	linalg.Parallel((b.Len()+scoutedRows-1)/scoutedRows, func(block int) { f.predictBlock(b, block*scoutedRows, q, out, memos) })
+}
+
+func (f *forest) predictBlock(b *accrete.Batch, from int, q accrete.Query, out *accrete.Prediction, memos [][]float32) {
 	c := f.consultation(q)
 	defer f.consultations.Put(c)
-	for i := range b.Len() {
-		c.x = f.features.encode(c.x, b.Row(i))
+	rows := c.scout.encode(&f.features, b, from, min(scoutedRows, b.Len()-from))
+	scouted := len(rows) >= leastScoutedRows && f.plain(b)
+	if scouted {
+		c.scout.route(c.electorate(f.task(0)))
+	}
+	for row, x := range rows {
+		if scouted {
+			c.poll.tour.known = c.scout.endsOf(row)
+		}
+		i := from + row
+		c.x = append(c.x[:0], x...)
 		c.ask(b.Task(i), probabilities(out, i))
 		c.write(out, i)
 		if t := f.task(b.Task(i)); memos != nil && t.ready() && c.polled == t {
 			memos[i] = c.poll.appendMemo(memos[i], t.numeric)
 		}
 	}
+	c.poll.tour.known = nil
+}
+
+// plain reports whether the first task alone answers for every row, as it came.
+func (f *forest) plain(b *accrete.Batch) bool {
+	return len(b.Schema().Tasks()) == 0 && !f.adapt && f.task(0).ready() && len(f.task(0).specialists) == 0
+}
+
+// electorate returns a tour of the trees that a task's poll will descend.
+func (c *consultation) electorate(t *task) *tour {
+	p := &c.poll
+	if c.query.Horizon == accrete.Far {
+		t.panel().join(&p.tour)
+		return &p.tour
+	}
+	p.voters = t.voters(p.voters)
+	for _, v := range p.voters {
+		p.tour.add(v.voting)
+	}
+	return &p.tour
 }
 
 func probabilities(out *accrete.Prediction, i int) []float64 {
@@ -37,6 +75,7 @@ type consultation struct {
 	query  accrete.Query
 	x      []float32
 	poll   poll
+	scout  scout
 	polled *task // whose votes poll holds
 	verdict
 

@@ -40,7 +40,7 @@ func TestQualityOnStreams(t *testing.T) {
 		name  string
 		delay int
 		least float64
-	}{{"elec2", 0, 93}, {"weather", 0, 80}, {"outdoor", 0, 94}, {"elec2", 48, 79}} {
+	}{{"elec2", 0, 93}, {"weather", 0, 80}, {"outdoor", 0, 94}, {"elec2", 48, 79}, {"outdoor", 100, 57}} {
 		t.Run(c.name, func(t *testing.T) {
 			slow(t)
 			m := learn(accrete.Spec{Delay: c.delay}, public(t, c.name))
