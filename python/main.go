@@ -36,6 +36,19 @@ func accrete_row(model C.int64_t, verb C.int, data *C.char, size C.int64_t) C.me
 	return give(bridge.Row(int64(model), bridge.Verb(verb), borrow(data, size)))
 }
 
+//export accrete_best
+func accrete_best(model C.int64_t, data *C.char, size C.int64_t) C.double {
+	return C.double(bridge.Best(int64(model), borrow(data, size)))
+}
+
+//export accrete_shares
+func accrete_shares(model C.int64_t, data *C.char, size C.int64_t, shares *C.double, classes C.int64_t) C.int {
+	if bridge.Shares(int64(model), borrow(data, size), unsafe.Slice((*float64)(shares), classes)) {
+		return 1
+	}
+	return 0
+}
+
 //export accrete_start
 func accrete_start(job C.int64_t, data *C.char, size C.int64_t) {
 	bridge.Start(int64(job), borrow(data, size))

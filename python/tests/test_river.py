@@ -14,6 +14,7 @@ from river import (
     preprocessing,
 )
 
+from accrete import InputWarning
 from accrete.river import AnomalyDetector, Classifier, Clusterer, Regressor, Transformer
 
 
@@ -108,3 +109,23 @@ def test_pickles_carry_state_and_clones_settings() -> None:
     fresh = model.clone()
     assert fresh.predict_one(rows[0][0]) is None
     assert fresh.model.inspect()["spec"] == model.model.inspect()["spec"]
+
+
+def test_the_short_ways_agree_with_the_model() -> None:
+    random = np.random.default_rng(0)
+    classifier, regressor = Classifier(preset="fast"), Regressor(preset="fast")
+    for i, (a, b) in enumerate(random.normal(size=(120, 2)).tolist()):
+        x = {"a": a, "b": b, "c": "pq"[i % 2]} if i % 7 else {"b": np.float32(b), 3: i}
+        want = classifier.model.predict(x, horizon="next")
+        assert classifier.predict_one(x) == want.pop("prediction")
+        shares = zip(classifier.model.classes, want.values(), strict=True)
+        assert classifier.predict_proba_one(x) == dict(shares)
+        mean = regressor.model.predict(x, horizon="next")["prediction"]
+        assert regressor.predict_one(x) == np.nan_to_num(mean)
+        classifier.learn_one(x, (a > 0, i // 50))  # classes keep coming
+        regressor.learn_one(x, a, w=2)
+    for call in classifier.predict_one, classifier.predict_proba_one:
+        with pytest.warns(InputWarning, match="not a usable number"):
+            assert call({"a": "high"})
+    with pytest.warns(InputWarning, match="not a usable number"):
+        classifier.learn_one({"a": np.inf}, (True, 0))

@@ -1,6 +1,8 @@
 package bridge
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"example.com/accrete"
@@ -17,19 +19,33 @@ const (
 )
 
 var (
-	rowTables = sync.Pool{New: func() any { return new(accrete.Table) }}
-	firstRow  = []int{0}
+	// Each verb has decoders of its own, since its rows tend to have one shape.
+	rowDecoders [PredictNext + 1]sync.Pool
+	firstRow    = []int{0}
 )
+
+// withRow calls work with a model and a table of one row, which it must not keep.
+func withRow(id int64, verb Verb, data []byte, work func(*accrete.Model, *accrete.Table) error) error {
+	d, ok := rowDecoders[verb].Get().(*decoder)
+	if !ok {
+		d = new(decoder)
+	}
+	defer rowDecoders[verb].Put(d)
+	t := d.decode(data)
+	t.Lines = firstRow
+	return lookup[model](id).use(func(m *accrete.Model) error { return work(m, t) })
+}
 
 // Row serves a table of one row at once. Its reply is empty if there is nothing to tell.
 func Row(id int64, verb Verb, data []byte) []byte {
 	var r reply
 	r.guard(func() error {
-		t := rowTables.Get().(*accrete.Table)
-		defer rowTables.Put(t)
-		decodeTable(t, data)
-		t.Lines = firstRow
-		return lookup[model](id).use(func(m *accrete.Model) error { return r.serveRow(m, verb, t) })
+		return withRow(id, verb, data, func(m *accrete.Model, t *accrete.Table) error {
+			if verb == Learn {
+				return r.learnRow(m, t)
+			}
+			return r.predictRow(m, t, verb)
+		})
 	})
 	if r.Error == "" && r.Notes == nil && r.parts == nil {
 		return nil
@@ -37,15 +53,23 @@ func Row(id int64, verb Verb, data []byte) []byte {
 	return r.encode()
 }
 
-func (r *reply) serveRow(m *accrete.Model, verb Verb, t *accrete.Table) error {
-	if verb == Learn {
-		found, err := m.Check(t)
-		if err != nil {
-			return err
+func (r *reply) learnRow(m *accrete.Model, t *accrete.Table) error {
+	if kind := m.Kind(); kind.HasTarget() { // it predicts anyway, so its findings come free
+		p, err := m.PredictThenLearn(t)
+		if err == nil {
+			r.noteDirty(&p.Findings)
 		}
-		r.noteDirty(&found)
-		return m.Learn(t)
+		return err
 	}
+	found, err := m.Check(t)
+	if err != nil {
+		return err
+	}
+	r.noteDirty(&found)
+	return m.Learn(t)
+}
+
+func (r *reply) predictRow(m *accrete.Model, t *accrete.Table, verb Verb) error {
 	horizon := accrete.Far
 	if verb == PredictNext {
 		horizon = accrete.Next
@@ -57,4 +81,46 @@ func (r *reply) serveRow(m *accrete.Model, verb Verb, t *accrete.Table) error {
 	r.noteDirty(&p.Findings)
 	r.attach(answers(p))
 	return nil
+}
+
+// plainNext returns the prediction for the next row, or nil if there is an error or
+// a note as well. As predicting changes nothing, the caller can then ask [Row].
+func plainNext(id int64, data []byte) (p *accrete.Prediction) {
+	var r reply
+	r.guard(func() error {
+		return withRow(id, PredictNext, data, func(m *accrete.Model, t *accrete.Table) (err error) {
+			p, err = m.PredictWith(t, accrete.Query{Horizon: accrete.Next})
+			return err
+		})
+	})
+	if r.Error != "" || p.Findings.DirtyCells > 0 {
+		return nil
+	}
+	return p
+}
+
+// Best is a short way to the next row's number, component or index of a class. It is
+// NaN if there is none, or if [Row] has more to tell.
+func Best(id int64, data []byte) float64 {
+	switch p := plainNext(id, data); {
+	case p == nil:
+	case p.Mean != nil:
+		return p.Mean[0]
+	case p.Components != nil && p.Components[0] >= 0:
+		return float64(p.Components[0])
+	case p.Labels != nil && p.Labels[0] != "":
+		return float64(slices.Index(p.Classes, p.Labels[0]))
+	}
+	return math.NaN()
+}
+
+// Shares is a short way to the next row's probabilities. It reports whether there are
+// some, as many as dst holds, and [Row] has no more to tell.
+func Shares(id int64, data []byte, dst []float64) bool {
+	p := plainNext(id, data)
+	if p == nil || p.Labels == nil || p.Labels[0] == "" || len(p.Classes) != len(dst) {
+		return false
+	}
+	copy(dst, p.Probabilities[0])
+	return true
 }

@@ -29,56 +29,89 @@ const (
 	sparseColumn   = 's' // its cells are in a table of their own; see sparseRows
 )
 
-// decodeTable fills t, reusing its list of columns. Sparse columns get no cells.
+// A decoder reads tables. One of the same shape as the last takes that one's memory.
+type decoder struct {
+	table   accrete.Table
+	rows    int
+	heading string
+	letters []byte
+}
+
+// decodeTable fills t. Sparse columns get no cells.
 func decodeTable(t *accrete.Table, data []byte) (rows int) {
+	var d decoder
+	*t = *d.decode(data)
+	return d.rows
+}
+
+func (d *decoder) decode(data []byte) *accrete.Table {
 	length := func(i int) int { return int(binary.LittleEndian.Uint64(data[i*lengthSize:])) }
-	rows, blocks := length(0), data[tablePreamble:]
-	heading, text := string(blocks[:length(1)]), string(blocks[length(1)+length(2):])
-	numbers := make([]float64, length(2)/8)
-	for i := range numbers {
-		numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(blocks[len(heading)+8*i:]))
+	heading, cells := data[tablePreamble:][:length(1)], data[tablePreamble+length(1):]
+	if length(0) != d.rows || string(heading) != d.heading {
+		d.layOut(length(0), string(heading))
 	}
-	*t = accrete.Table{Columns: t.Columns[:0]}
+	numbers, text, columns := cells[:length(2)], string(cells[length(2):]), d.table.Columns
+	for _, letter := range d.letters {
+		if letter == weightColumn {
+			numbers = readNumbers(d.table.Weights, numbers)
+			continue
+		}
+		c := &columns[0]
+		columns, numbers = columns[1:], readTimes(c.Times, readNumbers(c.Numbers, numbers))
+		for i := range c.Text {
+			c.Text[i], text, _ = strings.Cut(text, "\x00")
+		}
+		for i := 0; letter == singleColumn && i < d.rows; i++ {
+			c.Numbers[i] = cell.Widen(float32(c.Numbers[i])) // as the readers of files take them
+		}
+	}
+	return &d.table
+}
+
+func (d *decoder) layOut(rows int, heading string) {
+	*d = decoder{rows: rows, heading: heading}
 	for heading != "" {
 		var c accrete.Column
 		letter := heading[0]
 		c.Name, heading, _ = strings.Cut(heading[1:], "\x00")
-		switch letter {
+		switch d.letters = append(d.letters, letter); letter {
+		case weightColumn:
+			d.table.Weights = make([]float64, rows)
+			continue
 		case textColumn, categoryColumn:
 			c.Text, c.Categorical = make([]string, rows), letter == categoryColumn
-			for i := range c.Text {
-				c.Text[i], text, _ = strings.Cut(text, "\x00")
-			}
-		case numberColumn, singleColumn, timeColumn, weightColumn:
-			c.Numbers, numbers = numbers[:rows:rows], numbers[rows:]
+		case numberColumn, singleColumn:
+			c.Numbers = make([]float64, rows)
+		case timeColumn:
+			c.Times = make([]time.Time, rows)
 		}
-		addColumn(t, c, letter)
+		d.table.Columns = append(d.table.Columns, c)
 	}
-	if len(t.Columns) == 0 {
-		t.Lines = make([]int, rows)
+	if len(d.table.Columns) == 0 {
+		d.table.Lines = make([]int, rows)
 	}
-	return rows
 }
 
-func addColumn(t *accrete.Table, c accrete.Column, letter byte) {
-	switch letter {
-	case weightColumn:
-		t.Weights = c.Numbers
-		return
-	case singleColumn: // as the readers of files take them
-		for i, v := range c.Numbers {
-			c.Numbers[i] = cell.Widen(float32(v))
-		}
-	case timeColumn:
-		c.Times = make([]time.Time, len(c.Numbers))
-		for i, v := range c.Numbers {
-			if !math.IsNaN(v) {
-				c.Times[i] = time.UnixMicro(int64(v)).UTC()
-			}
-		}
-		c.Numbers = nil
+func numberAt(data []byte, i int) float64 {
+	return math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
+}
+
+// readNumbers fills dst, and returns the rest of data.
+func readNumbers(dst []float64, data []byte) []byte {
+	for i := range dst {
+		dst[i] = numberAt(data, i)
 	}
-	t.Columns = append(t.Columns, c)
+	return data[8*len(dst):]
+}
+
+func readTimes(dst []time.Time, data []byte) []byte {
+	clear(dst)
+	for i := range dst {
+		if v := numberAt(data, i); !math.IsNaN(v) {
+			dst[i] = time.UnixMicro(int64(v)).UTC()
+		}
+	}
+	return data[8*len(dst):]
 }
 
 // encodeTable writes times as text.

@@ -12,9 +12,15 @@ from accrete._labels import Labels
 from accrete._rows import Rows
 from accrete._wire import Arrays, Column
 
-ABSENT: Any = object()  # no label was given, as against a blank one
 
-_WEIGHT = ("sample_weight", _wire.WEIGHT)
+class _Absent:
+    def __repr__(self) -> str:
+        return "<absent>"
+
+
+ABSENT: Any = _Absent()  # no label was given, as against a blank one
+
+_NUMBERS = (float, int, np.integer)
 _VERBS = {"far": _native.PREDICT_FAR, "next": _native.PREDICT_NEXT}
 
 
@@ -26,6 +32,7 @@ class Engine:
         self.labels = Labels.parse(made.value)
         self.naming = threading.Lock()
         self.guessed: dict[str, Any] = {}  # the labels of classes from elsewhere
+        self.class_names: list[str] = []  # as last seen; they only grow
         outline = self.outline()
         self.learner: str = outline["learner"]
         self.target: str = outline["target"]
@@ -133,37 +140,38 @@ class Engine:
                 weights = np.full(rows.count, weights)
             if weights.ndim != 1:
                 raise ValueError("sample_weight must have one axis")
-            rows.add(Column(*_WEIGHT, weights))
+            rows.add(Column("sample_weight", _wire.WEIGHT, weights))
         reply = self.send("learn", rows, finish=True, predictions=predictions)
         self.guessed = {}
         return reply.parts
 
     def learn_row(self, row: Mapping[Any, Any], y: Any, weight: float | None) -> None:
         """Learns at once, unless the row's label needs more thought."""
-        extra: tuple[tuple[str, str], ...] = ()
-        cells: tuple[Any, ...] = ()
-        if self.target or y is not ABSENT:
-            if y is ABSENT and self.target in row:
-                row = dict(row)
-                y = row.pop(self.target)
-            letter, cell = self._label_cell(y)
-            if not letter or self.target in row:
-                self.learn(row, y, weight, predictions=False)
-                return
-            extra, cells = ((self.target, letter),), (cell,)
+        target = self.target
+        if y is ABSENT and target and target in row:
+            row = dict(row)
+            y = row.pop(target)
+        cells = self.labels.packed.get(y) if self.goal == "classify" else None
+        numbers: tuple[float, ...] = ()
+        if not target and y is ABSENT:
+            extra: tuple[str, ...] = ()
+        elif cells and target not in row:
+            extra = (_wire.CATEGORY + target,)
+        elif target and target not in row and self._is_number(y):
+            extra = (_wire.NUMBER + target,)
+            numbers = (math.nan if _cells.is_missing(y) else float(y),)
+        else:
+            self.learn(row, y, weight, predictions=False)
+            return
         if weight is not None:
-            extra, cells = (*extra, _WEIGHT), (*cells, weight)
-        _native.call_row(self.handle, _native.LEARN, _row.pack(row, extra, cells))
+            extra, numbers = (*extra, _wire.WEIGHT), (*numbers, float(weight))
+        packed = _row.pack(row, extra, numbers, cells or b"")
+        _native.call_row(self.handle, _native.LEARN, packed)
 
-    def _label_cell(self, y: Any) -> tuple[str, Any]:
-        if self.goal == "classify":
-            if name := self.labels.names.get(y):
-                return _wire.CATEGORY, name
-        elif self.goal and self.target and isinstance(y, float | int | np.integer):
-            return _wire.NUMBER, y
-        if self.target and _cells.is_missing(y):
-            return _wire.NUMBER, math.nan
-        return "", None
+    def _is_number(self, y: Any) -> bool:
+        """Reports a label that can travel as a number, as a blank one can."""
+        numeric = self.goal not in ("", "classify")
+        return (numeric and isinstance(y, _NUMBERS)) or _cells.is_missing(y)
 
     def predict_row(self, row: Mapping[Any, Any], horizon: str) -> dict[str, Any]:
         """Returns a row's answers, with a class by its name."""
@@ -171,6 +179,30 @@ class Engine:
             raise ValueError(f"the horizon is {horizon!r}; use far or next")
         reply = _native.call_row(self.handle, _VERBS[horizon], _row.pack(row))
         return _wire.unpack_row(reply)
+
+    def predict_next(self, row: Mapping[Any, Any]) -> Any:
+        """Returns only the prediction for the next row, by the shortest way."""
+        best = _native.call_best(self.handle, _row.pack(row))
+        if math.isnan(best) or not self.goal:
+            answer = self.predict_row(row, "next")["prediction"]
+            return self.label(answer) if isinstance(answer, str) else answer
+        if self.goal != "classify":
+            return best
+        if best >= len(self.class_names):
+            self.class_names = self.classes()
+        return self.label(self.class_names[int(best)])
+
+    def predict_shares(self, row: Mapping[Any, Any]) -> dict[Any, float]:
+        """Returns the probability of each label for the next row, if there are any."""
+        names = self.class_names
+        shares = _native.call_shares(self.handle, _row.pack(row), len(names))
+        if shares is None:
+            answers = self.predict_row(row, "next")
+            if not answers.pop("prediction"):
+                return {}
+            names = self.class_names = [name.removeprefix("p_") for name in answers]
+            shares = list(answers.values())
+        return dict(zip(map(self.label, names), shares, strict=True))
 
     def label(self, name: str) -> Any:
         if name in self.labels.by_name:

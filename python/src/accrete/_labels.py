@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from accrete._cells import is_missing, spell
+from accrete._wire import pack_text
 
 # Returns the classes that Go would make of some names.
 Rehearsal = Callable[[list[str]], list[str]]
+
+_VERSION = 1  # of what `dump` returns, which model files hold
 
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]*)")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?")
@@ -39,6 +42,7 @@ class Labels:
     def __init__(self, labels: dict[str, Any] | None = None) -> None:
         self.by_name = dict(labels or {})
         self.names = {label: name for name, label in self.by_name.items()}
+        self.packed = {label: pack_text([name]) for label, name in self.names.items()}
 
     def admit(
         self, labels: Iterable[Hashable], classes: list[str], rehearse: Rehearsal
@@ -98,14 +102,21 @@ class Labels:
         kept = {n: x for n, x in pairs if type(x) in (str, int, float, bool)}
         guessed = dict(zip(classes, guess(classes), strict=True))
         right = all(repr(label) == repr(guessed[name]) for name, label in kept.items())
-        return "" if right else json.dumps(kept)
+        return "" if right else json.dumps({"version": _VERSION, "labels": kept})
 
     @staticmethod
     def parse(text: str | None) -> "Labels":
+        if not text:
+            return Labels()
         try:
-            return Labels(json.loads(text or "{}"))
-        except (TypeError, ValueError, RecursionError) as error:
-            raise ValueError("the model file's labels are damaged") from error
+            section = json.loads(text)
+            if section["version"] <= _VERSION:
+                return Labels(section["labels"])
+        except (LookupError, TypeError, ValueError, RecursionError) as error:
+            raise ValueError(
+                "the model file's labels are damaged; restore it from a copy"
+            ) from error
+        raise ValueError("a newer release wrote the model's labels; upgrade accrete")
 
     @staticmethod
     def unite(sites: Sequence["Labels"], classes: Sequence[str]) -> "Labels":

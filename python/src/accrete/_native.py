@@ -48,14 +48,16 @@ def _library() -> ctypes.CDLL:
     _started = True
     name = "libaccrete.dll" if os.name == "nt" else "libaccrete.so"
     library = ctypes.CDLL(str(_FOLDER / name))
-    number, text = ctypes.c_int64, ctypes.c_char_p
+    number, text, address = ctypes.c_int64, ctypes.c_char_p, ctypes.c_void_p
     for function, arguments, result in (
         (library.accrete_row, (number, ctypes.c_int, text, number), _Message),
+        (library.accrete_best, (number, text, number), ctypes.c_double),
+        (library.accrete_shares, (number, text, number, address, number), ctypes.c_int),
         (library.accrete_start, (number, text, number), None),
         (library.accrete_wait, (number, number), _Message),
         (library.accrete_cancel, (number,), None),
         (library.accrete_release, (number,), None),
-        (library.accrete_free, (ctypes.c_void_p,), None),
+        (library.accrete_free, (address,), None),
     ):
         function.argtypes, function.restype = arguments, result
     return library
@@ -161,6 +163,20 @@ def call_row(model: Handle, verb: int, row: bytes) -> bytes:
     if reply.startswith(b"\0\0\0\0\0\0\0\0"):  # no notes and no error
         return reply[16:]
     return b"".join(_read(reply).parts)
+
+
+def call_best(model: Handle, row: bytes) -> float:
+    """Returns the next row's prediction as a number, or NaN to say: use `call_row`."""
+    best: float = _library().accrete_best(model.number, row, len(row))
+    return best
+
+
+def call_shares(model: Handle, row: bytes, classes: int) -> list[float] | None:
+    """Returns the next row's probabilities, or None to say: use `call_row`."""
+    shares = (ctypes.c_double * classes)()
+    if _library().accrete_shares(model.number, row, len(row), shares, classes):
+        return shares[:]
+    return None
 
 
 def _read(message: bytes) -> Reply:

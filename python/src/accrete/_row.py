@@ -3,42 +3,42 @@
 import functools
 import operator
 import struct
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from accrete import _cells, _wire
+from accrete._cells import EXACT
 
 
 class _Layout:
-    """How to pack rows that have these keys and types, in this order."""
+    """How to pack rows that have some keys and types, in one order."""
 
-    def __init__(
-        self,
-        keys: tuple[Hashable, ...],
-        kinds: tuple[type, ...],
-        extra: tuple[tuple[str, str], ...],
-    ) -> None:
-        at = {key: i for i, key in enumerate(keys)}
-        fields = []
-        for key in _cells.sorted_keys(keys):
-            letter, read = _cells.reading_for(str(key), kinds[at[key]])
-            fields.append((letter + str(key), at[key], read))
-        for i, (name, letter) in enumerate(extra, len(keys)):
-            fields.append((letter + name, i, str if letter in _wire.TEXTUAL else float))
-        heading = _wire.pack_text([entry for entry, _, _ in fields])
-        self.text = [f[1:] for f in fields if f[0][0] in _wire.TEXTUAL]
-        numbers = [f[1:] for f in fields if f[0][0] not in _wire.TEXTUAL]
-        places = [i for i, _ in numbers]
-        self.whole = [i for i in places if i < len(keys) and _cells.is_whole(kinds[i])]
-        self.numbers: Callable[[tuple[Any, ...]], Iterable[Any]]
-        if len(places) > 1 and all(issubclass(kinds[i], float | int) for i in places):
-            self.numbers = operator.itemgetter(*places)
+    __slots__ = ("heading", "numbers", "pack", "text", "whole")
+
+    def __init__(self, extra: tuple[str, ...], *keys_then_kinds: Any) -> None:
+        half = len(keys_then_kinds) // 2
+        kinds = dict(zip(keys_then_kinds[:half], keys_then_kinds[half:], strict=True))
+        entries: list[str] = []
+        numbers: dict[Any, _cells.Reader] = {}
+        self.text: list[tuple[Any, _cells.Reader]] = []
+        for key in _cells.sorted_keys(kinds):
+            letter, read = _cells.reading_for(str(key), kinds[key])
+            entries.append(letter + str(key))
+            if letter in _wire.TEXTUAL:
+                self.text.append((key, read))
+            else:
+                numbers[key] = read
+        self.whole = [key for key in numbers if _cells.is_whole(kinds[key])]
+        self.numbers: Callable[[Mapping[Any, Any]], Iterable[Any]]
+        if len(numbers) > 1 and all(read is float for read in numbers.values()):
+            self.numbers = operator.itemgetter(*numbers)
         else:
-            self.numbers = lambda values: [read(values[i]) for i, read in numbers]
-        self.heading = heading
+            self.numbers = lambda row: [read(row[k]) for k, read in numbers.items()]
+        self.heading = _wire.pack_text([*entries, *extra])
+        count = len(numbers) + sum(entry[0] not in _wire.TEXTUAL for entry in extra)
         self.pack = functools.partial(
-            struct.Struct(f"<4Q{len(heading)}s{len(places)}d").pack,
-            *(1, len(heading), 8 * len(places)),
+            struct.Struct(f"<4Q{len(self.heading)}s{count}d").pack,
+            *(1, len(self.heading), 8 * count),
         )
 
 
@@ -47,17 +47,16 @@ _layout = functools.lru_cache(maxsize=128)(_Layout)
 
 def pack(
     row: Mapping[Any, Any],
-    extra: tuple[tuple[str, str], ...] = (),
-    extra_cells: tuple[Any, ...] = (),
+    extra: tuple[str, ...] = (),
+    numbers: tuple[float, ...] = (),
+    text: bytes = b"",
 ) -> bytes:
-    """Packs a row, and after it the extra columns, given as names and letters."""
-    values = (*row.values(), *extra_cells)
-    layout = _layout(tuple(row), tuple(map(type, values)), extra)
-    for i in layout.whole:
-        if not -_cells.EXACT < values[i] < _cells.EXACT:
+    """Packs a row, and after it the extra entries of a heading with their cells."""
+    layout = _layout(extra, *row, *map(type, row.values()))
+    for key in layout.whole:
+        if not -EXACT < row[key] < EXACT:
             spelled = {k: str(v) if _cells.is_long(v) else v for k, v in row.items()}
-            return pack(spelled, extra, extra_cells)
-    text = b""
+            return pack(spelled, extra, numbers, text)
     if layout.text:
-        text = _wire.pack_text([read(values[i]) for i, read in layout.text])
-    return layout.pack(len(text), layout.heading, *layout.numbers(values)) + text
+        text = _wire.pack_text([read(row[key]) for key, read in layout.text]) + text
+    return layout.pack(len(text), layout.heading, *layout.numbers(row), *numbers) + text

@@ -1,6 +1,7 @@
 """Estimators for River.
 
 Each takes the arguments of `accrete.Model`, and holds one as its attribute `model`.
+A row's weight is `w`. Predictions use the horizon "next", as `accrete learn` does.
 """
 
 import math
@@ -14,7 +15,7 @@ from accrete._model import Model
 
 __all__ = ["AnomalyDetector", "Classifier", "Clusterer", "Regressor", "Transformer"]
 
-Row = dict[Hashable, Any]
+_Row = dict[Hashable, Any]
 
 
 class _Estimator:
@@ -29,11 +30,8 @@ class _Estimator:
         settings: dict[str, Any] = dict(self._defaults) | params
         self.model = Model(learner, seed=seed or 0, **settings)
 
-    def _answer(self, x: Row) -> dict[str, Any]:
+    def _answer(self, x: _Row) -> dict[str, Any]:
         return self.model._engine.predict_row(x, "next")
-
-    def _learn(self, x: Row, y: Any, w: float) -> None:
-        self.model._engine.learn_row(x, y, None if w == 1 else w)
 
 
 class Classifier(_Estimator, base.Classifier):
@@ -48,17 +46,14 @@ class Classifier(_Estimator, base.Classifier):
     def _multiclass(self) -> bool:
         return True
 
-    def learn_one(self, x: Row, y: Any, w: float = 1.0) -> None:
-        self._learn(x, y, w)
+    def learn_one(self, x: _Row, y: Any, w: float = 1.0) -> None:
+        self.model._engine.learn_row(x, y, None if w == 1 else w)
 
-    def predict_one(self, x: Row, **kwargs: Any) -> Any:
-        return self.model._engine.label(self._answer(x)["prediction"])
+    def predict_one(self, x: _Row, **kwargs: Any) -> Any:
+        return self.model._engine.predict_next(x)
 
-    def predict_proba_one(self, x: Row, **kwargs: Any) -> dict[Any, float]:
-        answers, label = self._answer(x), self.model._engine.label
-        if not answers.pop("prediction"):
-            return {}
-        return {label(name.removeprefix("p_")): p for name, p in answers.items()}
+    def predict_proba_one(self, x: _Row, **kwargs: Any) -> dict[Any, float]:
+        return self.model._engine.predict_shares(x)
 
 
 class Regressor(_Estimator, base.Regressor):
@@ -66,11 +61,11 @@ class Regressor(_Estimator, base.Regressor):
 
     _defaults = (("goal", "regress"), ("target", "(target)"))
 
-    def learn_one(self, x: Row, y: Any, w: float = 1.0) -> None:
-        self._learn(x, y, w)
+    def learn_one(self, x: _Row, y: Any, w: float = 1.0) -> None:
+        self.model._engine.learn_row(x, y, None if w == 1 else w)
 
-    def predict_one(self, x: Row) -> float:
-        return _or_zero(self._answer(x)["prediction"])
+    def predict_one(self, x: _Row) -> float:
+        return _or_zero(self.model._engine.predict_next(x))
 
 
 class Transformer(_Estimator, base.Transformer):
@@ -78,10 +73,10 @@ class Transformer(_Estimator, base.Transformer):
 
     _defaults = (("goal", "encode"),)
 
-    def learn_one(self, x: Row, w: float = 1.0) -> None:
-        self._learn(x, ABSENT, w)
+    def learn_one(self, x: _Row, w: float = 1.0) -> None:
+        self.model._engine.learn_row(x, ABSENT, None if w == 1 else w)
 
-    def transform_one(self, x: Row) -> Row:
+    def transform_one(self, x: _Row) -> _Row:
         return {k: v for k, v in self._answer(x).items() if k != "anomaly"}
 
 
@@ -95,10 +90,10 @@ class AnomalyDetector(_Estimator, base.AnomalyDetector):
         if self.model._engine.target:
             raise ValueError("a learner with a target scores no anomalies; use another")
 
-    def learn_one(self, x: Row, w: float = 1.0) -> None:
-        self._learn(x, ABSENT, w)
+    def learn_one(self, x: _Row, w: float = 1.0) -> None:
+        self.model._engine.learn_row(x, ABSENT, None if w == 1 else w)
 
-    def score_one(self, x: Row) -> float:
+    def score_one(self, x: _Row) -> float:
         return _or_zero(self._answer(x)["anomaly"])
 
 
@@ -107,11 +102,11 @@ class Clusterer(_Estimator, base.Clusterer):
 
     _defaults = (("goal", "cluster"),)
 
-    def learn_one(self, x: Row, w: float = 1.0) -> None:
-        self._learn(x, ABSENT, w)
+    def learn_one(self, x: _Row, w: float = 1.0) -> None:
+        self.model._engine.learn_row(x, ABSENT, None if w == 1 else w)
 
-    def predict_one(self, x: Row) -> int:
-        return int(_or_zero(self._answer(x)["prediction"]))
+    def predict_one(self, x: _Row) -> int:
+        return int(_or_zero(self.model._engine.predict_next(x)))
 
 
 def _or_zero(answer: float) -> float:
