@@ -8,6 +8,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"runtime/debug"
@@ -49,7 +50,9 @@ func run(ctx context.Context, message []byte) []byte {
 	r.guard(func() error {
 		parts := split(message)
 		c := call{ctx: ctx, reply: &r, parts: parts[1:]}
-		if err := json.Unmarshal(parts[0], &c.request); err != nil {
+		head := json.NewDecoder(bytes.NewReader(parts[0]))
+		head.DisallowUnknownFields() // or renaming a field in Go would silently drop a keyword
+		if err := head.Decode(&c.request); err != nil {
 			return err
 		}
 		defer c.closeFiles()

@@ -19,3 +19,9 @@ __all__ = [
     "match",
     "shift",
 ]
+
+__version__ = "0.1.0"
+
+# Pickles and help then name this module, which leaves the private ones free to change.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

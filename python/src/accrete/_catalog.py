@@ -7,7 +7,7 @@ from typing import Any
 from accrete import _native
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Parameter:
     """A keyword of one learner."""
 
@@ -16,9 +16,12 @@ class Parameter:
     doc: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Learner:
-    """An algorithm. Print one to read its help."""
+    """An algorithm. Print one to read its help.
+
+    `params` are keywords of `Model`, and `merge_params` of `Model.merge`.
+    """
 
     name: str
     doc: str
@@ -43,15 +46,19 @@ def learners() -> dict[str, Learner]:
     """Returns every learner by name, the defaults first."""
     return {
         name: Learner(
-            name,
-            kind["doc"],
-            tuple(kind["goals"]),
-            kind["has_target"],
-            tuple(Parameter(**p) for p in [*kind["params"], kind["importer"]] if p),
-            tuple(Parameter(**p) for p in kind["merge_params"]),
+            name=name,
+            doc=kind["doc"],
+            goals=tuple(kind["goals"]),
+            has_target=kind["has_target"],
+            params=_parameters(*kind["params"], kind["importer"]),
+            merge_params=_parameters(*kind["merge_params"]),
         )
         for name, kind in _kinds().items()
     }
+
+
+def _parameters(*entries: dict[str, Any] | None) -> tuple[Parameter, ...]:
+    return tuple(Parameter(**entry) for entry in entries if entry)
 
 
 def default_learner(has_target: bool, goal: str | None) -> str:

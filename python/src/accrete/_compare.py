@@ -26,7 +26,8 @@ def shift(
     """Tests whether two sets of rows come from one distribution.
 
     Returns the object that `accrete shift --json` prints: `p_value`, `statistic`, and
-    `columns`, most moved first. At most `sample` rows of each are used.
+    `columns`, most moved first. At most `sample` rows of each are used, and the p-value
+    rests on `permutations` random splits. The other keywords are those of `Model`.
     """
     first, second = _rows.read(a)[0], _rows.read(b)[0]
     options = {
@@ -45,7 +46,7 @@ def shift(
     return dict(reply.value)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Matching:
     """The components that the rows of several sites form.
 
@@ -81,6 +82,7 @@ def match(
         mass: A larger one makes new components more likely.
         width: The number of components to aim for.
         either_sign: Whether a row and its negative are the same thing.
+        seed: Seeds the random choices.
     """
     arrays = _aligned(list(sites))
     options = {
@@ -104,7 +106,7 @@ def match(
             signs[site][row] = -1 if member["Flipped"] else 1
     means = np.array([c["Mean"] for c in components], dtype=float)
     holders = np.array([len(c["Members"]) for c in components], dtype=np.int64)
-    return Matching(means, holders, assignments, signs)
+    return Matching(means=means, sites=holders, assignments=assignments, signs=signs)
 
 
 def _aligned(sites: list[Any]) -> list[NDArray[Any]]:

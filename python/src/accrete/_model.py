@@ -35,8 +35,12 @@ class Model:
         delay: Each label becomes known this many rows late.
         level: The share that intervals cover; by default 0.9.
         max_memory: The budget in bytes; by default 256 MiB.
+        seed: Seeds the random choices.
         inputs, classes: What the inputs and outputs of imported weights stand for.
         **params: The learner's own; `print(accrete.learners()["forest"])` lists them.
+
+    Every method raises ValueError or TypeError for bad rows, settings or file content,
+    and OSError for a file that it cannot open. Lesser faults are `InputWarning`s.
     """
 
     def __init__(
@@ -131,6 +135,8 @@ class Model:
 
         One row gets a dict, a frame gets a frame, and the rest get a dict of arrays.
         The horizon "next" suits the row that directly follows the last one learned.
+        `level` is the share that intervals cover, and `explain` adds the columns
+        `why_columns` and `why_experts`.
         """
         engine = self._engine
         if level is None and not explain and _rows.is_row(rows):
@@ -209,7 +215,8 @@ class Model:
         """Returns a new model that knows what this one and the others know.
 
         `names` says what each site is called. `force` merges models that have some
-        history in common, which then counts twice.
+        history in common, which then counts twice. `params` are the learner's
+        `merge_params`.
         """
         models: list[Model] = [self, *others]
         if not all(isinstance(model, Model) for model in models):

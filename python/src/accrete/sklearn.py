@@ -21,7 +21,7 @@ from accrete._model import Model
 
 __all__ = ["Classifier", "Clusterer", "Regressor", "Transformer"]
 
-Floats = NDArray[np.float64]
+_Floats = NDArray[np.float64]
 
 
 class _Estimator(base.BaseEstimator):
@@ -160,7 +160,8 @@ class Classifier(base.ClassifierMixin, _Supervised):
         self.classes_: NDArray[Any] = united
         return self
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any) -> _Floats:
+        """Returns a column for each of `classes_`."""
         answers = self._answers(X)
         shares = np.zeros((len(answers.pop("prediction")), len(self.classes_)))
         places = {label: i for i, label in enumerate(self.classes_)}
@@ -199,16 +200,18 @@ class Transformer(base.TransformerMixin, _Estimator):
     _defaults: ClassVar[dict[str, Any]] = {"goal": "encode"}
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Starts afresh, and learns the rows in order. It ignores `y`."""
         self._reset()
         return self.partial_fit(X)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learns more rows, in order."""
         self._learn(self._check(X))
         return self
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Any) -> _Floats:
         """Returns a column for each feature, and last the anomaly score."""
-        columns: Floats = np.column_stack(list(self._answers(X).values()))
+        columns: _Floats = np.column_stack(list(self._answers(X).values()))
         return np.nan_to_num(columns)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
@@ -222,10 +225,12 @@ class Clusterer(base.ClusterMixin, _Estimator):
     _defaults: ClassVar[dict[str, Any]] = {"goal": "cluster"}
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Starts afresh, and learns the rows in order. It ignores `y`."""
         self._reset()
         return self.partial_fit(X)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learns more rows, in order."""
         X = self._check(X)
         self._learn(X)
         self.labels_: NDArray[Any] = self.model_.predict(self._named(X))["prediction"]
