@@ -1,10 +1,12 @@
 package mixture
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/array"
@@ -119,17 +121,30 @@ func (l *learner) upkeep(random *rand.Rand) {
 	l.retire(l.poolCap(len(l.dimensions))/2, random)
 }
 
-// Predict scores a row by its squared Mahalanobis distance from its cluster for
-// each cell present, which is about 1 for a usual row.
+// Predict scores a row by −2 times its log density under its cluster, for each cell.
+// That is its squared Mahalanobis distance plus the cluster's rarity, and about 1 on
+// average.
 func (l *learner) Predict(b *accrete.Batch, _ accrete.Query, out *accrete.Prediction) {
 	const step = 256
+	rarities := l.rarities()
 	for from := 0; from < b.Len() && len(l.clusters) > 0; from += step {
 		s := score(l.clusters, l.dimensions.read(b, from, min(from+step, b.Len())).x)
 		for i, cells := range s.cells {
 			k := s.likeliest(i)
-			out.Components[from+i], out.Anomaly[from+i] = l.clusters[k].id, s.distances.At(k, i)/max(cells, 1)
+			out.Components[from+i], out.Anomaly[from+i] = l.clusters[k].id, s.distances.At(k, i)/max(cells, 1)+rarities[k]
 		}
 	}
+}
+
+// rarities returns how much smaller or thinner each cluster is than that of the usual
+// row. Without it, anomalies would pass for usual once they had a cluster of their own.
+func (l *learner) rarities() []float64 {
+	weights := array.Map(l.clusters, func(c *cluster) float64 { return c.total.weight })
+	rarities := array.Map(l.clusters, func(c *cluster) float64 {
+		return 2 * (c.logVolume - math.Log(c.total.weight)) / float64(max(len(l.dimensions), 1))
+	})
+	floats.AddConst(-stat.Mean(rarities, weights), rarities)
+	return rarities
 }
 
 func (l *learner) ComponentIDs() []int {

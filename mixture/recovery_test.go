@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"example.com/accrete"
 )
 
@@ -93,5 +95,39 @@ func TestPlantedClustersAreFound(t *testing.T) {
 			d := c.rows(1)
 			wantClusters(t, learn(t, accrete.Spec{}, d.Table), d, c.count, c.least)
 		})
+	}
+}
+
+// Each of many columns has a gap of its own, which is not what divides the rows.
+func TestUnrelatedGapsDoNotDivideAWideTable(t *testing.T) {
+	d := round(2, 1000, 20, 1).rows(40, 1).changed(func(_, j int, v float64, random *rand.Rand) float64 {
+		if j < 30 && random.IntN(3) == 0 {
+			return v + 10
+		}
+		return v
+	})
+	wantClusters(t, learn(t, accrete.Spec{}, d.Table), d, 2, 1)
+}
+
+func TestALoneGapDividesAWideTable(t *testing.T) {
+	d := round(1, 300, 0, 1).rows(60, 1)
+	for i := range d.truth {
+		d.truth[i] = i % 2
+		d.Columns[7].Numbers[i] += float64(10 * d.truth[i])
+	}
+	wantClusters(t, learn(t, accrete.Spec{}, d.Table), d, 2, 1)
+}
+
+func TestARareClusterIsStillAnomalous(t *testing.T) {
+	d := round(2, 3, 12, 1).weighted(49, 1).rows(1500, 1)
+	m := learn(t, accrete.Spec{}, d.Table)
+	wantClusters(t, m, d, 2, 0.99)
+	var scores [2][]float64
+	for i, anomaly := range predict(t, m, d.Table).Anomaly {
+		scores[d.truth[i]] = append(scores[d.truth[i]], anomaly)
+	}
+	// The odds are 49 to 1, in three columns.
+	if gap := stat.Mean(scores[1], nil) - stat.Mean(scores[0], nil); math.Abs(gap-2*math.Log(49)/3) > 0.5 {
+		t.Errorf("the rare cluster's rows score %v more than the others", gap)
 	}
 }

@@ -54,8 +54,17 @@ func (t *trial) views(direction func() []float64) (views []*view) {
 	if axes > 1 {
 		views = append(views, t.principal.along(direction()))
 	}
-	// Principal axes miss a gap in a column that goes with no other.
-	order := ranking(array.Tabulate(t.columns.Rows, func(j int) float64 { return unimodality(t.columns.Row(j)) }))
+	return append(views, t.columnViews()...)
+}
+
+// columnViews looks for a gap in a column that goes with no other, which principal
+// axes miss.
+func (t *trial) columnViews() (views []*view) {
+	scores := array.Tabulate(t.columns.Rows, func(j int) float64 { return unimodality(t.columns.Row(j)) })
+	order := ranking(scores)
+	if t.gapsAreCommon(array.Pick(scores, order)) {
+		return nil
+	}
 	for _, n := range []int{1, 3} {
 		if n < len(order) {
 			v := principalView(pickRows(t.columns, order[:n]), n, t.random)
@@ -64,6 +73,16 @@ func (t *trial) views(direction func() []float64) (views []*view) {
 		}
 	}
 	return views
+}
+
+// gapsAreCommon reports whether, in a table wider than long, the most bimodal column is
+// only one of many. If those agreed the principal axes would show it, as about
+// √(columns/points) of them suffice. Otherwise it is chance which one comes first.
+func (t *trial) gapsAreCommon(sortedScores []float64) bool {
+	aspect := float64(t.columns.Rows) / float64(t.columns.Cols)
+	many := 3 + int(2*math.Sqrt(aspect))
+	const least = 1 // that unimodality gives
+	return aspect > 1 && many < len(sortedScores) && sortedScores[many]-least < 4*(sortedScores[0]-least)
 }
 
 // explore returns the points of each cluster, if there are from two to most.
