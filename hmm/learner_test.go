@@ -48,13 +48,6 @@ func TestUnitsChangeNothing(t *testing.T) {
 	}
 }
 
-func floats(ids []int) (x []float64) {
-	for _, id := range ids {
-		x = append(x, float64(id))
-	}
-	return x
-}
-
 func TestAwkwardCells(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	wide := plant{states: 4, columns: 6, stay: 40, gap: 3, memory: true, seed: 2}

@@ -24,10 +24,10 @@ func TestDamageIsNeverTheEndOfInput(t *testing.T) {
 
 func TestAsFlags(t *testing.T) {
 	for message, want := range map[string]string{
-		"lower `delay`, or raise `max_memory`":       "lower --delay, or raise --max-memory",
-		"start again with `date_order=dmy`":          "start again with --date-order dmy",
+		"lower `delay`, or raise `max_memory`":         "lower --delay, or raise --max-memory",
+		"start again with `date_order=dmy`":            "start again with --date-order dmy",
 		"column \"`a` \\\" `b`\" is prose; use `text`": "column \"`a` \\\" `b`\" is prose; use --text",
-		"`Not a setting`":                            "`Not a setting`",
+		"`Not a setting`":                              "`Not a setting`",
 	} {
 		if got := fault.AsFlags(message); got != want {
 			t.Errorf("got %s; want %s", got, want)
