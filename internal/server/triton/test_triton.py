@@ -1,7 +1,9 @@
 """The Open Inference Protocol, as NVIDIA's own client speaks it. Needs Go on the PATH."""
 
+import contextlib
 import json
 import pathlib
+import re
 import subprocess
 import urllib.request
 
@@ -10,6 +12,7 @@ import pytest
 import tritonclient.http as triton
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
+ROOT = pathlib.Path(__file__).parents[3]
 ROWS = [
     {"size": 0.7, "count": 3, "city": "Zürich", "ok": True},
     {"size": None, "count": 0, "city": "Oslo", "ok": False},
@@ -33,30 +36,33 @@ def call(address, method, path, body):
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
+def folder(tmp_path_factory):
+    """Holds the command."""
     folder = tmp_path_factory.mktemp("server")
-    root = pathlib.Path(__file__).parents[3]
     subprocess.run(
-        ["go", "build", "-o", folder / "accrete", "./cmd/accrete"], cwd=root, check=True
+        ["go", "build", "-o", folder / "accrete", "./cmd/accrete"], cwd=ROOT, check=True
     )
-    command = [
-        folder / "accrete",
-        "serve",
-        "--listen",
-        "127.0.0.1:0",
-        "--token",
-        "secret",
-    ]
+    return folder
+
+
+@contextlib.contextmanager
+def serving(folder, *flags):
+    command = [folder / "accrete", "serve", "--listen", "127.0.0.1:0", *flags]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE) as server:
         try:
             started = next(
                 line for line in map(json.loads, server.stderr) if "url" in line
             )
-            address = started["url"].removeprefix("http://")
-            teach(address)
-            yield address
+            yield started["url"].removeprefix("http://")
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="module")
+def address(folder):
+    with serving(folder, "--token", "secret") as address:
+        teach(address)
+        yield address
 
 
 def teach(address):
@@ -111,6 +117,17 @@ def assert_same(result, predictions):
             for v in result.as_numpy(name).tolist()
         ]
         assert got == [row[name] for row in predictions]
+
+
+def test_the_manuals_example(folder, capsys):
+    page = (ROOT / "docs/serve.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"(?ms)^```python\n(.*?)^```", page)
+    assert re.findall(r'Client\("(.*?)"', code) == ["127.0.0.1:8080"]
+    with serving(folder, "--data", "manual") as address:
+        call(address, "PUT", "churn", {"target": "churned"})
+        call(address, "POST", "churn/learn", [{"calls": 3, "churned": "no"}] * 9)
+        exec(code.replace("127.0.0.1:8080", address), {})  # noqa: S102
+    assert capsys.readouterr().out == "[b'no' b'no']\n"
 
 
 def test_health_and_metadata(client):
