@@ -10,7 +10,7 @@ import (
 const (
 	// sliceRows is how many rows a [RowLearner] takes before predictions get a turn.
 	// While they are being asked for, it takes one.
-	sliceRows = 64
+	sliceRows = 256
 
 	// courtesy is how long it then stands back, if several came at once.
 	courtesy = 100 * time.Microsecond

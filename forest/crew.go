@@ -16,10 +16,11 @@ type crew struct {
 	own     hand // the caller's
 	helpers []*hand
 
-	job   job
-	parts int32
-	taken atomic.Int32
-	done  errands
+	job      job
+	parts    int32
+	taken    atomic.Int32
+	finished atomic.Uint64 // a bit for each part
+	done     errands
 }
 
 type job interface{ do(h *hand, part int) }
@@ -31,18 +32,23 @@ type hand struct {
 	items   []item
 	due     []dueLeaf
 	ends    []int32
-	scout   scout
-	tour    tour
 	fetched int32  // only keeps the compiler from dropping reads
 	help    func() // kept, so that starting allocates nothing
 }
 
-// run returns when every part is done, which takes about so many visits. The caller
-// takes parts too, and all of them if the other cores are busy.
+// run returns when every part of a job is done.
 func (c *crew) run(j job, parts, visits int) {
+	c.start(j, parts, visits)
+	c.finish()
+}
+
+// start sets helpers to a job of about so many visits, once any earlier one is done.
+func (c *crew) start(j job, parts, visits int) {
+	c.finish()
 	c.job, c.parts = j, int32(parts)
 	c.taken.Store(0)
-	for i := range min(runtime.GOMAXPROCS(0), mostHands, visits/leastVisits) - 1 {
+	c.finished.Store(0)
+	for i := range hands(visits) - 1 {
 		if i == len(c.helpers) {
 			h := new(hand)
 			h.help = func() { defer c.done.finish(); c.work(h) }
@@ -50,13 +56,42 @@ func (c *crew) run(j job, parts, visits int) {
 		}
 		c.done.start(c.helpers[i].help)
 	}
-	c.work(&c.own)
-	c.done.wait()
-	c.job = nil
+}
+
+func hands(visits int) int {
+	return clamp(visits/leastVisits, 1, min(runtime.GOMAXPROCS(0), mostHands))
+}
+
+// await returns when one of the first 64 parts is done. The caller takes parts
+// meanwhile, and all of them if the other cores are busy.
+func (c *crew) await(part int) {
+	for c.job != nil && c.finished.Load()>>part&1 == 0 {
+		if !c.takePart(&c.own) {
+			c.finish()
+		}
+	}
+}
+
+// finish awaits every part.
+func (c *crew) finish() {
+	if c.job != nil {
+		c.work(&c.own)
+		c.done.wait()
+		c.job = nil
+	}
 }
 
 func (c *crew) work(h *hand) {
-	for part := c.taken.Add(1); part <= c.parts; part = c.taken.Add(1) {
-		c.job.do(h, int(part-1))
+	for c.takePart(h) {
 	}
+}
+
+func (c *crew) takePart(h *hand) bool {
+	part := c.taken.Add(1) - 1
+	if part >= c.parts {
+		return false
+	}
+	c.job.do(h, int(part))
+	c.finished.Or(1 << part)
+	return true
 }

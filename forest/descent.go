@@ -54,6 +54,13 @@ func (g grove) descendGo(x []float32, at []int32) {
 	}
 }
 
+// routeAll returns the node at which each row ends, in the memory of ends.
+func (t *tree) routeAll(rows [][]float32, ends []int32) []int32 {
+	ends = zeroed(ends, len(rows))
+	t.resumeAll(rows, ends)
+	return ends
+}
+
 // resumeAll takes each of many rows on from a node on its way, to a leaf.
 func (t *tree) resumeAll(rows [][]float32, at []int32) {
 	for from := 0; from < len(rows) && len(t.nodes) > 1; from += abreast {

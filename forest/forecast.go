@@ -1,6 +1,10 @@
 package forest
 
-import "example.com/accrete"
+import (
+	"slices"
+
+	"example.com/accrete"
+)
 
 // A forecast is the votes of a cohort on the coming rows of a batch, cast in advance
 // because its trees will not change before them. It is never saved, and changes no result.
@@ -11,7 +15,13 @@ type forecast struct {
 	ends  []int32 // by row, then tree
 }
 
-func (f *forecast) drop() { f.rows = 0 }
+// dropForecast must come before any change to the cohort's trees.
+func (c *cohort) dropForecast(w *workshop) {
+	if c.forecast.rows > 0 {
+		w.endOutlook()
+		c.forecast.rows = 0
+	}
+}
 
 func (f *forecast) covers(row int64, outputs int) bool {
 	return row >= f.from && row < f.from+int64(f.rows) && outputs == f.votes.outputs
@@ -47,54 +57,66 @@ func (t *task) voters(dst []voter) []voter {
 	return dst
 }
 
-// An outlook is the job of making a task's forecasts. A few rows are a part.
+// An outlook is the job of making a task's forecasts. A few rows are a part, and the
+// first are learned while other cores work on the rest.
 type outlook struct {
-	features    *featureSet
-	batch       *accrete.Batch
-	first, rows int
-	voters      []voter
+	block    scout
+	from     int64
+	partRows int
+	voters   []voter
 }
-
-const outlookPart = 64 // rows
 
 // lookAhead forecasts from row i of b to the end of the round, unless that has been done.
 func (t *task) lookAhead(b *accrete.Batch, i int) {
+	const leastRows, sharedRows = 4, 16
 	rows := min(b.Len()-i, roundRows-int(t.sequence.rows%roundRows))
-	if rows < 4 || t.surprises == alarm || !t.lifetime.large() || t.lifetime.forecast.covers(t.rowsSeen, t.outputs) {
+	if rows < leastRows || t.surprises == alarm || !t.lifetime.large() || t.lifetime.forecast.covers(t.rowsSeen, t.outputs) {
 		return
 	}
+	t.endOutlook()
 	o := &t.outlook
-	all := t.voters(o.voters)
-	*o = outlook{features: &t.features, batch: b, first: i, rows: rows, voters: all[:0]}
+	o.block.encode(&t.features, b, i, rows)
+	o.voters = slices.DeleteFunc(t.voters(o.voters), func(v voter) bool { return !v.frozen })
 	visits := 0
-	for _, v := range all {
-		if f := &v.forecast; v.frozen {
-			f.from, f.rows, f.ends = t.rowsSeen, rows, sized(f.ends, rows*len(v.voting))
-			f.votes.resize(rows*cohortVotes, t.outputs)
-			o.voters, visits = append(o.voters, v), visits+len(f.ends)
-		}
+	for _, v := range o.voters {
+		f := &v.forecast
+		f.from, f.rows, f.ends = t.rowsSeen, rows, sized(f.ends, rows*len(v.voting))
+		f.votes.resize(rows*cohortVotes, t.outputs)
+		visits += len(f.ends)
 	}
-	t.crew.run(o, (rows+outlookPart-1)/outlookPart, visits)
-	clear(all)
-	o.batch = nil
+	if o.from, o.partRows = t.rowsSeen, rows; hands(visits) > 1 {
+		o.partRows = sharedRows
+	}
+	t.crew.start(o, (rows+o.partRows-1)/o.partRows, visits)
+}
+
+// awaitOutlook returns when any forecasts of the present row are ready.
+func (f *forest) awaitOutlook() {
+	if f.crew.job != nil {
+		f.crew.await(int(f.rowsSeen-f.outlook.from) / f.outlook.partRows)
+	}
+}
+
+// endOutlook returns when no other core is reading the trees.
+func (f *forest) endOutlook() {
+	f.crew.finish()
+	clear(f.outlook.voters)
 }
 
 func (o *outlook) do(h *hand, part int) {
-	from := part * outlookPart
-	rows := h.scout.encode(o.features, o.batch, o.first+from, min(outlookPart, o.rows-from))
+	from := part * o.partRows
+	rows := o.block.rows[from:min(from+o.partRows, len(o.block.rows))]
 	for _, v := range o.voters {
 		votes := v.forecast.votes.rows(from*cohortVotes, len(rows)*cohortVotes)
 		clear(votes.cells)
 		for k, t := range v.voting {
-			ends := h.scout.visit(t)
-			for i, end := range ends {
+			h.ends = t.routeAll(rows, h.ends)
+			for i, end := range h.ends {
 				v.forecast.ends[(from+i)*len(v.voting)+k] = end
-				h.tour.fetched += t.cells[int(t.leafAt(end).cell)*t.cellSize()]
+				h.fetched += t.fetchCell(end)
 			}
-			for i, end := range ends {
-				l := t.leafAt(end)
-				t.voteLeaf(l, votes.row(i*cohortVotes+leafVote))
-				t.voteCell(l, votes.row(i*cohortVotes+cellVote), votes.row(i*cohortVotes+fastVote))
+			for i, end := range h.ends {
+				t.vote(end, votes.rows(i*cohortVotes, cohortVotes))
 			}
 		}
 		scale(votes.cells, 1/float64(max(len(v.voting), 1)))

@@ -70,6 +70,7 @@ func (f *forest) task(index int) *task {
 }
 
 func (f *forest) Learn(b *accrete.Batch) error {
+	defer f.endOutlook()
 	for i := range b.Len() {
 		f.learn(f.prepare(b, i), b, i)
 	}
@@ -79,6 +80,7 @@ func (f *forest) Learn(b *accrete.Batch) error {
 func (f *forest) PredictThenLearn(b *accrete.Batch, q accrete.Query, out *accrete.Prediction) error {
 	c := f.consultation(q)
 	defer f.consultations.Put(c)
+	defer f.endOutlook()
 	for i := range b.Len() {
 		t := f.prepare(b, i)
 		if _, specialists := t.practice(&f.row, f.row.x); specialists == 0 && t.ready() && q.Horizon == accrete.Next {

@@ -23,7 +23,7 @@ type tour struct {
 	voted int     // trees so far
 	known []int32 // the next descent's ends, if a scout has found them
 
-	fetched float32 // only keeps the compiler from dropping reads
+	fetched int32 // only keeps the compiler from dropping reads
 }
 
 func (t *tour) add(groves ...grove) {
@@ -41,7 +41,7 @@ func (t *tour) descend(x []float32) {
 	}
 	t.known, t.voted = nil, 0
 	for i, tree := range t.trees { // in a loop this short, the waits for the cells overlap
-		t.fetched += tree.cells[int(tree.leafAt(t.ends[i]).cell)*tree.cellSize()]
+		t.fetched += tree.fetchCell(t.ends[i])
 	}
 	t.disband()
 }
@@ -57,11 +57,8 @@ func (t *tour) vote(g grove, out ballot) []int32 {
 	ends := t.ends[t.voted:][:len(g)]
 	t.voted += len(g)
 	clear(out.cells)
-	leaves, cells, fast := out.row(leafVote), out.row(cellVote), out.row(fastVote)
 	for i, tree := range g {
-		l := tree.leafAt(ends[i])
-		tree.voteLeaf(l, leaves)
-		tree.voteCell(l, cells, fast)
+		tree.vote(ends[i], out)
 	}
 	scale(out.cells, 1/float64(max(len(g), 1)))
 	return ends

@@ -78,6 +78,7 @@ func (t *task) pollTrees(p *poll, learning bool) {
 		out := from.rows(i*cohortVotes, cohortVotes)
 		var ends []int32
 		if foreseen(v) {
+			t.awaitOutlook()
 			var votes ballot
 			votes, ends = v.forecast.at(int(t.rowsSeen - v.forecast.from))
 			copy(out.cells, votes.cells)

@@ -27,7 +27,7 @@ func (c *cohort) postpone(w *workshop, at int32) {
 
 // endRound teaches the trees the backlog. It must come before any change of trees.
 func (c *cohort) endRound(w *workshop) {
-	c.forecast.drop()
+	c.dropForecast(w)
 	b := &c.backlog
 	if len(b.slots) == 0 {
 		return

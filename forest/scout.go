@@ -24,19 +24,13 @@ func (s *scout) encode(features *featureSet, b *accrete.Batch, from, n int) [][]
 	return s.rows
 }
 
-// visit returns the node at which each row ends in t.
-func (s *scout) visit(t *tree) []int32 {
-	s.at = zeroed(s.at, len(s.rows))
-	t.resumeAll(s.rows, s.at)
-	return s.at
-}
-
-// route visits the trees of a tour, which it disbands.
+// route takes the block through the trees of a tour, which it disbands.
 func (s *scout) route(through *tour) {
 	trees := through.trees
 	s.ends = sized(s.ends, len(s.rows)*len(trees))
 	for k, t := range trees {
-		for i, end := range s.visit(t) {
+		s.at = t.routeAll(s.rows, s.at)
+		for i, end := range s.at {
 			s.ends[i*len(trees)+k] = end
 		}
 	}

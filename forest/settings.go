@@ -143,7 +143,7 @@ func (t *task) changeSetting(incoming *setting, since int, kind eventKind) {
 	if t.sequence.rows-outgoing.woke >= stableRows {
 		t.unsettle()
 	}
-	incoming.forecast.drop()
+	incoming.dropForecast(w)
 	incoming.woke, incoming.shift = t.sequence.rows, 0
 	outgoing.slept = t.sequence.rows
 	s.active, s.unlearned, s.dormant = incoming, min(since, t.recent.len()), append(s.dormant, outgoing)

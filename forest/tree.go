@@ -122,23 +122,26 @@ func (t *tree) tallies(l *leaf) iter.Seq[*tally] {
 	}
 }
 
-// voteLeaf adds the leaf's frequencies, or its mean, to vote.
-func (t *tree) voteLeaf(l *leaf, vote []float64) {
-	share := 1 / float64(l.weight)
-	for part := range t.tallies(l) {
-		vote[part.output] += share * float64(part.sum)
-	}
-	vote[0] += t.origin
-}
+// fetchCell brings a leaf's cell into the cache, and returns junk.
+func (t *tree) fetchCell(at int32) int32 { return int32(t.cells[int(t.leafAt(at).cell)*t.cellSize()]) }
 
-// voteCell adds the frequencies of the leaf's cell to slow, and its latest to fast.
-func (t *tree) voteCell(l *leaf, slow, fast []float64) {
-	cell := t.cell(l.cell)
-	share := 1 / float64(cell[0])
-	sums, latest := cell[cellHeader:][:t.outputs], cell[cellHeader+t.outputs:][:t.outputs]
+// vote adds to the cohortVotes rows of out a leaf's frequencies, or its mean, then
+// those of its cell, and of the cell's latest rows.
+func (t *tree) vote(at int32, out ballot) {
+	l := t.leafAt(at)
+	own, slow, fast := out.row(leafVote), out.row(cellVote)[:t.outputs], out.row(fastVote)[:t.outputs]
+	share := 1 / float64(l.weight)
+	for part := &l.tally; ; part = &t.extras[part.next] {
+		if own[part.output] += share * float64(part.sum); part.next == none {
+			break
+		}
+	}
+	own[0] += t.origin
 	slow[0] += t.origin
 	fast[0] += t.origin
-	slow, fast = slow[:len(sums)], fast[:len(sums)]
+	cell := t.cell(l.cell)
+	share = 1 / float64(cell[0])
+	sums, latest := cell[cellHeader:][:len(slow)], cell[cellHeader+len(slow):][:len(slow)]
 	for i, v := range sums {
 		slow[i] += share * float64(v)
 		fast[i] += float64(latest[i])

@@ -47,7 +47,8 @@ func (t *task) observe(x []float32, labelled bool) {
 	w.inputs.push(t.store.add(example{x: x, value: 1, weight: 1}), t.capacity(watchedRows), t.store)
 	w.rows++
 	w.labelled += int(bit(labelled))
-	if w.rows < t.layout.shiftRows && (!t.adapt || w.rows < watchedRows) {
+	// Inputs that have shifted mostly stay so, and then the test takes longest.
+	if w.rows < t.layout.shiftRows*(1+3*int(bit(w.shifted))) && (!t.adapt || w.rows < watchedRows) {
 		return
 	}
 	// With labels the forest adapts by itself, and more surely.
