@@ -229,9 +229,9 @@ func TestSmallMessages(t *testing.T) {
 
 	m := a.create("m", plan(2))
 	want(t, "subject", a.report(m).Status.Subject, "accrete.rows.m")
-	a.learn(m, 10_000)
+	a.learn(m, 5000) // more than a message holds
 	must(t, m.MergeNow(t.Context()))
 	served, err := b.model("m").Serving(t.Context())
 	must(t, err)
-	want(t, "rows at the other node", served.Rows(), 10_000)
+	want(t, "rows at the other node", served.Rows(), 5000)
 }

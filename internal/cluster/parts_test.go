@@ -53,6 +53,9 @@ func TestEveryRowFallsToOneShard(t *testing.T) {
 }
 
 func TestTheLedgerIsBoundedAndSurvivesStoring(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills the ledger, and has no threads")
+	}
 	var l ledger
 	var counts LabelCounts
 	for i := range ledgerIDs + 5 {

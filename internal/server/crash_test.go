@@ -21,6 +21,7 @@ import (
 type flood struct {
 	t        testing.TB
 	stopping atomic.Bool
+	resting  atomic.Bool // while the test only waits, a trickle of requests shows as much
 	writers  sync.WaitGroup
 
 	mu       sync.Mutex
@@ -48,15 +49,22 @@ func startFlood(t testing.TB, model string, writers int, nodes ...*process) *flo
 				f.mu.Lock()
 				f.acked[label], f.requests = f.acked[label]+rows, f.requests+1
 				f.mu.Unlock()
-				time.Sleep(20 * time.Millisecond)
+				time.Sleep(f.pause())
 			}
 		})
 	}
 	return f
 }
 
+func (f *flood) pause() time.Duration {
+	if f.resting.Load() {
+		return 250 * time.Millisecond
+	}
+	return 20 * time.Millisecond
+}
+
 func (f *flood) send(nodes []*process, random *rand.Rand, model, key, body string) bool {
-	for ; f.t.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
+	for ; f.t.Context().Err() == nil; time.Sleep(f.pause()) {
 		switch got, err := nodes[random.IntN(len(nodes))].now().with("Idempotency-Key", key).try("POST "+model+"/learn", body); {
 		case err != nil || got.status == http.StatusServiceUnavailable:
 		case got.status == http.StatusOK:
@@ -81,6 +89,7 @@ func (f *flood) totals() (rows, requests int) {
 // flow waits until some more requests have been acknowledged.
 func (f *flood) flow(requests int) {
 	f.t.Helper()
+	f.resting.Store(false)
 	_, before := f.totals()
 	waitFor(f.t, "requests to be acknowledged", func() bool {
 		_, now := f.totals()
@@ -163,7 +172,11 @@ func waitForOwners(c client, model string, nodes ...int) {
 			shards[node]++
 		}
 		counts := slices.Collect(maps.Values(shards))
-		return len(all) > 0 && len(shards) == len(nodes) && slices.Max(counts)-slices.Min(counts) <= 1
+		even := len(all) > 0 && len(shards) == len(nodes) && slices.Max(counts)-slices.Min(counts) <= 1
+		if !even {
+			time.Sleep(100 * time.Millisecond) // each look asks every node
+		}
+		return even
 	})
 }
 
@@ -200,6 +213,9 @@ func (tr *trial) flow() {
 // outlast waits until the others have taken the home's shards.
 func (tr *trial) outlast() {
 	tr.Helper()
+	for _, f := range tr.floods {
+		f.resting.Store(true)
+	}
 	start, a, b := time.Now(), (tr.home+1)%3, (tr.home+2)%3
 	waitForOwners(tr.nodes[a].now(), "six", a, b)
 	waitForOwners(tr.nodes[a].now(), "one", a, b)

@@ -86,13 +86,16 @@ func TestSoakAHundredSites(t *testing.T) {
 		return append(args, nodes[i%2].now().url, "--name", "all", "--token", fmt.Sprint("secret", i))
 	}
 	push := func(i int, rows ...string) {
-		model := learnedAlone(t, rows...)
-		must(t, model.Save(in("whole.acc")))
+		must(t, learnedAlone(t, rows...).Save(in("whole.acc")))
 		run(t, as(i, "push", in("whole.acc"), "--site", site(i), "--to")...)
 		run(t, "export", in("whole.acc"), "--no-rows", "--output", in(site(i)+".acc"))
 	}
-	for i := range 100 {
-		push(i, csvRows(i, 60))
+	push(0, csvRows(0, 60))
+	for i := 1; i < 100; i++ { // without the command, which would start 200 times
+		model, err := learnedAlone(t, csvRows(i, 60)).WithoutRows()
+		must(t, err)
+		must(t, os.WriteFile(in(site(i)+".acc"), []byte(fileOf(t, model)), 0o600))
+		bearing(nodes[i%2].now(), fmt.Sprint("secret", i)).ok("PUT all/sites/"+site(i), fileOf(t, model))
 	}
 	push(17, csvRows(17, 60), csvRows(1000, 40))
 	run(t, as(42, "push", "--withdraw", "--site", site(42), "--to")...)

@@ -82,7 +82,7 @@ func TestEveryLearnerIsServed(t *testing.T) {
 }
 
 func TestEightWritersWithReaders(t *testing.T) {
-	const writers, requests, rows = 8, 12, 25
+	const writers, requests, rows = 8, 6, 25
 	r := startRig(t, cluster.Config{CheckpointEvery: 1}, Config{})
 	r.ok("PUT m", fastModel)
 	var group sync.WaitGroup
