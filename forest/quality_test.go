@@ -3,27 +3,19 @@
 package forest_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/datasets"
 	"example.com/accrete/tableio"
 )
 
 // public reads one of the public data sets.
 func public(t testing.TB, name string) *accrete.Table {
 	t.Helper()
-	folder := os.Getenv("ACCRETE_DATA")
-	if folder == "" {
-		folder = "../../shared/data"
-	}
-	if _, err := os.Stat(folder); err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("no data sets in %s; set ACCRETE_DATA", folder)
-	}
-	table, err := tableio.ReadFile(filepath.Join(folder, name+".csv"), tableio.Options{})
+	table, err := tableio.ReadFile(datasets.Path(t, name+".csv"), tableio.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
 	"example.com/accrete"
@@ -42,27 +43,29 @@ func (e *exposed) reload() {
 func TestRoundsIgnoreCoresTablesAndSaving(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, name := range []string{"recurring", "classes", "friedman"} {
-		rows := stream(t, name, 2400, 1)
-		spec := accrete.Spec{Target: rows.Columns[len(rows.Columns)-1].Name}
-		for i := range 1500 { // a column arrives in the middle of a round
-			rows.Columns[0].Numbers[i] = math.NaN()
-		}
-		runtime.GOMAXPROCS(4)
-		whole := inRounds(t, spec).teach(rows)
-		if len(whole.crew.helpers) == 0 || len(whole.tasks[0].lifetime.backlog.slots)+whole.tasks[0].surprises == 0 {
-			t.Fatalf("%s: the model did not learn in rounds", name)
-		}
-
-		runtime.GOMAXPROCS(1)
-		pieces := inRounds(t, spec)
-		for from, step := 0, 1; from < rows.Len(); from, step = from+step, step%5+1 {
-			if pieces.teach(rows.Slice(from, min(from+step, rows.Len()))); from%405 == 0 {
-				pieces.reload()
+		t.Run(name, func(t *testing.T) {
+			rows := stream(t, name, 2400, 1)
+			spec := accrete.Spec{Target: rows.Columns[len(rows.Columns)-1].Name}
+			for i := range 1500 { // a column arrives in the middle of a round
+				rows.Columns[0].Numbers[i] = math.NaN()
 			}
-		}
-		if !bytes.Equal(whole.file(), pieces.file()) {
-			t.Errorf("%s: the models differ", name)
-		}
+			runtime.GOMAXPROCS(4)
+			whole := inRounds(t, spec).teach(rows)
+			if len(whole.crew.helpers) == 0 || len(whole.tasks[0].lifetime.backlog.slots)+whole.tasks[0].surprises == 0 {
+				t.Fatalf("the model did not learn in rounds")
+			}
+
+			runtime.GOMAXPROCS(1)
+			pieces := inRounds(t, spec)
+			for from, step := 0, 1; from < rows.Len(); from, step = from+step, step%5+1 {
+				if pieces.teach(rows.Slice(from, min(from+step, rows.Len()))); from%405 == 0 {
+					pieces.reload()
+				}
+			}
+			if !bytes.Equal(whole.file(), pieces.file()) {
+				t.Errorf("the models differ")
+			}
+		})
 	}
 }
 
@@ -90,5 +93,25 @@ func TestARunOfSurprisesIsLearnedAtOnce(t *testing.T) {
 	}
 	if waiting := len(e.teach(rows.Slice(before+alarm-1, before+alarm)).tasks[0].lifetime.backlog.slots); waiting != 0 {
 		t.Errorf("%d rows wait after the alarm", waiting)
+	}
+}
+
+func TestManyRowsGetTheAnswersThatEachGetsAlone(t *testing.T) {
+	t.Parallel()
+	rows := stream(t, "recurring", 2*scoutedRows+leastScoutedRows, 1)
+	e := inRounds(t, accrete.Spec{Target: "label"}).teach(rows)
+	for _, horizon := range []accrete.Horizon{accrete.Next, accrete.Far} {
+		predict := func(rows *accrete.Table) [][]float64 {
+			p, err := e.PredictWith(rows, accrete.Query{Horizon: horizon})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return p.Probabilities
+		}
+		for i, together := range predict(rows) {
+			if alone := predict(rows.Slice(i, i+1))[0]; !slices.Equal(together, alone) {
+				t.Fatalf("at the %s horizon, row %d gets %v among others and %v alone", horizon, i, together, alone)
+			}
+		}
 	}
 }
