@@ -49,6 +49,7 @@ func TestNothingReadsPastTheEnd(t *testing.T) {
 			Transpose(c, b)
 			Axpy(y, Dot(x, y), x)
 			Exp(y, x)
+			Decay{Scale: 1, Root: true}.Apply(y)
 		})
 		if cause != nil {
 			t.Fatalf("size %d: %v", n, cause)

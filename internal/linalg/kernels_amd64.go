@@ -92,6 +92,18 @@ func exp(dst, src []float64) {
 	expAVX2(start(dst), start(src), len(src))
 }
 
+func decay(d *Decay, x []float64) {
+	if !useAVX2 {
+		decayGo(d, x)
+		return
+	}
+	root := 0
+	if d.Root {
+		root = 1
+	}
+	decayAVX2(start(x), len(x), root, d.Scale, farthest, d.P[0], d.P[1], d.P[2])
+}
+
 //go:noescape
 func multiplyStripAVX2(c *float64, cStride, rows, cols, depth int,
 	a *float64, aDown, aAcross int, b *float64, bDown, bNext int, alpha, beta float64)
@@ -116,3 +128,6 @@ func axpyRowsAVX2(y *float64, alpha float64, a *float64, stride, rows, cols int,
 
 //go:noescape
 func expAVX2(dst, src *float64, n int)
+
+//go:noescape
+func decayAVX2(x *float64, n, root int, scale, farthest, p0, p1, p2 float64)

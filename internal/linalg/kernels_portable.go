@@ -112,3 +112,14 @@ func expGo(dst, src []float64) {
 		}
 	}
 }
+
+func decayGo(d *Decay, x []float64) {
+	for i, v := range x {
+		r := max(0, d.Scale*v)
+		if d.Root {
+			r = math.Sqrt(r)
+		}
+		r = min(r, farthest)
+		x[i] = (d.P[0] + r*(d.P[1]+r*d.P[2])) * math.Exp(-r)
+	}
+}

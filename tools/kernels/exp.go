@@ -26,7 +26,7 @@ const (
 func exp() {
 	TEXT("expAVX2", NOSPLIT, "func(dst, src *float64, n int)")
 	dst, src, n := load("dst"), load("src"), load("n")
-	step := func(vectors int, mask VecVirtual) {
+	sweep(n, 4, func(vectors int, mask VecVirtual) {
 		x := make([]VecVirtual, vectors)
 		for v := range x {
 			x[v] = loadVector(vectorAt(src, v), mask)
@@ -36,14 +36,17 @@ func exp() {
 		}
 		ADDQ(U32(vectors*vectorBytes), src)
 		ADDQ(U32(vectors*vectorBytes), dst)
-	}
-	// Several vectors at once hide the latency of the series.
-	consume(n, 4*lanes, func() { step(4, nil) })
+	})
+	leave()
+}
+
+// sweep steps over n values. Several vectors at once hide the latency of the series.
+func sweep(n Register, vectors int, step func(vectors int, mask VecVirtual)) {
+	consume(n, vectors*lanes, func() { step(vectors, nil) })
 	consume(n, 1, func() {
 		step(1, maskBelow(n, 0))
 		SUBQ(U8(lanes-1), n)
 	})
-	leave()
 }
 
 // exponentials uses exp(x) = 2ᵏ·exp(r), where x = k·ln(2) + r. It overwrites x with r.

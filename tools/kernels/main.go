@@ -18,7 +18,7 @@ var families = map[string]func(){
 	"transpose":  transpose,
 	"dot":        func() { dot(); dotRows() },
 	"axpy":       func() { axpy(); axpyRows() },
-	"exp":        exp,
+	"exp":        func() { exp(); decay() },
 }
 
 func main() {
