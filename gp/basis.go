@@ -12,7 +12,8 @@ type basis struct {
 	kernel kernel
 	rows   [][]float64 // Z, in the user's units
 	*points
-	factor linalg.Matrix // L
+	factor   linalg.Matrix // L
+	whitener linalg.Matrix // L⁻ᵀ
 }
 
 func newBasis(k kernel, m metric, rows [][]float64) *basis {
@@ -22,24 +23,24 @@ func newBasis(k kernel, m metric, rows [][]float64) *basis {
 		gram.Set(i, i, 1+jitter)
 	}
 	b.factor = factorise(gram)
+	b.whitener = inverseTranspose(b.factor)
 	return b
 }
 
-// features returns a row of features for each point.
-func (b *basis) features(s *points) linalg.Matrix {
-	features := b.kernel.correlate(s, b.points)
-	linalg.SolveRight(b.factor, linalg.Transposed, features)
-	return features
+// featuresTo gives dst a row of features for each point, overwriting scratch.
+func (b *basis) featuresTo(dst, scratch linalg.Matrix, s *points) {
+	s.distancesTo(scratch, b.points)
+	b.kernel.apply(b.kernel.value, scratch.Data)
+	timesUpper(dst, scratch, b.whitener)
 }
 
-// featuresOf is features for one row at a time, so that each rounds alike in any
-// company.
+// featuresOf returns the features of the rows. Each rounds alike in any company.
 func (b *basis) featuresOf(rows ...[]float64) linalg.Matrix {
-	s, features := b.metric.place(rows), linalg.New(len(rows), b.len())
+	s, features, scratch := b.metric.place(rows), linalg.New(len(rows), b.len()), linalg.New(len(rows), b.len())
 	for i := range rows {
-		b.kernel.correlateOne(features.Row(i), s, i, b.points)
-		linalg.SolveVec(b.factor, linalg.Plain, features.Row(i))
+		b.kernel.correlateOne(scratch.Row(i), s, i, b.points)
 	}
+	timesUpper(features, scratch, b.whitener)
 	return features
 }
 

@@ -36,7 +36,7 @@ func (p *process) mostFresh(l limits) int {
 func (p *process) bytes(inducing, examples int) int64 {
 	const perInput, perRow = 160, 112
 	m, n, d, c := int64(inducing), int64(examples), int64(len(p.inputs)), int64(p.latents())
-	return 8*(m*m*(2*c+1)+m*(3*d+3*c)+n*(d+2*c)+c*drawCount) + perInput*d + perRow*(m+n)
+	return 8*(m*m*(2*c+2)+m*(3*d+3*c)+n*(d+2*c)+c*drawCount) + perInput*d + perRow*(m+n)
 }
 
 func (p *process) Size() int64 { return p.bytes(p.basis.len(), len(p.examples)) }

@@ -3,6 +3,7 @@ package gp
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -21,9 +22,8 @@ func (s surrogate) Draw(random *rand.Rand) func(*accrete.Batch, []float64) {
 	spanned := g.at(p.basis.points)
 	linalg.SolveVec(p.basis.factor, linalg.Plain, spanned)
 
-	weights := each(q.mean, func(float64) float64 { return random.NormFloat64() })
-	linalg.SolveVec(q.factor, linalg.Transposed, weights)
-	linalg.Axpy(weights, 1, q.mean)
+	weights := slices.Clone(q.mean)
+	linalg.MulVec(weights, 1, q.root, linalg.Plain, each(q.mean, func(float64) float64 { return random.NormFloat64() }), 1)
 	linalg.Axpy(weights, -1, spanned)
 
 	return func(b *accrete.Batch, values []float64) {

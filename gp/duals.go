@@ -80,3 +80,7 @@ func carry(all []duals, t linalg.Matrix) []duals {
 func (d duals) empty() bool {
 	return !slices.ContainsFunc(d.precision.Data, func(v float64) bool { return v != 0 })
 }
+
+func allEmpty(all []duals) bool {
+	return !slices.ContainsFunc(all, func(d duals) bool { return !d.empty() })
+}

@@ -85,6 +85,7 @@ func (p *prior) code(c *codec.Coder) {
 	p.target.code(c)
 	c.Finite(&p.mean)
 	atLeast(c, math.SmallestNonzeroFloat64, &p.reach, &p.signal, &p.noise)
+	c.Between(0, 1, &p.missed)
 }
 
 func (t *tally) code(c *codec.Coder) {

@@ -18,16 +18,24 @@ type fit struct {
 	*state
 	placed            *points
 	features, scratch linalg.Matrix
+	sensitivity       linalg.Matrix // for gradient
 
 	posteriors []*posterior // set by infer
 	marginals  []marginal   // set by marginalise; by example, then latent function
 }
 
 func newFit(s *state) *fit {
-	f := &fit{state: s, placed: s.basis.metric.place(inputsOf(s.examples))}
-	f.features = s.basis.features(f.placed)
-	f.scratch = linalg.New(f.features.Rows, f.features.Cols)
+	f := &fit{state: s}
+	f.place()
 	return f
+}
+
+// place computes the features, and must follow any change of basis or examples.
+func (f *fit) place() {
+	f.placed, f.marginals = f.basis.metric.place(inputsOf(f.examples)), nil
+	reshape(&f.features, len(f.examples), f.basis.len())
+	reshape(&f.scratch, len(f.examples), f.basis.len())
+	f.basis.featuresTo(f.features, f.scratch, f.placed)
 }
 
 // infer sums the frozen duals and the examples' sites into posteriors.
@@ -48,13 +56,11 @@ func (f *fit) marginalise() float64 {
 	}
 	moved := 0.0
 	for c, q := range f.posteriors {
-		copy(f.scratch.Data, f.features.Data)
-		linalg.SolveRight(q.factor, linalg.Transposed, f.scratch)
-		for i := range f.examples {
-			at, next := &f.at(i)[c], q.marginal(f.features.Row(i), f.scratch.Row(i))
+		q.eachMarginal(f.features, f.scratch, func(i int, next marginal) {
+			at := &f.at(i)[c]
 			moved += (next.mean - at.mean) * (next.mean - at.mean)
 			*at = next
-		}
+		})
 	}
 	return math.Sqrt(moved / float64(len(f.marginals)))
 }
@@ -79,10 +85,16 @@ func (f *fit) converge(steps int, tolerance float64) {
 		return // its sites are exact from the start
 	}
 	for range steps {
-		f.eachSlope(func(i int, slopes []slope) { f.examples[i].step(slopes, f.at(i)) })
+		f.stepSites()
 		if f.infer(); f.marginalise() < tolerance {
 			return
 		}
+	}
+}
+
+func (f *fit) stepSites() {
+	if f.goal != accrete.Regress {
+		f.eachSlope(func(i int, slopes []slope) { f.examples[i].step(slopes, f.at(i)) })
 	}
 }
 

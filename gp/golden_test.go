@@ -10,21 +10,41 @@ import (
 	"example.com/accrete/internal/modeltest"
 )
 
-// The golden model has evicted rows, and absorbed others since its last upkeep.
-func TestGoldenModel(t *testing.T) {
-	asked := &accrete.Table{Columns: []accrete.Column{
-		{Name: "a", Numbers: []float64{3, 0.2, math.NaN()}}, {Name: "b", Numbers: []float64{0, 2.6, 1}},
-	}}
+var goldenQuestions = &accrete.Table{Columns: []accrete.Column{
+	{Name: "a", Numbers: []float64{3, 0.2, math.NaN()}}, {Name: "b", Numbers: []float64{0, 2.6, 1}},
+}}
+
+// The golden models have evicted rows, and absorbed others since their last upkeep.
+func TestGoldenClassifier(t *testing.T) {
 	modeltest.Golden{
-		Kind: gp.Kind(),
+		Kind: gp.Kind(), Case: "classes",
 		Train: func() *accrete.Model {
 			spec := accrete.Spec{Goal: accrete.Classify, Params: accrete.Params{"inducing": 8, "replay": 12}}
 			return trained(t, spec, clusters(135, 1, 0, 1, 2))
 		},
-		Answers: func(m *accrete.Model) []float64 { return slices.Concat(must(m.Predict(asked)).Probabilities...) },
+		Answers: func(m *accrete.Model) []float64 {
+			return slices.Concat(must(m.Predict(goldenQuestions)).Probabilities...)
+		},
 		GoOn: func(m *accrete.Model) {
 			must(m.PredictThenLearn(clusters(100, 2, 0, 1, 2)))
 			wantBetween(t, "accuracy after more rows", accuracy(m, clusters(90, 3, 0, 1, 2)), 0.95, 1.001)
+		},
+	}.Check(t)
+}
+
+func TestGoldenRegressor(t *testing.T) {
+	modeltest.Golden{
+		Kind: gp.Kind(), Case: "numbers",
+		Train: func() *accrete.Model {
+			return trained(t, accrete.Spec{Params: accrete.Params{"inducing": 20, "replay": 40}}, field(200, 1, noisyWave))
+		},
+		Answers: func(m *accrete.Model) []float64 {
+			p := must(m.Predict(goldenQuestions))
+			return slices.Concat(p.Mean, p.SD)
+		},
+		GoOn: func(m *accrete.Model) {
+			must(m.PredictThenLearn(field(100, 2, noisyWave)))
+			wantBetween(t, "the error after more rows", rmse(m, field(90, 3, wave)), 0, 0.4)
 		},
 	}.Check(t)
 }

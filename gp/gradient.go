@@ -13,16 +13,24 @@ type gradient struct {
 	lengthscales  []float64 // by axis
 }
 
+// A term holds the derivatives of one example's part in the bound, mass included.
+type term struct {
+	slope
+	relief float64 // γ: how much less than β the variance that the basis misses costs
+	noise  float64 // by log σ²
+}
+
 // gradient differentiates the evidence bound F = Σ wᵢeᵢ − Σ KL(q(u) ‖ p(u)), in which
 // w is an example's mass, while holding q(u) fixed. With Φ the features by row:
 //
-//	U = Σ_c [(w⊙α_c)·m̃_cᵀ + diag(w⊙β_c)·Φ·(I − V_c)]     ω = w ⊙ Σ_c β_c
+//	U = Σ_c [α_c·m̃_cᵀ + diag(β_c)·Φ·(I − V_c) − diag(γ_c)·Φ]     ω = Σ_c (β_c − γ_c)
 //	H = sym((½·diag(ω)·Φ − U)ᵀ·Φ) + ½·Σ_c (V_c + m̃_c·m̃_cᵀ − I)
 //
-// Here α and β are scaled to a signal of variance 1. The derivative of F by κ(X, Z)
+// Here the terms are scaled to a signal of variance 1. The derivative of F by κ(X, Z)
 // is then U·L⁻¹, and by κ(Z, Z) it is L⁻ᵀ·H·L⁻¹.
 func (f *fit) gradient() gradient {
-	u, h, omega := f.sensitivities()
+	terms := f.terms()
+	u, h, omega := f.sensitivities(terms)
 	for i, curvature := range omega {
 		floats.ScaleTo(f.scratch.Row(i), curvature/2, f.features.Row(i))
 	}
@@ -32,8 +40,10 @@ func (f *fit) gradient() gradient {
 
 	g := gradient{
 		signal:       linalg.Dot(u.Data, f.features.Data) - floats.Sum(omega)/2,
-		noise:        f.noiseSlope(),
 		lengthscales: make([]float64, len(f.basis.metric)),
+	}
+	for _, t := range terms {
+		g.noise += t.noise
 	}
 	for j := range h.Rows {
 		g.signal += h.At(j, j)
@@ -41,27 +51,28 @@ func (f *fit) gradient() gradient {
 	linalg.SolveRight(f.basis.factor, linalg.Plain, u)
 	linalg.SolveRight(f.basis.factor, linalg.Plain, h)
 	linalg.SolveLeft(f.basis.factor, linalg.Transposed, h)
-	f.basis.addLengthscaleSlopes(g.lengthscales, u, f.placed)
-	f.basis.addLengthscaleSlopes(g.lengthscales, h, f.basis.points)
+	f.basis.addLengthscaleSlopes(g.lengthscales, u, f.scratch, f.placed)
+	f.basis.addLengthscaleSlopes(g.lengthscales, h, linalg.New(h.Rows, h.Cols), f.basis.points)
 	return g
 }
 
 // sensitivities returns U, the last term of H, and ω.
-func (f *fit) sensitivities() (u, h linalg.Matrix, omega []float64) {
+func (f *fit) sensitivities(terms []term) (u, h linalg.Matrix, omega []float64) {
 	size, latents := f.basis.len(), f.latents()
-	u, h, omega = linalg.New(len(f.examples), size), linalg.New(size, size), make([]float64, len(f.examples))
-	all := make([]slope, 0, len(f.marginals))
-	f.eachSlope(func(_ int, slopes []slope) { all = append(all, slopes...) })
+	f.sensitivity.Resize(len(f.examples), size)
+	u, h, omega = f.sensitivity, linalg.New(size, size), make([]float64, len(f.examples))
 	for c, q := range f.posteriors {
 		excess := q.covariance()
 		linalg.AddDiagonal(excess, -1)
 		linalg.Mul(f.scratch, -1, f.features, linalg.Plain, excess, linalg.Plain, 0)
-		for i, e := range f.examples {
-			g := all[i*latents+c]
-			curvature := e.mass() * (f.signal * g.curvature)
-			linalg.Axpy(u.Row(i), e.mass()*q.amplitude*g.pull, q.mean)
-			linalg.Axpy(u.Row(i), curvature, f.scratch.Row(i))
-			omega[i] += curvature
+		for i := range f.examples {
+			t := terms[i*latents+c]
+			linalg.Axpy(u.Row(i), q.amplitude*t.pull, q.mean)
+			linalg.Axpy(u.Row(i), f.signal*t.curvature, f.scratch.Row(i))
+			if t.relief != 0 {
+				linalg.Axpy(u.Row(i), -f.signal*t.relief, f.features.Row(i))
+			}
+			omega[i] += f.signal * (t.curvature - t.relief)
 		}
 		linalg.Axpy(h.Data, 0.5, excess.Data)
 		for j, m := range q.mean {
@@ -71,22 +82,28 @@ func (f *fit) sensitivities() (u, h linalg.Matrix, omega []float64) {
 	return u, h, omega
 }
 
-func (f *fit) noiseSlope() float64 {
-	if f.goal != accrete.Regress {
-		return 0
+// terms lists them by example, then latent function.
+func (f *fit) terms() []term {
+	terms := make([]term, 0, len(f.marginals))
+	if f.goal == accrete.Regress {
+		for i := range f.examples {
+			terms = append(terms, f.gaussianTerm(i))
+		}
+		return terms
 	}
-	sum := 0.0
-	for i, e := range f.examples {
-		g := f.at(i)[0]
-		residual := f.label(e) - f.mean - g.mean
-		sum += e.mass() * ((residual*residual+g.variance)/f.noise - 1) / 2
-	}
-	return sum
+	f.eachSlope(func(i int, slopes []slope) {
+		mass := f.examples[i].mass()
+		for _, g := range slopes {
+			terms = append(terms, term{slope: slope{pull: mass * g.pull, curvature: mass * g.curvature}})
+		}
+	})
+	return terms
 }
 
 // addLengthscaleSlopes applies the chain rule to the derivatives by κ(s, Z).
-func (b *basis) addLengthscaleSlopes(dst []float64, byCorrelation linalg.Matrix, s *points) {
-	weights := s.distances(b.points)
+// It overwrites weights, which has their shape.
+func (b *basis) addLengthscaleSlopes(dst []float64, byCorrelation, weights linalg.Matrix, s *points) {
+	s.distancesTo(weights, b.points)
 	b.kernel.apply(b.kernel.slope, weights.Data)
 	floats.Mul(weights.Data, byCorrelation.Data)
 	s.addWeightedDistances(dst, weights, b.points)

@@ -29,7 +29,7 @@ func normal(s *state, mean []float64, covariance linalg.Matrix) *distmv.Normal {
 }
 
 // bound computes F from its definition, for a belief q about the inducing values.
-func bound(s *state, q *distmv.Normal) float64 {
+func bound(s *state, q *distmv.Normal, temper float64) float64 {
 	size := s.basis.len()
 	prior := normal(s, make([]float64, size), linalg.Identity(size))
 	var covariance mat.SymDense
@@ -40,7 +40,15 @@ func bound(s *state, q *distmv.Normal) float64 {
 		beyond := s.signal * unexplained(weights)
 		linalg.SolveVec(s.basis.factor, linalg.Transposed, weights)
 		w := mat.NewVecDense(size, weights)
-		total += e.mass() * expectedLogLikelihood(s, e.y, floats.Dot(weights, q.Mean(nil)), beyond+mat.Inner(w, &covariance, w))
+		mean, within := floats.Dot(weights, q.Mean(nil)), mat.Inner(w, &covariance, w)
+		if s.goal != accrete.Regress {
+			total += e.mass() * expectedLogLikelihood(s, e.y, mean, beyond+within)
+			continue
+		}
+		noisier := *s
+		noisier.noise += power * beyond
+		penalty := (1 - power) / (2 * power) * math.Log(noisier.noise/s.noise)
+		total += temper * e.mass() * (expectedLogLikelihood(&noisier, e.y, mean, within) - penalty)
 	}
 	return total
 }
@@ -72,6 +80,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 func checkGradient(t *testing.T, p problem, kernelName string) {
 	s := p.teach(p.state(kernelName, someInducing), someRows)
 	settle(s).evict(25, seeded(1))
+	s.missed, s.target.weight = 0.2, 60
 	f := settle(s)
 	g, q := f.gradient(), normal(s, f.posteriors[0].mean, f.posteriors[0].covariance())
 	got := slices.Concat(g.lengthscales, []float64{g.signal, g.noise})
@@ -83,7 +92,7 @@ func checkGradient(t *testing.T, p problem, kernelName string) {
 		moved.signal *= math.Exp(logChange[3])
 		moved.noise *= math.Exp(logChange[4])
 		moved.remeasure()
-		return bound(&moved, q)
+		return bound(&moved, q, s.temper())
 	}, make([]float64, len(got)), &fd.Settings{Formula: fd.Central, Step: 1e-5})
 	for i := range want {
 		wantNear(t, "a derivative", got[i], want[i], 1e-6*max(1, math.Abs(want[i])))

@@ -180,7 +180,7 @@ func TestInducingPointsGrowOnlyAsNeeded(t *testing.T) {
 		{[]float64{1, 1, 1, 1, 1}, 2, []int{0, 3}},
 		{[]float64{1, 1, 2, 1, 2}, 2, []int{2, 4}},
 	} {
-		if got := choosePivots(s.kernel, placed, test.favour, test.limit); !slices.Equal(got, test.want) {
+		if got := choosePivots(s.kernel, placed, test.favour, test.limit, nil); !slices.Equal(got, test.want) {
 			t.Errorf("with favour %v and room for %d, chose %v, want %v", test.favour, test.limit, got, test.want)
 		}
 	}

@@ -1,10 +1,6 @@
 package gp
 
-import (
-	"math"
-
-	"example.com/accrete/internal/linalg"
-)
+import "example.com/accrete/internal/linalg"
 
 // A kernel turns a squared distance d², in lengthscales, into a correlation. Each
 // has the form P(r)·exp(−r): a Matérn kernel with r = √(2ν·d²), and RBF with
@@ -26,27 +22,11 @@ var kernels = map[string]kernel{
 
 // apply replaces each squared distance by p(r)·exp(−r).
 func (k *kernel) apply(p quadratic, distances []float64) {
-	// The products of smaller correlations would be denormal, and slow.
-	const farthest = 80
-	var buffer [128]float64
-	for len(distances) > 0 {
-		decay := buffer[:min(len(buffer), len(distances))]
-		for i := range decay {
-			r := distances[i] / 2
-			if k.freedom > 0 {
-				r = math.Sqrt(k.freedom * distances[i])
-			}
-			if r > farthest {
-				r = farthest
-			}
-			decay[i], distances[i] = -r, p[0]+r*(p[1]+r*p[2])
-		}
-		linalg.Exp(decay, decay)
-		for i, factor := range decay {
-			distances[i] *= factor
-		}
-		distances = distances[len(decay):]
+	decay := linalg.Decay{Scale: k.freedom, Root: true, P: p}
+	if k.freedom == 0 {
+		decay.Scale, decay.Root = 0.5, false
 	}
+	decay.Apply(distances)
 }
 
 // correlate returns the correlation of each point of a, by row, with each of b.
@@ -56,7 +36,7 @@ func (k *kernel) correlate(a, b *points) linalg.Matrix {
 	return m
 }
 
-// correlateOne is one row of correlate. It rounds alike whatever else is in a.
+// correlateOne is one row of correlate.
 func (k *kernel) correlateOne(dst []float64, a *points, i int, b *points) {
 	linalg.MulVec(dst, -2, b.coordinates, linalg.Plain, a.coordinates.Row(i), 0)
 	a.completeDistances(dst, i, b)

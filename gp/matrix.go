@@ -1,18 +1,15 @@
 package gp
 
-import (
-	"math"
-
-	"example.com/accrete/internal/linalg"
-)
+import "example.com/accrete/internal/linalg"
 
 // symmetrise replaces m by (m + mᵀ)/2.
 func symmetrise(m linalg.Matrix) {
 	for i := range m.Rows {
-		row := m.Row(i)
-		for j := range i {
-			row[j] = (row[j] + m.At(j, i)) / 2
-			m.Set(j, i, row[j])
+		row := m.Row(i)[:i]
+		for j, v := range row {
+			mirror := &m.Data[j*m.Stride+i]
+			row[j] = (v + *mirror) / 2
+			*mirror = row[j]
 		}
 	}
 }
@@ -33,27 +30,33 @@ func factorise(a linalg.Matrix) linalg.Matrix {
 	return linalg.Identity(a.Rows) // only a crafted file gets this far
 }
 
-// addOuterProduct turns the factor R of some A into that of A + b·vvᵀ, given
-// p = R⁻¹v. It multiplies R by the factor of I + b·ppᵀ, which has a closed form.
-func addOuterProduct(factor linalg.Matrix, b float64, p []float64) {
-	diagonal, below := rankOneFactor(b, p)
-	for i := range p {
-		row, tail := factor.Row(i), 0.0
-		for j := i; j >= 0; j-- {
-			row[j], tail = diagonal[j]*row[j]+below[j]*tail, tail+row[j]*p[j]
-		}
+// inverseTranspose returns L⁻ᵀ, which is upper triangular.
+func inverseTranspose(factor linalg.Matrix) linalg.Matrix {
+	inverse := linalg.Identity(factor.Rows)
+	linalg.SolveRight(factor, linalg.Transposed, inverse)
+	return inverse
+}
+
+// timesUpper sets dst = a·u, skipping most of the zeros of the upper triangular u.
+// Unlike a solve, it is quick for one row as well as many.
+func timesUpper(dst, a, u linalg.Matrix) {
+	width := max(24, u.Cols/32*8)
+	for to := u.Cols; to > 0; {
+		from := max(0, to-width/2) / width * width
+		linalg.Mul(dst.Slice(0, dst.Rows, from, to), 1, a.Slice(0, a.Rows, 0, to), linalg.Plain, u.Slice(0, to, from, to), linalg.Plain, 0)
+		to = from
 	}
 }
 
-// rankOneFactor returns the factor of I + b·ppᵀ, whose element (k, j) under the
-// diagonal is p[k]·below[j].
-func rankOneFactor(b float64, p []float64) (diagonal, below []float64) {
-	diagonal, below = make([]float64, len(p)), make([]float64, len(p))
-	before := 1.0
-	for j, v := range p {
-		after := before + b*v*v
-		diagonal[j] = math.Sqrt(after / before)
-		below[j], before = b*v*diagonal[j]/after, after
+// rowOf returns v as a matrix of one row.
+func rowOf(v []float64) linalg.Matrix {
+	return linalg.Matrix{Rows: 1, Cols: len(v), Stride: len(v), Data: v}
+}
+
+// reshape is Resize for a matrix that is about to be overwritten.
+func reshape(m *linalg.Matrix, rows, cols int) {
+	if rows*cols > cap(m.Data) {
+		m.Resize(rows, cols)
 	}
-	return diagonal, below
+	*m = linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: m.Data[:rows*cols]}
 }

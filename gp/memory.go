@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
-	"example.com/accrete/internal/linalg"
 )
 
 // leverages returns the Bayesian leverage score Σ βv of each example, before its
@@ -66,7 +65,7 @@ func (e *example) stiffen(at []marginal) {
 // freeze sums the evicted examples into the frozen duals, after which f is spent.
 func (f *fit) freeze(kept, evicted []int) {
 	size := f.basis.len()
-	features := linalg.New(len(evicted), size)
+	features := f.features.Slice(0, len(evicted), 0, size) // evicted ascends, so none is overwritten early
 	for row, i := range evicted {
 		copy(features.Row(row), f.features.Row(i))
 	}

@@ -108,6 +108,7 @@ func (p *process) poolPriors(donors []*donor) {
 		reach.add(d.reach, d.rows)
 		signal.add(d.signal, d.rows)
 		noise.add(d.noise, d.rows)
+		p.missed = min(1, p.missed+d.missed*float64(d.rows)/float64(p.rows))
 		for i, in := range d.inputs {
 			if place := d.places[i]; place >= 0 {
 				if p.inputs[place].tally.join(in.tally); in.lengthscale > 0 && in.extent() > 0 {
@@ -144,7 +145,7 @@ func (p *process) inheritFrozen(donors []*donor) {
 	limit, m := p.limits().inducing, p.metric()
 	drawn, _ := sample(make([]float64, len(candidates)), max(leastCandidates, 4*limit), p.random())
 	favour := slices.Repeat([]float64{1}, len(drawn))
-	chosen := pick(drawn, choosePivots(p.kernel, m.place(pick(candidates, drawn)), favour, limit))
+	chosen := pick(drawn, choosePivots(p.kernel, m.place(pick(candidates, drawn)), favour, limit, nil))
 	p.basis = newBasis(p.kernel, m, pick(candidates, chosen))
 	p.frozen = each(p.frozen, func(duals) duals { return newDuals(len(chosen)) })
 	first := 0
@@ -173,6 +174,7 @@ func (p *process) inheritFrozen(donors []*donor) {
 func (p *process) digest(incomplete bool) {
 	l, random := p.limits(), p.random()
 	if p.evicted = incomplete; !incomplete {
+		p.fresh = len(p.examples)
 		p.takeStock()
 	}
 	p.thinMemory(p.retune(thorough, l.inducing, random), l, random)

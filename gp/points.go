@@ -91,26 +91,27 @@ func (s *points) len() int { return len(s.norms) }
 // distances returns the squared distance of each point, by row, to each of other.
 func (s *points) distances(other *points) linalg.Matrix {
 	m := linalg.New(s.len(), other.len())
+	s.distancesTo(m, other)
+	return m
+}
+
+func (s *points) distancesTo(m linalg.Matrix, other *points) {
 	linalg.Mul(m, -2, s.coordinates, linalg.Plain, other.coordinates, linalg.Transposed, 0)
 	for i := range m.Rows {
 		s.completeDistances(m.Row(i), i, other)
 	}
-	return m
 }
 
 // completeDistances turns −2 times the dot products of point i's coordinates with
-// other's into squared distances.
+// other's into squared distances, which rounding can make slightly negative.
 func (s *points) completeDistances(dots []float64, i int, other *points) {
 	for _, m := range s.marks[i] {
 		for _, j := range other.holders[m] {
 			dots[j] -= 2 * s.squaredStep(m)
 		}
 	}
-	for j, norm := range other.norms {
-		if dots[j] += s.norms[i] + norm; dots[j] < 0 {
-			dots[j] = 0
-		}
-	}
+	linalg.Axpy(dots, 1, other.norms)
+	floats.AddConst(s.norms[i], dots)
 }
 
 // addWeightedDistances adds to sums[d] the part that axis d contributes to

@@ -2,7 +2,6 @@ package gp
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,7 +18,8 @@ type posterior struct {
 	amplitude float64       // s
 	gain      float64       // multiplies every site
 	mean      []float64     // m̃
-	factor    linalg.Matrix // R, where RRᵀ is the precision
+	root      linalg.Matrix // W, where WWᵀ is the covariance
+	dense     bool          // whether W is no longer upper triangular
 }
 
 // newPosterior takes over the memory of sums.
@@ -27,44 +27,57 @@ func newPosterior(sums duals, signal, gain float64) *posterior {
 	q := &posterior{amplitude: math.Sqrt(signal), gain: gain, mean: sums.shift}
 	floats.Scale(signal*gain, sums.precision.Data)
 	linalg.AddDiagonal(sums.precision, 1)
-	q.factor = factorise(sums.precision)
+	factor := factorise(sums.precision)
 	floats.Scale(q.amplitude*gain, q.mean)
-	linalg.SolveVec(q.factor, linalg.Plain, q.mean)
-	linalg.SolveVec(q.factor, linalg.Transposed, q.mean)
+	linalg.SolveVec(factor, linalg.Plain, q.mean)
+	linalg.SolveVec(factor, linalg.Transposed, q.mean)
+	q.root = inverseTranspose(factor)
 	return q
 }
 
-// at returns the marginal at a row, and leaves R⁻¹φ in solved.
-func (q *posterior) at(features, solved []float64) marginal {
-	copy(solved, features)
-	linalg.SolveVec(q.factor, linalg.Plain, solved)
-	return q.marginal(features, solved)
-}
-
-func (q *posterior) marginal(features, solved []float64) marginal {
-	return marginal{
-		mean:     q.amplitude * linalg.Dot(features, q.mean),
-		variance: q.amplitude * q.amplitude * (unexplained(features) + linalg.Dot(solved, solved)),
+// eachMarginal calls use with the marginal at each row of features, and leaves Φ·W
+// in scratch.
+func (q *posterior) eachMarginal(features, scratch linalg.Matrix, use func(row int, g marginal)) {
+	if q.dense {
+		linalg.Mul(scratch, 1, features, linalg.Plain, q.root, linalg.Plain, 0)
+	} else {
+		timesUpper(scratch, features, q.root)
+	}
+	for i := range features.Rows {
+		row, spread := features.Row(i), scratch.Row(i)
+		use(i, marginal{
+			mean:     q.amplitude * linalg.Dot(row, q.mean),
+			variance: q.amplitude * q.amplitude * (unexplained(row) + linalg.Dot(spread, spread)),
+		})
 	}
 }
 
-// condition adds one site in time quadratic in the size of the basis.
-func (q *posterior) condition(features []float64, s site) {
-	solved := make([]float64, len(features))
-	before := q.at(features, solved)
-	precision := q.amplitude * q.amplitude * q.gain * s.precision
-	step := q.amplitude * q.gain * (s.shift - s.precision*before.mean) / (1 + precision*linalg.Dot(solved, solved))
-
-	direction := slices.Clone(solved)
-	linalg.SolveVec(q.factor, linalg.Transposed, direction)
-	linalg.Axpy(q.mean, step, direction)
-	addOuterProduct(q.factor, precision, solved)
+// at returns the marginal at one row, and leaves Wᵀφ in spread.
+func (q *posterior) at(features, spread []float64) (g marginal) {
+	q.eachMarginal(rowOf(features), rowOf(spread), func(_ int, found marginal) { g = found })
+	return g
 }
 
-// covariance returns V = (RRᵀ)⁻¹.
+// condition adds one site by Potter's square-root update, in time quadratic in the
+// size of the basis.
+func (q *posterior) condition(features []float64, s site) {
+	spread, direction := make([]float64, len(features)), make([]float64, len(features))
+	before := q.at(features, spread)
+	linalg.MulVec(direction, 1, q.root, linalg.Plain, spread, 0)
+	precision := q.amplitude * q.amplitude * q.gain * s.precision
+	growth := 1 + precision*linalg.Dot(spread, spread)
+
+	linalg.Axpy(q.mean, q.amplitude*q.gain*(s.shift-s.precision*before.mean)/growth, direction)
+	shrink := precision / (growth + math.Sqrt(growth))
+	for i, v := range direction {
+		linalg.Axpy(q.root.Row(i), -shrink*v, spread)
+	}
+	q.dense = true
+}
+
+// covariance returns V = WWᵀ.
 func (q *posterior) covariance() linalg.Matrix {
-	inverse, v := linalg.Identity(len(q.mean)), linalg.New(len(q.mean), len(q.mean))
-	linalg.SolveLeft(q.factor, linalg.Plain, inverse)
-	linalg.SymUpdate(v, 1, inverse, linalg.Transposed, 0)
+	v := linalg.New(len(q.mean), len(q.mean))
+	linalg.SymUpdate(v, 1, q.root, linalg.Plain, 0)
 	return v
 }

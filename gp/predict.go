@@ -6,7 +6,7 @@ import (
 )
 
 // blockRows is how many rows one goroutine predicts while a factor is in its cache.
-const blockRows = 32
+const blockRows = 36
 
 func (p *process) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Prediction) {
 	if p.rows == 0 {
@@ -14,11 +14,9 @@ func (p *process) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Predic
 	}
 	p.eachBlock(b, func(from int, _ [][]float64, features linalg.Matrix) {
 		likelihood, latents := p.likelihood(), len(p.posteriors)
-		solved, at := make([]float64, features.Cols), make([]marginal, features.Rows*latents)
+		scratch, at := linalg.New(features.Rows, features.Cols), make([]marginal, features.Rows*latents)
 		for c, posterior := range p.posteriors {
-			for i := range features.Rows {
-				at[i*latents+c] = posterior.at(features.Row(i), solved)
-			}
+			posterior.eachMarginal(features, scratch, func(i int, g marginal) { at[i*latents+c] = g })
 		}
 		for i := range features.Rows {
 			likelihood.predict(out, from+i, at[i*latents:][:latents], q.Level)

@@ -102,7 +102,10 @@ func (p *process) condition(e *example, features []float64) {
 func (p *process) refresh(without int) {
 	earlier := p.state
 	earlier.examples = p.examples[:len(p.examples)-without]
-	f := newFit(&earlier)
+	p.adoptPosteriors(newFit(&earlier))
+}
+
+func (p *process) adoptPosteriors(f *fit) {
 	f.infer()
 	p.posteriors, p.absorbed = f.posteriors, 0
 }

@@ -57,6 +57,13 @@ func TestIntervalsCoverTheirShare(t *testing.T) {
 	}
 }
 
+func TestFewInducingPointsGoWhereTheDetailIs(t *testing.T) {
+	bump := func(a, b float64, _ *rand.Rand) float64 { return math.Exp(-2*(a*a+b*b)) * math.Sin(4*a) }
+	noisy := func(a, b float64, random *rand.Rand) float64 { return bump(a, b, nil) + 0.02*random.NormFloat64() }
+	m := trained(t, accrete.Spec{Batch: 500, Params: accrete.Params{"inducing": 25}}, field(3000, 1, noisy))
+	wantBetween(t, "the error", rmse(m, field(1000, 2, bump)), 0, 0.075) // 0.1 if they spread evenly
+}
+
 func TestDegenerateStreams(t *testing.T) {
 	constant := field(1000, 1, func(_, _ float64, _ *rand.Rand) float64 { return 7 })
 	copies := field(1000, 1, wave)

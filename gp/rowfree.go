@@ -35,7 +35,7 @@ func (p *process) DropRows() {
 	p.blurPrior(rows)
 	candidates, favour := p.synthesise(rows, random)
 	p.favourNearest(candidates, favour)
-	chosen := choosePivots(p.kernel, p.basis.metric.place(candidates), favour, l.inducing)
+	chosen := choosePivots(p.kernel, p.basis.metric.place(candidates), favour, l.inducing, nil)
 	p.moveBasis(slices.Concat(p.basis.rows, candidates), each(chosen, func(i int) int { return p.basis.len() + i }))
 	p.converged().evict(0, random)
 	p.evicted = true

@@ -7,6 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// leastChance bounds how many rows a drawn one can come to stand for.
+const leastChance = 1e-12
+
 // sample draws exactly n distinct places, or all if there are no more, with chances
 // in proportion to their scores. It returns them in order, and every place's chance.
 func sample(scores []float64, n int, random *rand.Rand) (drawn []int, chances []float64) {
@@ -51,7 +54,7 @@ func thin(examples []*example, scores []float64, n int, random *rand.Rand) (kept
 	for i, e := range examples {
 		before += e.mass()
 		if _, found := slices.BinarySearch(kept, i); found {
-			e.stands /= max(chances[i], 1e-12)
+			e.stands /= max(chances[i], leastChance)
 			after += e.mass()
 		} else {
 			rest = append(rest, i)

@@ -3,7 +3,6 @@ package gp
 import (
 	"slices"
 
-	"example.com/accrete"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -29,6 +28,7 @@ type prior struct {
 
 	mean          float64 // μ₀
 	signal, noise float64 // the variances s² and σ²
+	missed        float64 // the mean share of s² that the basis misses at a row
 }
 
 // An example is a row that is still held, so that its sites can be refitted.
@@ -53,19 +53,20 @@ func inputsOf(examples []*example) [][]float64 {
 	return each(examples, func(e *example) []float64 { return e.x })
 }
 
+// spaced returns the inputs of at most n examples, evenly spaced.
+func spaced(examples []*example, n int) [][]float64 {
+	rows := make([][]float64, min(n, len(examples)))
+	for i := range rows {
+		rows[i] = examples[i*len(examples)/len(rows)].x
+	}
+	return rows
+}
+
 func (s *state) clone() state {
 	c := *s
 	c.inputs, c.classes = slices.Clone(s.inputs), slices.Clone(s.classes)
 	c.frozen, c.examples = each(s.frozen, duals.clone), each(s.examples, (*example).clone)
 	return c
-}
-
-// gain returns the factor that sites leave out.
-func (s *state) gain() float64 {
-	if s.goal == accrete.Regress {
-		return 1 / s.noise
-	}
-	return 1
 }
 
 // label returns e's target as the likelihood takes it.
@@ -84,5 +85,8 @@ func (s *state) moveMean(mean float64) {
 // remeasure brings the basis into line with the inputs' lengthscales and centres.
 func (s *state) remeasure() {
 	next := newBasis(s.kernel, s.metric(), s.basis.rows)
-	s.frozen, s.basis = carry(s.frozen, s.basis.transformTo(next)), next
+	if !allEmpty(s.frozen) {
+		s.frozen = carry(s.frozen, s.basis.transformTo(next))
+	}
+	s.basis = next
 }

@@ -26,11 +26,9 @@ func (s surrogate) Rows() int64 { return s.process.rows }
 func (s surrogate) Estimate(b *accrete.Batch, mean, sd []float64) {
 	p := s.process
 	p.eachBlock(b, func(from int, _ [][]float64, features linalg.Matrix) {
-		solved := make([]float64, features.Cols)
-		for i := range features.Rows {
-			g := p.posteriors[0].at(features.Row(i), solved)
+		p.posteriors[0].eachMarginal(features, linalg.New(features.Rows, features.Cols), func(i int, g marginal) {
 			mean[from+i], sd[from+i] = p.mean+g.mean, math.Sqrt(g.variance)
-		}
+		})
 	})
 }
 

@@ -50,7 +50,7 @@ func readings(examples []*example, d int, absent float64) []reading {
 
 // restart guesses the prior afresh from the examples, which must be all the rows.
 func (s *state) restart() {
-	s.target, s.reach = tally{}, 1
+	s.target, s.reach, s.missed = tally{}, 1, 0
 	for d := range s.inputs {
 		s.inputs[d].tally, s.inputs[d].lengthscale = tally{}, 0
 	}
@@ -76,11 +76,7 @@ func (s *state) reopen() {
 // medianDistance looks at evenly spaced examples. It is 1 if they are all alike.
 func medianDistance(m metric, examples []*example) float64 {
 	const most, alike = 64, 1e-6
-	rows := make([][]float64, min(most, len(examples)))
-	for i := range rows {
-		rows[i] = examples[i*len(examples)/len(rows)].x
-	}
-	placed := m.place(rows)
+	placed := m.place(spaced(examples, most))
 	distances := slices.DeleteFunc(placed.distances(placed).Data, func(d float64) bool { return d < alike })
 	if len(distances) == 0 {
 		return 1

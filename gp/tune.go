@@ -21,7 +21,8 @@ const (
 
 // An effort says how hard to search for hyperparameters.
 type effort struct {
-	rounds, steps  int     // the inducing points are chosen anew for each round
+	selections     int     // of inducing points
+	tunings, steps int     // a tuning follows each of the first selections
 	first, longest float64 // the length of a step, in logarithms
 }
 
@@ -62,14 +63,17 @@ func (f *fit) tune(e effort, random *rand.Rand) {
 		dials[i] = dial{length: e.first, longest: e.longest}
 	}
 	trial := start
+	subset.state = &trial
 	for step := range e.steps {
 		if step > 0 {
+			subset.stepSites() // sites change so little that they can lag a step behind
 			trial.basis, trial.frozen = start.basis, start.frozen
 			trial.remeasure()
 		}
-		attempt := newFit(&trial)
-		attempt.converge(1, 0)
-		trial.climb(attempt.gradient(), dials, groups)
+		subset.place()
+		subset.measureMissed()
+		subset.converge(0, 0)
+		trial.climb(subset.gradient(), dials, groups)
 	}
 	f.prior = trial.prior
 	f.remeasure()

@@ -2,14 +2,15 @@ package gp
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 
 	"example.com/accrete"
 )
 
 var (
-	thorough = effort{rounds: 3, steps: 10, first: 0.3, longest: 1}
-	routine  = effort{rounds: 1, steps: 5, first: 0.1, longest: 0.3}
+	thorough = effort{selections: 4, tunings: 3, steps: 10, first: 0.3, longest: 1}
+	routine  = effort{selections: 1, tunings: 1, steps: 5, first: 0.1, longest: 0.3}
 )
 
 // upkeep does the costly work: it moves the inducing points, tunes the
@@ -25,7 +26,8 @@ func (p *process) thinMemory(f *fit, l limits, random *rand.Rand) {
 		f.evict(l.replay, random)
 		p.evicted = true
 	}
-	p.refresh(0)
+	f.place()
+	p.adoptPosteriors(f)
 }
 
 // random returns a generator that depends only on the seed and the place in the
@@ -47,18 +49,23 @@ func (p *process) starved() bool {
 
 // retune moves the inducing points and the hyperparameters, if there is enough to go by.
 func (p *process) retune(e effort, inducing int, random *rand.Rand) *fit {
-	if p.starved() && p.basis.len() <= inducing {
-		e.rounds = 0
-	}
-	for range e.rounds {
-		p.reselect(inducing, random)
-		p.converged().tune(e, random)
-	}
-	if e.rounds > 1 {
-		p.reselect(inducing, random)
-	}
 	p.fresh = 0
-	return p.converged()
+	if p.starved() && p.basis.len() <= inducing {
+		return p.converged()
+	}
+	f := &fit{state: &p.state} // one working space serves throughout
+	for round := 0; round < e.selections || p.basis.len() > inducing; round++ {
+		p.reselect(inducing, random)
+		if round < e.tunings {
+			f.place()
+			f.converge(mostSiteSteps, siteTolerance)
+			f.tune(e, random)
+		}
+	}
+	f.place()
+	f.measureMissed()
+	f.converge(mostSiteSteps, siteTolerance)
+	return f
 }
 
 func (s *state) converged() *fit {
@@ -68,16 +75,16 @@ func (s *state) converged() *fit {
 }
 
 // takeStock fits the prior's scale to the fresh rows, and says how much tuning they
-// call for. While every row is still held, it starts over.
+// call for.
 func (p *process) takeStock() effort {
 	fresh, e := p.examples[len(p.examples)-p.fresh:], thorough
-	if !p.evicted {
+	if p.startsOver() {
 		p.restart()
 		fresh = p.examples
 	} else if upset := p.survey(fresh); p.lifetimeEnds() {
 		p.reopen()
 	} else if !upset {
-		e = routine
+		e = p.usualEffort()
 	}
 	p.remeasure()
 	if p.goal != accrete.Classify {
@@ -88,14 +95,45 @@ func (p *process) takeStock() effort {
 	return e
 }
 
+// startsOver reports whether every row is still held, and too few of them were tuned
+// on for that to be a better start than a guess.
+func (p *process) startsOver() bool {
+	tuned := p.rows - int64(p.fresh)
+	return !p.evicted && (tuned < 2*leastRows || tuned <= int64(p.fresh))
+}
+
+// usualEffort tunes four times for each doubling of the rows remembered, since fewer
+// new rows hardly move the hyperparameters, but at least every few periods. In between,
+// it moves the inducing points if there is cause.
+func (p *process) usualEffort() effort {
+	const mostPeriods = 16
+	remembered := uint64(min(float64(p.rows), 1/(1-p.forgetting)))
+	if p.freshComplete(min(mostPeriods*int64(p.limits().period), max(1, int64(1)<<bits.Len64(remembered)/8))) {
+		return routine
+	}
+	if p.forgetting < 1 || p.basis.len() < p.limits().inducing || p.strays() {
+		return effort{selections: 1}
+	}
+	return effort{}
+}
+
+// strays reports whether the basis misses much more of the fresh rows than is usual.
+func (p *process) strays() bool {
+	const margin = 1.5
+	features, sum := p.basis.featuresOf(spaced(p.examples[len(p.examples)-p.fresh:], leastRows)...), 0.0
+	for i := range features.Rows {
+		sum += unexplained(features.Row(i))
+	}
+	return sum > margin*p.missed*float64(features.Rows)
+}
+
+// freshComplete reports whether the fresh rows reach a multiple of span.
+func (p *process) freshComplete(span int64) bool { return p.rows/span > (p.rows-int64(p.fresh))/span }
+
 // lifetimeEnds reports whether the fresh rows complete a span over which weights
 // fade to about a seventh.
 func (p *process) lifetimeEnds() bool {
-	if p.forgetting == 1 {
-		return false
-	}
-	lifetime := int64(2 / (1 - p.forgetting))
-	return p.rows/lifetime > (p.rows-int64(p.fresh))/lifetime
+	return p.forgetting < 1 && p.freshComplete(int64(2/(1-p.forgetting)))
 }
 
 // forget fades every row by its age in fresh rows.
