@@ -72,12 +72,13 @@ def row() -> None:
     """Where a row's time goes in that loop."""
     for preset in PRESETS:
         model = Model(target="class", preset=preset).learn(FRAME)
-        untrained = accrete.river.Classifier(preset=preset)
+        trained = accrete.river.Classifier(preset=preset)
+        loop(trained)
         parts: dict[str, Callable[[], object]] = {
             "in all": partial(loop_afresh, preset),
             "learning": partial(learn_frame, preset),
             "predicting": partial(model.predict, FRAME, horizon="next"),
-            "a call that does no work": partial(predict_each, untrained),
+            "predict_one": partial(predict_each, trained),
             "River's loop": lambda: loop(dummy.NoChangeClassifier()),
         }
         for name, seconds in zip(parts, least(*parts.values(), rounds=3), strict=True):
