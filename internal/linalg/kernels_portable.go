@@ -2,61 +2,19 @@ package linalg
 
 import "math"
 
-func multiplyStripGo(s *strip) {
-	for j := 0; j < s.cols; j += tileCols {
-		panel, cols := s.b.data[j/tileCols*s.b.next:], min(tileCols, s.cols-j)
-		for i := range s.a.rows {
-			var sums [tileCols]float64
-			if row := s.a.block(i, 0, 1, s.a.cols); cols == tileCols {
-				sums = rowTimesPanel(row, panel, s.b.down)
-			} else {
-				rowTimesColumns(sums[:cols], row, panel, s.b.down)
-			}
-			c := s.c[i*s.cStride+j:][:cols]
-			scale(c, s.beta)
-			axpyGo(c, s.alpha, sums[:cols])
-		}
-	}
-}
-
-// rowTimesPanel spells out its sums because the compiler keeps no array in registers.
-func rowTimesPanel(row view, panel []float64, down int) [tileCols]float64 {
-	var s0, s1, s2, s3, s4, s5, s6, s7 float64
-	for k := range row.cols {
-		a, b := row.data[k*row.across], (*[tileCols]float64)(panel[k*down:])
-		s0 += float64(a * b[0])
-		s1 += float64(a * b[1])
-		s2 += float64(a * b[2])
-		s3 += float64(a * b[3])
-		s4 += float64(a * b[4])
-		s5 += float64(a * b[5])
-		s6 += float64(a * b[6])
-		s7 += float64(a * b[7])
-	}
-	return [tileCols]float64{s0, s1, s2, s3, s4, s5, s6, s7}
-}
-
-// rowTimesColumns is rowTimesPanel for a narrower panel. The two must round alike,
-// so conversions stop the compiler from fusing the operations of only one.
-func rowTimesColumns(sums []float64, row view, panel []float64, down int) {
-	for j := range sums {
-		var sum float64
-		for k := range row.cols {
-			sum += float64(row.data[k*row.across] * panel[k*down+j])
-		}
-		sums[j] = sum
-	}
-}
-
 func substituteGo(s *substitution) {
 	for i := range s.n {
 		row, t := s.x[s.xFirst+i*s.xDown:][:sideCount], s.tFirst+i*s.tDown
-		for j := range i {
-			axpyGo(row, -s.t[t+j*s.tAcross], s.x[s.xFirst+j*s.xDown:])
-		}
 		inverse := 1 / s.t[t+i*s.tAcross]
-		for j := range row {
-			row[j] *= inverse
+		for side := 0; side < sideCount; side += 8 {
+			x := (*[8]float64)(row[side:])
+			x0, x1, x2, x3, x4, x5, x6, x7 := x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+			for j := range i {
+				a, b := -s.t[t+j*s.tAcross], (*[8]float64)(s.x[s.xFirst+j*s.xDown+side:])
+				x0, x1, x2, x3 = multiplyAdd(a, b[0], x0), multiplyAdd(a, b[1], x1), multiplyAdd(a, b[2], x2), multiplyAdd(a, b[3], x3)
+				x4, x5, x6, x7 = multiplyAdd(a, b[4], x4), multiplyAdd(a, b[5], x5), multiplyAdd(a, b[6], x6), multiplyAdd(a, b[7], x7)
+			}
+			*x = [8]float64{x0 * inverse, x1 * inverse, x2 * inverse, x3 * inverse, x4 * inverse, x5 * inverse, x6 * inverse, x7 * inverse}
 		}
 	}
 }
