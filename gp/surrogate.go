@@ -15,7 +15,12 @@ func (p *process) Surrogate() accrete.Surrogate {
 	private := *p
 	private.state = p.clone()
 	if p.fresh > 0 {
-		private.relearn(p.limits().inducing, p.random())
+		private.forget()
+		e := private.takeStock()
+		if e.tunings == 0 {
+			e = routine
+		}
+		private.retune(e, p.limits().inducing, p.random())
 	}
 	private.refresh(0)
 	return surrogate{&private}
