@@ -54,7 +54,10 @@ func TestQualityOfMergingBananaHalves(t *testing.T) {
 
 func TestQualityOnMagnetometer(t *testing.T) {
 	m := trained(t, accrete.Spec{Target: "field", Batch: 1000}, public(t, "magnetometer_train"))
-	wantBetween(t, "RMSE", rmse(m, public(t, "magnetometer_test")), 0, 6)
+	test := public(t, "magnetometer_test")
+	wantBetween(t, "RMSE", rmse(m, test), 0, 5)
+	test.Column("field").Name = "y"
+	wantBetween(t, "coverage", coverage(m, test), 0.86, 0.97)
 }
 
 func TestQualityOnRowsSortedByAge(t *testing.T) {

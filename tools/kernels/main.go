@@ -1,6 +1,6 @@
 // Command kernels writes the AVX2/FMA assembly of internal/linalg, one family of
 // routines a run. Use it through go generate in that package, whose
-// kernels_portable.go says in plain Go what each routine computes.
+// _portable.go files say in plain Go what each routine computes.
 package main
 
 import (
