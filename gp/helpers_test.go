@@ -66,7 +66,7 @@ func rmse(m *accrete.Model, test *accrete.Table) float64 {
 
 func coverage(m *accrete.Model, test *accrete.Table) (share float64) {
 	p := must(m.Predict(test))
-	for i, y := range test.Column("y").Numbers {
+	for i, y := range test.Column(m.Spec().Target).Numbers {
 		if p.Lower[i] <= y && y <= p.Upper[i] {
 			share += 1 / float64(p.Len())
 		}

@@ -56,7 +56,6 @@ func TestQualityOnMagnetometer(t *testing.T) {
 	m := trained(t, accrete.Spec{Target: "field", Batch: 1000}, public(t, "magnetometer_train"))
 	test := public(t, "magnetometer_test")
 	wantBetween(t, "RMSE", rmse(m, test), 0, 5)
-	test.Column("field").Name = "y"
 	wantBetween(t, "coverage", coverage(m, test), 0.86, 0.97)
 }
 
