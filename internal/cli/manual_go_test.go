@@ -58,7 +58,7 @@ func Example_readme() {
 	check(err)
 	check(os.Chdir(folder))
 	defer func() { check(os.Chdir(before)) }()
-	check(os.WriteFile("monday.csv", []byte(sampleTable(1)), 0o666))
+	check(os.WriteFile("monday.csv", []byte("age,plan,churned\n"+strings.Repeat("25,free,yes\n60,pro,no\n", 30)), 0o666))
 	check(os.WriteFile("new.csv", []byte("age,plan\n20,free\n70,pro\n"), 0o666))
 
 	model, err := accrete.New(forest.Kind(), accrete.Spec{Target: "churned"})
