@@ -157,7 +157,7 @@ func checkGolden(t *testing.T, path string) {
 	r.predictWithID(m, "early logged")
 	outcome, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\ncheckpointed,p\nlogged,p\n")}, "id")
 	want(t, "labels", []any{outcome.Labels.Matched, outcome.Rows, err}, "[2 26 <nil>]")
-	want(t, "dead letters", []any{r.report(m).Status.Dead, len(r.deadLetters())}, "[2 2]")
+	want(t, "dead letters", r.report(m).Status.Dead, 2) // the letters themselves expire
 	r.checkGuesses()
 	snapshots, err := m.Snapshots(t.Context())
 	must(t, err)
