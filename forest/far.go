@@ -136,7 +136,8 @@ func (t *task) reviewProbe(p *poll, j judge) {
 	if t.probe.settled > practisedRows {
 		scorings /= 2
 	}
-	if len(t.probe.lifetime) == 0 || t.probe.age%((t.probe.life+scorings-1)/scorings) != 0 {
+	// Evenly spaced rows could fall in step with a cycle of classes.
+	if len(t.probe.lifetime) == 0 || int64(t.rng.below(int(t.probe.life))) >= scorings {
 		return
 	}
 	t.pollFar(p, t.probe.panel)
