@@ -4,18 +4,20 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 func axpy() {
 	TEXT("axpyAVX2", NOSPLIT, "func(y *float64, alpha float64, x *float64, cols int)")
-	addScaled([]Register{load("x")}, []VecVirtual{broadcast(address("alpha"))})
-	leave()
+	addScaled([]Register{emit.LoadParam("x")}, []VecVirtual{broadcast(address("alpha"))})
+	emit.Leave()
 }
 
 // axpyRows adds four rows for each pass over y.
 func axpyRows() {
 	TEXT("axpyRowsAVX2", NOSPLIT, "func(y *float64, alpha float64, a *float64, stride, rows, cols int, x *float64)")
-	x, a, stride, rows := load("x"), load("a"), loadStride("stride"), load("rows")
+	x, a, stride, rows := emit.LoadParam("x"), emit.LoadParam("a"), loadStride("stride"), emit.LoadParam("rows")
 	alpha := broadcast(address("alpha"))
 	for _, group := range []int{4, 1} {
 		consume(rows, group, func() {
@@ -28,13 +30,13 @@ func axpyRows() {
 			ADDQ(U8(group*floatBytes), x)
 		})
 	}
-	leave()
+	emit.Leave()
 }
 
 // addScaled adds each row times its factor to y. The last elements go one by
 // one, because the next pass would stall on reading a masked store.
 func addScaled(rows []Register, factors []VecVirtual) {
-	y, cols, offset := load("y"), load("cols"), GP64()
+	y, cols, offset := emit.LoadParam("y"), emit.LoadParam("cols"), GP64()
 	XORQ(offset, offset)
 	at := func(base Register, v int) Mem { return vectorAt(base, v).Idx(offset, 1) }
 	for _, vectors := range []int{4, 1} {

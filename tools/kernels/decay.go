@@ -4,12 +4,14 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 // decay shares its file, and so its constants, with exp.
 func decay() {
 	TEXT("decayAVX2", NOSPLIT, "func(x *float64, n, root int, scale, farthest, p0, p1, p2 float64)")
-	x, n, root := load("x"), load("n"), load("root")
+	x, n, root := emit.LoadParam("x"), emit.LoadParam("n"), emit.LoadParam("root")
 	sweep(n, 3, func(vectors int, mask VecVirtual) {
 		r, exponents := make([]VecVirtual, vectors), make([]VecVirtual, vectors)
 		for v := range r {
@@ -36,5 +38,5 @@ func decay() {
 		}
 		ADDQ(U32(vectors*vectorBytes), x)
 	})
-	leave()
+	emit.Leave()
 }

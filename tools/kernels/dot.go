@@ -4,18 +4,20 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 func dot() {
 	TEXT("dotAVX2", NOSPLIT, "func(a, x *float64, cols int) float64")
-	VMOVSD(dots([]Register{load("a")}, 4)[0], resolve(ReturnIndex(0)))
-	leave()
+	VMOVSD(dots([]Register{emit.LoadParam("a")}, 4)[0], emit.Resolve(ReturnIndex(0)))
+	emit.Leave()
 }
 
 // dotRows sums every row in the same order, in a group of four or alone.
 func dotRows() {
 	TEXT("dotRowsAVX2", NOSPLIT, "func(y *float64, alpha float64, a *float64, stride, rows, cols int, x *float64)")
-	y, a, stride, rows := load("y"), load("a"), loadStride("stride"), load("rows")
+	y, a, stride, rows := emit.LoadParam("y"), emit.LoadParam("a"), loadStride("stride"), emit.LoadParam("rows")
 	alpha := broadcast(address("alpha")).AsX()
 	for _, group := range []int{4, 1} {
 		consume(rows, group, func() {
@@ -27,12 +29,12 @@ func dotRows() {
 			ADDQ(U8(group*floatBytes), y)
 		})
 	}
-	leave()
+	emit.Leave()
 }
 
 // dots returns the product of each row with x, from unroll partial sums a row.
 func dots(rows []Register, unroll int) []Register {
-	x, cols, offset := load("x"), load("cols"), GP64()
+	x, cols, offset := emit.LoadParam("x"), emit.LoadParam("cols"), GP64()
 	XORQ(offset, offset)
 	partials := make([][]VecVirtual, len(rows))
 	for i := range partials {

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"fmt"
 	"sync"
 
 	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 const (
@@ -16,16 +16,9 @@ const (
 	vectorBytes = lanes * floatBytes
 )
 
-var labelCount int
-
-func newLabel(name string) string {
-	labelCount++
-	return fmt.Sprintf("%s%d", name, labelCount)
-}
-
 // consume emits: for ; count >= step; count -= step { body }.
 func consume(count Register, step int, body func()) {
-	loop, done := newLabel("loop"), newLabel("done")
+	loop, done := emit.NewLabel("loop"), emit.NewLabel("done")
 	CMPQ(count, U8(step))
 	JL(LabelRef(done))
 	Label(loop)
@@ -38,34 +31,18 @@ func consume(count Register, step int, body func()) {
 
 // ifPositive emits: if count > 0 { body }.
 func ifPositive(count Register, body func()) {
-	skip := newLabel("skip")
+	skip := emit.NewLabel("skip")
 	TESTQ(count, count)
 	JLE(LabelRef(skip))
 	body()
 	Label(skip)
 }
 
-// leave returns without the penalty that dirty vector registers put on SSE code.
-func leave() {
-	VZEROUPPER()
-	RET()
-}
-
-func address(param string) Mem { return resolve(Param(param)) }
-
-func resolve(value gotypes.Component) Mem {
-	resolved, err := value.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return resolved.Addr
-}
-
-func load(param string) Register { return Load(Param(param), GP64()) }
+func address(param string) Mem { return emit.Resolve(Param(param)) }
 
 // loadStride loads a count of floats as a count of bytes.
 func loadStride(param string) Register {
-	r := load(param)
+	r := emit.LoadParam(param)
 	SHLQ(U8(3), r)
 	return r
 }

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 
 func exp() {
 	TEXT("expAVX2", NOSPLIT, "func(dst, src *float64, n int)")
-	dst, src, n := load("dst"), load("src"), load("n")
+	dst, src, n := emit.LoadParam("dst"), emit.LoadParam("src"), emit.LoadParam("n")
 	sweep(n, 4, func(vectors int, mask VecVirtual) {
 		x := make([]VecVirtual, vectors)
 		for v := range x {
@@ -37,7 +39,7 @@ func exp() {
 		ADDQ(U32(vectors*vectorBytes), src)
 		ADDQ(U32(vectors*vectorBytes), dst)
 	})
-	leave()
+	emit.Leave()
 }
 
 // sweep steps over n values. Several vectors at once hide the latency of the series.

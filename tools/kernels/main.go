@@ -3,14 +3,7 @@
 // _portable.go files say in plain Go what each routine computes.
 package main
 
-import (
-	"flag"
-	"log"
-	"os"
-	"regexp"
-
-	. "github.com/mmcloughlin/avo/build"
-)
+import "example.com/accrete/tools/internal/emit"
 
 var families = map[string]func(){
 	"product":    multiplyStrip,
@@ -21,26 +14,4 @@ var families = map[string]func(){
 	"exp":        func() { exp(); decay() },
 }
 
-func main() {
-	family := flag.String("family", "", "the routines to write")
-	flag.Parse()
-	write, ok := families[*family]
-	if !ok {
-		log.Fatalf("no family is named %q", *family)
-	}
-	ConstraintExpr("!purego")
-	write()
-	Generate()
-	checkRegisters(flag.Lookup("out").Value.String())
-}
-
-// checkRegisters catches avo taking AVX-512 registers when the first 16 run out.
-func checkRegisters(path string) {
-	assembly, err := os.ReadFile(path)
-	if err != nil {
-		log.Fatal(err)
-	}
-	if register := regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`).Find(assembly); register != nil {
-		log.Fatalf("%s uses %s, which AVX2 lacks", path, register)
-	}
-}
+func main() { emit.Run(families) }

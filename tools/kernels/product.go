@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 // A tile's sums take 12 of the 16 vector registers. That leaves two for a row of
@@ -23,7 +25,7 @@ type strip struct {
 func multiplyStrip() {
 	TEXT("multiplyStripAVX2", NOSPLIT, `func(c *float64, cStride, rows, cols, depth int,
 		a *float64, aDown, aAcross int, b *float64, bDown, bNext int, alpha, beta float64)`)
-	s := strip{c: load("c"), panel: load("b"), cols: load("cols"), rowOffsets: rowOffsets()}
+	s := strip{c: emit.LoadParam("c"), panel: emit.LoadParam("b"), cols: emit.LoadParam("cols"), rowOffsets: rowOffsets()}
 	consume(s.cols, tileCols, func() {
 		s.prefetch()
 		s.tile(nil, nil)
@@ -34,11 +36,11 @@ func multiplyStrip() {
 		CMPQ(s.cols, U8(lanes))
 		JLE(LabelRef("narrow"))
 		s.tile(nil, maskBelow(s.cols, 1))
-		leave()
+		emit.Leave()
 		Label("narrow")
 		s.tile(maskBelow(s.cols, 0))
 	})
-	leave()
+	emit.Leave()
 }
 
 // rowOffsets locates each row of a. Rows that a short strip lacks repeat the
@@ -46,7 +48,7 @@ func multiplyStrip() {
 func rowOffsets() (offsets [tileRows]Register) {
 	for i := 1; i < tileRows; i++ {
 		offset, zero := GP64(), GP64()
-		IMUL3Q(U8(i*floatBytes), load("aDown"), offset)
+		IMUL3Q(U8(i*floatBytes), emit.LoadParam("aDown"), offset)
 		XORQ(zero, zero)
 		CMPQ(address("rows"), U8(i))
 		CMOVQLE(zero, offset)
@@ -67,7 +69,7 @@ func (s strip) prefetch() {
 // tile computes a tile with one vector of columns for each mask.
 func (s strip) tile(masks ...VecVirtual) {
 	sums := s.sum(masks)
-	overwrite, done := newLabel("overwrite"), newLabel("stored")
+	overwrite, done := emit.NewLabel("overwrite"), emit.NewLabel("stored")
 	beta := GP64()
 	MOVQ(address("beta"), beta)
 	SHLQ(U8(1), beta) // without its sign, so that -0 is 0
@@ -84,9 +86,9 @@ func (s strip) sum(masks []VecVirtual) (sums [tileRows][]VecVirtual) {
 	for i := range sums {
 		sums[i] = zeros(len(masks))
 	}
-	a, aAcross := load("a"), loadStride("aAcross")
+	a, aAcross := emit.LoadParam("a"), loadStride("aAcross")
 	b, bDown := clone(s.panel), loadStride("bDown")
-	depth, loop := load("depth"), newLabel("depth")
+	depth, loop := emit.LoadParam("depth"), emit.NewLabel("depth")
 	Label(loop)
 	row := make([]VecVirtual, len(masks))
 	for j, mask := range masks {

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 // Eight independent sums keep two multipliers with a latency of four cycles busy.
@@ -11,11 +13,11 @@ const sideVectors = 8
 
 func substitute() {
 	TEXT("substituteAVX2", NOSPLIT, "func(x *float64, xDown int, t *float64, tDown, tAcross, n int)")
-	first, xDown := load("x"), loadStride("xDown")
-	tRow, tDown, tAcross := load("t"), loadStride("tDown"), loadStride("tAcross")
+	first, xDown := emit.LoadParam("x"), loadStride("xDown")
+	tRow, tDown, tAcross := emit.LoadParam("t"), loadStride("tDown"), loadStride("tAcross")
 	one := ConstData("one", F64(1))
 	current := clone(first)
-	consume(load("n"), 1, func() {
+	consume(emit.LoadParam("n"), 1, func() {
 		var row [sideVectors]VecVirtual
 		for v := range row {
 			row[v] = loadVector(vectorAt(current, v), nil)
@@ -42,5 +44,5 @@ func substitute() {
 		ADDQ(xDown, current)
 		ADDQ(tDown, tRow)
 	})
-	leave()
+	emit.Leave()
 }

@@ -4,19 +4,21 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 // transpose takes eight rows at a time while it can, so that it fills whole
 // cache lines of dst. Both rows and cols are multiples of four.
 func transpose() {
 	TEXT("transposeAVX2", NOSPLIT, "func(dst *float64, dstStride int, src *float64, srcStride, rows, cols int)")
-	dst, dstStride := load("dst"), loadStride("dstStride")
-	src, srcStride := load("src"), loadStride("srcStride")
-	rows := load("rows")
+	dst, dstStride := emit.LoadParam("dst"), loadStride("dstStride")
+	src, srcStride := emit.LoadParam("src"), loadStride("srcStride")
+	rows := emit.LoadParam("rows")
 	for _, blocks := range []int{2, 1} {
 		consume(rows, blocks*lanes, func() {
 			from, to := clone(src), clone(dst)
-			consume(load("cols"), lanes, func() {
+			consume(emit.LoadParam("cols"), lanes, func() {
 				transposeBlocks(to, dstStride, from, srcStride, blocks)
 				ADDQ(U8(vectorBytes), from)
 			})
@@ -25,7 +27,7 @@ func transpose() {
 			ADDQ(U8(blocks*vectorBytes), dst)
 		})
 	}
-	leave()
+	emit.Leave()
 }
 
 // transposeBlocks turns a stack of 4×4 blocks into four rows, and moves to past them.

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 // A descent has a lane for each of many trees, or else for each of many rows.
@@ -16,18 +18,18 @@ type descent struct {
 
 func descendTrees() {
 	TEXT("descendTreesAVX2", NOSPLIT, "func(trees *uintptr, n int, x *float32, at *int32)")
-	(&descent{trees: load("trees"), tree: GP64(), x: load("x")}).write()
+	(&descent{trees: emit.LoadParam("trees"), tree: GP64(), x: emit.LoadParam("x")}).write()
 }
 
 func descendRows() {
 	TEXT("descendRowsAVX2", NOSPLIT, "func(tree *uintptr, n int, rows *[]float32, at *int32)")
-	(&descent{tree: load("tree"), rows: load("rows"), x: GP64()}).write()
+	(&descent{tree: emit.LoadParam("tree"), rows: emit.LoadParam("rows"), x: GP64()}).write()
 }
 
 func (d *descent) write() {
-	d.at, d.lane, d.node = load("at"), GP64(), GP64()
+	d.at, d.lane, d.node = emit.LoadParam("at"), GP64(), GP64()
 	active, awkward := AllocLocal(abreast), AllocLocal(abreast) // lists of lanes
-	count, kept, deferred := load("n"), GP64(), GP64()
+	count, kept, deferred := emit.LoadParam("n"), GP64(), GP64()
 	each(count, 1, func(i Register) { MOVB(i.(GPVirtual).As8(), active.Idx(i, 1)) })
 
 	Label("round")
@@ -128,7 +130,7 @@ func (d *descent) stepOnProjection() {
 
 // projection returns the sum for a row over some quads. It uses up quad and count.
 func projection(quad, count, x Register) Register {
-	total, v, present, loop := XMM(), XMM(), XMM(), newLabel("quad")
+	total, v, present, loop := XMM(), XMM(), XMM(), emit.NewLabel("quad")
 	VXORPS(total, total, total)
 	Label(loop)
 	VMOVSS(element(x, index(field(quad, quadFeatures))), v)

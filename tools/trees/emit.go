@@ -1,14 +1,14 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"sync"
 
 	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 const (
@@ -23,16 +23,9 @@ const (
 	less, atLeast             = U8(0x11), U8(0x1d)
 )
 
-var labelCount int
-
-func newLabel(name string) string {
-	labelCount++
-	return fmt.Sprintf("%s%d", name, labelCount)
-}
-
 // each emits: for i := 0; i < n; i += step { body(i) }, for n > 0.
 func each(n Register, step int, body func(i Register)) {
-	i, loop := GP64(), newLabel("loop")
+	i, loop := GP64(), emit.NewLabel("loop")
 	XORQ(i, i)
 	Label(loop)
 	body(i)
@@ -54,22 +47,6 @@ func eachVector(n Register, body func(i Register, mask VecVirtual)) {
 		VSUBPS(step, left, left)
 	})
 }
-
-// leave returns without the penalty that dirty vector registers put on SSE code.
-func leave() {
-	VZEROUPPER()
-	RET()
-}
-
-func address(value gotypes.Component) Mem {
-	resolved, err := value.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return resolved.Addr
-}
-
-func load(param string) Register { return Load(Param(param), GP64()) }
 
 func field(base Register, offset int) Mem { return Mem{Base: base, Disp: offset} }
 
@@ -94,7 +71,7 @@ func broadcast(from Op) VecVirtual {
 	return v
 }
 
-func broadcastParam(name string) VecVirtual { return broadcast(address(Param(name))) }
+func broadcastParam(name string) VecVirtual { return broadcast(emit.Resolve(Param(name))) }
 
 // masked reads the lanes that mask selects. The others are zero, and their memory is not touched.
 func masked(from Mem, mask VecVirtual) VecVirtual {
@@ -119,7 +96,7 @@ var constants = map[float64]Mem{}
 
 func constant(v float64) Mem {
 	if _, ok := constants[v]; !ok {
-		constants[v] = ConstData(newLabel("constant"), U32(math.Float32bits(float32(v))))
+		constants[v] = ConstData(emit.NewLabel("constant"), U32(math.Float32bits(float32(v))))
 	}
 	return constants[v]
 }

@@ -6,14 +6,16 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 const linearSignature = "func(byModel, weights *float32, stride int, z *uint64, n int)"
 
 // eachEntry gives body an entry's value, and its weights for a vector of models.
 func eachEntry(firstModel Register, body func(value VecVirtual, weights Mem)) {
-	weights, stride, z := load("weights"), load("stride"), load("z")
-	each(load("n"), 1, func(i Register) {
+	weights, stride, z := emit.LoadParam("weights"), emit.LoadParam("stride"), emit.LoadParam("z")
+	each(emit.LoadParam("n"), 1, func(i Register) {
 		entry := Mem{Base: z, Index: i, Scale: entryBytes}
 		at := index(entry.Offset(entrySlot))
 		IMULQ(stride, at)
@@ -24,19 +26,19 @@ func eachEntry(firstModel Register, body func(value VecVirtual, weights Mem)) {
 
 func weigh() {
 	TEXT("weighAVX2", NOSPLIT, linearSignature)
-	scores := load("byModel")
-	each(load("stride"), lanes, func(model Register) {
+	scores := emit.LoadParam("byModel")
+	each(emit.LoadParam("stride"), lanes, func(model Register) {
 		score := zero()
 		eachEntry(model, func(value VecVirtual, weights Mem) { VFMADD231PS(weights, value, score) })
 		VMOVUPS(score, element(scores, model))
 	})
-	leave()
+	emit.Leave()
 }
 
 func nudge() {
 	TEXT("nudgeAVX2", NOSPLIT, linearSignature)
-	steps := load("byModel")
-	each(load("stride"), lanes, func(model Register) {
+	steps := emit.LoadParam("byModel")
+	each(emit.LoadParam("stride"), lanes, func(model Register) {
 		step := YMM()
 		VMOVUPS(element(steps, model), step)
 		eachEntry(model, func(value VecVirtual, weights Mem) {
@@ -44,18 +46,18 @@ func nudge() {
 			VMOVUPS(value, weights)
 		})
 	})
-	leave()
+	emit.Leave()
 }
 
 // quickLogs takes a whole number of vectors.
 func quickLogs() {
 	TEXT("quickLogsAVX2", NOSPLIT, "func(dst, votes *float64, n int, gain float64)")
 	const whole = 1 << 52 // a small integer in the last bits of this float is added to it
-	dst, votes, gain := load("dst"), load("votes"), YMM()
-	VBROADCASTSD(address(Param("gain")), gain)
+	dst, votes, gain := emit.LoadParam("dst"), emit.LoadParam("votes"), YMM()
+	VBROADCASTSD(emit.Resolve(Param("gain")), gain)
 	one, halfway, offset := double(1), double(math.Sqrt(0.5)), double(whole)
 	ln2, series := double(math.Ln2), []VecVirtual{double(0.41), double(2.0 / 3), double(2)}
-	each(load("n"), lanes/2, func(i Register) {
+	each(emit.LoadParam("n"), lanes/2, func(i Register) {
 		v, exponent, s, sum := YMM(), YMM(), YMM(), YMM()
 		VMOVUPD(Mem{Base: votes, Index: i, Scale: 8}, v)
 		VFMADD213PD(one, gain, v)
@@ -77,11 +79,11 @@ func quickLogs() {
 		VFMADD231PD(ln2, exponent, sum)
 		VMOVUPD(sum, Mem{Base: dst, Index: i, Scale: 8})
 	})
-	leave()
+	emit.Leave()
 }
 
 func double(v float64) VecVirtual {
 	all := YMM()
-	VBROADCASTSD(ConstData(newLabel("constant"), U64(math.Float64bits(v))), all)
+	VBROADCASTSD(ConstData(emit.NewLabel("constant"), U64(math.Float64bits(v))), all)
 	return all
 }

@@ -3,12 +3,7 @@
 // that says in plain Go what it computes.
 package main
 
-import (
-	"flag"
-	"log"
-
-	. "github.com/mmcloughlin/avo/build"
-)
+import "example.com/accrete/tools/internal/emit"
 
 // These mirror the forest's types. Its TestAssemblyKnowsTheLayout holds them to that.
 const (
@@ -41,14 +36,4 @@ var families = map[string]func(){
 	},
 }
 
-func main() {
-	family := flag.String("family", "", "the routines to write")
-	flag.Parse()
-	write, ok := families[*family]
-	if !ok {
-		log.Fatalf("no family is named %q", *family)
-	}
-	ConstraintExpr("!purego")
-	write()
-	Generate()
-}
+func main() { emit.Run(families) }

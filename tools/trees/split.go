@@ -6,11 +6,13 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"example.com/accrete/tools/internal/emit"
 )
 
 func gather() {
 	TEXT("gatherAVX2", NOSPLIT, "func(dst *float32, items *uintptr, n, feature int) (low, high float32, lost bool)")
-	feature := load("feature")
+	feature := emit.LoadParam("feature")
 	readItems(func(x Register) Register {
 		v := XMM()
 		VMOVSS(element(x, feature), v)
@@ -20,16 +22,16 @@ func gather() {
 
 func project() {
 	TEXT("projectAVX2", NOSPLIT, "func(dst *float32, items *uintptr, n int, quads *uintptr, size int) (low, high float32, lost bool)")
-	readItems(func(x Register) Register { return projection(load("quads"), load("size"), x) })
+	readItems(func(x Register) Register { return projection(emit.LoadParam("quads"), emit.LoadParam("size"), x) })
 }
 
 // readItems stores a value for each item, and returns their extent.
 func readItems(value func(x Register) Register) {
-	dst, item, low, high, lost := load("dst"), load("items"), XMM(), XMM(), XMM()
+	dst, item, low, high, lost := emit.LoadParam("dst"), emit.LoadParam("items"), XMM(), XMM(), XMM()
 	VMOVSS(constant(math.Inf(1)), low)
 	VMOVSS(constant(math.Inf(-1)), high)
 	VXORPS(lost, lost, lost)
-	each(load("n"), 1, func(i Register) {
+	each(emit.LoadParam("n"), 1, func(i Register) {
 		x := GP64()
 		MOVQ(field(item, 0), x)
 		ADDQ(U8(itemBytes), item)
@@ -40,8 +42,8 @@ func readItems(value func(x Register) Register) {
 		VCMPSS(unordered, v, v, v)
 		VORPS(v, lost, lost)
 	})
-	VMOVSS(low, address(Return("low")))
-	VMOVSS(high, address(Return("high")))
+	VMOVSS(low, emit.Resolve(Return("low")))
+	VMOVSS(high, emit.Resolve(Return("high")))
 	found := GP32()
 	VMOVD(lost, found)
 	ANDL(U8(1), found)
@@ -51,9 +53,9 @@ func readItems(value func(x Register) Register) {
 
 func sumMoments() {
 	TEXT("sumMomentsAVX2", NOSPLIT, "func(values, weights, z *float32, n int, low, scale float32) (weight, total, squared, target, product float32)")
-	values, weights, zs, low, scale := load("values"), load("weights"), load("z"), broadcastParam("low"), broadcastParam("scale")
+	values, weights, zs, low, scale := emit.LoadParam("values"), emit.LoadParam("weights"), emit.LoadParam("z"), broadcastParam("low"), broadcastParam("scale")
 	sums := []VecVirtual{zero(), zero(), zero(), zero(), zero()}
-	eachVector(load("n"), func(i Register, mask VecVirtual) {
+	eachVector(emit.LoadParam("n"), func(i Register, mask VecVirtual) {
 		d, present := masked(element(values, i), mask), YMM()
 		VCMPPS(ordered, d, d, present)
 		VANDPS(present, mask, mask)
@@ -69,9 +71,9 @@ func sumMoments() {
 		}
 	})
 	for k, sum := range sums {
-		VMOVSS(fold(VADDPS, sum), address(ReturnIndex(k)))
+		VMOVSS(fold(VADDPS, sum), emit.Resolve(ReturnIndex(k)))
 	}
-	leave()
+	emit.Leave()
 }
 
 // A binning holds the forest's, in every lane.
@@ -120,9 +122,9 @@ const (
 
 func sweep() {
 	TEXT("sweepAVX2", NOSPLIT, "func(values, weights, z *float32, n int, "+sweepOptions+") "+sweepResults)
-	values, weights, zs, b := load("values"), load("weights"), load("z"), loadBinning()
+	values, weights, zs, b := emit.LoadParam("values"), emit.LoadParam("weights"), emit.LoadParam("z"), loadBinning()
 	left, gains := zeroByEdge(), zeroByEdge()
-	each(load("n"), 1, func(i Register) {
+	each(emit.LoadParam("n"), 1, func(i Register) {
 		masks := b.leftOf(element(values, i))
 		left.add(element(weights, i), masks)
 		gains.add(element(zs, i), masks)
@@ -141,8 +143,8 @@ func sweep() {
 // sweepClasses takes sums, by class and then edge, as zeros, and leaves them so.
 func sweepClasses() {
 	TEXT("sweepClassesAVX2", NOSPLIT, "func(values, weights *float32, class *int32, n int, sums, totals *float32, classes int, unsplit, "+sweepOptions+") "+sweepResults)
-	values, weights, class, sums, b := load("values"), load("weights"), load("class"), load("sums"), loadBinning()
-	each(load("n"), 1, func(i Register) {
+	values, weights, class, sums, b := emit.LoadParam("values"), emit.LoadParam("weights"), emit.LoadParam("class"), emit.LoadParam("sums"), loadBinning()
+	each(emit.LoadParam("n"), 1, func(i Register) {
 		masks, w, row := b.leftOf(element(values, i)), broadcast(element(weights, i)), index(element(class, i))
 		IMUL3Q(U8(edges*floatBytes), row, row)
 		for k, v := range masks {
@@ -152,9 +154,9 @@ func sweepClasses() {
 			VMOVUPS(v, sum)
 		}
 	})
-	totals, nothing := load("totals"), zero()
+	totals, nothing := emit.LoadParam("totals"), zero()
 	left, gains, rightSquares := zeroByEdge(), zeroByEdge(), zeroByEdge()
-	each(load("classes"), 1, func(c Register) {
+	each(emit.LoadParam("classes"), 1, func(c Register) {
 		total, l, r := broadcast(element(totals, c)), YMM(), YMM()
 		for k := range left {
 			VMOVUPS(field(sums, k*vectorBytes), l)
@@ -196,7 +198,7 @@ func returnBest(gains, left byEdge) {
 		VMOVUPS(left[k], weights.Offset(k*vectorBytes))
 	}
 	VMAXPS(gains[0], gains[1], best)
-	VMOVSS(fold(VMAXPS, best), address(Return("gain")))
+	VMOVSS(fold(VMAXPS, best), emit.Resolve(Return("gain")))
 	winners := [...]GPVirtual{GP64(), GP64()}
 	for k, gain := range gains {
 		VCMPPS(equal, best, gain, gain)
@@ -208,15 +210,15 @@ func returnBest(gains, left byEdge) {
 	BSFQ(last, last)
 	Store(last.As32(), Return("last"))
 	VMOVSS(weights.Idx(last, floatBytes), best.AsX())
-	VMOVSS(best.AsX(), address(Return("left")))
-	leave()
+	VMOVSS(best.AsX(), emit.Resolve(Return("left")))
+	emit.Leave()
 }
 
 func gap() {
 	TEXT("gapAVX2", NOSPLIT, "func(values *float32, n int, low, scale, offset, edge float32) (below, above float32)")
-	values, b, edge := load("values"), loadBinning(), broadcastParam("edge")
+	values, b, edge := emit.LoadParam("values"), loadBinning(), broadcastParam("edge")
 	below, above := broadcast(constant(math.Inf(-1))), broadcast(constant(math.Inf(1)))
-	eachVector(load("n"), func(i Register, mask VecVirtual) {
+	eachVector(emit.LoadParam("n"), func(i Register, mask VecVirtual) {
 		v, place := masked(element(values, i), mask), YMM()
 		VMOVAPS(v, place)
 		b.place(place)
@@ -230,7 +232,7 @@ func gap() {
 		nearest(less, VMAXPS, below)
 		nearest(atLeast, VMINPS, above)
 	})
-	VMOVSS(fold(VMAXPS, below), address(Return("below")))
-	VMOVSS(fold(VMINPS, above), address(Return("above")))
-	leave()
+	VMOVSS(fold(VMAXPS, below), emit.Resolve(Return("below")))
+	VMOVSS(fold(VMINPS, above), emit.Resolve(Return("above")))
+	emit.Leave()
 }
