@@ -119,9 +119,6 @@ func (t *task) renewProbe() {
 
 func (t *task) takeProbe() {
 	p, frozen, w := &t.probe, t.panel(), &t.workshop
-	if t.lifetime.large() { // half the trees say nearly as much
-		frozen.lifetime = frozen.lifetime.newest((len(frozen.lifetime) + 1) / 2)
-	}
 	frozen.lifetime, frozen.setting = p.lifetime.copyOf(frozen.lifetime, w), p.setting.copyOf(frozen.setting, w)
 	frozen.window, frozen.borrowed = p.window.copyOf(frozen.window, w), p.borrowed.copyOf(frozen.borrowed, w)
 	frozen.linear = p.linear.copyOf(frozen.linear)
