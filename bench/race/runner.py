@@ -31,14 +31,20 @@ def is_done(store: Store, case: Case, learner: Learner) -> bool:
     return kept is not None and kept.version == learners.version(learner.library)
 
 
+def called(word: str, names: list[str]) -> list[str]:
+    """Matches whole words, so that MOA ARF 10 is not also MOA ARF 100."""
+    words = word.lower().split()
+    found = [name for name in names if name.lower().split()[: len(words)] == words]
+    if not found:
+        raise Failure(f"no learner's name starts with {word}: choose from {', '.join(names)}")
+    return found
+
+
 def run_heats(heats: list[Heat], store: Store, only: list[str], resume: bool) -> None:
     entries = [entry for heat in heats for entry in heat.entries()]
-    for word in only:
-        if not any(learner.name.lower().startswith(word.lower()) for _, learner in entries):
-            names = ", ".join(dict.fromkeys(learner.name for _, learner in entries))
-            raise Failure(f"no learner's name starts with {word}: choose from {names}")
-    starts = tuple(word.lower() for word in only or [""])
-    entries = [(case, who) for case, who in entries if who.name.lower().startswith(starts)]
+    names = list(dict.fromkeys(learner.name for _, learner in entries))
+    chosen = {name for word in only or [""] for name in called(word, names)}
+    entries = [(case, who) for case, who in entries if who.name in chosen]
     entries = [entry for entry in entries if not (resume and is_done(store, *entry))]
     if entries:
         check_delays([learner for _, learner in entries])
