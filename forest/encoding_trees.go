@@ -63,7 +63,7 @@ func (n *node) code(c *codec.Coder) {
 
 // check makes sure that every walk through the tree ends inside it, and sets the depths.
 func (t *tree) check(c *codec.Coder, features int) {
-	c.Check(len(t.nodes) > 0, "tree")
+	c.Check(len(t.nodes) == 1 || len(t.nodes) > 1 && features > 0, "tree")
 	for i, part := range t.extras {
 		c.Check(part.next == none || int(part.next) > i && int(part.next) < len(t.extras), "leaf")
 	}

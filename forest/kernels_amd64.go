@@ -54,11 +54,12 @@ func (s *sample) sums(values []float32, low, scale float32) (m sums) {
 }
 
 // score needs no histogram where no value is missing: a vector has a lane for each
-// edge, and each row is added to the lanes of the edges on its right.
+// edge, and each row is added to the lanes of the edges on its right. It relies on rows
+// either side of every edge up to the top.
 func (h *histogram) score(c *candidate, s *sample, bins int) {
 	b := c.binning
 	top := b.of(c.high)
-	if !useAVX2 || c.lost || top < 1 {
+	if !useAVX2 || c.lost || b.of(c.low) != 0 || top < 1 {
 		h.scoreGo(c, s, bins)
 		return
 	}

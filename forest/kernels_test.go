@@ -148,3 +148,21 @@ func TestQuickLogsAreClose(t *testing.T) {
 		}
 	}
 }
+
+// An outlier can round every row into the upper bin of a valley's binning.
+func TestNoCutLeavesASideEmpty(t *testing.T) {
+	for _, classes := range []int{2, 3} {
+		var s sample
+		var c candidate
+		var items []item
+		for i, v := range []float32{0.9, 1.1, 1e9} {
+			items = append(items, item{x: []float32{v}, value: 1, weight: 1, output: int32(i % classes)})
+		}
+		s.take(items, classes, new(random))
+		s.read(&c, 0)
+		c.binning = binning{low: 1, scale: 0.99 / (c.high - c.low), offset: 1}
+		if new(histogram).score(&c, &s, 2); c.cut.gain >= 0 {
+			t.Errorf("with %d classes the cut is %+v, want none", classes, c.cut)
+		}
+	}
+}
