@@ -92,8 +92,8 @@ func (d *demon) share() {
 			shares[e] = -pace.keenness * loss
 		}
 		shares[d.temper.favourite] += d.temper.favour
-		softmax(shares)
 	}
+	softmax(ballot{d.shares, d.experts})
 }
 
 // blend fills in the blends' rows of a ballot.
@@ -123,7 +123,7 @@ func (d *demon) stack(votes ballot, numeric bool, terms *ballot) {
 	// ln(v + 0.04/C), less a constant that the softmax ignores.
 	quickLogs(terms.cells, votes.cells, float64(votes.outputs)/0.04)
 	linalg.MulVec(answer, 1, terms.matrix(), linalg.Transposed, d.weights, 0)
-	softmax(answer)
+	softmax(ballot{answer, len(answer)})
 }
 
 // learn updates the demon from a ballot on which stack has just run.

@@ -47,13 +47,14 @@ func defaultLayout() layout {
 func fastLayout() layout {
 	return layout{
 		recent: 1024, shiftRows: 16384,
-		windows:  []plan{{trees: 4, rows: 256, patience: 3}},
-		lifetime: plan{trees: 5, rows: 8192, patience: 3, deepens: true},
+		windows:  []plan{{trees: 3, rows: 256, patience: 4}},
+		lifetime: plan{trees: 4, rows: 8192, patience: 4, deepens: true},
 	}
 }
 
 func gateLayout() layout {
 	small := fastLayout()
+	small.windows = []plan{{trees: 4, rows: 256, patience: 3}}
 	small.lifetime = plan{trees: 6, rows: 4096, patience: 1.5, deepens: true}
 	return small
 }

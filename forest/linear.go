@@ -86,9 +86,10 @@ func (l *linear) vote(z *linearRow, numeric bool, out ballot) {
 		}
 		if numeric {
 			vote[0] += l.target
-		} else {
-			softmax(vote)
 		}
+	}
+	if !numeric {
+		softmax(out)
 	}
 }
 

@@ -6,15 +6,20 @@ import (
 	"example.com/accrete/internal/linalg"
 )
 
-// softmax turns scores into probabilities in place.
-func softmax(scores []float64) {
+// softmax turns each row of scores into probabilities in place.
+func softmax(scores ballot) {
 	const lowest = -69 // so that none is zero
-	top := scores[greatest(scores)]
-	for i, score := range scores {
-		scores[i] = clamp(score-top, lowest, 0)
+	for rest := scores.cells; len(rest) > 0; rest = rest[scores.outputs:] {
+		row := rest[:scores.outputs]
+		top := row[greatest(row)]
+		for i, score := range row {
+			row[i] = clamp(score-top, lowest, 0)
+		}
 	}
-	linalg.Exp(scores, scores)
-	scale(scores, 1/sum(scores))
+	linalg.Exp(scores.cells, scores.cells)
+	for rest := scores.cells; len(rest) > 0; rest = rest[scores.outputs:] {
+		scale(rest[:scores.outputs], 1/sum(rest[:scores.outputs]))
+	}
 }
 
 // quickLog returns ln(v) for v ≥ 1, to within 2e-5. The demon takes hundreds a row.
