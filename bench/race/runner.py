@@ -32,12 +32,11 @@ def is_done(store: Store, case: Case, learner: Learner) -> bool:
 
 
 def called(word: str, names: list[str]) -> list[str]:
-    """Matches whole words, so that MOA ARF 10 is not also MOA ARF 100."""
-    words = word.lower().split()
-    found = [name for name in names if name.lower().split()[: len(words)] == words]
+    """Prefers whole words, so that MOA ARF 10 is not also MOA ARF 100."""
+    found = [name for name in names if name.lower().startswith(word.lower())]
     if not found:
         raise Failure(f"no learner's name starts with {word}: choose from {', '.join(names)}")
-    return found
+    return [name for name in found if name[len(word) :][:1] in ("", " ")] or found
 
 
 def run_heats(heats: list[Heat], store: Store, only: list[str], resume: bool) -> None:

@@ -10,7 +10,7 @@ from bench.race.case import Case
 from bench.race.learners import DEFAULT, FAST, RIVER_ARF, Learner, version
 from bench.race.plan import Heat
 from bench.race.results import Result, Store
-from bench.race.runner import run_heats
+from bench.race.runner import called, run_heats
 from bench.race.tables import Missing, Standings
 
 
@@ -74,6 +74,11 @@ class Verdicts(unittest.TestCase):
 
 
 class Resuming(unittest.TestCase):
+    def test_a_whole_name_is_not_taken_as_the_start_of_a_longer_word(self) -> None:
+        names = ["ARF 10", "ARF 10 fast", "ARF 100"]
+        self.assertEqual(called("arf 10", names), names[:2])
+        self.assertEqual(called("arf 1", names), names)
+
     def test_only_what_is_asked_for_and_missing_or_stale_runs(self) -> None:
         started = []
 
