@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/accrete/internal/array"
 	"example.com/accrete/internal/linalg"
 )
 
@@ -55,7 +56,7 @@ func (s *state) splitLogOdds() {
 
 // reorderClasses gives the state exactly these classes, which include its own.
 func (s *state) reorderClasses(classes []int) {
-	places := each(classes, s.adoptClass) // the old place of each
+	places := array.Map(classes, s.adoptClass) // the old place of each
 	if slices.IsSorted(places) {
 		return
 	}
@@ -70,8 +71,8 @@ func (s *state) reorderClasses(classes []int) {
 		return
 	}
 	places = append(places, len(classes)) // the spare
-	s.frozen = pick(s.frozen, places)
+	s.frozen = array.Pick(s.frozen, places)
 	for _, e := range s.examples {
-		e.sites = pick(e.sites, places)
+		e.sites = array.Pick(e.sites, places)
 	}
 }

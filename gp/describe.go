@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 func (p *process) Describe(s *accrete.Schema) map[string]*accrete.Table {
@@ -32,9 +33,9 @@ func (p *process) describePrior() *accrete.Table {
 func (p *process) describeLengthscales(s *accrete.Schema) *accrete.Table {
 	lengthscale := func(in input) float64 { return cmp.Or(in.lengthscale, math.NaN()) }
 	return &accrete.Table{Columns: []accrete.Column{
-		{Name: "column", Text: each(p.inputs, func(in input) string { return in.name(s) })},
-		{Name: "lengthscale", Numbers: each(p.inputs, lengthscale)},
-		{Name: "relevance", Numbers: each(p.inputs, func(in input) float64 { return in.extent() / lengthscale(in) })},
+		{Name: "column", Text: array.Map(p.inputs, func(in input) string { return in.name(s) })},
+		{Name: "lengthscale", Numbers: array.Map(p.inputs, lengthscale)},
+		{Name: "relevance", Numbers: array.Map(p.inputs, func(in input) float64 { return in.extent() / lengthscale(in) })},
 	}}
 }
 
@@ -52,15 +53,15 @@ func (p *process) describeMemory(s *accrete.Schema) *accrete.Table {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(leverages[b], leverages[a]) })
 	order = order[:min(len(order), p.limits().replay)]
 
-	examples := pick(p.examples, order)
-	target := accrete.Column{Name: "target", Numbers: each(examples, func(e *example) float64 { return e.y })}
+	examples := array.Pick(p.examples, order)
+	target := accrete.Column{Name: "target", Numbers: array.Map(examples, func(e *example) float64 { return e.y })}
 	if p.goal == accrete.Classify {
-		target = namedColumn(target, pick(s.Classes(), p.classes))
+		target = namedColumn(target, array.Pick(s.Classes(), p.classes))
 	}
 	inputs := p.inputColumns(s, inputsOf(examples))
 	own := []accrete.Column{
-		{Name: "leverage", Numbers: pick(leverages, order)},
-		{Name: "stands_for", Numbers: each(examples, func(e *example) float64 { return e.stands })},
+		{Name: "leverage", Numbers: array.Pick(leverages, order)},
+		{Name: "stands_for", Numbers: array.Map(examples, func(e *example) float64 { return e.stands })},
 		target,
 	}
 	for i := range own {
@@ -74,7 +75,7 @@ func (p *process) describeMemory(s *accrete.Schema) *accrete.Table {
 func (p *process) inputColumns(s *accrete.Schema, rows [][]float64) []accrete.Column {
 	columns := make([]accrete.Column, len(p.inputs))
 	for d, in := range p.inputs {
-		columns[d] = accrete.Column{Name: in.name(s), Numbers: each(rows, func(x []float64) float64 { return valueAt(x, d, in.absent) })}
+		columns[d] = accrete.Column{Name: in.name(s), Numbers: array.Map(rows, func(x []float64) float64 { return valueAt(x, d, in.absent) })}
 		if in.categorical {
 			columns[d] = namedColumn(columns[d], in.categories(s))
 		}
@@ -84,7 +85,7 @@ func (p *process) inputColumns(s *accrete.Schema, rows [][]float64) []accrete.Co
 
 // namedColumn replaces indices by their names.
 func namedColumn(c accrete.Column, names []string) accrete.Column {
-	return accrete.Column{Name: c.Name, Categorical: true, Text: each(c.Numbers, func(index float64) string {
+	return accrete.Column{Name: c.Name, Categorical: true, Text: array.Map(c.Numbers, func(index float64) string {
 		if index >= 0 && index < float64(len(names)) {
 			return names[int(index)]
 		}

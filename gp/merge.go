@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 // A donor is the process of one site in a merge.
@@ -77,7 +78,7 @@ func (p *process) enrol(d *donor, s *accrete.Schema) {
 
 // translate returns one of the donor's rows in the inputs of the merged process.
 func (d *donor) translate(x []float64, inputs []input) []float64 {
-	row := each(inputs, func(in input) float64 { return in.absent })
+	row := array.Map(inputs, func(in input) float64 { return in.absent })
 	for i, v := range x {
 		switch source := d.inputs[i].source; {
 		case d.places[i] < 0:
@@ -145,13 +146,13 @@ func (p *process) inheritFrozen(donors []*donor) {
 	limit, m := p.limits().inducing, p.metric()
 	drawn, _ := sample(make([]float64, len(candidates)), max(leastCandidates, 4*limit), p.random())
 	favour := slices.Repeat([]float64{1}, len(drawn))
-	chosen := pick(drawn, choosePivots(p.kernel, m.place(pick(candidates, drawn)), favour, limit, nil))
-	p.basis = newBasis(p.kernel, m, pick(candidates, chosen))
-	p.frozen = each(p.frozen, func(duals) duals { return newDuals(len(chosen)) })
+	chosen := array.Pick(drawn, choosePivots(p.kernel, m.place(array.Pick(candidates, drawn)), favour, limit, nil))
+	p.basis = newBasis(p.kernel, m, array.Pick(candidates, chosen))
+	p.frozen = array.Map(p.frozen, func(duals) duals { return newDuals(len(chosen)) })
 	first := 0
 	for _, d := range donors {
 		n := d.basis.len()
-		origins := each(chosen, func(at int) int {
+		origins := array.Map(chosen, func(at int) int {
 			if at < first {
 				return n
 			}

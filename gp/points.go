@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/scalar"
 )
 
 // A metric places rows in a Euclidean space whose unit is the lengthscale. A
@@ -69,7 +70,7 @@ func (m metric) place(rows [][]float64) *points {
 			case !a.categorical && math.IsNaN(v):
 				s.mark(i, mark{axis: d})
 			case !a.categorical:
-				coordinates[d] = clamp((v-a.centre)*a.scale, -farthest, farthest)
+				coordinates[d] = scalar.Clamp((v-a.centre)*a.scale, -farthest, farthest)
 			case !math.IsNaN(v):
 				s.mark(i, mark{axis: d, category: int(v)})
 			}

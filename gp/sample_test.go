@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"example.com/accrete/internal/array"
 )
 
 func TestSampleHasItsSizeAndChances(t *testing.T) {
@@ -45,5 +47,5 @@ func TestMemoryStandsForAllRows(t *testing.T) {
 		}
 		settle(s).evict(8, seeded(1))
 	}
-	wantNear(t, "the memory's mass", floats.Sum(each(s.examples, (*example).mass)), mass, 1e-9)
+	wantNear(t, "the memory's mass", floats.Sum(array.Map(s.examples, (*example).mass)), mass, 1e-9)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/scalar"
 )
 
 // survey adds the examples to the tallies, and rescales the prior to suit them. It
@@ -12,7 +14,7 @@ import (
 func (s *state) survey(examples []*example) (upset bool) {
 	signalBefore, _ := s.guessVariances()
 	if s.goal != accrete.Classify {
-		s.target.add(each(examples, func(e *example) reading { return reading{e.y, e.weight} }))
+		s.target.add(array.Map(examples, func(e *example) reading { return reading{e.y, e.weight} }))
 	}
 	signal, _ := s.guessVariances()
 	upset = signal > 4*signalBefore
@@ -110,10 +112,10 @@ func (s *state) guessVariances() (signal, noise float64) {
 func (s *state) confine() {
 	const least, most = 1e-6, 1e3
 	scale, _ := s.guessVariances()
-	s.signal, s.noise = clamp(s.signal, least*scale, most*scale), clamp(s.noise, least*scale, most*scale)
+	s.signal, s.noise = scalar.Clamp(s.signal, least*scale, most*scale), scalar.Clamp(s.noise, least*scale, most*scale)
 	for d := range s.inputs {
 		in := &s.inputs[d]
 		guess := s.guessLengthscale(in)
-		in.lengthscale = clamp(in.lengthscale, least*guess, most*guess)
+		in.lengthscale = scalar.Clamp(in.lengthscale, least*guess, most*guess)
 	}
 }

@@ -3,6 +3,9 @@ package gp
 import (
 	"math"
 	"slices"
+
+	"example.com/accrete/internal/array"
+	"example.com/accrete/internal/scalar"
 )
 
 // A tally summarises a column of numbers. It leaves out wild values: the rare ones
@@ -33,7 +36,7 @@ func (t *tally) wild(v float64) bool {
 // tame returns v, or the nearest value that has been accepted if v is wild.
 func (t *tally) tame(v float64) float64 {
 	if t.wild(v) {
-		return clamp(v, t.low, t.high)
+		return scalar.Clamp(v, t.low, t.high)
 	}
 	return v
 }
@@ -42,7 +45,7 @@ func (t *tally) fade(factor float64) { t.weight, t.scatter = t.weight*factor, t.
 
 func (t *tally) add(readings []reading) {
 	if slices.ContainsFunc(readings, func(r reading) bool { return t.slack == 0 || r.value < t.low || r.value > t.high }) {
-		t.widen(each(readings, func(r reading) float64 { return r.value }))
+		t.widen(array.Map(readings, func(r reading) float64 { return r.value }))
 	}
 	for _, r := range readings {
 		if r.weight > 0 && !t.wild(r.value) {

@@ -3,6 +3,8 @@ package report
 import (
 	"math"
 	"strconv"
+
+	"example.com/accrete/internal/array"
 )
 
 // A chart holds one of the general pictures, each drawn by the script of its name.
@@ -30,7 +32,7 @@ func (n number) MarshalJSON() ([]byte, error) {
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 func numbers(values []float64) []number {
-	return each(values, func(v float64) number { return number(v) })
+	return array.Map(values, func(v float64) number { return number(v) })
 }
 
 // A unit says how numbers are written.
@@ -100,7 +102,7 @@ type imageChart struct {
 }
 
 func newImage(width int, values []float64, low, high float64) *imageChart {
-	levels := each(values, func(v float64) number {
+	levels := array.Map(values, func(v float64) number {
 		if low == high {
 			return number(50 + 0*v) // a blank stays blank
 		}

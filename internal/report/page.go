@@ -87,20 +87,3 @@ func cut[T any](v *View, items []T, most int, which string) []T {
 }
 
 func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
-
-func each[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
-// indices returns 0 to n-1.
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/array"
 )
 
 // A record is one row of a table. A cell that is absent, or of another type than
@@ -21,7 +22,7 @@ func (s *source) records(name string, columns ...string) []record {
 	if t == nil || slices.ContainsFunc(columns, func(c string) bool { return t.Column(c) == nil }) {
 		return nil
 	}
-	return each(indices(t.Len()), func(row int) record { return record{t, row} })
+	return array.Map(array.Indices(t.Len()), func(row int) record { return record{t, row} })
 }
 
 func (r record) text(column string) string {
@@ -79,9 +80,9 @@ func total(records []record, column string) (sum float64) {
 
 // largestFirst sorts by magnitude, keeping the order of equals. NaN comes last.
 func largestFirst[T any](items []T, size func(T) float64) []T {
-	sizes, order := each(items, size), indices(len(items))
+	sizes, order := array.Map(items, size), array.Indices(len(items))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(math.Abs(sizes[b]), math.Abs(sizes[a])) })
-	return each(order, func(i int) T { return items[i] })
+	return array.Map(order, func(i int) T { return items[i] })
 }
 
 func placesOf(keys []string) map[string]int {
