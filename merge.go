@@ -251,6 +251,7 @@ func (g *mergeCall) merge() (*Model, error) {
 	g.notes = append(g.notes, union.Notes...)
 	d := &union.Schema.Declared
 	spec.Target, spec.Task, spec.Sequence, spec.RowWeight = d.Target, d.Task, d.Sequence, d.RowWeight
+	spec.Time = d.Time
 	spec.Ignore, spec.Categorical, spec.Numeric, spec.Text = d.Ignore, d.Categorical, d.Numeric, d.Text
 
 	m := assemble(g.sites[0].kind, spec, union.Schema)

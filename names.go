@@ -57,6 +57,8 @@ type (
 	Batch = learner.Batch
 	// Schema numbers inputs, classes and tasks; see [learner.Schema].
 	Schema = learner.Schema
+	// Time is a row's place in time; see [learner.Time].
+	Time = learner.Time
 	// Term is a sparse input of a row; see [learner.Term].
 	Term = learner.Term
 	// Input is one number of a row; see [learner.Input].

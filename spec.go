@@ -22,6 +22,9 @@ type Spec struct {
 	// reads them. Without it, all rows form one.
 	Sequence string `json:"sequence,omitempty"`
 
+	// Time is the column that says when each row happened: a date, or a plain number such as a year.
+	Time string `json:"time,omitempty"`
+
 	// RowWeight is the column that says how much each row counts, as [Table.Weights]
 	// does. It is not an input, and predicting does not need it.
 	RowWeight string `json:"row_weight,omitempty"`
@@ -145,7 +148,7 @@ func (s *Spec) declared(kind *Kind) schema.Declared {
 		numeric = slices.DeleteFunc(slices.Clone(numeric), s.isTarget)
 	}
 	return schema.Declared{
-		Goal: s.Goal, Target: s.Target, Task: s.Task, Sequence: s.Sequence, RowWeight: s.RowWeight,
+		Goal: s.Goal, Target: s.Target, Task: s.Task, Sequence: s.Sequence, RowWeight: s.RowWeight, Time: s.Time,
 		Ignore: s.Ignore, Categorical: categorical, Numeric: numeric, Text: s.Text,
 		Decimal: s.Decimal, DateOrder: s.DateOrder, WholeText: kind.Text, Terms: kind.Terms, Smooth: kind.Smooth,
 		CategoryBudget: s.categoryBudget(),

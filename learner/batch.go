@@ -21,6 +21,7 @@ type Batch struct {
 type Notes struct {
 	Label, Weight  float64
 	Task           int
+	Time           Time
 	Memo           []float32
 	Sequence, Text string
 	Terms          []Term
@@ -55,6 +56,10 @@ func (b *Batch) Task(i int) int { return b.notes[i].Task }
 // Sequence returns the name of row i's sequence, which is empty if it has none.
 // Only a kind that sets [Kind.Sequences] gets one.
 func (b *Batch) Sequence(i int) string { return b.notes[i].Sequence }
+
+// Time returns the time of row i, which is zero if it has none. Rows mostly come in order of time,
+// but some may be late.
+func (b *Batch) Time(i int) Time { return b.notes[i].Time }
 
 // Text returns the text columns of row i, a line for each. Only a kind that sets
 // [Kind.Text] gets them. A learner that keeps any part must clone it.

@@ -24,6 +24,9 @@ type Moment struct {
 	HasDate bool
 	Zoned   bool // Time is an instant. Otherwise it is a clock's reading, held as UTC.
 	Order   Order
+
+	// Fraction is the part of a second that was written after Time. Many spellings drop it.
+	Fraction time.Duration
 }
 
 // Time reads the trimmed cell s. The argument dayFirst settles only the dates
@@ -44,7 +47,8 @@ func Time(s string, dayFirst bool) (Moment, bool) {
 	if m.HasDate {
 		m.Time, m.Order, ok = readDate(date, dayFirst)
 	}
-	m.Time = m.Time.Add(sinceMidnight)
+	m.Fraction = sinceMidnight % time.Second
+	m.Time = m.Time.Add(sinceMidnight - m.Fraction)
 	if offset, known := zoneOffset(zone); known {
 		m.Time, m.Zoned = m.Time.Add(-time.Duration(offset)*time.Second).In(Zone(offset)), true
 	}
@@ -92,12 +96,14 @@ func readClock(s string) (sinceMidnight time.Duration, zone string, ok bool) {
 		if second, width = leadingInt(s[1:]); width != 2 {
 			return 0, "", false
 		}
+		digits, width := leadingInt(strings.TrimLeft(s[3:], ".,"))
+		sinceMidnight = time.Duration(digits * int(math.Pow10(9-width)))
 		s = strings.TrimLeft(s[3:], ".,0123456789")
 	}
 	hour, s = readHalfDay(hour, strings.TrimSpace(s))
 	offset, name, _ := strings.Cut(s, " ")
 	ok = hour < 24 && minute < 60 && second <= 60 && isZone(offset) && isZone(name)
-	return time.Duration(hour*3600+minute*60+second) * time.Second, offset, ok
+	return sinceMidnight + time.Duration(hour*3600+minute*60+second)*time.Second, offset, ok
 }
 
 // readHalfDay applies any am or pm at the start of s.
@@ -223,6 +229,7 @@ func TimeOfNumber(v float64) (Moment, bool) {
 		}
 	case v >= 1e8 && v < 5e9:
 		m.Time, m.Zoned = time.Unix(int64(v), 0).UTC(), true
+		m.Fraction = time.Duration(math.Round(math.Mod(v, 1)*1e6)) * time.Microsecond
 	case v >= 1e11 && v < 5e12:
 		m.Time, m.Zoned = time.UnixMilli(int64(v)).UTC(), true
 	default:

@@ -31,7 +31,7 @@ func ReadFor(m *accrete.Model, opts tableio.Options) tableio.Options {
 
 // NamedColumns returns the columns to which a spec gives a use.
 func NamedColumns(s accrete.Spec) []string {
-	roles := []string{s.Target, s.Task, s.Sequence, s.RowWeight}
+	roles := []string{s.Target, s.Task, s.Sequence, s.RowWeight, s.Time}
 	names := slices.Concat(roles, s.Ignore, s.Categorical, s.Numeric, s.Text)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

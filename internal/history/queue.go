@@ -135,6 +135,7 @@ func (q *Queue) Code(c *codec.Coder, s *schema.Schema) {
 		c.String(&row.Text)
 		if version > 1 {
 			learner.CodeTerms(c, &row.Terms)
+			learner.CodeTime(c, &row.Time)
 		}
 		c.Check(usable(row.Label) && (s.Goal.Numeric() || within(row.Label, len(s.Classes()))), "pending label")
 		c.Check(s.Goal != learner.Count || !(row.Label < 0), "pending count")

@@ -22,6 +22,7 @@ type Recorder struct {
 	// These are not saved.
 	Schema  *accrete.Schema
 	Batches []int
+	Times   []accrete.Time // of the rows learned
 	Asked   []AskedRow
 }
 
@@ -49,7 +50,7 @@ func (r *Recorder) Learn(b *accrete.Batch) error {
 		r.Learned = append(r.Learned, LearnedRow{
 			slices.Clone(b.Row(i)), b.Label(i), b.Weight(i), b.Task(i), slices.Clone(b.Memo(i)),
 		})
-		if !math.IsNaN(b.Label(i)) {
+		if r.Times = append(r.Times, b.Time(i)); !math.IsNaN(b.Label(i)) {
 			r.Last = b.Label(i)
 		}
 	}

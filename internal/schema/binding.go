@@ -26,17 +26,17 @@ type Binding struct {
 	// Far says that the rows are predicted in bulk, and may lie any way past those learned.
 	Far bool
 
-	fields       []field // in the table's order
-	target, task *field  // nil if absent
-	sequence     *field
-	weight       *field
-	present      []bool        // by the schema's columns
-	moments      []cell.Moment // of the row being encoded, by the schema's columns
-	accepted     []string      // the evidence on the columns that Compare has let pass
-	term         term
-	tally        *tally // the schema's, or what it becomes
-	drafts       drafts
-	sequenceName string // the latest, which its rows share
+	fields         []field // in the table's order
+	target, task   *field  // nil if absent
+	sequence, time *field
+	weight         *field
+	present        []bool        // by the schema's columns
+	moments        []cell.Moment // of the row being encoded, by the schema's columns
+	accepted       []string      // the evidence on the columns that Compare has let pass
+	term           term
+	tally          *tally // the schema's, or what it becomes
+	drafts         drafts
+	sequenceName   string // the latest, which its rows share
 }
 
 // drafts is the memory in which Plan works, so that it changes nothing.
@@ -114,7 +114,9 @@ func (b *Binding) claim(f *field, c *column) bool {
 	b.present[c.index] = true
 	f.column, f.role, f.profile, f.decimal, f.dateOrder = c, c.role, c.profile, c.decimal, c.dateOrder
 	f.unit = c.unit
-	f.noteTruths()
+	if f.noteTruths(); c.axis {
+		b.time = f
+	}
 	switch c.role {
 	case role.Time:
 		f.clock = c.clock

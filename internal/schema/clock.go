@@ -31,6 +31,12 @@ func (c *clock) usual(month time.Month) (offset int, ok bool) {
 	return 0, false
 }
 
+// zoned reports whether times without a zone are taken to have the clock's.
+func (c *clock) zoned() bool {
+	_, known := c.usual(time.January)
+	return known && !c.mixed
+}
+
 // keeps reports whether a time with this offset is already on the clock, and otherwise what the clock's offset is.
 func (c *clock) keeps(month time.Month, offset int) (usual int, ok bool) {
 	usual, known := c.usual(month)

@@ -29,6 +29,7 @@ type column struct {
 	hash    uint64 // of the folded name
 	role    role.Role
 	profile *profile.Profile // the evidence for role; nil if that is not inferred
+	axis    bool             // it holds the rows' own times, in the role of a time or a number
 	seen    bool             // false if so far only the spec has named it
 
 	// inputAt holds, for each role that the column has had, one more than the

@@ -17,6 +17,7 @@ import (
 type Declared struct {
 	Goal                               learner.Goal
 	Target, Task, Sequence, RowWeight  string
+	Time                               string
 	Ignore, Categorical, Numeric, Text []string
 	Decimal, DateOrder                 string
 
@@ -37,6 +38,7 @@ func (d *Declared) assignments() []assignment {
 		{role.Target, ifNamed(d.Target)}, {role.Ignored, d.Ignore},
 		{role.Category, d.Categorical}, {role.Number, d.Numeric}, {role.Text, d.Text},
 		{role.Task, ifNamed(d.Task)}, {role.Sequence, ifNamed(d.Sequence)}, {role.Weight, ifNamed(d.RowWeight)},
+		{role.Time, ifNamed(d.Time)},
 	}
 }
 
@@ -67,12 +69,12 @@ func (d *Declared) Check() error {
 	return nil
 }
 
-// Each calls use on every table of source. The input's first must have the target, task and
-// sequence itself, and atStart says whether that is still to come. Later ones get blanks for
-// those they lack, as they may when each row lists only the cells it has.
+// Each calls use on every table of source. The input's first must have the target, task,
+// sequence and time itself, and atStart says whether that is still to come. Later ones get
+// blanks for those they lack, as they may when each row lists only the cells it has.
 func (d *Declared) Each(ctx context.Context, source table.Source, atStart bool, use func(*table.Table) error) error {
 	return table.Each(ctx, source, func(t *table.Table) error {
-		for _, name := range []string{d.Target, d.Task, d.Sequence} {
+		for _, name := range []string{d.Target, d.Task, d.Sequence, d.Time} {
 			if !atStart && name != "" && t.Column(name) == nil {
 				wider := *t
 				wider.Columns = append(slices.Clip(t.Columns), table.Column{Name: name, Text: make([]string, t.Len())})

@@ -160,6 +160,7 @@ func (e *earlyRows) code(c *codec.Coder, s *Schema, columns int) {
 		c.Index(&r.Task, 0, max(1, len(s.Tasks())))
 		c.String(&r.Sequence)
 		c.String(&r.Text)
+		learner.CodeTime(c, &r.Time)
 		learner.CodeTerms(c, &r.Terms)
 		codec.Slice(c, &r.inputs, func(in *keptInput) {
 			c.Index(&in.input, 0, len(s.inputs))

@@ -63,6 +63,9 @@ func (b *Binding) Encode(dst *learner.Batch, from, to int, learning bool, found 
 			}
 			notes.Sequence = b.sequenceName
 		}
+		if b.time != nil {
+			notes.Time = b.Time(row)
+		}
 		if learning {
 			notes.Weight = b.Weight(row)
 		}

@@ -30,10 +30,13 @@ func (b *Binding) Plan(goals []learner.Goal) error {
 	if b.sequence == nil && b.schema.Declared.Sequence != "" {
 		return b.lacks(b.schema.Declared.Sequence, "add it, as the model takes each row's sequence from it")
 	}
+	if b.time == nil && b.schema.Declared.Time != "" {
+		return b.lacks(b.schema.Declared.Time, "add it, as the model takes each row's time from it")
+	}
 	if b.weight == nil && b.schema.Declared.RowWeight != "" {
 		return b.lacks(b.schema.Declared.RowWeight, "add it, as the model takes each row's weight from it")
 	}
-	if err := b.checkNewColumns(); err != nil {
+	if err := cmp.Or(b.checkNewColumns(), b.planAxis()); err != nil {
 		return err
 	}
 	b.inferRoles()

@@ -75,6 +75,7 @@ func (s *Schema) named(name string) *column {
 
 func (s *Schema) add(c *column) {
 	c.index, c.hash = len(s.columns), hashName(c.name)
+	c.axis = s.Declared.Time != "" && c.name == cell.Trim(s.Declared.Time)
 	s.columns = append(s.columns, c)
 	s.names.Add(c.name, c.index)
 	s.categoryBytes += c.categories.size()
@@ -116,6 +117,8 @@ func (s *Schema) addInputs(c *column, r role.Role, sparse bool) {
 	for i := range width(r) {
 		in := learner.Input{Name: c.name, Column: c.name, Categorical: r == role.Category, Sparse: sparse && r == role.Number}
 		switch r {
+		case role.Number:
+			in.Calendar = c.axis
 		case role.Time:
 			in.Name += "." + timeParts[i]
 		case role.Text:
@@ -190,11 +193,14 @@ func (s *Schema) Code(c *codec.Coder) {
 	s.columns, s.names = nil, cell.NewNameIndex()
 	for i, col := range columns {
 		if i < len(declared) {
-			c.Check(col.name == declared[i].name && col.role == declared[i].role && col.profile == nil, "declared column")
+			sameRole := col.role == declared[i].role || declared[i].axis && col.role == role.Number
+			c.Check(col.name == declared[i].name && sameRole && col.profile == nil, "declared column")
 		} else {
 			c.Check(col.role < role.Ignored && s.named(col.name) == nil, "column")
 		}
-		s.add(col)
+		if s.add(col); col.axis && col.inputAt[role.Number] > 0 {
+			s.inputs[col.inputAt[role.Number]-1].Calendar = true
+		}
 	}
 	s.lacksEvidence = version == 1
 	s.early.check(c, s)

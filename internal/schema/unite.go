@@ -102,12 +102,15 @@ func (c *unitedColumn) leader() columnAt {
 // declareRoles lists in s each role that was declared at the column's leader.
 func (u *Union) declareRoles(s *Declared) {
 	s.Ignore, s.Categorical, s.Numeric, s.Text, s.Sequence, s.RowWeight = nil, nil, nil, nil, "", ""
+	s.Time = ""
 	lists := map[role.Role]*[]string{
 		role.Ignored: &s.Ignore, role.Category: &s.Categorical, role.Number: &s.Numeric, role.Text: &s.Text,
 	}
 	for _, c := range u.columns {
 		switch leader := c.leader(); {
 		case !leader.named:
+		case leader.axis && s.Time == "":
+			s.Time = c.name
 		case leader.role == role.Target:
 			s.Target = c.name
 		case leader.role == role.Task:
@@ -167,6 +170,9 @@ func (u *Union) addColumn(c *unitedColumn) {
 	if united == nil {
 		united = &column{name: c.name, role: leader.role, profile: leader.profile}
 		u.Schema.add(united)
+	}
+	if united.axis {
+		united.role = leader.role
 	}
 	united.decimal, united.dateOrder = leader.decimal, leader.dateOrder
 	united.clock, united.unit = leader.clock, leader.unit

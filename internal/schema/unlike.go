@@ -34,7 +34,7 @@ func (b *Binding) Compare(accept []string, acceptAll bool) error {
 	var refused, names []string
 	for i := range b.fields {
 		f := &b.fields[i]
-		if f.column == nil {
+		if f.column == nil || f.column.axis && f.role == role.Number { // time may leap
 			continue
 		}
 		evidence := ""

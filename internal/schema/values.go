@@ -89,6 +89,11 @@ func (f *field) written(row int) (moment cell.Moment, clean bool) {
 		}
 		return moment, true
 	}
+	if f.column != nil && f.column.axis {
+		if moment, clean = cell.Period(text); clean {
+			return moment, true
+		}
+	}
 	if v, _, ok := cell.Number(text, false); ok {
 		return cell.TimeOfNumber(v)
 	}

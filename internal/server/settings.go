@@ -22,6 +22,7 @@ type settings struct {
 
 	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
 	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's sequence"`
+	Time        string   `json:"time,omitempty" doc:"The column that says when each row happened"`
 	RowWeight   string   `json:"row_weight,omitempty" doc:"The column that says how much each row counts"`
 	Ignore      []string `json:"ignore,omitempty"`
 	Categorical []string `json:"categorical,omitempty"`
@@ -40,7 +41,7 @@ func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
 	plan := cluster.Plan{Learner: b.Learner, Shards: 1, ShardKey: b.ShardKey, Follows: b.Follows, Spec: accrete.Spec{
 		Target: b.Target, Goal: b.Goal, Task: b.Task, Sequence: b.Sequence, RowWeight: b.RowWeight, Params: b.Params,
 		Ignore: b.Ignore, Categorical: b.Categorical, Numeric: b.Numeric, Text: b.Text,
-		Decimal: b.Decimal, DateOrder: b.DateOrder,
+		Time: b.Time, Decimal: b.Decimal, DateOrder: b.DateOrder,
 		Seed: b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Delay: b.Delay, Level: b.Level,
 	}}
 	if b.Shards != nil {
@@ -67,11 +68,14 @@ func (b *settings) inherit(leader *accrete.Spec, kinds []accrete.Kind) {
 	} else if !kind.HasTarget() && leader.Target != "" {
 		ignored = append(slices.Clone(ignored), leader.Target)
 	}
-	roles := []string{b.Target, b.Task, b.Sequence, b.RowWeight}
+	roles := []string{b.Target, b.Task, b.Sequence, b.RowWeight, b.Time}
 	own := slices.Concat(roles, b.Ignore, b.Categorical, b.Numeric, b.Text)
 	isOwn := func(name string) bool { return slices.Contains(own, name) }
 	if b.RowWeight == "" && !slices.Contains(own, leader.RowWeight) {
 		b.RowWeight = leader.RowWeight
+	}
+	if b.Time == "" && !isOwn(leader.Time) {
+		b.Time = leader.Time
 	}
 	add := func(list *[]string, names []string) {
 		*list = append(*list, slices.DeleteFunc(slices.Clone(names), isOwn)...)

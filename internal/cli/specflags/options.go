@@ -55,6 +55,7 @@ func (r *Options) commonSection(kinds []accrete.Kind) cmdline.Section {
 	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+goals+" (default: inferred)")
 	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
 	flags.StringVar(&s.Sequence, "sequence", s.Sequence, "the `COLUMN` that names each row's sequence")
+	flags.StringVar(&s.Time, "time", s.Time, "the `COLUMN` that says when each row happened")
 	flags.StringVar(&s.RowWeight, "row-weight", s.RowWeight, "the `COLUMN` that says how much each row counts")
 	AddColumnFlags(flags, s)
 	flags.Var(cmdline.Count(&s.Batch, 1), "batch", "update every `N` rows (default: the learner's choice)")

@@ -29,6 +29,7 @@ class Model:
         target: The column to predict; "target" if the learner needs one.
         goal: One of the learner's goals. By default the first labels decide.
         task, sequence: The columns that name each row's task and sequence.
+        time: The column that says when each row happened.
         row_weight: The column that says how much each row counts, as `sample_weight`
             does. Only the ratios of weights matter.
         ignore, categorical, numeric, text: Columns whose use is not to be inferred.
@@ -54,6 +55,7 @@ class Model:
         goal: str | None = None,
         task: Hashable = None,
         sequence: Hashable = None,
+        time: Hashable = None,
         row_weight: Hashable = None,
         ignore: Columns = (),
         categorical: Columns = (),
@@ -78,6 +80,7 @@ class Model:
             "target": target,
             "task": task,
             "sequence": sequence,
+            "time": time,
             "row_weight": row_weight,
         }
         spec = {
