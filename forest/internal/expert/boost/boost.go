@@ -194,7 +194,7 @@ func (e *boosted) Size() int64 {
 
 func (e *boosted) Shrink(rows.Counts) {
 	trimmed := e.sample.Trim(e.capacity(), e.rows.Store, e.rows.Random)
-	if e.model != nil && len(e.model.trees) > e.affordable() || len(e.sample.Slots) < leastRows {
+	if e.model != nil && e.model.Trees() > e.affordable() || len(e.sample.Slots) < leastRows {
 		e.model, trimmed = nil, true
 	}
 	if trimmed {

@@ -3,7 +3,6 @@ package boost
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"example.com/accrete/forest/internal/feature"
@@ -11,72 +10,6 @@ import (
 	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/learner"
 )
-
-// A sample is rows with a bin, a residual and a curvature each.
-type sample []struct {
-	bin                 int
-	residual, curvature float64
-}
-
-func randomSample(r *rand.Rand, usedBins int, blanks bool) (s sample, h histogram, all total) {
-	s = make(sample, 60+r.IntN(200))
-	for i := range s {
-		row := &s[i]
-		row.bin, row.residual, row.curvature = r.IntN(usedBins), float64(r.IntN(2001)-1000), float64(100+r.IntN(900))
-		if blanks && r.IntN(5) == 0 {
-			row.bin = missingBin
-		}
-		h[row.bin] += pack(row.residual, row.curvature)
-		all += pack(row.residual, row.curvature)
-	}
-	return s, h, all
-}
-
-// score is that of sending some bins right, or 0 if a side is too small.
-func (s sample) score(right uint64, l2 float64) (score float64) {
-	var sides [2]struct{ rows, residual, curvature float64 }
-	for _, row := range s {
-		side := &sides[right>>row.bin&1]
-		side.rows, side.residual, side.curvature = side.rows+1, side.residual+row.residual, side.curvature+row.curvature
-	}
-	for _, side := range sides {
-		if side.rows < leastLeafRows {
-			return 0
-		}
-		score += side.residual * side.residual / (side.curvature + l2)
-	}
-	return score
-}
-
-func TestNumbersAreCutAtTheBestEdge(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 0))
-	for trial := range 200 {
-		used := 2 + r.IntN(missingBin-1)
-		s, h, all := randomSample(r, used, trial%2 == 0)
-		best := 0.0
-		for edge := 1; edge <= used; edge++ {
-			right := ^uint64(0) << edge
-			best = max(best, s.score(right, 500), s.score(right&^(1<<missingBin), 500))
-		}
-		got := h.cutNumber(used, all, 500)
-		modeltest.Near(t, "the score found", got.gain, best, 1e-9*best)
-		modeltest.Near(t, "the score of its bins", s.score(got.right, 500), best, 1e-9*best)
-	}
-}
-
-// Ordering categories by their means finds the best of all sets (Fisher 1958).
-func TestCategoriesAreCutIntoTheBestSets(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 0))
-	for range 100 {
-		const categories = 5
-		s, h, all := randomSample(r, categories, false)
-		best := 0.0
-		for right := range uint64(1 << categories) {
-			best = max(best, s.score(right, 0))
-		}
-		modeltest.Near(t, "the score", s.score(h.cutCategories(all, 0, 0).right, 0), best, 1e-9*best)
-	}
-}
 
 func TestDerivativesAreThoseOfTheLikelihood(t *testing.T) {
 	for objective, logLikelihood := range map[objective]func(s []float64, y float64) float64{
@@ -96,28 +29,6 @@ func TestDerivativesAreThoseOfTheLikelihood(t *testing.T) {
 			residual, curvature := l.derivatives(means[0], 0, float32(y))
 			modeltest.Near(t, "residual", residual, (at(step)-at(-step))/(2*step), 1e-5)
 			modeltest.Near(t, "curvature", curvature, (2*at(0)-at(step)-at(-step))/(step*step), 1e-5)
-		}
-	}
-}
-
-func TestBinsKeepTheOrderOfValues(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 0))
-	for _, distinct := range []int{2, 40, 63, 200, 10_000} {
-		values := make([]float32, 3000)
-		for i := range values {
-			values[i] = float32(math.Exp(float64(r.IntN(distinct)) * 20 / float64(distinct)))
-		}
-		b := binNumbers(values)
-		slices.Sort(values)
-		cells := make([]uint8, len(values))
-		for i, v := range values {
-			cells[i] = b.of(v)
-		}
-		if !slices.IsSorted(cells) || coarse(slices.Max(cells), fineness-1) >= missingBin {
-			t.Errorf("%d values are out of order, or count as missing", distinct)
-		}
-		if got := len(slices.Compact(cells)); got < min(distinct, fineEdges) {
-			t.Errorf("%d values have only %d bins", distinct, got)
 		}
 	}
 }

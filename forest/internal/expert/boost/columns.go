@@ -7,6 +7,7 @@ import (
 	"example.com/accrete/forest/internal/feature"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/rows"
+	"example.com/accrete/internal/histtree"
 )
 
 // A source is where a column's values come from.
@@ -24,7 +25,7 @@ const (
 type column struct {
 	source
 	index int // of the feature, or among the statistics' values
-	binning
+	histtree.Binning
 }
 
 func (c *column) value(x, derived []float32) float32 {
@@ -71,7 +72,7 @@ func (t *table) layOut(features []feature.Feature, useful []int, rng *num.Random
 		if features[j].Categorical {
 			t.addCategories(j)
 		} else {
-			t.add(column{index: j, binning: binNumbers(t.values)}, t.values, features[j].Calendar)
+			t.add(column{index: j, Binning: histtree.BinNumbers(t.values)}, t.values, features[j].Calendar)
 		}
 	}
 	for _, s := range termStatistics(t.rows) {
@@ -80,7 +81,7 @@ func (t *table) layOut(features []feature.Feature, useful []int, rng *num.Random
 	for i := range t.values {
 		t.values[i] = float32(num.Bit(i >= t.outdated))
 	}
-	t.add(column{source: fromConcept, binning: binning{edges: []float32{0.5}}}, t.values, false)
+	t.add(column{source: fromConcept, Binning: histtree.BinNumbers([]float32{0, 1})}, t.values, false)
 }
 
 // largestFirst returns the indices below n of the most that have the largest values.
@@ -105,7 +106,7 @@ func (t *table) addCategories(feature int) {
 		}
 	}
 	if distinct > 0 && distinct <= mostSetCategories {
-		t.add(column{index: feature, binning: binCategories(counts)}, t.values, false)
+		t.add(column{index: feature, Binning: histtree.BinCategories(counts)}, t.values, false)
 	}
 	if distinct > leastStatisticCategories {
 		t.addStatistic(statistic{feature: feature}, len(counts))
@@ -143,7 +144,7 @@ func (t *table) addStatistic(s statistic, places int) {
 		}
 	}
 	for values := range slices.Chunk(values, len(t.rows)) {
-		t.add(column{fromStatistic, t.derived, binNumbers(values)}, values, false)
+		t.add(column{fromStatistic, t.derived, histtree.BinNumbers(values)}, values, false)
 		t.derived++
 	}
 	t.model.statistics = append(t.model.statistics, s)
@@ -153,11 +154,30 @@ func (t *table) addStatistic(s statistic, places int) {
 func (t *table) add(c column, values []float32, calendar bool) {
 	cells, varies := make([]uint8, len(values)), false
 	for i, v := range values {
-		cells[i] = c.of(v)
+		cells[i] = c.Of(v)
 		varies = varies || cells[i] != cells[0]
 	}
 	if varies {
 		t.model.columns, t.cells = append(t.model.columns, c), append(t.cells, cells)
 		t.clocks = append(t.clocks, calendar && novelty(cells) > leastNovelty)
 	}
+}
+
+// novelty returns the share of some rows, oldest first, whose bin was rare well before them.
+func novelty(cells []uint8) float64 {
+	var seen, all [histtree.Bins]float64
+	for _, cell := range cells {
+		all[histtree.Coarse(cell, 0)]++
+	}
+	novel, size := 0, len(cells)/noveltyBlocks
+	for block := range noveltyBlocks {
+		rows, due := cells[block*size:][:size], float64(block)/noveltyBlocks
+		for _, cell := range rows {
+			novel += int(num.Bit(seen[histtree.Coarse(cell, 0)] < novelShare*due*all[histtree.Coarse(cell, 0)]))
+		}
+		for _, cell := range rows {
+			seen[histtree.Coarse(cell, 0)]++
+		}
+	}
+	return float64(novel) / float64(max(1, len(cells)-size))
 }

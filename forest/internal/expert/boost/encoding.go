@@ -26,15 +26,7 @@ func (m *model) code(c *codec.Coder, task *rows.Memory, learns bool) {
 		derived += s.outputs
 	})
 	codec.Slice(c, &m.columns, func(col *column) { col.code(c, features, derived) })
-	codec.Slice(c, &m.nodes, func(n *node) {
-		c.Int32(&n.left)
-		c.Index32(&n.cell, 0, max(1, len(m.columns))*fineness)
-		c.Uint64(&n.right)
-	})
-	codec.Slice(c, &m.trees, func(t *tree) {
-		c.Index32(&t.root, 0, len(m.nodes))
-		c.Index32(&t.depth, 0, mostDepth+1)
-	})
+	m.Code(c, len(m.columns))
 	c.Float32sBetween(&m.values, -num.Largest, num.Largest)
 	if learns {
 		c.Float32sBetween(&m.curvatures, 0, num.Largest)
@@ -45,13 +37,10 @@ func (m *model) code(c *codec.Coder, task *rows.Memory, learns bool) {
 	}
 }
 
-// check makes sure that every walk through a tree ends inside the model.
+// check makes sure that every stage has trees, and every leaf its values.
 func (m *model) check(c *codec.Coder, learns bool) {
-	c.Check(len(m.trees) > 0 && len(m.trees)%stages == 0, "number of trees")
-	c.Check(len(m.values) == len(m.nodes)*m.width && (!learns || len(m.curvatures) == len(m.values)), "leaves")
-	for _, n := range m.nodes {
-		c.Check(n.left >= 0 && int(n.left)+int(num.Bit(n.right != 0)) < len(m.nodes), "node")
-	}
+	c.Check(m.Trees() > 0 && m.Trees()%stages == 0, "number of trees")
+	c.Check(len(m.values) == m.Nodes()*m.width && (!learns || len(m.curvatures) == len(m.values)), "leaves")
 }
 
 func (s *statistic) code(c *codec.Coder, features []feature.Feature) {
@@ -71,12 +60,8 @@ func (s *statistic) code(c *codec.Coder, features []feature.Feature) {
 func (col *column) code(c *codec.Coder, features []feature.Feature, derived int) {
 	c.Index((*int)(&col.source), 0, int(sources))
 	c.Index(&col.index, 0, [sources]int{len(features), derived, 1}[col.source])
-	c.Float32s(&col.edges)
-	categories := string(col.categories)
-	if c.String(&categories); !c.Decoded() {
+	if col.Code(c); !c.Decoded() {
 		return
 	}
-	col.categories = []uint8(categories)
-	c.Check(len(col.edges) <= fineEdges, "bins")
-	c.Check(!col.categorical() || col.source == fromFeature && features[col.index].Categorical, "bins")
+	c.Check(!col.Categorical() || col.source == fromFeature && features[col.index].Categorical, "bins")
 }

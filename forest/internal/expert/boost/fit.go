@@ -6,6 +6,7 @@ import (
 
 	"example.com/accrete/forest/internal/feature"
 	"example.com/accrete/forest/internal/num"
+	"example.com/accrete/internal/histtree"
 )
 
 // A fit is the job of boosting a model from some rows. It reads nothing else, so it can
@@ -17,7 +18,7 @@ type fit struct {
 	rounds   int
 	rng      num.Random
 
-	grower                grower
+	grower                histtree.Grower
 	scores                []float64 // by row, then output
 	residuals, curvatures []float32 // likewise, weighted
 	unexplained           []float64 // by output: the sum of its squared residuals
@@ -28,12 +29,11 @@ type fit struct {
 func (f *fit) run() {
 	f.start()
 	f.layOut(f.features, f.choose(), &f.rng)
-	f.grower.table = &f.table
 	for round := range f.rounds {
 		f.differentiate()
 		f.drawColumns(float64(round) >= clockDelay*float64(f.rounds))
 		f.drawRows(f.drawOutput())
-		f.grower.grow(f.model)
+		f.grower.Grow(&f.model.Ensemble)
 		f.setLeaves()
 	}
 }
@@ -94,11 +94,11 @@ func (f *fit) drawOutput() int {
 
 func (f *fit) drawColumns(clocks bool) {
 	g := &f.grower
-	g.offset, g.chosen, g.cells = uint8(f.rng.IntN(fineness)), g.chosen[:0], g.cells[:0]
+	g.Offset = uint8(f.rng.IntN(histtree.Fineness))
 	wanted := min(int(math.Ceil(columnShare*float64(len(f.cells)))), mostTreeColumns)
 	for j := range f.cells {
-		if f.rng.IntN(len(f.cells)-j) < wanted-len(g.chosen) && (clocks || !f.clocks[j]) {
-			g.chosen, g.cells = append(g.chosen, j), append(g.cells, f.cells[j])
+		if f.rng.IntN(len(f.cells)-j) < wanted-g.Offered() && (clocks || !f.clocks[j]) {
+			g.Offer(j, &f.model.columns[j].Binning, f.cells[j])
 		}
 	}
 }
@@ -115,33 +115,33 @@ func (f *fit) drawRows(output int) {
 	}
 	share := min(rowShare, mostTreeRows/float64(n))
 	even, bySize := float32(share*(1-residualShare)), float32(share*residualShare*float64(n)/(sizes+num.Tiny))
-	g.drawn, g.others, g.totals = num.Sized(g.drawn, n+1), num.Sized(g.others, n+1), num.Sized(g.totals, n)
+	g.Drawn, g.Others, g.Totals = num.Sized(g.Drawn, n+1), num.Sized(g.Others, n+1), num.Sized(g.Totals, n)
 	drawn := 0
 	for i := range n {
 		chance := even + bySize*abs(f.residuals[i*width+output])
-		g.drawn[drawn], g.others[i-drawn] = int32(i), int32(i)
+		g.Drawn[drawn], g.Others[i-drawn] = int32(i), int32(i)
 		drawn += int(num.Bit(f.rng.Float32() < chance))
 	}
-	g.drawn, g.others = g.drawn[:drawn], g.others[:n-drawn]
+	g.Drawn, g.Others = g.Drawn[:drawn], g.Others[:n-drawn]
 	f.means = num.Sized(f.means, 2*drawn)
 	var residuals, curvatures float64
-	for k, i := range g.drawn {
+	for k, i := range g.Drawn {
 		at := int(i)*width + output
 		weight := 1 / min(1, even+bySize*abs(f.residuals[at]))
 		r, h := float64(weight*f.residuals[at]), float64(weight*f.curvatures[at])
 		f.means[2*k], f.means[2*k+1] = r, h
 		residuals, curvatures = residuals+math.Abs(r), curvatures+h
 	}
-	perResidual, perCurvature := residualRange/(residuals+num.Tiny), curvatureRange/(curvatures+num.Tiny)
-	for k, i := range g.drawn {
-		g.totals[i] = pack(perResidual*f.means[2*k], perCurvature*f.means[2*k+1])
+	perResidual, perCurvature := histtree.ResidualRange/(residuals+num.Tiny), histtree.CurvatureRange/(curvatures+num.Tiny)
+	for k, i := range g.Drawn {
+		g.Totals[i] = histtree.Pack(perResidual*f.means[2*k], perCurvature*f.means[2*k+1])
 	}
 	curvature /= float64(n)
 	f.damping = min(1, curvature/greatestCurvature+leastDamping)
 	if f.model.objective == poisson { // amounts that come in rare lumps say as little as so few rows
 		f.damping = max(f.damping, dampingEvents*f.unexplained[0]/float64(n)/curvature)
 	}
-	g.l2, g.smoothing = f.damping*perCurvature, categorySmoothing*curvature*perCurvature
+	g.L2, g.Smoothing = f.damping*perCurvature, categorySmoothing*curvature*perCurvature
 }
 
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
@@ -150,19 +150,19 @@ func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^
 func (f *fit) setLeaves() {
 	m := f.model
 	width := m.width
-	m.values = num.Widened(m.values, len(m.nodes)*width)
+	m.values = num.Widened(m.values, m.Nodes()*width)
 	m.curvatures = num.Widened(m.curvatures, len(m.values))
-	for _, l := range f.grower.leaves {
+	for _, l := range f.grower.Leaves {
 		for k := range width {
 			var g, h float64
-			for _, rows := range [...][]int32{l.drawn, l.others} {
+			for _, rows := range [...][]int32{l.Drawn, l.Others} {
 				for _, i := range rows {
 					g, h = g+float64(f.residuals[int(i)*width+k]), h+float64(f.curvatures[int(i)*width+k])
 				}
 			}
 			value := float32(m.rate * m.stride(g/(h+f.damping)))
-			m.values[int(l.node)*width+k], m.curvatures[int(l.node)*width+k] = value, float32(h+f.damping)
-			for _, rows := range [...][]int32{l.drawn, l.others} {
+			m.values[int(l.Node)*width+k], m.curvatures[int(l.Node)*width+k] = value, float32(h+f.damping)
+			for _, rows := range [...][]int32{l.Drawn, l.Others} {
 				for _, i := range rows {
 					f.scores[int(i)*width+k] += float64(value)
 				}

@@ -7,6 +7,7 @@ import (
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/rows"
 	"example.com/accrete/forest/internal/vote"
+	"example.com/accrete/internal/histtree"
 	"example.com/accrete/learner"
 )
 
@@ -14,10 +15,9 @@ import (
 // and losses change.
 type model struct {
 	link
+	histtree.Ensemble
 	statistics []statistic
 	columns    []column
-	trees      []tree
-	nodes      []node
 	base       []float64 // by output
 	rate       float64
 
@@ -28,15 +28,6 @@ type model struct {
 	losses           [stages]float64
 	variance, scored float64         // of its errors on a number, and their weight
 	shares           [stages]float64 // derived: how much of each stage's trees counts
-}
-
-type tree struct{ root, depth int32 }
-
-// A node sends a row to the node after left if its bin is in right. A leaf is its own left.
-type node struct {
-	right uint64
-	left  int32
-	cell  int32 // the column and the offset
 }
 
 // A path is one row's way through a model, and the scratch memory for it.
@@ -58,28 +49,13 @@ func (m *model) route(p *path, x []float32, terms []learner.Term) {
 		p.places = s.find(p.places[:0], x, terms)
 		p.derived = s.appendValues(p.derived, p.places)
 	}
-	p.cells = num.Sized(p.cells, max(1, len(m.columns))*fineness)
+	p.cells = num.Sized(p.cells, max(1, len(m.columns))*histtree.Fineness)
 	for j := range m.columns {
 		c := &m.columns[j]
-		fine := c.of(c.value(x, p.derived))
-		for offset := range uint8(fineness) {
-			p.cells[j*fineness+int(offset)] = coarse(fine, offset)
-		}
+		c.Spread(p.cells[j*histtree.Fineness:], c.value(x, p.derived))
 	}
-	p.ends = num.Sized(p.ends, len(m.trees))
-	nodes, cells := m.nodes, p.cells
-	step := func(at int32) int32 {
-		n := &nodes[at]
-		return n.left + int32(n.right>>(cells[n.cell]%bins)&1)
-	}
-	for k := 0; k < len(m.trees); k += abreast { // so that the waits for their nodes overlap
-		t := (*[abreast]tree)(m.trees[k:])
-		a, b, c, d := t[0].root, t[1].root, t[2].root, t[3].root
-		for range max(t[0].depth, t[1].depth, t[2].depth, t[3].depth) {
-			a, b, c, d = step(a), step(b), step(c), step(d)
-		}
-		*(*[abreast]int32)(p.ends[k:]) = [abreast]int32{a, b, c, d}
-	}
+	p.ends = num.Sized(p.ends, m.Trees())
+	m.Descend(p.ends, p.cells)
 	p.scores = num.Zeroed(p.scores, stages*m.width)
 	for stage := range stages {
 		sums := p.scores[stage*m.width:][:m.width]
@@ -183,16 +159,16 @@ var logStages = func() (logs [stages]float64) {
 
 // length returns the rate times the number of trees that has proved best.
 func (m *model) length() float64 {
-	return m.rate * float64(len(m.trees)) * num.Sum(m.shares[:]) / stages
+	return m.rate * float64(m.Trees()) * num.Sum(m.shares[:]) / stages
 }
 
 func (m *model) size() int64 {
 	if m == nil {
 		return 0
 	}
-	size := 8*len(m.trees) + 16*len(m.nodes) + 4*len(m.values) + 4*len(m.curvatures)
+	size := m.Size() + 4*len(m.values) + 4*len(m.curvatures)
 	for _, c := range m.columns {
-		size += int(unsafe.Sizeof(c)) + 4*len(c.edges) + len(c.categories)
+		size += int(unsafe.Sizeof(c)) + c.Size()
 	}
 	for _, s := range m.statistics {
 		size += int(unsafe.Sizeof(s)) + 4*len(s.means) + 4*4*len(s.keys) // with their map

@@ -56,8 +56,6 @@ const (
 
 // A tree.
 const (
-	mostLeaves, mostDepth, leastLeafRows = 31, 10, 5
-
 	// Each sees a share of the rows and of the columns, which makes the trees differ, and
 	// no more than so many, which bounds their cost.
 	rowShare, mostTreeRows       = 0.5, 16384
@@ -88,8 +86,6 @@ const (
 	statisticPrior   = 5 // rows of no effect, that each category starts with
 	statisticOutputs = 4 // the commonest classes, each of which has a statistic
 
-	sortedValues = 4096 // enough to place a few hundred quantiles
-
 	// Where a date mostly moves on to values that it has not had, trees would explain by it
 	// what other columns could, and then be lost in the future. So it waits for this share
 	// of them, and explains only the rest.
@@ -110,7 +106,6 @@ const (
 )
 
 const (
-	abreast   = 4   // trees that a row descends together
 	blockRows = 256 // whose means stay in the first cache
 
 	// A fit holds so many bytes for each row, besides its columns, and for each of its scores.

@@ -1,35 +1,39 @@
-package boost
+package histtree
 
 import "math"
 
-// A total packs the sums over some rows into one integer: their residuals, their
+// A Total packs the sums over some rows into one integer: their residuals, their
 // curvatures and their number. So a histogram takes one addition for each cell, and one
 // node's is exactly its parent's less its sibling's.
-type total int64
+type Total int64
 
 const (
 	countBits, curvatureBits = 16, 23
 	residualShift            = countBits + curvatureBits
-
-	// The rows' sizes are scaled to sum to these, which leaves room for rounding.
-	curvatureRange, residualRange = 1<<curvatureBits - 1<<countBits, 1<<(63-residualShift) - 1<<countBits
 )
 
-func pack(residual, curvature float64) total {
-	return total(math.RoundToEven(residual))<<residualShift + total(curvature+0.5)<<countBits + 1
+// The sizes of the rows' curvatures and residuals are scaled to sum to these, which leaves room for rounding.
+const (
+	CurvatureRange = 1<<curvatureBits - 1<<countBits
+	ResidualRange  = 1<<(63-residualShift) - 1<<countBits
+)
+
+// Pack returns the total of one row. A tree may be grown from up to 65,535.
+func Pack(residual, curvature float64) Total {
+	return Total(math.RoundToEven(residual))<<residualShift + Total(curvature+0.5)<<countBits + 1
 }
 
-func (t total) count() int64       { return int64(t) & (1<<countBits - 1) }
-func (t total) curvature() float64 { return float64(t >> countBits & (1<<curvatureBits - 1)) }
-func (t total) residual() float64  { return float64(t >> residualShift) }
+func (t Total) count() int64       { return int64(t) & (1<<countBits - 1) }
+func (t Total) curvature() float64 { return float64(t >> countBits & (1<<curvatureBits - 1)) }
+func (t Total) residual() float64  { return float64(t >> residualShift) }
 
 // score is how far a Newton step would lower the rows' loss.
-func (t total) score(l2 float64) float64 { return t.residual() * t.residual() / (t.curvature() + l2) }
+func (t Total) score(l2 float64) float64 { return t.residual() * t.residual() / (t.curvature() + l2) }
 
-type histogram [bins]total
+type histogram [Bins]Total
 
 // fill sums some rows' totals in a histogram for each column.
-func fill(histograms []histogram, columns [][]uint8, offset uint8, rows []int32, totals []total) {
+func fill(histograms []histogram, columns [][]uint8, offset uint8, rows []int32, totals []Total) {
 	clear(histograms)
 	for ; len(columns) >= 4; columns, histograms = columns[4:], histograms[4:] {
 		fillFour((*[4]histogram)(histograms), (*[4][]uint8)(columns), offset, rows, totals)
@@ -37,20 +41,20 @@ func fill(histograms []histogram, columns [][]uint8, offset uint8, rows []int32,
 	for j, cells := range columns {
 		h := &histograms[j]
 		for _, row := range rows {
-			h[coarse(cells[row], offset)] += totals[row]
+			h[Coarse(cells[row], offset)] += totals[row]
 		}
 	}
 }
 
-func fillFour(h *[4]histogram, columns *[4][]uint8, offset uint8, rows []int32, totals []total) {
+func fillFour(h *[4]histogram, columns *[4][]uint8, offset uint8, rows []int32, totals []Total) {
 	n := len(totals)
 	a, b, c, d := columns[0][:n], columns[1][:n], columns[2][:n], columns[3][:n]
 	for _, row := range rows {
 		t := totals[row]
-		h[0][coarse(a[row], offset)] += t
-		h[1][coarse(b[row], offset)] += t
-		h[2][coarse(c[row], offset)] += t
-		h[3][coarse(d[row], offset)] += t
+		h[0][Coarse(a[row], offset)] += t
+		h[1][Coarse(b[row], offset)] += t
+		h[2][Coarse(c[row], offset)] += t
+		h[3][Coarse(d[row], offset)] += t
 	}
 }
 
@@ -58,11 +62,11 @@ func fillFour(h *[4]histogram, columns *[4][]uint8, offset uint8, rows []int32, 
 type cut struct {
 	gain  float64
 	right uint64
-	left  total
+	left  Total
 }
 
 // cutNumber tries each edge, with the missing values on either side.
-func (h *histogram) cutNumber(used int, all total, l2 float64) (best cut) {
+func (h *histogram) cutNumber(used int, all Total, l2 float64) (best cut) {
 	missing := h[missingBin]
 	bin, left, gain := scan(h[:used], 0, all, l2)
 	best = cut{gain, ^uint64(0) << (bin + 1), left}
@@ -79,7 +83,7 @@ func (h *histogram) cutNumber(used int, all total, l2 float64) (best cut) {
 }
 
 // scan returns the last bin on the left of the best cut, if left is there already.
-func scan(sums []total, left, all total, l2 float64) (last int, bestLeft total, score float64) {
+func scan(sums []Total, left, all Total, l2 float64) (last int, bestLeft Total, score float64) {
 	// Scores are compared as fractions, which spares a division for each bin.
 	over, under := 0.0, 1.0
 	for bin, sum := range sums {
@@ -99,10 +103,10 @@ func scan(sums []total, left, all total, l2 float64) (last int, bestLeft total, 
 }
 
 // cutCategories orders the categories by their steps, after which they cut like a number.
-func (h *histogram) cutCategories(all total, l2, smoothing float64) cut {
+func (h *histogram) cutCategories(all Total, l2, smoothing float64) cut {
 	var (
-		order  [bins]uint8
-		steps  [bins]float64
+		order  [Bins]uint8
+		steps  [Bins]float64
 		sorted histogram
 		n      int
 	)
