@@ -46,7 +46,7 @@ func (m *Model) layouts() []layout {
 		}},
 		{"metrics", m.trainer.CodeScores},
 		{"pending", func(c *codec.Coder) { m.trainer.Pending.Code(c, m.schema) }},
-		{"position", m.history.CodePosition},
+		{"position", func(c *codec.Coder) { m.history.CodePosition(c, m.trainer.Rows) }},
 		{"lineage", m.history.Lineage.Code},
 		{"sharing", m.sharing.Code},
 	}

@@ -15,9 +15,10 @@ type Summary struct {
 	Goal         Goal         `json:"goal"`
 	GoalInferred bool         `json:"goal_inferred"`
 	Spec         Spec         `json:"spec"`
-	Rows         int64        `json:"rows"`    // taken in, in all
-	Scored       int64        `json:"scored"`  // of those, labelled and predicted
-	Pending      int          `json:"pending"` // of those, still waiting to be learned
+	Rows         int64        `json:"rows"`                // taken in, in all
+	Scored       int64        `json:"scored"`              // of those, labelled and predicted
+	Pending      int          `json:"pending"`             // of those, still waiting to be learned
+	Forgotten    int64        `json:"forgotten,omitempty"` // of those, removed by [Model.Forget]
 	Bytes        int64        `json:"bytes"`
 	RowFree      bool         `json:"row_free"` // it has learned no row since [Model.WithoutRows]
 	Classes      []string     `json:"classes,omitempty"`
@@ -89,7 +90,7 @@ func (m *Model) Summary() Summary {
 		Rows: t.Rows, Scored: t.Scores.Scored(), Pending: t.Pending.Len(), RowFree: m.rowFree,
 		Bytes:   t.Learner.Size() + m.schema.Size() + t.Scores.Size() + t.Pending.Size() + m.history.Log.Size(),
 		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Columns: m.columns(),
-		Wide:       m.schema.Wide(),
+		Wide: m.schema.Wide(), Forgotten: m.history.Forgotten.Removed,
 		FeatureIDs: slices.Clone(answer.FeatureIDs(t.Learner)), ComponentIDs: slices.Clone(answer.ComponentIDs(t.Learner)),
 		Metrics: t.Scores.Overall(), Recent: t.Scores.Recent(),
 	}

@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"learner", "internal/spill", "internal/margins"},
 	{"internal/schema", "internal/metrics"},
 	{"internal/history", "internal/answer", "internal/optimize", "internal/order"},
-	{"internal/train", "internal/intake", "internal/explain"},
+	{"internal/train", "internal/intake", "internal/explain", "internal/forget"},
 	{".", "match", "shift"},
 	{"internal/rig", "internal/onehot", "internal/residual", "internal/blanks", "internal/synthetic"},
 	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp"},

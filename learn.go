@@ -100,11 +100,12 @@ func (m *Model) CheckWith(t *Table, opts TableOptions) (Findings, error) {
 type learnCall struct {
 	TableOptions
 	strict     bool
-	noteAbsent bool   // list the model's columns that the table lacks
-	checkSpec  bool   // the table must have every column that the spec names
-	firstInput bool   // the model knew nothing before the table's source, so cannot tell which part of it is right
-	predict    bool   // the predictions are wanted
-	unscored   []bool // by row; nil if all are scored
+	noteAbsent bool     // list the model's columns that the table lacks
+	checkSpec  bool     // the table must have every column that the spec names
+	firstInput bool     // the model knew nothing before the table's source, so cannot tell which part of it is right
+	predict    bool     // the predictions are wanted
+	unscored   []bool   // by row; nil if all are scored
+	prints     []uint64 // by row that is learned
 }
 
 // learnScratch is memory that learning reuses, so that it allocates nothing in the steady state.
@@ -155,6 +156,11 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 		m.mu.Lock()
 		b.Encode(&s.block, from, min(from+m.schema.BlockRows(), b.Len()), true, found)
 		m.trainer.Unit.Normalise(&s.block)
+		for i := range s.block.Len() {
+			origin, row := &s.block.Notes(i).Origin, from+i
+			origin.Row, origin.Print = m.trainer.Rows+int64(i)+1, call.prints[row]
+			origin.Again = pass.Unscored != nil && pass.Unscored[row]
+		}
 		b.Keep(&s.block, from, pass.Labels)
 		m.schema.Observe(&s.block, pass.Labels[from:])
 		m.mu.Unlock()

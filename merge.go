@@ -262,6 +262,7 @@ func (g *mergeCall) merge() (*Model, error) {
 	}
 	m.trainer.Rows, m.trainer.Unit, m.rowFree = rows, train.PoolUnits(units), rowFree
 	m.history.Inherit(histories)
+	m.history.Forgotten.Unnumbered = rows
 	m.sharing = history.NewSharing(sites, slices.Concat(parts, union.Parts()))
 	return m, nil
 }

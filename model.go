@@ -21,17 +21,20 @@ type Model struct {
 	turn sync.Mutex
 	mu   train.Lock
 
+	state
+	scratch learnScratch // guarded by turn alone
+
+	// saving keeps an older state from overtaking a newer on its way to a file.
+	saving sync.Mutex
+}
+
+// A state is all that a model has from its rows, and so all that forgetting must replace.
+type state struct {
 	schema  *schema.Schema
 	trainer train.Trainer
 	sharing history.Sharing
 	rowFree bool
-
-	// Guarded by turn alone, but for the size of the history's log.
-	history history.History
-	scratch learnScratch
-
-	// saving keeps an older state from overtaking a newer on its way to a file.
-	saving sync.Mutex
+	history history.History // guarded by turn alone, but for its log's size and what is forgotten
 }
 
 // New returns an untrained model.
@@ -49,7 +52,7 @@ func New(kind Kind, spec Spec) (*Model, error) {
 
 // assemble returns a model that lacks only its learner.
 func assemble(kind Kind, spec Spec, s *schema.Schema) *Model {
-	m := &Model{kind: kind, spec: spec, schema: s}
+	m := &Model{kind: kind, spec: spec, state: state{schema: s}}
 	m.trainer = train.Trainer{
 		Lock: &m.mu, Schema: &s.View, Level: spec.Level,
 		Pending: history.Queue{Delay: spec.Delay, Batch: spec.Batch, Budget: spec.pendingBudget()},

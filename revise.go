@@ -82,13 +82,21 @@ func (m *Model) finishRevising(r *revising) error {
 			return err
 		}
 		relearned = int64(len(r.rows))
-		record.Relearned, record.Lost = record.Relearned+relearned, max(0, m.trainer.Rows-relearned)
+		record.Relearned += relearned
+		m.noteUnseen(max(0, m.trainer.Rows-relearned))
 	}
 	for i := range r.Revisions {
 		r.Revisions[i].Row, r.Revisions[i].Relearned = m.trainer.Rows+1, relearned
 	}
 	record.Add(r.Revisions)
 	return nil
+}
+
+// noteUnseen records how many rows a new learner has missed, by which its events are renumbered.
+func (m *Model) noteUnseen(rows int64) {
+	if _, numbersEvents := m.trainer.Learner.(learner.RowKeeper); !numbersEvents {
+		m.schema.Revisions.Lost = rows
+	}
 }
 
 func (m *Model) relearn(r *revising) error {
@@ -134,7 +142,7 @@ func (m *Model) reviseGoal(goal Goal) error {
 // withRevisions returns a learner's events, which may be nil, with the model's own among them.
 func (m *Model) withRevisions(events *Table) *Table {
 	record := &m.schema.Revisions
-	if len(record.Latest) == 0 {
+	if len(record.Latest) == 0 && (events == nil || record.Lost == 0) {
 		return events
 	}
 	all := NewEvents()

@@ -21,6 +21,7 @@ func (m *Model) WithoutRows() (*Model, error) {
 	c.trainer.Scores.DropOutcomes()
 	c.schema.DropCells()
 	c.history.DropRows()
+	c.history.Forgotten.Unnumbered = c.trainer.Rows
 	c.rowFree = true
 	return c, nil
 }

@@ -134,10 +134,14 @@ func (m *Model) learnSifted(in sifted, call learnCall, progress *Progress) (*Pre
 		}
 	}
 	t, skips := in.table, in.repeats != nil && !call.Again
-	if skips {
-		t, call.Rows = intake.Pick(t, fresh), renumber(call.Rows, fresh)
+	picked := call.Rows != nil && !call.Shared // in.prints are then only of those rows
+	if call.prints = in.prints; skips {
+		t, call.Rows, call.prints = intake.Pick(t, fresh), renumber(call.Rows, fresh), pick(in.prints, fresh)
 	} else {
 		call.unscored = in.repeats
+	}
+	if call.Rows != nil && !picked {
+		call.prints = pick(call.prints, call.Rows)
 	}
 	out, err := m.learn(t, call, &progress.Findings)
 	if err != nil {
@@ -157,6 +161,14 @@ func (m *Model) learnSifted(in sifted, call learnCall, progress *Progress) (*Pre
 		out = answer.Spread(out, fresh, in.table.Len())
 	}
 	return out, nil
+}
+
+func pick(prints []uint64, rows []int) []uint64 {
+	picked := make([]uint64, len(rows))
+	for i, row := range rows {
+		picked[i] = prints[row]
+	}
+	return picked
 }
 
 // renumber returns where the listed rows are among those picked. Nil stands for all.

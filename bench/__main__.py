@@ -20,6 +20,7 @@ SUITES = {
     "forest": Suite("forest.quality", "[PART...]", "forest"),
     "lifelong": Suite("forest.lifelong", "[PART...]", "lifelong"),
     "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
+    "forget": Suite("forget", "[PART...]", "forget"),
     "sparse": Suite("sparse", "[PART...]", "benchmarks"),
     "gp": Suite("gp.measure", "[PART...]", "gp"),
     "suggest": Suite("gp.suggest", "[PART...]", "suggest"),

@@ -1,8 +1,6 @@
 package forest
 
 import (
-	"bytes"
-
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/combine"
 	"example.com/accrete/forest/internal/vote"
@@ -35,11 +33,12 @@ func (s *snapshot) size() int64 {
 
 // takeSnapshot copies by way of the saved form, as that is what it stands for.
 func (t *task) takeSnapshot() *snapshot {
-	var saved bytes.Buffer
-	live, copied := snapshot{t.far.combiner, t.guard, t.rows.Count}, new(snapshot)
-	if t.role != mainRole || codec.Encode(&saved, func(c *codec.Coder) { live.code(c, t) }) != nil ||
-		codec.Decode(&saved, int64(saved.Len()), func(c *codec.Coder) { copied.code(c, t) }) != nil {
+	if t.role != mainRole {
 		return nil
+	}
+	live, copied := snapshot{t.far.combiner, t.guard, t.rows.Count}, new(snapshot)
+	if codec.Copy(func(c *codec.Coder) { live.code(c, t) }, func(c *codec.Coder) { copied.code(c, t) }) != nil {
+		return nil // only the audit needs it, and saving will report the fault
 	}
 	return copied
 }

@@ -37,7 +37,7 @@ func (f *forest) code(c *codec.Coder, s *accrete.Schema) {
 	c.Count(&f.rowsSeen)
 	f.budget.Code(c)
 	f.features.Code(c, s, version > 1)
-	f.store.Code(c, version > 1)
+	f.store.Code(c, version)
 	f.events.Code(c)
 
 	index := 0
@@ -49,6 +49,9 @@ func (f *forest) code(c *codec.Coder, s *accrete.Schema) {
 	if c.Decoded() {
 		f.checkClasses(c, s)
 		f.store.Sweep(c)
+	}
+	if c.Decoded() && version == 1 && f.gate == nil && !f.features.Multimodal {
+		f.store.NumberByStamps(f.rowsSeen)
 	}
 }
 

@@ -1,6 +1,7 @@
 package forest
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -36,6 +37,7 @@ type forest struct {
 	// Scratch memory for learning.
 	batch     *accrete.Batch // nil between rows
 	at        int            // the row of it
+	number    int64          // of that row in the model's stream, for events
 	workspace cohort.Workspace
 	raw       []float32 // the row, before alignment
 	row, side scoring   // by its task, and by a specialist or the gate
@@ -106,19 +108,20 @@ func (f *forest) PredictThenLearn(b *accrete.Batch, q accrete.Query, out *accret
 // prepare gathers the votes on row i, without looking at its label, and returns its task.
 func (f *forest) prepare(b *accrete.Batch, i int) *task {
 	f.rowsSeen++
+	f.number = cmp.Or(b.Notes(i).Origin.Row, f.rowsSeen)
 	f.adopt(b.Row(i), b.Schema())
 	index := b.Task(i)
 	if f.task(index) == nil {
 		f.tasks = num.Widened(f.tasks, index+1)
 		if f.tasks[index] = f.newTask(index, mainRole); index > 0 {
-			f.events.Note(event.NewTask, f.rowsSeen, 0, index)
+			f.events.Note(event.NewTask, f.number, 0, index)
 		}
 	}
 	t := f.tasks[index]
 	f.raw = f.features.Encode(f.raw, b.Row(i))
 	f.row.set(f.raw, b.Terms(i))
 	t.monitor.Align(f.row.X[0])
-	if t.ready() && t.thinning.passes(f.rowsSeen) {
+	if f.passesOver(t, b, i) {
 		t.voteThinly(&f.row)
 		return t
 	}
@@ -130,6 +133,11 @@ func (f *forest) prepare(b *accrete.Batch, i int) *task {
 	return t
 }
 
+// passesOver reports whether the task's panel does not see row i. It sees all that were stored before.
+func (f *forest) passesOver(t *task, b *accrete.Batch, i int) bool {
+	return t.ready() && b.Notes(i).Stored == nil && t.thinning.passes(f.rowsSeen)
+}
+
 // adopt takes on the inputs that first vary in this row.
 func (f *forest) adopt(row []float64, s *accrete.Schema) {
 	known, inputs := len(f.features.List), s.Inputs()
@@ -138,7 +146,7 @@ func (f *forest) adopt(row []float64, s *accrete.Schema) {
 		adopted := f.features.List[j]
 		sameColumn := func(other feature.Feature) bool { return inputs[other.Input].Column == inputs[adopted.Input].Column }
 		if !adopted.Sparse && !slices.ContainsFunc(f.features.List[:j], sameColumn) {
-			f.events.Note(event.NewColumn, f.rowsSeen, 0, adopted.Input)
+			f.events.Note(event.NewColumn, f.number, 0, adopted.Input)
 		}
 	}
 }
@@ -169,7 +177,7 @@ func (f *forest) learn(t *task, b *accrete.Batch, i int) {
 	if weight == 0 {
 		return
 	}
-	passed := t.ready() && t.thinning.passes(f.rowsSeen)
+	passed := f.passesOver(t, b, i)
 	if passed && (math.IsNaN(target) || t.learnThinly(&f.row, target, weight)) {
 		t.measure()
 		f.keepToBudget()
@@ -179,8 +187,8 @@ func (f *forest) learn(t *task, b *accrete.Batch, i int) {
 	if f.keepToBudget() || passed {
 		t.voteToLearn(&f.row, f.rowsSeen)
 	}
-	f.batch, f.at = b, i
-	defer func() { f.batch = nil }()
+	f.batch, f.at, t.rows.Coming = b, i, b.Notes(i)
+	defer func() { f.batch, t.rows.Coming = nil, nil }()
 	labelled, named := !math.IsNaN(target), len(b.Schema().Tasks()) > 0
 	switch {
 	case labelled:

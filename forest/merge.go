@@ -157,7 +157,7 @@ func (f *forest) learnHeldOut(t *task, s *inherit.Sampler, parents []*task) {
 		x, _ := s.Inputs(row)
 		f.side.set(x, s.Terms(row))
 		t.voteAndLearn(&f.side, row.Target(), float64(row.Slot().Weight))
-		f.store.At(t.lesson.Slot).StandIn = row.Slot().StandIn
+		row.HandOn(f.store, t.lesson.Slot)
 		if t.role == mainRole && f.gate != nil {
 			f.exchange(t)
 			t.measure()

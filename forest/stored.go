@@ -2,6 +2,7 @@ package forest
 
 import (
 	"iter"
+	"maps"
 	"math"
 	"slices"
 
@@ -10,43 +11,51 @@ import (
 
 // StoredRows implements [learner.RowKeeper].
 func (f *forest) StoredRows() iter.Seq2[[]float64, learner.Notes] {
-	type stored struct {
-		at int32
-		learner.Notes
-	}
-	var all []stored
-	taken := map[int32]bool{}
+	stored := map[int32]learner.Notes{}
 	for _, t := range f.tasks {
-		if t == nil {
-			continue
-		}
-		m := &t.rows
-		for list, slots := range [][]int32{m.Recent.All(), m.Sample.Slots, m.Unlabelled.Slots} {
-			const sample, unlabelled = 1, 2
-			for _, at := range slots {
-				row := f.store.At(at)
-				notes := learner.Notes{Label: row.Value, Weight: float64(row.Weight), Task: t.index, Terms: row.Terms}
-				if list == unlabelled {
-					notes.Label = math.NaN()
-				} else if !m.Numeric {
-					notes.Label = float64(m.Classes[row.Output])
-				}
-				if list == sample { // it favours rare classes
-					notes.Weight *= min(1, float64(m.Sample.Weight(int(row.Output))))
-				}
-				if !taken[at] {
-					taken[at], all = true, append(all, stored{at, notes})
-				}
-			}
+		if t != nil {
+			t.listStored(stored)
 		}
 	}
 	// Stamps wrap around, but their differences do not.
-	slices.SortStableFunc(all, func(a, b stored) int { return int(f.store.At(a.at).Stamp - f.store.At(b.at).Stamp) })
+	byAge := func(a, b int32) int { return int(f.store.At(a).Stamp - f.store.At(b).Stamp) }
 	return func(yield func([]float64, learner.Notes) bool) {
-		for _, row := range all {
-			if !yield(f.features.Decode(f.store.At(row.at).X), row.Notes) {
+		for _, at := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(stored))), byAge) {
+			if !yield(f.features.Decode(f.store.At(at).X), stored[at]) {
 				return
 			}
 		}
+	}
+}
+
+// listStored adds the notes of the task's rows, by slot.
+func (t *task) listStored(stored map[int32]learner.Notes) {
+	m := &t.rows
+	notesOf := func(at int32, standsFor int64) learner.Notes {
+		row, origin := m.Store.At(at), m.Store.Origin(at)
+		notes := learner.Notes{
+			Label: row.Value, Weight: float64(row.Weight), Task: t.index, Terms: row.Terms,
+			Origin: origin.Origin, Time: origin.Time,
+			Stored: &learner.Stored{StandsFor: standsFor, Weight: float64(row.Weight), StandIn: row.StandIn},
+		}
+		if !m.Numeric && int(row.Output) < m.Outputs() {
+			notes.Label = float64(m.Classes[row.Output])
+		}
+		return notes
+	}
+	for _, at := range m.Recent.All() {
+		stored[at] = notesOf(at, 0)
+	}
+	for at, standsFor := range m.Sample.StandsFor(m.Store) {
+		notes := notesOf(at, standsFor)
+		if _, recent := stored[at]; !recent { // the sample favours rare classes
+			notes.Weight *= min(1, float64(m.Sample.Weight(int(m.Store.At(at).Output))))
+		}
+		stored[at] = notes
+	}
+	for at, standsFor := range m.Unlabelled.StandsFor(m.Store) {
+		notes := notesOf(at, standsFor)
+		notes.Label = math.NaN()
+		stored[at] = notes
 	}
 }

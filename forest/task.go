@@ -78,7 +78,7 @@ func (f *forest) blankTask(index int, r role) *task {
 		plan, numeric = gateLayout(), false
 	case mainRole:
 		t.log = func(kind event.Kind, rowsAgo, subject int) {
-			f.events.Note(kind, f.rowsSeen-int64(rowsAgo), index, subject)
+			f.events.Note(kind, f.number-int64(rowsAgo), index, subject)
 		}
 	}
 	t.rows = rows.Memory{

@@ -25,6 +25,10 @@ type Notes struct {
 	Memo           []float32
 	Sequence, Text string
 	Terms          []Term
+
+	// These are for a [RowKeeper], and only while learning.
+	Origin Origin
+	Stored *Stored
 }
 
 // Len returns the number of rows.

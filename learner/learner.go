@@ -82,12 +82,14 @@ type RowDropper interface {
 	DropRows()
 }
 
-// A RowKeeper is a [Learner] that stores training rows and can hand them back. If later
-// rows overturn the inferred goal or the type of a column, a new learner starts from them.
+// A RowKeeper is a [Learner] that stores training rows and can hand them back. A new learner
+// starts from them if some are forgotten, or if later rows overturn the inferred goal or the type
+// of a column. So it must be nearly as good for it, and number its events by [Origin.Row].
 type RowKeeper interface {
 	Learner
 
 	// StoredRows yields each row's inputs, which may stop short, and its notes, oldest first.
+	// Those include the row's origin and time, and how it is stored.
 	StoredRows() iter.Seq2[[]float64, Notes]
 }
 

@@ -198,3 +198,21 @@ func NameNumber(name string) (float64, bool) {
 	}
 	return 0, false
 }
+
+// HashFolded is FNV-1a over the plain characters in lower case, and without separators if s is a name.
+// Model files store it, so it must never change.
+func HashFolded(s string, isName bool) uint64 {
+	hash := uint64(14695981039346656037)
+	if AllDigits(s) { // as the names of a wide table's entries are, whose time this halves
+		for i := range len(s) {
+			hash = (hash ^ uint64(s[i])) * 1099511628211
+		}
+		return Mix(hash)
+	}
+	for _, r := range Plain(s) {
+		if !isName || !unicode.IsSpace(r) && !strings.ContainsRune("_-.", r) {
+			hash = (hash ^ uint64(unicode.ToLower(r))) * 1099511628211
+		}
+	}
+	return Mix(hash)
+}

@@ -55,9 +55,12 @@ func (c *inspectCommand) run(path string) error {
 }
 
 func summariseModel(r *frontend.Inspection, path string) *display.Page {
-	p := new(display.Page)
+	p, rows := new(display.Page), phrase.Counted(r.Rows, "row")
+	if r.Forgotten > 0 {
+		rows += ", " + phrase.Whole(r.Forgotten) + " of them forgotten"
+	}
 	p.Line("%s: the %s learner after %s, using %s of its %s.",
-		phrase.OneLine(path), r.Learner, phrase.Counted(r.Rows, "row"),
+		phrase.OneLine(path), r.Learner, rows,
 		humanize.IBytes(uint64(r.Bytes)), humanize.IBytes(uint64(r.Spec.MaxMemory)))
 	p.AddColumns(&r.Summary)
 	p.AddRunningScores(&r.Summary, display.AllScores)

@@ -17,6 +17,7 @@ package codec
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -53,6 +54,15 @@ func Decode(r io.Reader, size int64, layout func(*Coder)) error {
 	layout(&c)
 	c.Check(c.left == 0, "length")
 	return c.err
+}
+
+// Copy decodes by one layout what another encodes.
+func Copy(from, to func(*Coder)) error {
+	var saved bytes.Buffer
+	if err := Encode(&saved, from); err != nil {
+		return err
+	}
+	return Decode(&saved, int64(saved.Len()), to)
 }
 
 // Decoded reports whether c is decoding and all is well so far. It guards code

@@ -30,7 +30,7 @@ func (p *Prints) Read(t *table.Table, spelling Spelling) {
 	clear(p.Rows)
 	for j := range t.Columns {
 		c := &t.Columns[j]
-		name := hashFolded(c.Name, true)
+		name := cell.HashFolded(c.Name, true)
 		var how reading
 		for i := range p.Rows {
 			hash, ok := p.hashCell(c, i, &how)
@@ -47,7 +47,7 @@ func (p *Prints) Read(t *table.Table, spelling Spelling) {
 	for i, entries := range t.Entries {
 		for _, e := range entries {
 			if hash := p.hashNumber(e.Value); hash != 0 {
-				p.Rows[i] += cell.Mix(hashFolded(e.Name, true) ^ hash)
+				p.Rows[i] += cell.Mix(cell.HashFolded(e.Name, true) ^ hash)
 			}
 		}
 	}
@@ -87,7 +87,7 @@ func (p *Prints) hashCell(c *table.Column, i int, how *reading) (hash uint64, ok
 			return hashTime(moment.Time), true
 		}
 	}
-	hash = hashFolded(cell.Spaced(text), false)
+	hash = cell.HashFolded(cell.Spaced(text), false)
 	if truth := slices.Index(booleans, hash); truth >= 0 {
 		return math.Float64bits(float64(truth % 2)), true
 	}
@@ -116,24 +116,7 @@ func hashTime(t time.Time) uint64 {
 // booleans has the hashes of the words for false at its even places, and for true at the odd ones.
 var booleans = func() (hashes []uint64) {
 	for word := range strings.FieldsSeq("false true no yes f t n y") {
-		hashes = append(hashes, hashFolded(word, false))
+		hashes = append(hashes, cell.HashFolded(word, false))
 	}
 	return hashes
 }()
-
-// hashFolded is FNV-1a over the plain characters in lower case, and without separators if s is a name.
-func hashFolded(s string, isName bool) uint64 {
-	hash := uint64(14695981039346656037)
-	if cell.AllDigits(s) { // as the names of a wide table's entries are, whose time this halves
-		for i := range len(s) {
-			hash = (hash ^ uint64(s[i])) * 1099511628211
-		}
-		return cell.Mix(hash)
-	}
-	for _, r := range cell.Plain(s) {
-		if !isName || !unicode.IsSpace(r) && !strings.ContainsRune("_-.", r) {
-			hash = (hash ^ uint64(unicode.ToLower(r))) * 1099511628211
-		}
-	}
-	return cell.Mix(hash)
-}

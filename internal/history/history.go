@@ -10,9 +10,10 @@ import (
 
 // A History records the rows that a model has taken in.
 type History struct {
-	Position Position
-	Log      Log
-	Lineage  Lineage
+	Position  Position
+	Log       Log
+	Lineage   Lineage
+	Forgotten Forgotten
 }
 
 // Record adds learned rows to the lineage, by their hashes.
@@ -53,6 +54,7 @@ func (h *History) Inherit(parents []*History) {
 	met := map[Bookmark]bool{}
 	for _, p := range parents {
 		lineages, logs = append(lineages, &p.Lineage), append(logs, &p.Log)
+		h.Forgotten.Gone += p.Forgotten.Gone
 		for _, mark := range p.Position.marks {
 			if !met[*mark] {
 				met[*mark] = true
@@ -64,11 +66,13 @@ func (h *History) Inherit(parents []*History) {
 	h.Log.inherit(logs)
 }
 
-// CodePosition encodes or decodes the position and the log.
-func (h *History) CodePosition(c *codec.Coder) {
+// CodePosition encodes or decodes all but the lineage, for a model of so many rows.
+func (h *History) CodePosition(c *codec.Coder, rows int64) {
 	version := c.Version(2)
-	h.Position.code(c)
-	if version >= 2 {
-		h.Log.code(c)
+	if h.Position.code(c); version == 1 {
+		h.Forgotten.Unnumbered = rows
+		return
 	}
+	h.Log.code(c)
+	h.Forgotten.code(c)
 }

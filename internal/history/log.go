@@ -34,6 +34,16 @@ func (l *Log) capacity() int { return int(min(max(l.Budget/bytesPerEntry, 8), 1<
 // Size returns roughly how many bytes the log takes.
 func (l *Log) Size() int64 { return bytesPerEntry * int64(len(l.entries)) }
 
+// Len returns the number of rows in the log.
+func (l *Log) Len() int { return len(l.entries) }
+
+// Copies returns a function that counts the rows that have a fingerprint, until l changes.
+func (l *Log) Copies() func(fingerprint uint64) int {
+	whole := Log{entries: l.entries} // l's own index may be that of an input in hand
+	whole.index(whole.end())
+	return func(fingerprint uint64) int { return int(whole.count(fingerprint)) }
+}
+
 // Add records a row. A full log first drops its oldest eighth.
 func (l *Log) Add(fingerprint uint64) {
 	if most := l.capacity(); len(l.entries) >= most {

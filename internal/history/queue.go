@@ -32,7 +32,8 @@ type pendingRow struct {
 func pendingRowSize(inputs int) int64 { return int64(8*inputs + 104) }
 
 func (r *pendingRow) size() int64 {
-	return pendingRowSize(len(r.x)) + int64(4*len(r.Memo)+len(r.Text)+learner.TermBytes*len(r.Terms))
+	return pendingRowSize(len(r.x)) + int64(4*len(r.Memo)+len(r.Text)+learner.TermBytes*len(r.Terms)) +
+		int64(learner.KeyBytes*len(r.Origin.Keys))
 }
 
 // Len returns the number of rows that wait.
@@ -79,8 +80,9 @@ func (q *Queue) Push(b *learner.Batch, i int, memo []float32) {
 	}
 	memo = append(row.Memo[:0], memo...)
 	terms := append(row.Terms[:0], b.Terms(i)...)
+	keys := append(row.Origin.Keys[:0], b.Notes(i).Origin.Keys...)
 	row.Notes = *b.Notes(i)
-	row.Memo, row.Terms, row.Text = memo, terms, strings.Clone(row.Text)
+	row.Memo, row.Terms, row.Origin.Keys, row.Text = memo, terms, keys, strings.Clone(row.Text)
 	q.count++
 	q.size += row.size()
 }
@@ -136,6 +138,7 @@ func (q *Queue) Code(c *codec.Coder, s *schema.Schema) {
 		if version > 1 {
 			learner.CodeTerms(c, &row.Terms)
 			learner.CodeTime(c, &row.Time)
+			learner.CodeOrigin(c, &row.Origin)
 		}
 		c.Check(usable(row.Label) && (s.Goal.Numeric() || within(row.Label, len(s.Classes()))), "pending label")
 		c.Check(s.Goal != learner.Count || !(row.Label < 0), "pending count")

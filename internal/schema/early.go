@@ -15,7 +15,7 @@ import (
 )
 
 // earlyRows holds every row that a model has taken in, for as long as its verdicts rest
-// on few, so that it can learn them again if one is overturned.
+// on few, so that it can learn them again if one is overturned or some are forgotten.
 type earlyRows struct {
 	rows   []Row
 	size   int64
@@ -43,12 +43,28 @@ type keptCell struct {
 func (s *Schema) NewRow(x []float64, notes learner.Notes) Row {
 	r := Row{Notes: notes}
 	r.Memo, r.Text, r.Terms = nil, strings.Clone(r.Text), slices.Clone(r.Terms)
+	r.Origin.Keys = slices.Clone(r.Origin.Keys)
 	for j, v := range x {
 		if cmp.Compare(v, s.inputs[j].Absent()) != 0 { // NaN equals NaN here
 			r.inputs = append(r.inputs, keptInput{j, v})
 		}
 	}
 	return r
+}
+
+// Traced reports whether r has an origin.
+func (r *Row) Traced() bool { return r.Origin.Print != 0 }
+
+// input returns one of r's inputs, or NaN if there is no such input.
+func (s *Schema) input(r *Row, input int) float64 {
+	if input < 0 {
+		return math.NaN()
+	}
+	byInput := func(in keptInput, input int) int { return in.input - input }
+	if at, found := slices.BinarySearchFunc(r.inputs, input, byInput); found {
+		return r.inputs[at].value
+	}
+	return s.inputs[input].Absent()
 }
 
 // Fill makes dst a batch of the rows.
@@ -67,7 +83,8 @@ func (s *Schema) Fill(dst *learner.Batch, rows []Row) {
 }
 
 func (r *Row) size() int64 {
-	size := 128 + 16*len(r.inputs) + learner.TermBytes*len(r.Terms) + len(r.Text) + len(r.Sequence)
+	size := 200 + 16*len(r.inputs) + learner.KeyBytes*len(r.Origin.Keys) +
+		learner.TermBytes*len(r.Terms) + len(r.Text) + len(r.Sequence)
 	for _, c := range r.cells {
 		size += 24 + len(c.text)
 	}
@@ -79,12 +96,21 @@ func (s *Schema) EarlyRows() (rows []Row, kept bool) { return s.early.rows, !s.e
 
 func (e *earlyRows) close() { *e = earlyRows{closed: true} }
 
-// inDoubt reports whether a verdict may yet be overturned that rests on so many rows.
-func (s *Schema) inDoubt(rows int) bool {
-	if rows >= profile.SampleCells { // labels may stay at zero for long
-		return s.tally != nil && s.tally.varied() < profile.SettlingCells && 2*s.tally.numbers >= s.tally.labels
+func (e *earlyRows) measure() {
+	e.size = 0
+	for i := range e.rows {
+		e.size += e.rows[i].size()
 	}
-	return s.tally != nil || slices.ContainsFunc(s.columns, func(c *column) bool { return c.profile != nil })
+}
+
+// EarlyRowCount is how many rows are early, if they fit the budget.
+const EarlyRowCount = profile.SampleCells
+
+// isEarly reports whether a row that follows so many is. Labels may stay at zero for long,
+// and the goal is then in doubt.
+func (s *Schema) isEarly(rows int) bool {
+	t := s.tally
+	return rows < EarlyRowCount || t != nil && t.varied() < profile.SettlingCells && 2*t.numbers >= t.labels
 }
 
 // Keep adds to the early rows a block that has been encoded from row from on. The labels
@@ -100,7 +126,7 @@ func (b *Binding) Keep(block *learner.Batch, from int, labels []float64) {
 			}
 		}
 		slices.SortFunc(r.cells, func(a, b keptCell) int { return a.column - b.column })
-		if e.size += r.size(); e.size > s.Declared.CategoryBudget/2 || !s.inDoubt(len(e.rows)) {
+		if e.size += r.size(); e.size > s.Declared.CategoryBudget/2 || !s.isEarly(len(e.rows)) {
 			e.close()
 		} else {
 			e.rows = append(e.rows, r)
@@ -130,11 +156,7 @@ func (s *Schema) spell(r *Row, c *column) string {
 		if width(c.role) != 1 || input < 0 {
 			return ""
 		}
-		v, names = s.inputs[input].Absent(), c.categories.names
-		byInput := func(in keptInput, input int) int { return in.input - input }
-		if at, found := slices.BinarySearchFunc(r.inputs, input, byInput); found {
-			v = r.inputs[at].value
-		}
+		v, names = s.input(r, input), c.categories.names
 	}
 	switch {
 	case math.IsNaN(v):
@@ -161,6 +183,7 @@ func (e *earlyRows) code(c *codec.Coder, s *Schema, columns int) {
 		c.String(&r.Sequence)
 		c.String(&r.Text)
 		learner.CodeTime(c, &r.Time)
+		learner.CodeOrigin(c, &r.Origin)
 		learner.CodeTerms(c, &r.Terms)
 		codec.Slice(c, &r.inputs, func(in *keptInput) {
 			c.Index(&in.input, 0, len(s.inputs))
@@ -177,9 +200,9 @@ func (e *earlyRows) code(c *codec.Coder, s *Schema, columns int) {
 func (e *earlyRows) check(c *codec.Coder, s *Schema) {
 	usable := func(v float64) bool { return !(math.Abs(v) > cell.MaxNumber) }
 	within := func(v float64, names []string) bool { return math.IsNaN(v) || v >= 0 && v < float64(len(names)) }
+	e.measure()
 	for i := range e.rows {
 		r := &e.rows[i]
-		e.size += r.size()
 		c.Check(usable(r.Label) && (s.Goal.Numeric() || within(r.Label, s.Classes())), "early label")
 		c.Check(s.Goal != learner.Count || !(r.Label < 0), "early count")
 		for _, in := range r.inputs {

@@ -52,7 +52,7 @@ func (b *Binding) Encode(dst *learner.Batch, from, to int, learning bool, found 
 			b.zeroAbsent(x, learning)
 		}
 		notes := dst.Notes(row - from)
-		terms := notes.Terms[:0]
+		terms, keys := notes.Terms[:0], notes.Origin.Keys[:0]
 		*notes = learner.Notes{Label: math.NaN(), Weight: 1, Task: b.taskOf(row, learning), Text: joinLines(texts, row)}
 		if b.schema.Declared.Terms {
 			notes.Terms = b.appendTerms(terms, row, x)
@@ -67,8 +67,9 @@ func (b *Binding) Encode(dst *learner.Batch, from, to int, learning bool, found 
 			notes.Time = b.Time(row)
 		}
 		if learning {
-			notes.Weight = b.Weight(row)
+			notes.Weight, keys = b.Weight(row), b.appendKeys(keys, row, x)
 		}
+		notes.Origin.Keys = keys
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/internal/schema/internal/profile"
 	"example.com/accrete/learner"
@@ -49,6 +50,21 @@ func (t *tally) addNumber(v float64, rows int) {
 		t.values = slices.Insert(t.values, at, talliedValue{v, rows})
 	default:
 		t.untallied += rows
+	}
+}
+
+// tallyLabel counts an encoded label, if the goal is in doubt.
+func (s *Schema) tallyLabel(label float64, rows int) {
+	switch {
+	case s.tally == nil || math.IsNaN(label):
+	case s.Goal.Numeric():
+		s.tally.addNumber(label, rows)
+	case int(label) < len(s.Classes()):
+		if v, _, ok := cell.Number(s.Classes()[int(label)], false); ok {
+			s.tally.addNumber(v, rows)
+		} else {
+			s.tally.labels += rows
+		}
 	}
 }
 

@@ -169,10 +169,7 @@ func (r *Reviser) Recode(rows []Row) error {
 			b.recodeRow(&rows[from+i], from+i, old.Row(i), block.Notes(i))
 		}
 	}
-	s.early.size = 0
-	for i := range s.early.rows {
-		s.early.size += s.early.rows[i].size()
-	}
+	s.early.measure()
 	return nil
 }
 
@@ -202,6 +199,10 @@ func (b *Binding) recodeRow(r *Row, row int, x []float64, revised *learner.Notes
 		r.Terms = slices.DeleteFunc(r.Terms, func(t learner.Term) bool { return t.Column == uint32(f.column.hash) })
 	}
 	r.Terms = append(r.Terms, revised.Terms...)
+	for _, key := range revised.Origin.Keys {
+		sameColumn := func(k learner.Key) bool { return k.Column == key.Column }
+		r.Origin.Keys = append(slices.DeleteFunc(r.Origin.Keys, sameColumn), key)
+	}
 	slices.SortFunc(r.cells, func(a, b keptCell) int { return a.column - b.column })
 }
 

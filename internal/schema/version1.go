@@ -3,7 +3,6 @@ package schema
 import (
 	"iter"
 
-	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/schema/internal/profile"
 	"example.com/accrete/internal/schema/internal/role"
 	"example.com/accrete/learner"
@@ -29,16 +28,6 @@ func (s *Schema) Reopen(rows int64, labels iter.Seq2[float64, int64]) {
 		s.tally = nil
 	}
 	for label, n := range labels {
-		switch {
-		case s.tally == nil:
-		case s.Goal.Numeric():
-			s.tally.addNumber(label, int(n))
-		case int(label) < len(s.Classes()):
-			if v, _, ok := cell.Number(s.Classes()[int(label)], false); ok {
-				s.tally.addNumber(v, int(n))
-			} else {
-				s.tally.labels += int(n)
-			}
-		}
+		s.tallyLabel(label, int(n))
 	}
 }

@@ -44,6 +44,7 @@ type Pass struct {
 	Labels   []float64
 	Weights  []float64           // as the user gave them, for the scores; nil means 1
 	Unscored []bool              // marks the rows that the learner has met before; may be nil
+	Numbers  []int64             // of rows that are learned anew after others are forgotten; may be nil
 	Earlier  *learner.Prediction // if set, it is scored in place of what the learner says now
 	Out      *learner.Prediction // if set, it receives what the learner says
 }
@@ -149,6 +150,9 @@ func (t *Trainer) scoreAndLearn(b *learner.Batch, from int, pass *Pass, out *lea
 
 // score counts a row of the pass, which is row i of out.
 func (t *Trainer) score(pass *Pass, row int, out *learner.Prediction, i int) {
+	if pass.Numbers != nil {
+		t.Rows = max(t.Rows, pass.Numbers[row]-1)
+	}
 	if pass.Earlier != nil {
 		out, i = pass.Earlier, row
 	}

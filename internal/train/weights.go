@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 
 	"example.com/accrete/internal/codec"
@@ -40,6 +41,9 @@ func (u *WeightUnit) Normalise(b *learner.Batch) {
 		*weight = float64(float32(min(*weight/u.unit, learner.MaxWeight)))
 	}
 }
+
+// Restore returns a weight on the user's scale.
+func (u *WeightUnit) Restore(weight float64) float64 { return weight * cmp.Or(u.unit, 1) }
 
 // PoolUnits returns the unit of a merged model, given its sites'.
 func PoolUnits(units []WeightUnit) (pooled WeightUnit) {

@@ -62,6 +62,16 @@ type Row struct {
 // Slot returns the row as it is stored.
 func (r Row) Slot() *rows.Slot { return r.From.Rows.Store.At(r.At) }
 
+// HandOn tells a copy of the row what that is, so that it can still be forgotten. Its number
+// was its parent's, and a stand-in has no origin at all.
+func (r Row) HandOn(store *rows.Store, at int32) {
+	if store.At(at).StandIn = r.Slot().StandIn; !r.Slot().StandIn {
+		origin := r.From.Rows.Store.Origin(r.At)
+		origin.Row = 0
+		store.SetOrigin(at, origin)
+	}
+}
+
 // Target returns its number, or the index of its class in the new forest.
 func (r Row) Target() float64 {
 	m := r.From.Rows
@@ -169,7 +179,8 @@ func (s *Sampler) take(r Row) int32 {
 	e.Terms = s.Terms(r)
 	e.Output = int32(s.Output(r))
 	at := store.Add(e)
-	s.copies[r], store.At(at).StandIn = at, r.Slot().StandIn
+	s.copies[r] = at
+	r.HandOn(store, at)
 	if s.rows.Numeric {
 		s.rows.Bounds.Add(e.Value)
 	}
@@ -211,7 +222,9 @@ func (s *Sampler) SampleUnlabelled() {
 	r := &s.rows.Unlabelled
 	for _, row := range all[:min(len(all), s.rows.UnlabelledCapacity())] {
 		x, _ := s.Inputs(row.Row)
-		r.Slots = append(r.Slots, s.rows.Store.AddUnlabelled(x))
+		at := s.rows.Store.AddUnlabelled(x)
+		row.HandOn(s.rows.Store, at)
+		r.Slots = append(r.Slots, at)
 	}
 	r.Offered, r.Classes = offered, []rows.ClassCount{{Offered: offered, Held: len(r.Slots)}}
 }

@@ -29,6 +29,9 @@ type Memory struct {
 	Sample     Reservoir // of the whole lifetime
 	Unlabelled Reservoir
 	sinceLabel int64 // unlabelled rows since the last labelled one
+
+	// Coming holds the notes of the row that is about to be added, if it is one of the stream's.
+	Coming *learner.Notes
 }
 
 // A Source is the rows that a model is to be fitted from.
@@ -83,7 +86,7 @@ func (m *Memory) Add(x []float32, terms []learner.Term, target, weight float64, 
 	m.Count, m.sinceLabel = m.Count+1, 0
 	room := m.Capacity()
 	m.Recent.Push(at, room.Recent, m.Store)
-	m.Sample.Offer(at, room.Sample, m.Store, m.Random)
+	m.offer(&m.Sample, at, room.Sample)
 	return at
 }
 
@@ -91,7 +94,7 @@ func (m *Memory) Add(x []float32, terms []learner.Term, target, weight float64, 
 // that is worth towards refitting, which is often nothing.
 func (m *Memory) AddUnlabelled(x []float32) (worth float64) {
 	at := m.Store.AddUnlabelled(x)
-	m.Unlabelled.Offer(at, m.UnlabelledCapacity(), m.Store, m.Random)
+	m.offer(&m.Unlabelled, at, m.UnlabelledCapacity())
 	m.Store.Release(at)
 	m.sinceLabel++
 
@@ -101,6 +104,22 @@ func (m *Memory) AddUnlabelled(x []float32) (worth float64) {
 		return 0
 	}
 	return float64(labels) / float64(unlabelled)
+}
+
+// offer gives the row just stored its origin, and its chance of a place in a sample. One that
+// another memory had sampled is not sampled again, or each rebuilding would thin the rows.
+func (m *Memory) offer(r *Reservoir, at int32, capacity int) {
+	notes := m.Coming
+	if notes != nil {
+		m.Store.SetOrigin(at, Origin{notes.Origin, notes.Time})
+	}
+	if notes == nil || notes.Stored == nil {
+		r.Offer(at, capacity, m.Store, m.Random)
+		return
+	}
+	row := m.Store.At(at)
+	row.Weight, row.StandIn = float32(max(notes.Stored.Weight, leastWeight)), notes.Stored.StandIn
+	r.restore(at, notes.Stored.StandsFor, capacity, m.Store)
 }
 
 // Example returns a stored row with every feature, and its target clipped. Unless

@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"iter"
 	"slices"
 
 	"example.com/accrete/forest/internal/num"
@@ -47,6 +48,34 @@ func (r *Reservoir) Offer(at int32, capacity int, s *Store, rng *num.Random) {
 	}
 	class.Held++
 	s.Retain(at)
+}
+
+// restore adds a row that stands for so many of the stream's or, if for none, if there is room.
+func (r *Reservoir) restore(at int32, standsFor int64, capacity int, s *Store) {
+	output := s.slots[at].Output
+	r.Classes = num.Widened(r.Classes, int(output)+1)
+	class := &r.Classes[output]
+	if standsFor == 0 && class.Held > 0 && len(r.Slots) >= capacity {
+		return
+	}
+	class.Held++
+	standsFor = max(standsFor, int64(class.Held)-class.Offered)
+	r.Slots, r.Offered, class.Offered = append(r.Slots, at), r.Offered+standsFor, class.Offered+standsFor
+	s.Retain(at)
+}
+
+// StandsFor yields each row with how many of the stream's it stands for, which sum to those offered.
+func (r *Reservoir) StandsFor(s *Store) iter.Seq2[int32, int64] {
+	return func(yield func(int32, int64) bool) {
+		left := slices.Clone(r.Classes)
+		for _, at := range r.Slots {
+			class := &left[s.slots[at].Output]
+			rows := class.Offered / int64(class.Held)
+			if class.Offered, class.Held = class.Offered-rows, class.Held-1; !yield(at, rows) {
+				return
+			}
+		}
+	}
 }
 
 // spare returns the place of a random row that its class can do without.

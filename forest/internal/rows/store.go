@@ -25,11 +25,12 @@ type Example struct {
 type Store struct {
 	Features *feature.Set
 
-	slots  []Slot
-	free   []int32
-	stamps int32 // rows ever added; it may wrap around
-	terms  int   // in all rows
-	width  int   // features that every row is known to have; not saved
+	slots   []Slot
+	origins origins // apart, as trees never read them
+	free    []int32
+	stamps  int32 // rows ever added; it may wrap around
+	terms   int   // in all rows
+	width   int   // features that every row is known to have; not saved
 }
 
 // A Slot holds a row, which may lack the features adopted since it came.
@@ -44,6 +45,7 @@ type Slot struct {
 func (s *Store) Add(e Example) int32 {
 	if len(s.free) == 0 {
 		s.free, s.slots = append(s.free, int32(len(s.slots))), append(s.slots, Slot{})
+		s.origins.basics = append(s.origins.basics, basics{})
 	}
 	at := s.free[len(s.free)-1]
 	s.free = s.free[:len(s.free)-1]
@@ -93,6 +95,7 @@ func (s *Store) Release(slots ...int32) {
 func (s *Store) vacate(at int32) {
 	row := &s.slots[at]
 	s.terms -= len(row.Terms)
+	s.SetOrigin(at, Origin{})
 	row.Example, row.StandIn = Example{X: row.X[:0], Terms: row.Terms[:0]}, false
 	s.free = append(s.free, at)
 	if len(s.free) > max(spareSlots, len(s.slots)/spareShare) {
@@ -113,12 +116,13 @@ func (s *Store) Complete() {
 // Size returns roughly how many bytes the store holds.
 func (s *Store) Size() int64 {
 	cells := int64(len(s.slots)-len(s.free)) * int64(len(s.Features.List))
-	return int64(len(s.slots))*slotBytes + 4*cells + learner.TermBytes*int64(s.terms)
+	return int64(len(s.slots))*slotBytes + 4*cells + learner.TermBytes*int64(s.terms) + s.origins.bytes
 }
 
 // RowBytes returns the mean size of a row.
 func (s *Store) RowBytes() int {
-	return slotBytes + 4*len(s.Features.List) + learner.TermBytes*s.terms/max(len(s.slots)-len(s.free), 1)
+	uneven := learner.TermBytes*s.terms + int(s.origins.bytes)
+	return slotBytes + 4*len(s.Features.List) + uneven/max(len(s.slots)-len(s.free), 1)
 }
 
 // Age returns how many rows have been added since the one with this stamp.
@@ -126,7 +130,7 @@ func (s *Store) Age(stamp int32) int32 { return s.stamps - stamp }
 
 // Code writes or reads the rows. Reading must go on to each reference, and end with
 // [Store.Sweep].
-func (s *Store) Code(c *codec.Coder, hasTerms bool) {
+func (s *Store) Code(c *codec.Coder, version int) {
 	features := s.Features.List
 	c.Int32(&s.stamps)
 	codec.Slice(c, &s.slots, func(row *Slot) {
@@ -136,7 +140,7 @@ func (s *Store) Code(c *codec.Coder, hasTerms bool) {
 		c.Finite(&row.Value)
 		c.Float32(&row.Weight)
 		c.Int32(&row.Output)
-		if hasTerms {
+		if version > 1 {
 			learner.CodeTerms(c, &row.Terms)
 		}
 		if c.Decoded() {
@@ -148,6 +152,7 @@ func (s *Store) Code(c *codec.Coder, hasTerms bool) {
 		}
 	})
 	codec.Slice(c, &s.free, func(at *int32) { c.Index32(at, 0, len(s.slots)) })
+	s.codeOrigins(c, version)
 }
 
 // CodeRefs codes references to rows whose outputs are below a limit.

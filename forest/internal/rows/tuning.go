@@ -5,7 +5,7 @@ const (
 	// and one slot in spareShare.
 	spareSlots, spareShare = 1024, 4
 
-	slotBytes = 80
+	slotBytes, extraBytes = 96, 48
 
 	leastWeight = 1e-6 // keeps the squares of weights from vanishing as float32
 

@@ -25,6 +25,7 @@ type request struct {
 	Query   accrete.Query
 	Search  accrete.Search
 	Merge   accrete.MergeOptions
+	Forget  accrete.ForgetOptions
 	Match   match.Options
 	Shift   shift.Options
 
@@ -52,7 +53,7 @@ var operations = map[string]func(*call) error{
 
 	"learn": onModel(learn), "predict": onModel(predict), "evaluate": onModel(evaluate), "suggest": onModel(suggest),
 	"outline": onModel(outline), "try_labels": onModel(tryLabels), "inspect": onModel(inspect),
-	"match_labels": onModel(matchLabels), "table": onModel(showTable),
+	"match_labels": onModel(matchLabels), "table": onModel(showTable), "forget": onModel(forget),
 	"save": onModel(save), "export": onModel(export), "report": onModel(draw), "without_rows": onModel(withoutRows),
 }
 

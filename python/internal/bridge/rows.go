@@ -136,3 +136,16 @@ func evaluate(c *call, m *accrete.Model) error {
 	}
 	return err
 }
+
+func forget(c *call, m *accrete.Model) (err error) {
+	var sources []accrete.Source
+	if len(c.Rows) > 0 {
+		source, err := c.open(frontend.ReadFor(m, tableio.Options{SkipBlank: true}))
+		if err != nil {
+			return err
+		}
+		sources = append(sources, source)
+	}
+	c.Value, err = m.Forget(c.ctx, c.Forget, sources...)
+	return err
+}

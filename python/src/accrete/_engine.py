@@ -193,6 +193,18 @@ class Engine:
         query = {**reading, "RowWeight": "" if column is None else str(column)}
         return self.send("evaluate", rows, query=query, name=table)
 
+    def forget(self, data: Any, y: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            if data is None:
+                return dict(self.call("forget", forget=options, finish=True).value)
+            rows = self.labelled(data, y, learning=False)
+            return dict(self.send("forget", rows, forget=options, finish=True).value)
+        finally:  # classes may be gone, and the others have new places
+            classes = set(self.classes())
+            with self.naming:
+                kept = {n: x for n, x in self.labels.by_name.items() if n in classes}
+                self.labels, self.class_names, self.guessed = Labels(kept), [], {}
+
     def learn_row(self, row: Mapping[Any, Any], y: Any, weight: float | None) -> None:
         """Learns at once, unless the row's label needs more thought."""
         target = self.target

@@ -262,6 +262,26 @@ class Model:
         reply = self._engine.send("predict", read, query=query)
         return _impute.fill(rows, read, _wire.unpack_all(reply.parts, float("nan")))
 
+    def forget(
+        self,
+        rows: Any = None,
+        y: Any = ABSENT,
+        *,
+        numbers: tuple[int | None, int | None] | None = None,
+        since: Any = None,
+        until: Any = None,
+        where: Mapping[Any, Any] | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, Any]:
+        """Removes the rows given, or else those that meet all the conditions.
+
+        `numbers` are the first and last row, counted from 1. `since` and `until` are
+        times, and a date includes all of its day. `where` gives each of some columns a
+        value, or a list of them. The result is that of `accrete forget --json`.
+        """
+        options = _settings.conditions(numbers, since, until, where)
+        return self._engine.forget(rows, y, options | {"dry_run": bool(dry_run)})
+
     def suggest(
         self,
         bounds: Mapping[Any, tuple[Any, ...] | range | list[Any]],

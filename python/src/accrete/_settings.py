@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from accrete._cells import is_missing, spell
 from accrete._rows import path_of
 
 Columns: TypeAlias = str | Iterable[Hashable]
@@ -36,6 +37,36 @@ def reading(
     if not listed and decimal is None and date_order is None:
         return {}
     return {"accept": listed, "decimal": decimal, "dateOrder": date_order}
+
+
+def conditions(
+    numbers: tuple[int | None, int | None] | None,
+    since: Any,
+    until: Any,
+    where: Mapping[Any, Any] | None,
+) -> dict[str, Any]:
+    """Returns the options of a request to forget."""
+    options: dict[str, Any] = {"where": {}}
+    if numbers is not None and not isinstance(numbers, tuple | list):
+        raise ValueError(f"numbers is {numbers!r}; give (first, last), counted from 1")
+    for name, number in zip(("from", "to"), numbers or (None, None), strict=True):
+        if number == 0:
+            raise ValueError("numbers has 0; count the rows from 1")
+        options[name] = whole("numbers", number or 0)
+    for name, time in (("since", since), ("until", until)):
+        if time is not None:
+            options[name] = _value(name, time)
+    for column, values in (where or {}).items():
+        several = isinstance(values, Iterable) and not isinstance(values, str | bytes)
+        listed = values if several else [values]
+        options["where"][str(column)] = [_value("where", value) for value in listed]
+    return options
+
+
+def _value(name: str, value: Any) -> str:
+    if is_missing(value) or not spell(value):
+        raise ValueError(f"{name} has {value!r}; give the value to look for")
+    return spell(value)
 
 
 def whole(name: str, value: int, limit: int = 2**63) -> int:

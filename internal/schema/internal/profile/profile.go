@@ -26,7 +26,8 @@ const (
 type Profile struct {
 	cells, varied int // varied cells differ from the first
 	first         uint64
-	unseen        int // earlier cells, of which only the verdict is left
+	unseen        int  // earlier cells, of which only the verdict is left
+	wereCodes     bool // by those
 
 	numbers, others sketch
 	whole, bits     int // numbers that are whole, and that are 0 or 1
@@ -56,7 +57,11 @@ func Standing(name string, cells int) *Profile {
 }
 
 // WithoutCells returns a profile of the same weight that has no trace of any cell.
-func (p *Profile) WithoutCells(name string) *Profile { return Standing(name, p.unseen+p.cells) }
+func (p *Profile) WithoutCells(name string) *Profile {
+	standing := Standing(name, p.unseen+p.cells)
+	standing.wereCodes = p.MayBeCodes()
+	return standing
+}
 
 // Name tells a decoded profile its column's name.
 func (p *Profile) Name(name string) { p.surelyID, p.likelyID = NamedAsID(name) }
@@ -202,6 +207,7 @@ func (p *Profile) Code(c *codec.Coder, version int) {
 	} {
 		c.Int(n)
 	}
+	c.Bool(&p.wereCodes)
 	c.Uint64(&p.first)
 	c.Float64(&p.last)
 	p.numbers.code(c)

@@ -132,7 +132,8 @@ func (p *Profile) mostlyNumbers(slack int) bool {
 
 // MayBeCodes reports whether a column of numbers may name things, such as customers.
 func (p *Profile) MayBeCodes() bool {
-	return p != nil && p.whole == p.numbers.all && 10*p.falls > p.cells && p.numbers.distinct() >= manyCodes
+	return p != nil && p.whole == p.numbers.all &&
+		(p.wereCodes || 10*p.falls > p.cells && p.numbers.distinct() >= manyCodes)
 }
 
 // lettersPair reports whether the single letters, if any, can be booleans: F beside N is not,

@@ -1,0 +1,204 @@
+package accrete
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"example.com/accrete/internal/fault"
+	"example.com/accrete/internal/forget"
+	"example.com/accrete/internal/history"
+	"example.com/accrete/internal/schema"
+	"example.com/accrete/internal/train"
+	"example.com/accrete/learner"
+	"example.com/accrete/table"
+)
+
+// ForgetOptions names the rows that [Model.Forget] removes: those that meet all the conditions
+// that are set.
+type ForgetOptions struct {
+	// From and To are the first and last row, by their numbers in the model's stream. Those
+	// count from 1, and forgetting does not change them. Zero leaves an end open.
+	From int64 `json:"from,omitempty"`
+	To   int64 `json:"to,omitempty"`
+
+	// Since and Until are the first and last time. A date stands for all of its day.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+
+	// Where lists, for each of some columns, values of which a row must have one.
+	Where map[string][]string `json:"where,omitempty"`
+
+	// DryRun only counts the rows.
+	DryRun bool `json:"dry_run,omitempty"`
+}
+
+// Forgotten says what [Model.Forget] did, or would do.
+type Forgotten struct {
+	// Removed counts the rows that were named. If AtLeast, there may have been more among those
+	// that the model no longer stored, and they are gone too.
+	Removed int64 `json:"removed"`
+	AtLeast bool  `json:"at_least"`
+
+	// Rebuilt says that the model was made anew from the Kept rows, and knows no others. It
+	// had learned Unstored more, which were not named.
+	Rebuilt  bool  `json:"rebuilt"`
+	Kept     int64 `json:"kept"`
+	Unstored int64 `json:"unstored"`
+
+	// Unmatched counts the rows that were given but that the model does not know. It is 0 if AtLeast.
+	Unmatched int64 `json:"unmatched"`
+}
+
+// Forget removes from the model all that it has learned from some rows: those in the sources or,
+// if there are none, those that opts describes. It makes the model anew from the other rows that
+// it stores. docs/forget.md says what that guarantees, and what it costs.
+//
+// Predictions go on meanwhile. After an error nothing has changed. If the model cannot tell which
+// rows are meant, or its learner cannot forget, the error is an [ErrSpec].
+func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Source) (Forgotten, error) {
+	conditions := forget.Conditions{From: opts.From, To: opts.To, Since: opts.Since, Until: opts.Until, Where: opts.Where}
+	switch {
+	case conditions.IsZero() && len(sources) == 0:
+		return Forgotten{}, fault.Spec("no rows are named; give the rows themselves, or `rows`, `since`, `until` or `where`")
+	case !conditions.IsZero() && len(sources) > 0:
+		return Forgotten{}, fault.Spec("both rows and conditions are given; forget by one, and then by the other")
+	}
+	m.turn.Lock()
+	defer m.turn.Unlock()
+	stock, err := m.stock()
+	if err != nil {
+		return Forgotten{}, err
+	}
+	var choice forget.Choice
+	var list forget.List
+	if len(sources) == 0 {
+		choice, err = stock.Meeting(conditions)
+	} else if list, err = m.list(ctx, sources); err == nil {
+		choice, err = stock.Listed(list)
+	}
+	if err != nil {
+		return Forgotten{}, err
+	}
+
+	done := Forgotten{Removed: choice.Count, AtLeast: choice.AtLeast, Rebuilt: choice.Count > 0 || choice.AtLeast}
+	if !done.AtLeast {
+		done.Unmatched = max(0, int64(len(list))-done.Removed)
+	}
+	if !done.Rebuilt {
+		return done, nil
+	}
+	var kept []schema.Row
+	for i, r := range stock.Rows {
+		if !choice.Marked[i] {
+			kept = append(kept, r)
+		}
+	}
+	done.Kept = int64(len(kept))
+	if done.Unstored = max(0, stock.Known()-done.Kept-done.Removed); opts.DryRun {
+		return done, nil
+	}
+	return done, m.rebuild(ctx, kept, done.Removed)
+}
+
+func (m *Model) stock() (*forget.Stock, error) {
+	rows, all := m.schema.EarlyRows()
+	if _, keeps := m.trainer.Learner.(learner.RowKeeper); !keeps && (!all || m.history.Lineage.Imported) {
+		return nil, fault.Spec("the %s learner has summed up its rows, and cannot take any back out; learn a new model "+
+			"without them. It can forget only while it has them all: at most %d rows, and no merge",
+			m.kind.Name, schema.EarlyRowCount)
+	} else if !all {
+		rows = m.storedRows()
+	}
+	return &forget.Stock{Rows: rows, Total: m.trainer.Rows, Schema: m.schema, History: &m.history}, nil
+}
+
+// list reads rows as learning did, but for the columns that the model has never met.
+func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, err error) {
+	var b schema.Binding
+	var block Batch
+	var prints history.Prints
+	read := func(t *Table) error {
+		t = m.schema.KnownColumns(t)
+		if err := b.Bind(m.schema, t); err != nil {
+			return err
+		}
+		if err := b.Spell(); err != nil {
+			return err
+		}
+		m.readPrints(&prints, t)
+		labels := m.schema.NewTestSet().Labels(&b, new(Prediction), new(Findings))
+		for from := 0; from < b.Len(); from += block.Len() {
+			b.Encode(&block, from, min(from+m.schema.BlockRows(), b.Len()), false, new(Findings))
+			for i := range block.Len() {
+				r := m.schema.NewRow(block.Row(i), *block.Notes(i))
+				r.Label, r.Origin.Print = labels[from+i], prints.Rows[from+i]
+				list.Add(m.schema, &r)
+			}
+		}
+		return nil
+	}
+	for _, source := range sources {
+		if err := table.Each(ctx, m.spelledToAsk(source, Query{}), read); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}
+
+// rebuild replaces m's state by that of a new model which has learned the rows. So nothing
+// outlasts forgetting unless it is handed on here.
+func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64) error {
+	pruned, rows, err := m.schema.Pruned(rows)
+	if err != nil {
+		return err
+	}
+	fresh := assemble(m.kind, m.spec, pruned)
+	t, total := &fresh.trainer, m.trainer.Rows
+	if t.Learner, err = m.kind.New(fresh.config(t.Goal)); err != nil {
+		return err
+	}
+	if len(rows) > 0 {
+		t.Unit = m.trainer.Unit
+	}
+	for block := range slices.Chunk(rows, pruned.BlockRows()) {
+		if err := cmp.Or(ctx.Err(), fresh.replay(block)); err != nil {
+			return err
+		}
+	}
+	if err := t.Flush(); err != nil {
+		return err
+	}
+
+	var prints []uint64
+	for i := range rows {
+		if rows[i].Traced() && !rows[i].Origin.Again {
+			prints = append(prints, rows[i].Origin.Print)
+		}
+	}
+	fresh.history, fresh.sharing, fresh.rowFree = m.history.Keeping(prints), m.sharing, m.rowFree
+	record := &fresh.history.Forgotten
+	record.Removed, record.Gone, record.Row = record.Removed+removed, total-int64(len(rows)), total
+	t.Rows, t.Lock = total, &m.mu
+	fresh.noteUnseen(record.Gone)
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.state = fresh.state
+	return nil
+}
+
+// replay scores and learns stored rows, under their own numbers.
+func (m *Model) replay(rows []schema.Row) error {
+	block, pass := &m.scratch.block, train.Pass{}
+	m.schema.Fill(block, rows)
+	for i := range rows {
+		r := &rows[i]
+		pass.Labels, pass.Weights = append(pass.Labels, r.Label), append(pass.Weights, m.trainer.Unit.Restore(r.Weight))
+		pass.Unscored, pass.Numbers = append(pass.Unscored, r.Origin.Again), append(pass.Numbers, r.Origin.Row)
+		block.Notes(i).Label = math.NaN()
+	}
+	m.schema.Recall(block, pass.Labels)
+	return m.trainer.Learn(block, 0, &pass)
+}
