@@ -19,6 +19,7 @@ SUITES = {
     "field": Suite("field.race", "[field|packaged|TABLE...]", "tables"),
     "forest": Suite("forest.quality", "[PART...]", "forest"),
     "lifelong": Suite("forest.lifelong", "[PART...]", "lifelong"),
+    "tasks": Suite("forest.tasks", "[CASE...]", "lifelong"),
     "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
     "forget": Suite("forget", "[PART...]", "forget"),
     "sparse": Suite("sparse", "[PART...]", "benchmarks"),

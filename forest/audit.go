@@ -33,7 +33,7 @@ func (s *snapshot) size() int64 {
 
 // takeSnapshot copies by way of the saved form, as that is what it stands for.
 func (t *task) takeSnapshot() *snapshot {
-	if t.role != mainRole {
+	if !t.role.answersWhole() {
 		return nil
 	}
 	live, copied := snapshot{t.far.combiner, t.guard, t.rows.Count}, new(snapshot)
@@ -58,16 +58,35 @@ func (t *task) oversampling(label *vote.Label) float64 {
 // The copies have voted on it in s, and it was drawn with this chance.
 func (f *forest) audit(t *task, s *scoring, label *vote.Label, chance float64) {
 	sample, was := f.batch.FarSample(), t.far.snapshot
-	if sample == nil || was == nil {
+	if sample == nil || was == nil || t.role != mainRole {
 		return
 	}
-	frozen := *t
-	frozen.far.combiner, frozen.guard, frozen.rows.Count = was.combiner, was.guard, was.count
+	frozen := t.asFrozen()
 	p := f.predictor(accrete.Query{Horizon: accrete.Far, Level: sample.Level})
 	defer f.predictors.Put(p)
 	p.mixture = mixture{probabilities: probabilities(sample.Answers, f.at)}
-	p.add(&frozen, s, 0, 1)
+	p.add(&frozen, s, 0, 1-p.auditJoint(t, s))
 	p.write(sample.Answers, f.at)
 	sample.Chances[f.at] = chance
 	f.tryColumns(t, &frozen, p, s, label, chance)
+}
+
+// asFrozen returns the task as it was, for the votes of its frozen copies.
+func (t *task) asFrozen() task {
+	frozen, was := *t, t.far.snapshot
+	frozen.far.combiner, frozen.guard, frozen.rows.Count = was.combiner, was.guard, was.count
+	return frozen
+}
+
+// auditJoint adds the frozen joint task's part of the answer for t's row, and returns its weight.
+func (p *predictor) auditJoint(t *task, s *scoring) float64 {
+	j, share := p.forest.joint, p.forest.jointShare(t, accrete.Far)
+	if share < leastTaskShare || j.far.snapshot == nil || !j.panel.Frozen() {
+		return 0
+	}
+	frozen := j.asFrozen()
+	p.forest.setJoint(&p.joint, t.index, s.X[0], s.Terms[0])
+	p.joint.decided = 0
+	j.panel.VoteFrozen(&p.joint.Block, frozen.far.combiner.Votes())
+	return p.addJoint(&frozen, t, share)
 }

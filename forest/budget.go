@@ -3,6 +3,9 @@ package forest
 // Size counts lengths, not capacities, so that it is the same after loading.
 func (f *forest) Size() int64 {
 	size := f.store.Size() + f.features.Size() + f.events.Size()
+	if f.joint != nil {
+		size += f.joint.size()
+	}
 	for t := range f.all() {
 		size += t.bytes
 	}

@@ -19,8 +19,9 @@ func (f *forest) Describe(s *accrete.Schema) map[string]*accrete.Table {
 			"horizon", "expert", "weight", "quick_share", "middle_share", "slow_share"),
 		"splits":     f.byTask(s, (*task).describeSplits, "shape", "tries", "wins"),
 		"settings":   f.byTask(s, (*task).describeConcepts, "setting", "state", "rows", "pooled_share"),
-		"transfer":   f.byTask(s, (*task).describeTransfer, "rows", "borrowed_share", "forward", "backward", "total"),
 		"importance": f.describeImportance(s),
+		"transfer": f.byTask(s, f.describeTransfer,
+			"rows", "borrowed_share", "forward", "backward", "total", "joint_share"),
 	}
 	if len(f.features.Groups) > 0 {
 		tables["groups"] = f.describeGroups()
@@ -125,9 +126,9 @@ func (t *task) describeConcepts(table *accrete.Table) {
 	}
 }
 
-func (t *task) describeTransfer(table *accrete.Table) {
+func (f *forest) describeTransfer(t *task, table *accrete.Table) {
 	share, forward, backward := t.borrowed.Gains()
-	table.AddRow(t.rows.Count, share, forward, backward, forward*backward)
+	table.AddRow(t.rows.Count, share, forward, backward, forward*backward, f.jointShare(t, accrete.Far))
 }
 
 func (t *task) describeAlignment(table *accrete.Table, s *accrete.Schema) {
@@ -140,6 +141,9 @@ func (t *task) describeAlignment(table *accrete.Table, s *accrete.Schema) {
 
 func (f *forest) describeBytes() *accrete.Table {
 	parts, sizes := []string{"rows"}, map[string]int64{"rows": f.store.Size()}
+	if f.joint != nil {
+		sizes["rows"] += f.joint.size()
+	}
 	for t := range f.all() {
 		t.sizes(func(part string, bytes int64) {
 			if !slices.Contains(parts, part) {

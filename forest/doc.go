@@ -8,7 +8,7 @@
 // votes by how they have lately done. So the forest follows drift, remembers concepts
 // and classes that return, and takes new columns as they come.
 //
-// Tasks each have experts of their own and borrow one another's partitions. Rows
+// Tasks each have experts of their own, and share a joint model of all. Rows
 // without labels guide splits and feed a test for shift.
 //
 // A forest's size grows with the logarithm of the rows, up to the model's budget. It

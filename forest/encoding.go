@@ -46,6 +46,9 @@ func (f *forest) code(c *codec.Coder, s *accrete.Schema) {
 		index++
 	})
 	f.codeTask(c, version, &f.gate, 0, gateRole)
+	if version > 1 {
+		f.codeJoint(c)
+	}
 	if c.Decoded() {
 		f.checkClasses(c, s)
 		f.store.Sweep(c)
@@ -123,7 +126,7 @@ func (t *task) codeExperts(c *codec.Coder) {
 	t.far.codeAges(c)
 	codec.Optional(c, &t.far.snapshot, func(s *snapshot) { s.code(c, t) })
 	t.importance.Code(c)
-	if t.role == mainRole {
+	if t.role.answersWhole() {
 		t.codeThinning(c)
 	}
 	t.blanks.code(c, t.rows.Features())

@@ -14,7 +14,7 @@ import (
 // then applied to the live experts.
 type farHorizon struct {
 	combiner *combine.Combiner
-	snapshot *snapshot // goes with the copies; nil unless the role is the main one
+	snapshot *snapshot // goes with the copies; nil unless the role answers whole rows
 
 	scored    int   // rows on which each copy is
 	age, life int64 // of the frozen copies, in labelled rows

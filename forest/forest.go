@@ -31,6 +31,7 @@ type forest struct {
 	events   event.Log
 	tasks    []*task // by the schema's index
 	gate     *task   // tells tasks apart, if they are named
+	joint    *joint  // learns them all, if they are named and may transfer
 
 	predictors sync.Pool
 
@@ -57,7 +58,7 @@ func (f *forest) task(index int) *task {
 	return f.tasks[index]
 }
 
-// all yields every task, with the specialists and the gate.
+// all yields every task, with the specialists, the joint task and the gate.
 func (f *forest) all() iter.Seq[*task] {
 	return func(yield func(*task) bool) {
 		for _, t := range f.tasks {
@@ -72,6 +73,9 @@ func (f *forest) all() iter.Seq[*task] {
 					return
 				}
 			}
+		}
+		if f.joint != nil && !yield(f.joint.task) {
+			return
 		}
 		if f.gate != nil {
 			yield(f.gate)
@@ -95,7 +99,7 @@ func (f *forest) PredictThenLearn(b *accrete.Batch, q accrete.Query, out *accret
 		t := f.prepare(b, i)
 		p.mixture.reset(probabilities(out, i))
 		if q.Horizon == accrete.Next && p.answersAlone(t, f.raw) {
-			p.add(t, &f.row, 0, 1)
+			p.add(t, &f.row, 0, p.askJoint(t, f.row.X[0], b.Terms(i), 1))
 		} else {
 			p.ask(t.index, f.raw, b.Terms(i))
 		}
@@ -121,6 +125,9 @@ func (f *forest) prepare(b *accrete.Batch, i int) *task {
 	f.raw = f.features.Encode(f.raw, b.Row(i))
 	f.row.set(f.raw, b.Terms(i))
 	t.monitor.Align(f.row.X[0])
+	if len(b.Schema().Tasks()) > 0 && f.options.transfer {
+		f.prepareJoint(t)
+	}
 	if f.passesOver(t, b, i) {
 		t.voteThinly(&f.row)
 		return t
@@ -177,6 +184,28 @@ func (f *forest) learn(t *task, b *accrete.Batch, i int) {
 	if weight == 0 {
 		return
 	}
+	f.batch, f.at = b, i
+	defer func() { f.batch = nil }()
+	if f.joint == nil {
+		f.learnOwn(t, target, weight)
+		return
+	}
+	if math.IsNaN(target) {
+		f.learnOwn(t, target, weight)
+	} else {
+		own, kept := f.learnJointly(t, target, weight)
+		if f.learnOwn(t, target, weight); kept {
+			f.keepBack(t, own)
+		}
+		f.releaseProbes(t)
+		f.keepToBudget()
+	}
+	f.joint.version++
+}
+
+// learnOwn learns the row in hand, for all but the joint task.
+func (f *forest) learnOwn(t *task, target, weight float64) {
+	b, i := f.batch, f.at
 	passed := f.passesOver(t, b, i)
 	if passed && (math.IsNaN(target) || t.learnThinly(&f.row, target, weight)) {
 		t.measure()
@@ -187,8 +216,8 @@ func (f *forest) learn(t *task, b *accrete.Batch, i int) {
 	if f.keepToBudget() || passed {
 		t.voteToLearn(&f.row, f.rowsSeen)
 	}
-	f.batch, f.at, t.rows.Coming = b, i, b.Notes(i)
-	defer func() { f.batch, t.rows.Coming = nil, nil }()
+	t.rows.Coming = b.Notes(i)
+	defer func() { t.rows.Coming = nil }()
 	labelled, named := !math.IsNaN(target), len(b.Schema().Tasks()) > 0
 	switch {
 	case labelled:

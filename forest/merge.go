@@ -14,6 +14,7 @@ import (
 type site struct {
 	tasks     []*task
 	gate      *task
+	joint     *joint
 	translate func(x []float32) []float32 // to the other's features, in fresh memory
 
 	classIndex, taskIndex []int // the other's for each; nil if the same
@@ -29,7 +30,7 @@ func (f *forest) merge(m *accrete.Merger) {
 		from := s.Learner.(*forest)
 		f.budget, f.rowsSeen = max(f.budget, from.budget), f.rowsSeen+from.rowsSeen
 		translate := func(x []float32) []float32 { return f.features.Encode(nil, s.Row(from.features.Decode(x))) }
-		sites = append(sites, site{from.tasks, from.gate, translate, s.Classes, s.Tasks})
+		sites = append(sites, site{from.tasks, from.gate, from.joint, translate, s.Classes, s.Tasks})
 		features = append(features, &from.features)
 	}
 	f.features.Unite(m, features)
@@ -80,6 +81,10 @@ func (f *forest) inherit(sites []site) {
 	grow(&f.gate, 0, gateRole, gates)
 	for _, learnHeldOut := range finish {
 		learnHeldOut()
+	}
+	if f.gate != nil && f.options.transfer {
+		f.startJoint()
+		f.joint.inherit(sites)
 	}
 	f.events = event.Log{}
 }
@@ -157,7 +162,7 @@ func (f *forest) learnHeldOut(t *task, s *inherit.Sampler, parents []*task) {
 		x, _ := s.Inputs(row)
 		f.side.set(x, s.Terms(row))
 		t.voteAndLearn(&f.side, row.Target(), float64(row.Slot().Weight))
-		row.HandOn(f.store, t.lesson.Slot)
+		row.HandOn(t.rows.Store, t.lesson.Slot)
 		if t.role == mainRole && f.gate != nil {
 			f.exchange(t)
 			t.measure()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/forest/internal/combine"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/tree"
 	"example.com/accrete/internal/linalg"
@@ -46,7 +47,7 @@ func (f *forest) predictBlock(b *accrete.Batch, from int, q accrete.Query, out *
 		for row := range max(run, 1) {
 			p.mixture.reset(probabilities(out, from))
 			if run > 0 {
-				p.add(t, &p.scoring, row, 1)
+				p.add(t, &p.scoring, row, p.askJoint(t, rest[row], b.Terms(from), 1))
 			} else {
 				p.ask(index, rest[0], b.Terms(from))
 			}
@@ -74,6 +75,7 @@ type predictor struct {
 	forest  *forest
 	query   accrete.Query
 	scoring scoring
+	joint   scoring
 	mixture mixture
 	filling filling
 
@@ -122,11 +124,29 @@ func (p *predictor) ask(index int, x []float32, terms []accrete.Term) {
 	p.askAlone(f.gate, x, nil, 1)
 	p.mixture = asked
 	least := leastTaskShare * slices.Max(p.shares)
+	if asked := p.fewerTasks(least); asked != nil {
+		for _, index := range asked {
+			p.askTask(f.tasks[index], x, terms, 1)
+		}
+		return
+	}
 	for index, share := range p.shares {
 		if share >= least {
 			p.askTask(f.tasks[index], x, terms, share)
 		}
 	}
+}
+
+// fewerTasks returns an even sample of the tasks by their shares, if too many have the least.
+func (p *predictor) fewerTasks(least float64) []int {
+	likely := 0
+	for _, share := range p.shares {
+		likely += int(num.Bit(share >= least))
+	}
+	if likely <= mostAskedTasks {
+		return nil
+	}
+	return num.Systematic(p.shares, mostAskedTasks, 0.5)
 }
 
 // askTask adds the answers of any specialists, and then the task's own.
@@ -137,7 +157,7 @@ func (p *predictor) askTask(t *task, x []float32, terms []accrete.Term, weight f
 	own, specialists := p.practice(t, x)
 	p.aligned = append(p.aligned[:0], x...)
 	t.monitor.Align(p.aligned)
-	if specialists > 0 {
+	if weight = p.askJoint(t, p.aligned, terms, weight); specialists > 0 {
 		weight /= own + specialists
 		for group, s := range t.specialists {
 			if s.ready() && p.present[group] {
@@ -157,26 +177,40 @@ func (p *predictor) askAlone(t *task, x []float32, terms []accrete.Term, weight 
 
 // add makes an answer of a task's votes on a row, and adds it to the mixture.
 func (p *predictor) add(t *task, s *scoring, row int, weight float64) {
+	c, disagreement := p.settle(t, s, row)
+	p.mix(t, c, s.X[row], disagreement, weight)
+}
+
+// settle leaves a task's answer for a row in p.answer. It returns the combiner that gave it,
+// and how far the trees disagreed.
+func (p *predictor) settle(t *task, s *scoring, row int) (*combine.Combiner, float64) {
 	c, far := t.combiner(p.query.Horizon), p.query.Horizon == accrete.Far
 	votes, disagreement, thinned := s.decide(c, row), s.Disagreement[row], t.thinned()
 	if thinned {
 		c, votes, disagreement = t.thinning.alone, t.decideAlone(s, row), 0
 	}
 	p.answer = append(p.answer[:0], c.Answer(votes)...)
-	if p.doubtBlanks(t, s.X[row], s.Terms[row]); t.rows.Numeric {
-		p.addNumber(t, c, s.X[row], disagreement, weight)
-		return
+	if p.doubtBlanks(t, s.X[row], s.Terms[row]); t.rows.Numeric || thinned {
+		return c, disagreement
 	}
 	lifetime := s.VotesOf(t.lifetime).At(row)
-	if far && !thinned {
+	if far {
 		p.trees = num.Sized(p.trees, len(p.answer))
 		num.Mix(p.trees, lifetime.Vote(tree.LeafVote), lifetime.Vote(tree.CellVote), 0.5)
 		num.Mix(p.answer, p.trees, p.answer, t.awake())
 	}
-	if p.forest.options.guard && !thinned {
+	if p.forest.options.guard {
 		t.guard.Apply(p.answer, lifetime.Vote(tree.LeafVote), t.rows.Count, far)
 	}
-	p.mixture.addClasses(p.answer, t.rows.Classes, weight)
+	return c, disagreement
+}
+
+func (p *predictor) mix(t *task, c *combine.Combiner, x []float32, disagreement, weight float64) {
+	if t.rows.Numeric {
+		p.addNumber(t, c, x, disagreement, weight)
+	} else {
+		p.mixture.addClasses(p.answer, t.rows.Classes, weight)
+	}
 }
 
 func (p *predictor) write(out *accrete.Prediction, i int) {

@@ -16,7 +16,7 @@ func (f *forest) DropRows() {
 		if t.sparse != nil {
 			t.sparse.Forget()
 		}
-		if t.role < 0 && t.ready() { // specialists are made again from their task's rows
+		if (t.role == mainRole || t.role == gateRole) && t.ready() { // the others are made again from these rows
 			var samples []*rows.Reservoir
 			for _, c := range t.concepts.Summaries() {
 				samples = append(samples, c.Sample)
@@ -25,14 +25,14 @@ func (f *forest) DropRows() {
 		}
 	}
 	moves := f.features.ForgetValues(f.standInValue)
-	old := site{tasks: f.tasks, gate: f.gate, translate: func(x []float32) []float32 {
+	old := site{tasks: f.tasks, gate: f.gate, joint: f.joint, translate: func(x []float32) []float32 {
 		moved := slices.Repeat([]float32{float32(math.NaN())}, len(moves))
 		for j, v := range x {
 			moved[j] = float32(max(-num.Largest, min(float64(v)-moves[j], num.Largest))) // NaN stays so
 		}
 		return moved
 	}}
-	f.store, f.tasks, f.gate = &rows.Store{Features: &f.features}, nil, nil
+	f.store, f.tasks, f.gate, f.joint = &rows.Store{Features: &f.features}, nil, nil, nil
 	f.inherit([]site{old})
 	for t := range f.all() {
 		t.panel.DropCopies() // which would nearly double the file; the next row renews them

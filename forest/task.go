@@ -32,7 +32,7 @@ type task struct {
 	lifetime *cohort.Lifetime // these are on the panel too
 	concepts *concept.Expert
 	borrowed *transfer.Expert
-	sparse   *sparse.Expert // nil unless the role is the main one
+	sparse   *sparse.Expert // nil unless the role answers whole rows
 
 	next     *combine.Combiner
 	far      farHorizon
@@ -51,15 +51,18 @@ type task struct {
 	filling filling
 }
 
-// A role is what a task is for: the user's own, the gate, or a group's specialist.
+// A role is what a task is for: the user's own, the gate, the joint task, or a group's specialist.
 type role int
 
-const mainRole, gateRole role = -1, -2
+const mainRole, gateRole, jointRole role = -1, -2, -3
 
 func specialistRole(group int) role { return role(group) }
 
 // group returns that of the features which the task sees.
 func (r role) group() int { return max(int(r), feature.AllGroups) }
+
+// answersWhole reports whether the task gives the user's target from all of a row.
+func (r role) answersWhole() bool { return r == mainRole || r == jointRole }
 
 func (r role) sees(f *feature.Feature) bool { return r < 0 || f.Group == int(r) }
 
@@ -73,7 +76,10 @@ func (f *forest) newTask(index int, r role) *task {
 // blankTask wires a task's parts together.
 func (f *forest) blankTask(index int, r role) *task {
 	t, plan, numeric := &task{index: index, role: r, audit: f.audit}, f.layout, f.options.goal != accrete.Classify
+	store := f.store
 	switch r {
+	case jointRole:
+		store = &rows.Store{Features: &f.joint.features}
 	case gateRole:
 		plan, numeric = gateLayout(), false
 	case mainRole:
@@ -82,7 +88,7 @@ func (f *forest) blankTask(index int, r role) *task {
 		}
 	}
 	t.rows = rows.Memory{
-		Store: f.store, Budget: &f.budget, Random: &t.random, Numeric: numeric,
+		Store: store, Budget: &f.budget, Random: &t.random, Numeric: numeric,
 		Plan: rows.Counts{Recent: plan.recent, Sample: plan.lifetime.Rows},
 	}
 	t.monitor = monitor.Monitor{Rows: &t.rows, Interval: plan.shiftRows, Adapt: f.options.adapt}
@@ -96,7 +102,7 @@ func (f *forest) blankTask(index int, r role) *task {
 	t.concepts = concept.New(env, plan.concept, t, t.lifetime, windows)
 	t.borrowed = transfer.New(env, t.lifetime, t.concepts)
 	seated := []expert.Expert{t.lifetime, windows, t.concepts, t.borrowed}
-	if r == mainRole { // the others see no terms
+	if r.answersWhole() { // the others see no terms
 		t.sparse = sparse.New(&t.rows, t.lifetime)
 		seated = append(seated, t.sparse)
 	}

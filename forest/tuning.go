@@ -68,12 +68,36 @@ const (
 // far horizon.
 const fewAsleep, manyAsleep = 0.1, 0.3
 
+// The joint task.
+const (
+	// Past so many rows of one task in succession, one in so many is a probe, up to so many.
+	leastRun, probeInterval, mostProbes = 8, 6, 24
+
+	// The usual tasks are away if, over about so many rows, those that came were this far from due.
+	usualRows, leastUsual = 3, 0.3
+
+	protectedRows = 64 // from other tasks, before one that it does not suit is kept from it
+
+	// A task that has missed so many of its rows, and has under so many probes, checks the
+	// joint answers on so many rows that they have learned.
+	overdueRows, fewProbes, checkedRows = 6, 4, 32
+
+	enoughOthers = 0.25 // of its rows; with fewer it is little but a copy of the task that has the rest
+
+	// Far answers are judged on each of a task's first so many rows, and then on down to one in so many.
+	judgedRows, mostJudgedGap = 128, 8
+
+	// A task is given a class that only others have had until between so many rows of it were due.
+	fewDue, manyDue = 3, 12
+)
+
 // Predicting.
 const (
 	blockRows  = 256     // that one core takes at a time
 	blockCells = 1 << 16 // of votes on them, which then stay in the cache
 
 	leastTaskShare = 0.01 // of the likeliest task's, for another to be worth asking
+	mostAskedTasks = 16   // which bounds the cost of a row that names none
 
 	sortedRows = 1024 // of the lifetime sample, among which an explanation finds typical ones
 )

@@ -1,6 +1,6 @@
 // Package transfer lets a task borrow from the others: trees that divide the inputs as
 // a lender's do, but count the borrower's labels (Vogelstein et al., arXiv:2004.12908).
-// Lenders are never changed.
+// Lenders are never changed. It also weighs a task's answers against those of a joint task.
 package transfer
 
 import (
