@@ -178,6 +178,8 @@ func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64) e
 		}
 	}
 	fresh.history, fresh.sharing, fresh.rowFree = m.history.Keeping(prints), m.sharing, m.rowFree
+	fresh.sharing.KeepOnly("task", pruned.Tasks())
+	fresh.sharing.KeepOnly("class", pruned.Classes())
 	record := &fresh.history.Forgotten
 	record.Removed, record.Gone, record.Row = record.Removed+removed, total-int64(len(rows)), total
 	t.Rows, t.Lock = total, &m.mu

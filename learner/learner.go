@@ -73,6 +73,9 @@ type ClusterLearner interface {
 	ComponentIDs() []int
 }
 
+// CommonRows is how many rows must have had a category, word or task for a row-free copy to name it.
+const CommonRows = 5
+
 // A RowDropper is a [Learner] that can do without the training rows that it stores.
 type RowDropper interface {
 	Learner

@@ -23,7 +23,7 @@ type Site struct {
 	Inputs, Classes, Tasks []int
 
 	// Categories does so by input and then category, with -1 for a category that
-	// found no room. It is nil for an input that is not categorical.
+	// found no room, or whose name is withheld. It is nil for an input that is not categorical.
 	Categories [][]int
 
 	United *Schema // the same as [Merger.Schema]

@@ -7,6 +7,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/linalg"
+	contract "example.com/accrete/learner"
 )
 
 type learner struct {
@@ -21,6 +22,8 @@ type learner struct {
 	// fresh counts the uses of words since the last fit, and unplaced those of
 	// words which only a fit can give a topic.
 	fresh, unplaced float64
+
+	again bool // the text in hand has been read before, and is no new document
 }
 
 // A topic sums the vectors of its words, once for each use.
@@ -41,6 +44,7 @@ const (
 func (l *learner) Learn(b *accrete.Batch) error {
 	for i := range b.Len() {
 		if l.rows++; b.Weight(i) > 0 && b.Text(i) != "" {
+			l.again = b.Notes(i).Origin.Again
 			l.read(b.Text(i), l.step(b.Sequence(i)), min(max(b.Weight(i), 1/heaviest), heaviest))
 			if l.fitIsDue() {
 				l.refit()
@@ -62,7 +66,9 @@ func (l *learner) fitIsDue() bool {
 func (l *learner) read(text string, step int, weight float64) {
 	var recent []int
 	vector := make([]float64, l.embedding.dimensions)
-	l.documents++
+	if !l.again {
+		l.documents++
+	}
 	for spelling := range words(text) {
 		w, known := l.index[string(spelling)]
 		if len(spelling) == 0 {
@@ -88,7 +94,7 @@ func (l *learner) read(text string, step int, weight float64) {
 func (l *learner) count(w int, neighbours []int, step int, weight float64) {
 	word := &l.words[w]
 	word.count, l.tokens, l.fresh = word.count+weight, l.tokens+weight, l.fresh+weight
-	if word.lastRow != l.rows {
+	if word.lastRow != l.rows && !l.again {
 		word.documents, word.lastRow = word.documents+1, l.rows
 	}
 	for _, other := range neighbours {
@@ -125,11 +131,12 @@ func (l *learner) ComponentIDs() []int {
 	return linalg.Map(l.topics, func(t topic) int { return t.id })
 }
 
-// DropRows drops what may have come from one row: words used fewer than three
-// times, and pairs met once, from which sentences could be pieced together.
+// DropRows drops what may have come from a few rows: rare words, pairs met once, from which
+// sentences could be pieced together, and the steps, each of which may be one row.
 func (l *learner) DropRows() {
-	const leastUses = 3
-	l.keepWords(slices.DeleteFunc(linalg.Indices(len(l.words)), func(w int) bool { return l.words[w].count < leastUses }))
+	isRare := func(w int) bool { return l.words[w].documents < contract.CommonRows }
+	l.dropSteps(len(l.steps))
+	l.keepWords(slices.DeleteFunc(linalg.Indices(len(l.words)), isRare))
 	maps.DeleteFunc(l.pairs, func(_ pair, count float32) bool { return count <= 1 })
 	if e := &l.embedding; !e.imported {
 		e.keep(slices.DeleteFunc(linalg.Indices(len(e.words)), func(i int) bool { return l.find(e.words[i]) < 0 }))

@@ -192,12 +192,12 @@ func TestEventsSayWhyThereAreNoTopics(t *testing.T) {
 
 func TestWithoutRowsDropsRareWordsAndTheirOrder(t *testing.T) {
 	p := plant(20, 12)
-	m := learn(t, "", accrete.Spec{}, column("patient zebulon reported persistent hiccups today"), p.texts(60, 0, 1))
+	m := learn(t, "", accrete.Spec{}, column("patient zebulon, zebulon, zebulon, zebulon, zebulon"), p.texts(60, 0, 1))
 	bare, err := m.WithoutRows()
 	must(t, err)
 	if !strings.Contains(string(modeltest.Encode(m)), "zebulon") ||
 		strings.Contains(string(modeltest.Encode(bare)), "zebulon") {
-		t.Error("a word used once should be in the whole model only")
+		t.Error("a word of one row should be in the whole model only")
 	}
 	got := predict(t, modeltest.Reload(t, bare), p.texts(2, 0, 1)).Components
 	if got[0] == got[1] || slices.Contains(got, -1) {

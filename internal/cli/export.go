@@ -20,6 +20,7 @@ type exportCommand struct {
 	con            *terminal.Console
 	output, format string
 	noRows         bool
+	rowFree        accrete.RowFreeOptions
 }
 
 const modelFormat = "acc"
@@ -29,9 +30,10 @@ func newExportCommand(con *terminal.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export MODEL --output FILE",
 		Short: "Write a model without its training rows, or for other tools",
-		Long: `Export with --no-rows writes a copy of the model that stores no training rows.
-It predicts, learns and merges. It is not private: what a model has learned still
-says much about its rows.
+		Long: `Export with --no-rows writes a copy of the model that stores no training rows,
+and names no category, word or task that fewer than five rows had. It predicts,
+learns and merges. It is not private: what a model has learned still says much
+about its rows.
 
 It also writes for other tools, in the format that the output's extension names:
 safetensors or npz for a network, and txt for word embeddings.`,
@@ -42,10 +44,15 @@ safetensors or npz for a network, and txt for word embeddings.`,
 	}
 	outputs.AddFileFlag(cmd, &c.output, "the `FILE` to write (required)")
 	cmd.Flags().BoolVar(&c.noRows, "no-rows", false, "leave out the stored training rows")
+	addRowFreeFlags(cmd, &c.rowFree)
 	cmd.Flags().StringVar(&c.format, "output-format", "",
 		"write in `FORMAT`, such as safetensors or npz (default: the output's extension)")
 	cmdline.AddSections(con, cmd)
 	return cmd
+}
+
+func addRowFreeFlags(cmd *cobra.Command, opts *accrete.RowFreeOptions) {
+	cmd.Flags().BoolVar(&opts.KeepRare, "keep-rare", false, "name even the categories and tasks of fewer than five rows")
 }
 
 func (c *exportCommand) run(path string) error {
@@ -67,7 +74,7 @@ func (c *exportCommand) run(path string) error {
 		return err
 	}
 	if c.noRows {
-		if model, err = model.WithoutRows(); err != nil {
+		if model, err = model.WithoutRowsWith(c.rowFree); err != nil {
 			return err
 		}
 	}

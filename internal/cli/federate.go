@@ -25,6 +25,7 @@ type pushCommand struct {
 	hub      remote.Model
 	site     string
 	withdraw bool
+	rowFree  accrete.RowFreeOptions
 }
 
 func newPushCommand(con *terminal.Console) *cobra.Command {
@@ -35,7 +36,8 @@ func newPushCommand(con *terminal.Console) *cobra.Command {
 		Long: `Push sends a copy of the model that stores no training rows, in place of what this
 site sent before. The server merges it with those of the other sites.
 
-Such a copy is not private: what a model has learned still says much about its rows.`,
+Such a copy names no category, word or task that fewer than five rows had. It is
+still not private: what a model has learned still says much about its rows.`,
 		Example: `  accrete push north.acc --to https://hub:8080 --name risk --site north
   accrete push --withdraw --to https://hub:8080 --name risk --site north`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -54,6 +56,7 @@ Such a copy is not private: what a model has learned still says much about its r
 	c.hub.AddFlags(cmd, "to")
 	cmd.Flags().StringVar(&c.site, "site", "", "this `SITE`'s name (required)")
 	cmd.Flags().BoolVar(&c.withdraw, "withdraw", false, "take this site out of the model instead")
+	addRowFreeFlags(cmd, &c.rowFree)
 	cobra.CheckErr(cmd.MarkFlagRequired("site"))
 	cmdline.AddSections(con, cmd)
 	return cmd
@@ -61,8 +64,8 @@ Such a copy is not private: what a model has learned still says much about its r
 
 func (c *pushCommand) run(ctx context.Context, path string) error {
 	model, err := loadModel(path)
-	if err == nil && !model.Summary().RowFree {
-		model, err = model.WithoutRows()
+	if err == nil && (!model.Summary().RowFree || !c.rowFree.KeepRare) {
+		model, err = model.WithoutRowsWith(c.rowFree)
 	}
 	if err != nil {
 		return err

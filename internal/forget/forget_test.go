@@ -288,7 +288,7 @@ func TestEveryLearnerForgetsWhileItHasAllItsRows(t *testing.T) {
 		_, err := m.LearnFrom(t.Context(), accrete.LearnOptions{}, rows)
 		rig.Must(t, err)
 		rig.Want(t, kind.Name, forget(t, m, where("email", "bob@example.com")),
-		accrete.Forgotten{Removed: 20, Rebuilt: true, Kept: 60})
+			accrete.Forgotten{Removed: 20, Rebuilt: true, Kept: 60})
 		file := rig.Encode(t, modeltest.Reload(t, m))
 		rig.Want(t, "a planted name in "+kind.Name, bytes.Contains(file, []byte("planted")), false)
 	}

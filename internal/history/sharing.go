@@ -1,6 +1,8 @@
 package history
 
 import (
+	"slices"
+
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/learner"
 	"example.com/accrete/table"
@@ -29,6 +31,15 @@ func NewSharing(sites []learner.Site, parts []learner.Part) Sharing {
 		s.sites = append(s.sites, contributor{site.Name, site.Rows})
 	}
 	return s
+}
+
+// KeepOnly drops the parts of a type that are not among the names.
+func (s *Sharing) KeepOnly(partType string, names []string) {
+	names = slices.Sorted(slices.Values(names))
+	s.parts = slices.DeleteFunc(slices.Clone(s.parts), func(p learner.Part) bool {
+		_, named := slices.BinarySearch(names, p.Name)
+		return p.Type == partType && !named
+	})
 }
 
 // Tables returns sites and sharing, unless there was no merge. The latter has a row for

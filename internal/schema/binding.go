@@ -23,6 +23,8 @@ type Binding struct {
 	Width int // the number of inputs
 	wide  bool
 
+	partial bool // the table has only some columns of rows that were learned before
+
 	// Far says that the rows are predicted in bulk, and may lie any way past those learned.
 	Far bool
 

@@ -58,8 +58,8 @@ func sizeOfName(name string) int64 { return int64(2*len(name) + bytesPerName) }
 
 func (s *categorySet) size() int64 { return s.nameBytes + int64(4*len(s.candidates)) }
 
-func (s *categorySet) code(c *codec.Coder) {
-	s.vocabulary.code(c, maxCategories)
+func (s *categorySet) code(c *codec.Coder, version int) {
+	s.vocabulary.code(c, maxCategories, version)
 	c.Int32s(&s.candidates)
 	if !c.Decoded() {
 		return

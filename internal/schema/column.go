@@ -38,6 +38,7 @@ type column struct {
 
 	decimal, dateOrder spelling
 	categories         categorySet
+	rarity             rarity // of its own name, if it is sparse
 
 	clock  clock
 	unit   *cell.Unit    // of its numbers; nil if none has had one
@@ -70,7 +71,8 @@ func (c *column) code(coder *codec.Coder, inputs []learner.Input, version int) {
 	}
 	c.decimal.code(coder)
 	c.dateOrder.code(coder)
-	c.categories.code(coder)
+	c.categories.code(coder, version)
+	c.rarity.code(coder, version)
 }
 
 func count(b bool) int {

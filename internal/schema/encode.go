@@ -160,7 +160,7 @@ func hashWords(buckets []float64, text string) {
 const unnamedTask = "(none)"
 
 func (b *Binding) taskOf(row int, learning bool) int {
-	if b.schema.Declared.Task == "" {
+	if b.schema.Declared.Task == "" || b.partial {
 		return 0
 	}
 	named := b.task != nil && b.schema.tasks.read(&b.term, b.task.cells, row)

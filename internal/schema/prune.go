@@ -23,6 +23,7 @@ func (s *Schema) Pruned(rows []Row) (*Schema, []Row, error) {
 	p.DropCells()
 	rows = p.keepNames(rows)
 	p.emptyUnused(rows)
+	p.recount(nil)
 	if s.tally != nil {
 		p.tally = new(tally)
 		for i := range rows {

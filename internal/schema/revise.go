@@ -145,6 +145,7 @@ func (r *Reviser) Recode(rows []Row) error {
 	if err := b.Bind(s, &r.cells); err != nil {
 		return err
 	}
+	b.partial = true
 	b.survey()
 	defer r.binding.survey()
 	if r.Goal {

@@ -132,6 +132,9 @@ func (s *Schema) roomForNames() int64 {
 
 // Observe notes what some encoded rows, which are being learned, are like.
 func (s *Schema) Observe(block *learner.Batch, labels []float64) {
+	for row := range block.Len() {
+		s.countNames(block.Row(row), block.Notes(row))
+	}
 	for _, c := range s.columns[:min(len(s.columns), s.sampled())] {
 		at := c.inputAt[c.role] - 1
 		switch {

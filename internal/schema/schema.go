@@ -170,8 +170,8 @@ func (s *Schema) Code(c *codec.Coder) {
 	codec.Slice(c, &columns, func(col **column) {
 		codec.Pointer(c, col, func(col *column) { col.code(c, s.inputs, version) })
 	})
-	s.classes.code(c, maxClasses)
-	s.tasks.code(c, maxTasks)
+	s.classes.code(c, maxClasses, version)
+	s.tasks.code(c, maxTasks, version)
 	if version >= 2 && !c.Failed() {
 		for _, col := range columns {
 			col.codeHabits(c)

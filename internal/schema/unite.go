@@ -183,6 +183,9 @@ func (u *Union) addColumn(c *unitedColumn) {
 	} else if leader.role == role.Time {
 		united.sample = c.days()
 	}
+	for _, m := range c.members {
+		united.rarity.absorb(m.rarity)
+	}
 	united.seen = slices.ContainsFunc(c.members, func(m columnAt) bool { return m.seen })
 	at := slices.IndexFunc(c.members, func(m columnAt) bool {
 		return m.roleIn(united, m.role) != united.role && width(m.role) > 0
@@ -240,9 +243,14 @@ func (u *Union) place(index int, s *Schema) {
 func (u *Union) addCategories(set, from *categorySet) []int {
 	s, indices := u.Schema, set.match(&from.vocabulary)
 	for i, name := range from.names {
-		if indices[i] < 0 && len(set.names) < maxCategories && s.roomForNames() > 0 {
+		if from.rarities[i].withheld {
+			indices[i] = -1
+		} else if indices[i] < 0 && len(set.names) < maxCategories && s.roomForNames() > 0 {
 			indices[i] = set.add(name)
 			s.categoryBytes += sizeOfName(name)
+		}
+		if indices[i] >= 0 {
+			set.rarities[indices[i]].absorb(from.rarities[i])
 		}
 	}
 	return indices

@@ -14,8 +14,9 @@ import (
 // A vocabulary numbers names in order of first appearance. It takes a spelling that it
 // lacks for the name that it resembles, unless a survey has found that the two differ.
 type vocabulary struct {
-	names  []string
-	rivals []rival
+	names    []string
+	rarities []rarity // by name
+	rivals   []rival
 	traits
 
 	// What the latest survey decided: the name to add for a spelling, whatever that resembles.
@@ -124,6 +125,7 @@ func (v *vocabulary) add(name string) int {
 	}
 	i, folded := len(v.names), cell.Fold(name)
 	v.names, v.nameBytes = append(v.names, name), v.nameBytes+sizeOfName(name)
+	v.rarities = append(v.rarities, rarity{})
 	setFirst(v.exact, cell.Composed(name), i)
 	setFirst(v.folded, cell.Spaced(folded), i)
 	if value, ok := cell.NameNumber(folded); ok {
@@ -178,22 +180,26 @@ func (v *vocabulary) unite(other *vocabulary) []int {
 		if indices[i] < 0 {
 			indices[i] = v.add(name)
 		}
+		v.rarities[indices[i]].absorb(other.rarities[i])
 	}
 	return indices
 }
 
 func (v *vocabulary) clone() vocabulary {
 	c := *v
-	c.names, c.rivals = slices.Clone(v.names), slices.Clone(v.rivals)
+	c.names, c.rarities, c.rivals = slices.Clone(v.names), slices.Clone(v.rarities), slices.Clone(v.rivals)
 	c.exact, c.folded, c.values = maps.Clone(v.exact), maps.Clone(v.folded), maps.Clone(v.values)
 	return c
 }
 
-func (v *vocabulary) code(c *codec.Coder, limit int) {
+func (v *vocabulary) code(c *codec.Coder, limit, version int) {
 	names := v.names
 	codec.Slice(c, &names, c.String)
 	c.Check(len(names) <= limit, "number of names")
 	for i := 0; c.Decoded() && i < len(names); i++ {
 		v.add(names[i])
+	}
+	for i := range v.rarities {
+		v.rarities[i].code(c, version)
 	}
 }

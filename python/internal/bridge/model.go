@@ -58,7 +58,7 @@ func newModel(c *call) error {
 	return c.keep(accrete.New(kind, c.Spec))
 }
 
-func withoutRows(c *call, m *accrete.Model) error { return c.keep(m.WithoutRows()) }
+func withoutRows(c *call, m *accrete.Model) error { return c.keep(m.WithoutRowsWith(c.RowFreeOptions)) }
 
 func merge(c *call) error {
 	models := make([]*accrete.Model, len(c.Models))

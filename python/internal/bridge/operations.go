@@ -28,6 +28,7 @@ type request struct {
 	Forget  accrete.ForgetOptions
 	Match   match.Options
 	Shift   shift.Options
+	accrete.RowFreeOptions
 
 	Path        string // if empty, the file is a part of the message or of the reply
 	Name        string // of a table, a format or a report

@@ -362,9 +362,14 @@ class Model:
         merged.labels = Labels.unite([s.labels for s in sites], merged.classes())
         return self._around(merged)
 
-    def without_rows(self) -> Self:
-        """Returns a copy that stores no training rows. It is still not private."""
-        engine = Engine("without_rows", model=self._engine.handle.number)
+    def without_rows(self, *, keep_rare: bool = False) -> Self:
+        """Returns a copy that stores no training rows. It is still not private.
+
+        It names no category, word or task that fewer than five rows had, unless
+        `keep_rare` keeps those of categories and tasks.
+        """
+        number = self._engine.handle.number
+        engine = Engine("without_rows", model=number, keep_rare=bool(keep_rare))
         engine.labels = self._engine.labels
         return self._around(engine)
 
