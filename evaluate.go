@@ -12,6 +12,7 @@ import (
 	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/metrics"
 	"example.com/accrete/internal/schema"
+	"example.com/accrete/internal/train"
 )
 
 // Metrics holds scores by name, leaving out those that are undefined so far.
@@ -46,6 +47,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 	goal := m.schema.Goal
 	e := evaluator{model: m, goal: goal, query: q, set: m.schema.NewTestSet()}
 	e.scores = metrics.NewTracker(goal.Numeric())
+	e.baselines = m.trainer.NewBaselines(e.scores)
 	m.mu.RUnlock()
 	if goal == "" {
 		return nil, errors.New("the model has learned no labels yet; learn some labelled rows first")
@@ -64,6 +66,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 		return &e.result, nil
 	}
 	e.result.Tables = map[string]*Table{"history": e.scores.History()}
+	e.baselines.Date(e.result.Tables["history"])
 	if goal == Classify {
 		maps.Copy(e.result.Tables, e.scores.ClassTables(e.set.Classes()))
 	}
@@ -78,7 +81,9 @@ type evaluator struct {
 	set          *schema.TestSet
 	scores       *metrics.Tracker
 	unsupervised metrics.Unsupervised // in place of scores if there is no target
+	baselines    *train.Baselines
 	result       Evaluation
+	earlier      recollection
 	started      bool
 }
 
@@ -87,6 +92,7 @@ func (e *evaluator) add(t *Table) error {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	var b schema.Binding
+	t, _ = m.inOrderOfTime(t)
 	if err := b.Bind(m.schema, t); err != nil {
 		return err
 	}
@@ -103,17 +109,17 @@ func (e *evaluator) add(t *Table) error {
 	if err := cmp.Or(e.set.Check(&b), e.weigh(&b, first)); err != nil {
 		return err
 	}
-	out, err := m.predict(&b, e.query, &e.result.Findings)
+	out, err := m.predict(&b, e.query, &e.result.Findings, &e.earlier)
 	if err := cmp.Or(err, b.CheckWeights()); err != nil {
 		return err
 	}
 	for i, label := range e.set.Labels(&b, out, &e.result.Findings) {
-		if math.IsNaN(label) {
+		if e.baselines.Reach(e.scores.Scored()+1, b.Time(i)); math.IsNaN(label) {
 			e.result.Unlabelled++
 			continue
 		}
 		e.scores.Score(e.scores.Scored()+1, answer.Outcome(out, i, label, b.Weight(i)))
-		e.scores.Reveal(label, b.Weight(i))
+		e.baselines.Tell(label, b.Weight(i), b.LabelTime(i))
 	}
 	return nil
 }
@@ -134,7 +140,7 @@ func (e *evaluator) weigh(b *schema.Binding, first bool) error {
 
 func (e *evaluator) addUnsupervised(b *schema.Binding) error {
 	m := e.model
-	out, err := m.predict(b, e.query, &e.result.Findings)
+	out, err := m.predict(b, e.query, &e.result.Findings, &e.earlier)
 	if err != nil {
 		return err
 	}

@@ -56,5 +56,5 @@ func (m *Model) Export(w io.Writer, format string) error {
 		return fault.Spec("the %s learner cannot be written as %s; use one of %s",
 			m.kind.Name, fault.Quote(format), fault.List(exporter.Formats()))
 	}
-	return exporter.Export(w, format, &m.schema.View)
+	return m.trainer.Informed(func(l Learner) error { return l.(Exporter).Export(w, format, &m.schema.View) })
 }

@@ -25,11 +25,12 @@ func (m *Model) readyToExplain(p *Prediction, rows int) *explain.Layout {
 }
 
 // explain fills in the explanations of a batch, which has the rows of b from one on.
-func (m *Model) explain(p *Prediction, layout *explain.Layout, b *schema.Binding, batch *Batch, from int, q Query) {
-	t := &m.trainer
+func (m *Model) explain(
+	l Learner, p *Prediction, layout *explain.Layout, b *schema.Binding, batch *Batch, from int, q Query,
+) {
 	linalg.Parallel(batch.Len(), func(i int) {
-		e := t.Learner.(Explainer).Explain(batch, i, q)
-		question := explain.Question{Learner: t.Learner, Goal: t.Goal, Horizon: q.Horizon, Batch: batch, Row: i}
+		e := l.(Explainer).Explain(batch, i, q)
+		question := explain.Question{Learner: l, Goal: m.trainer.Goal, Horizon: q.Horizon, Batch: batch, Row: i}
 		for _, column := range p.Texts {
 			text := cell.Trim(b.Cell(column, from+i))
 			if len(e.Columns) == 0 || cell.Blank(text) {

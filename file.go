@@ -36,7 +36,7 @@ type layout struct {
 
 // layouts lists the sections besides the learner's. Each may rely on those before it.
 func (m *Model) layouts() []layout {
-	return []layout{
+	layouts := []layout{
 		{"schema", func(c *codec.Coder) {
 			m.schema.Code(c)
 			c.Check(m.schema.Goal == "" || slices.Contains(m.kind.Goals, m.schema.Goal), "goal")
@@ -50,6 +50,13 @@ func (m *Model) layouts() []layout {
 		{"lineage", m.history.Lineage.Code},
 		{"sharing", m.sharing.Code},
 	}
+	if clock := m.trainer.Clock; clock != nil {
+		layouts = append(layouts, layout{"clock", func(c *codec.Coder) { clock.Code(c, m.trainer.Rows) }})
+	}
+	if m.entities != nil {
+		layouts = append(layouts, layout{"entities", func(c *codec.Coder) { m.entities.Code(c, m.schema) }})
+	}
+	return layouts
 }
 
 // Encode writes everything that the model needs to continue. Learning waits
@@ -135,7 +142,7 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 		case section == nil:
 			err = fmt.Errorf("%w directory", codec.ErrInvalid)
 		case l.name == learnerSection:
-			err = m.decodeLearner(section)
+			m.trainer.Learner, err = m.decodeLearner(section)
 		default:
 			err = codec.Decode(section, section.Size(), l.code)
 		}
@@ -149,15 +156,15 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 
 // decodeLearner takes any error as damage unless it says otherwise, as kinds from
 // other modules know nothing of codec.
-func (m *Model) decodeLearner(section *io.SectionReader) (err error) {
+func (m *Model) decodeLearner(section *io.SectionReader) (Learner, error) {
 	if m.kind.Decode == nil {
-		return fault.Spec("the kind %q cannot open its models; give it a Decode function", m.kind.Name)
+		return nil, fault.Spec("the kind %q cannot open its models; give it a Decode function", m.kind.Name)
 	}
-	m.trainer.Learner, err = m.kind.Decode(m.config(m.trainer.Goal), &m.schema.View, section, section.Size())
+	l, err := m.kind.Decode(m.config(m.trainer.Goal), &m.schema.View, section, section.Size())
 	if err == nil || errors.Is(err, ErrNewer) || errors.Is(err, codec.ErrNewer) || errors.Is(err, codec.ErrInvalid) {
-		return err
+		return l, err
 	}
-	return fmt.Errorf("%w state: %w", codec.ErrInvalid, err)
+	return nil, fmt.Errorf("%w state: %w", codec.ErrInvalid, err)
 }
 
 // modelFor returns a model with the kind and spec in a header, and nothing else.

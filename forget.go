@@ -99,7 +99,7 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	if done.Unstored = max(0, stock.Known()-done.Kept-done.Removed); opts.DryRun {
 		return done, nil
 	}
-	return done, m.rebuild(ctx, kept, done.Removed)
+	return done, m.rebuild(ctx, kept, done.Removed, m.entitiesIn(opts))
 }
 
 func (m *Model) stock() (*forget.Stock, error) {
@@ -109,7 +109,17 @@ func (m *Model) stock() (*forget.Stock, error) {
 			"without them. It can forget only while it has them all: at most %d rows, and no merge",
 			m.kind.Name, schema.EarlyRowCount)
 	} else if !all {
+		held, err := m.heldRows()
+		if err != nil {
+			return nil, err
+		}
 		rows = m.storedRows()
+		for _, row := range held {
+			rows = append(rows, m.schema.NewRow(row.X, row.Notes))
+		}
+		if m.spec.Time != "" { // labels need not have come in the order of their rows
+			slices.SortStableFunc(rows, func(a, b schema.Row) int { return cmp.Compare(a.Origin.Row, b.Origin.Row) })
+		}
 	}
 	return &forget.Stock{Rows: rows, Total: m.trainer.Rows, Schema: m.schema, History: &m.history}, nil
 }
@@ -148,8 +158,9 @@ func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, e
 }
 
 // rebuild replaces m's state by that of a new model which has learned the rows. So nothing
-// outlasts forgetting unless it is handed on here.
-func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64) error {
+// outlasts forgetting unless it is handed on here. If the rows that go are all those of some
+// entities, the histories of the others hold nothing of them, and so are.
+func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64, entities []uint64) error {
 	pruned, rows, err := m.schema.Pruned(rows)
 	if err != nil {
 		return err
@@ -162,8 +173,13 @@ func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64) e
 	if len(rows) > 0 {
 		t.Unit = m.trainer.Unit
 	}
+	if m.entities != nil && len(rows) > 0 {
+		if fresh.entities.Fit(pruned); entities != nil {
+			fresh.inheritEntities(m, entities)
+		}
+	}
 	for block := range slices.Chunk(rows, pruned.BlockRows()) {
-		if err := cmp.Or(ctx.Err(), fresh.replay(block)); err != nil {
+		if err := cmp.Or(ctx.Err(), fresh.replay(block, entities == nil)); err != nil {
 			return err
 		}
 	}
@@ -183,6 +199,9 @@ func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64) e
 	record := &fresh.history.Forgotten
 	record.Removed, record.Gone, record.Row = record.Removed+removed, total-int64(len(rows)), total
 	t.Rows, t.Lock = total, &m.mu
+	if t.Clock != nil {
+		t.Clock.Copy = m.copyLearner
+	}
 	fresh.noteUnseen(record.Gone)
 
 	m.mu.Lock()
@@ -192,7 +211,7 @@ func (m *Model) rebuild(ctx context.Context, rows []schema.Row, removed int64) e
 }
 
 // replay scores and learns stored rows, under their own numbers.
-func (m *Model) replay(rows []schema.Row) error {
+func (m *Model) replay(rows []schema.Row, histories bool) error {
 	block, pass := &m.scratch.block, train.Pass{}
 	m.schema.Fill(block, rows)
 	for i := range rows {
@@ -201,6 +220,7 @@ func (m *Model) replay(rows []schema.Row) error {
 		pass.Unscored, pass.Numbers = append(pass.Unscored, r.Origin.Again), append(pass.Numbers, r.Origin.Row)
 		block.Notes(i).Label = math.NaN()
 	}
+	m.placeAgain(rows, &pass, histories)
 	m.schema.Recall(block, pass.Labels)
 	return m.trainer.Learn(block, 0, &pass)
 }

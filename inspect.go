@@ -27,6 +27,13 @@ type Summary struct {
 	ComponentIDs []int        `json:"components,omitempty"`
 	Columns      []ColumnInfo `json:"columns"`
 
+	// Since and Until are the times of the first and the last row, if rows have times.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+
+	// Entities counts those that have a history: see [Spec.Sequence].
+	Entities int `json:"entities,omitempty"`
+
 	// Wide says that the model has met too many sparse columns to list. It uses them all.
 	Wide bool `json:"wide,omitempty"`
 
@@ -48,7 +55,7 @@ type Summary struct {
 }
 
 // A ColumnInfo says what a model takes a column to be: number, boolean, category,
-// time, text, id, empty, ignored, target, task, sequence or weight.
+// time, text, id, empty, ignored, target, task, sequence, weight or label time.
 type ColumnInfo struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
@@ -87,7 +94,7 @@ func (m *Model) Summary() Summary {
 	t := &m.trainer
 	s := Summary{
 		Learner: m.kind.Name, Goal: m.schema.Goal, GoalInferred: m.spec.Goal != m.schema.Goal, Spec: m.spec.clone(),
-		Rows: t.Rows, Scored: t.Scores.Scored(), Pending: t.Pending.Len(), RowFree: m.rowFree,
+		Rows: t.Rows, Scored: t.Scores.Scored(), Pending: t.Waiting(), RowFree: m.rowFree,
 		Bytes:   t.Learner.Size() + m.schema.Size() + t.Scores.Size() + t.Pending.Size() + m.history.Log.Size(),
 		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Columns: m.columns(),
 		Wide: m.schema.Wide(), Forgotten: m.history.Forgotten.Removed,
@@ -98,6 +105,8 @@ func (m *Model) Summary() Summary {
 		s.Far, s.FarScored, s.FarRows = far, scored, t.Rows-after
 	}
 	s.Spec.Goal, s.Revisions = s.Goal, slices.Clone(m.schema.Revisions.Latest)
+	m.summariseTimes(&s)
+	m.summariseEntities(&s)
 	if s.Bytes > m.spec.MaxMemory {
 		s.Doubts = append(s.Doubts, fmt.Sprintf("the model takes %d bytes, over its budget, and cannot be smaller "+
 			"with so many columns, classes or tasks; start again with a larger `max_memory`", s.Bytes))
@@ -110,7 +119,7 @@ func (m *Model) Summary() Summary {
 // with a target has history, and any other has census; one that classifies has
 // classes, thresholds, calibration and confusion; one that was merged has sites and
 // sharing. The rest come from its learner, with the prefix learner_ if they take one of
-// these names.
+// these names. If rows have times, so do events, history and census.
 func (m *Model) Tables() map[string]*Table {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
@@ -124,7 +133,7 @@ func (m *Model) Tables() map[string]*Table {
 		maps.Copy(tables, m.trainer.Scores.ClassTables(m.schema.Classes()))
 	}
 	maps.Copy(tables, m.sharing.Tables())
-	for name, t := range m.trainer.Learner.Describe(&m.schema.View) {
+	for name, t := range m.describe() {
 		if slices.Contains(ownTables, name) {
 			name = "learner_" + name
 		}
@@ -132,6 +141,11 @@ func (m *Model) Tables() map[string]*Table {
 	}
 	if events := m.withRevisions(tables["events"]); events != nil {
 		tables["events"] = events
+	}
+	if clock := m.trainer.Clock; clock != nil {
+		for _, name := range []string{"events", "history", "census"} {
+			clock.Line.Date(tables[name])
+		}
 	}
 	return tables
 }

@@ -14,7 +14,7 @@ import (
 
 // Learn predicts each row of t, scores the prediction, and then learns the row.
 // A row whose target is blank is unlabelled. When Learn returns, predictions
-// reflect every row, apart from those that [Spec.Delay] holds back. If it refuses
+// reflect every row, apart from those that a delay holds back. If it refuses
 // the table, nothing has changed.
 //
 // A table that is sorted by its target, or newest first, is learned in its natural
@@ -112,6 +112,7 @@ type learnCall struct {
 type learnScratch struct {
 	binding         schema.Binding
 	labels, weights []float64
+	times, due      []float64
 	hashes          []uint64
 	prints          history.Prints
 	block           Batch
@@ -161,6 +162,7 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 			origin.Row, origin.Print = m.trainer.Rows+int64(i)+1, call.prints[row]
 			origin.Again = pass.Unscored != nil && pass.Unscored[row]
 		}
+		m.placeRows(b, from, &pass)
 		b.Keep(&s.block, from, pass.Labels)
 		m.schema.Observe(&s.block, pass.Labels[from:])
 		m.mu.Unlock()
@@ -185,6 +187,9 @@ func (m *Model) plan(b *schema.Binding, t *Table, call learnCall) error {
 	if err := b.Plan(m.kind.Goals); err != nil && (!call.Vetted || !errors.Is(err, ErrAmbiguous)) {
 		return err
 	}
+	if err := m.checkTimes(b, call); err != nil {
+		return err
+	}
 	if err := b.Compare(call.Accept, call.Vetted || call.firstInput); err != nil {
 		return err
 	}
@@ -201,7 +206,10 @@ func (m *Model) plan(b *schema.Binding, t *Table, call learnCall) error {
 func (m *Model) commit(b *schema.Binding, found *Findings) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	revising := m.startRevising(b)
+	revising, err := m.startRevising(b)
+	if err != nil {
+		return err
+	}
 	if b.Goal != m.schema.Goal {
 		if b.Goal != m.trainer.Goal {
 			replacement, err := m.kind.New(m.config(b.Goal))
@@ -210,12 +218,16 @@ func (m *Model) commit(b *schema.Binding, found *Findings) error {
 			}
 			m.trainer.Learner = replacement
 			m.trainer.Pending.DropMemos()
+			m.trainer.Clock.DropAhead()
 		}
 		m.setGoal(b.Goal)
 	}
 	b.Commit()
 	m.rowFree = m.rowFree && b.Len() == 0
 	m.scratch.labels = b.Labels(m.scratch.labels[:0], found)
+	if m.entities != nil {
+		m.entities.Fit(m.schema)
+	}
 	if revising != nil {
 		return m.finishRevising(revising)
 	}

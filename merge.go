@@ -143,6 +143,9 @@ func (g *mergeCall) checkAlike() error {
 		{"target", func(m *Model) string { return m.spec.Target }, false},
 		{"goal", func(m *Model) string { return string(m.schema.Goal) }, true},
 		{"task column", func(m *Model) string { return m.spec.Task }, false},
+		{"time column", func(m *Model) string { return m.spec.Time }, false},
+		{"column of entities", (*Model).entityColumn, false},
+		{"form of times", (*Model).timeForm, true},
 	} {
 		var first *namedModel
 		for i := range g.sites {
@@ -251,18 +254,23 @@ func (g *mergeCall) merge() (*Model, error) {
 	g.notes = append(g.notes, union.Notes...)
 	d := &union.Schema.Declared
 	spec.Target, spec.Task, spec.Sequence, spec.RowWeight = d.Target, d.Task, d.Sequence, d.RowWeight
-	spec.Time = d.Time
+	spec.Time, spec.LabelTime = d.Time, d.LabelTime
 	spec.Ignore, spec.Categorical, spec.Numeric, spec.Text = d.Ignore, d.Categorical, d.Numeric, d.Text
 
 	m := assemble(g.sites[0].kind, spec, union.Schema)
+	m.trainer.Rows = rows
+	m.mergeEntities(g.sites, sites)
 	merger := Merger{Config: m.config(m.trainer.Goal), Schema: &m.schema.View, Params: g.opts.Params, Sites: sites}
 	var parts []Part
 	if m.trainer.Learner, parts, err = m.kind.Merge(&merger); err != nil {
 		return nil, err
 	}
-	m.trainer.Rows, m.trainer.Unit, m.rowFree = rows, train.PoolUnits(units), rowFree
+	m.trainer.Unit, m.rowFree = train.PoolUnits(units), rowFree
 	m.history.Inherit(histories)
 	m.history.Forgotten.Unnumbered = rows
+	for _, s := range g.sites {
+		m.trainer.Clock.Inherit(s.trainer.Clock)
+	}
 	m.sharing = history.NewSharing(sites, slices.Concat(parts, union.Parts()))
 	return m, nil
 }

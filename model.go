@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync"
 
+	"example.com/accrete/internal/entity"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/metrics"
 	"example.com/accrete/internal/schema"
@@ -30,11 +31,12 @@ type Model struct {
 
 // A state is all that a model has from its rows, and so all that forgetting must replace.
 type state struct {
-	schema  *schema.Schema
-	trainer train.Trainer
-	sharing history.Sharing
-	rowFree bool
-	history history.History // guarded by turn alone, but for its log's size and what is forgotten
+	schema   *schema.Schema
+	trainer  train.Trainer
+	entities *entity.Store // nil unless rows have histories
+	sharing  history.Sharing
+	rowFree  bool
+	history  history.History // guarded by turn alone, but for its log's size and what is forgotten
 }
 
 // New returns an untrained model.
@@ -57,6 +59,12 @@ func assemble(kind Kind, spec Spec, s *schema.Schema) *Model {
 		Lock: &m.mu, Schema: &s.View, Level: spec.Level,
 		Pending: history.Queue{Delay: spec.Delay, Batch: spec.Batch, Budget: spec.pendingBudget()},
 	}
+	if spec.Time != "" {
+		m.trainer.Clock = m.newClock()
+	}
+	if spec.hasHistories(&kind) {
+		m.entities = &entity.Store{Budget: spec.entityBudget(), Delay: spec.Delay}
+	}
 	m.history.Log.Budget = spec.logBudget()
 	m.setGoal(s.Goal)
 	return m
@@ -70,7 +78,11 @@ func (m *Model) setGoal(goal Goal) {
 }
 
 func (m *Model) config(goal Goal) Config {
-	return Config{Goal: goal, Params: m.spec.clone().Params, Seed: m.spec.Seed, MaxMemory: m.spec.learnerBudget()}
+	config := Config{Goal: goal, Params: m.spec.clone().Params, Seed: m.spec.Seed, MaxMemory: m.spec.learnerBudget()}
+	if m.entities != nil {
+		config.MaxMemory -= m.entities.Budget
+	}
+	return config
 }
 
 // Kind returns the model's algorithm.

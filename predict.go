@@ -14,26 +14,34 @@ import (
 )
 
 // Predict answers for each row of t, with the far horizon. It changes nothing in
-// the model, and ignores the target and any columns that it does not know.
+// the model, and ignores the target and any columns that it does not know. If rows
+// have times, each is answered from the labels that were known by its own.
 func (m *Model) Predict(t *Table) (*Prediction, error) {
 	return m.PredictWith(t, Query{})
 }
 
 // PredictWith is [Model.Predict] with options.
 func (m *Model) PredictWith(t *Table, q Query) (*Prediction, error) {
+	return m.predictTable(t, q, new(recollection))
+}
+
+func (m *Model) predictTable(t *Table, q Query, earlier *recollection) (*Prediction, error) {
 	m.mu.RLockSoon()
 	defer m.mu.RUnlock()
 	var b schema.Binding
-	if err := b.Bind(m.schema, schema.Spelled(t, q.Decimal, q.DateOrder)); err != nil {
+	t, moved := m.inOrderOfTime(schema.Spelled(t, q.Decimal, q.DateOrder))
+	if err := b.Bind(m.schema, t); err != nil {
 		return nil, err
 	}
 	b.IgnoreTarget()
 	found := Findings{Absent: b.Absent()}
-	out, err := m.predict(&b, q, &found)
+	out, err := m.predict(&b, q, &found, earlier)
 	if err != nil {
 		return nil, err
 	}
-	out.Findings = found
+	if out.Findings = found; moved != nil {
+		out = answer.Spread(out, moved, len(moved))
+	}
 	return out, nil
 }
 
@@ -41,8 +49,9 @@ func (m *Model) PredictWith(t *Table, q Query) (*Prediction, error) {
 // [Model.PredictWith], it settles ambiguous cells by the evidence of the whole source,
 // for which it may read ahead.
 func (m *Model) PredictFrom(ctx context.Context, q Query, source Source, use func(*Table, *Prediction) error) error {
+	var earlier recollection
 	return table.Each(ctx, m.spelledToAsk(source, q), func(t *Table) error {
-		p, err := m.PredictWith(t, q)
+		p, err := m.predictTable(t, q, &earlier)
 		if err != nil {
 			return err
 		}
@@ -73,7 +82,7 @@ func (m *Model) Impute(t *Table) (*Table, error) {
 	return p.Imputed, nil
 }
 
-func (m *Model) predict(b *schema.Binding, q Query, found *Findings) (*Prediction, error) {
+func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *recollection) (*Prediction, error) {
 	q.Horizon, q.Level = cmp.Or(q.Horizon, Far), cmp.Or(q.Level, m.spec.Level)
 	if err := cmp.Or(m.checkQuery(q), b.Spell(), b.Compare(q.Accept, false), b.CheckCells(q.Strict)); err != nil {
 		return nil, err
@@ -98,10 +107,15 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings) (*Predictio
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {
 		b.Encode(&batch, from, min(from+blockRows, rows), false, found)
-		block := answer.Slice(out, from, from+batch.Len())
-		m.trainer.Learner.Predict(&batch, q, &block)
-		if q.Explain {
-			m.explain(out, layout, b, &batch, from, q)
+		earlier.recall(m, b, &batch, from)
+		err := m.trainer.AsOf(&batch, func(l Learner, part *Batch, at int) {
+			block := answer.Slice(out, from+at, from+at+part.Len())
+			if l.Predict(part, q, &block); q.Explain {
+				m.explain(l, out, layout, b, part, from+at, q)
+			}
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	answer.Finish(out)

@@ -29,6 +29,7 @@ type Reordering struct {
 
 	// Method is "reversed" for rows that came newest first. For rows that were sorted
 	// by their target it is "sorted", if Column gave their natural order, or else "shuffled".
+	// It is "timed" for rows that were put in the order of [Spec.Time].
 	Method string `json:"method"`
 	Column string `json:"column,omitempty"`
 }
@@ -39,6 +40,8 @@ func (r Reordering) String() string {
 	switch order.Method(r.Method) {
 	case order.Sort:
 		done = "in order of " + fault.Quote(r.Column)
+	case order.ByTime:
+		found, done = "are not all in order of "+fault.Quote(r.Column), "in that order"
 	case order.Reverse:
 		found, done = "come newest first by "+fault.Quote(r.Column), "oldest first"
 	}

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/schema"
+	"example.com/accrete/internal/waiting"
 	"example.com/accrete/learner"
 )
 
@@ -26,21 +28,37 @@ type revising struct {
 	*schema.Reviser
 	rows    []schema.Row // in their order, ending with those that wait
 	waiting int
-	all     bool // no row is lacking
-	relearn bool // or else the learner stays, and meets the revised columns as new ones
+	held    []*waiting.Row // those that wait for their time
+	places  []int          // theirs among rows
+	all     bool           // no row is lacking
+	relearn bool           // or else the learner stays, and meets the revised columns as new ones
 }
 
 // startRevising gathers the rows to learn again, before b is committed. It returns nil if
 // no verdict changes.
-func (m *Model) startRevising(b *schema.Binding) *revising {
+func (m *Model) startRevising(b *schema.Binding) (*revising, error) {
 	reviser := b.Reviser()
 	if reviser == nil {
-		return nil
+		return nil, nil
 	}
 	r := &revising{Reviser: reviser, waiting: m.trainer.Pending.Len()}
 	rows, all := m.schema.EarlyRows()
-	if all = all && len(rows) >= r.waiting; !all {
+	if all = all && len(rows) >= m.trainer.Waiting(); !all {
 		rows = m.storedRows()
+	}
+	stored := len(rows) - r.waiting
+	var err error
+	if r.held, err = m.heldRows(); err != nil {
+		return nil, err
+	}
+	for _, row := range r.held {
+		place, found := slices.BinarySearchFunc(rows, row.Number, func(r schema.Row, number int64) int {
+			return cmp.Compare(r.Origin.Row, number)
+		})
+		if !all || !found {
+			place, rows = len(rows), append(rows, m.schema.NewRow(row.X, row.Notes))
+		}
+		r.places = append(r.places, place)
 	}
 	useful := r.Read(rows)
 
@@ -48,12 +66,12 @@ func (m *Model) startRevising(b *schema.Binding) *revising {
 	const mostPasses, freeRows = 10, 1000
 	affordable := m.schema.Revisions.Relearned <= mostPasses*m.trainer.Rows+freeRows
 	// A sample is a poor exchange for all that was learned, if it says little of the column.
-	worthwhile := all || len(rows) > r.waiting && 2*useful >= len(rows) && !m.history.Lineage.Imported
+	worthwhile := all || stored > 0 && 2*useful >= len(rows) && !m.history.Lineage.Imported
 	r.rows, r.all, r.relearn = rows, all, r.Goal || affordable && worthwhile
 	if r.Goal {
 		m.schema.DropClasses()
 	}
-	return r
+	return r, nil
 }
 
 // storedRows returns the rows that the learner stores, and then those that wait.
@@ -107,15 +125,21 @@ func (m *Model) relearn(r *revising) error {
 	}
 	t.Learner = fresh
 	var batch Batch
-	learned := len(r.rows) - r.waiting
+	rows, err := m.holdAgain(r)
+	if err != nil {
+		return err
+	}
+	learned := max(0, len(rows)-r.waiting)
 	if r.waiting > 0 {
 		t.Pending.Pop(&batch, t.Schema, r.waiting)
-		m.schema.Fill(&batch, r.rows[learned:])
+		m.schema.Fill(&batch, rows[learned:])
 		for i := range batch.Len() {
-			t.Pending.Push(&batch, i, nil)
+			var row history.Row // the old ones may be shared
+			row.Set(&batch, i)
+			t.Pending.Add(&row)
 		}
 	}
-	for rows := range slices.Chunk(r.rows[:learned], m.spec.Batch) {
+	for rows := range slices.Chunk(rows[:learned], m.spec.Batch) {
 		m.schema.Fill(&batch, rows)
 		for i := 0; r.Goal && i < len(rows); i++ {
 			if !math.IsNaN(rows[i].Label) {
@@ -127,6 +151,30 @@ func (m *Model) relearn(r *revising) error {
 		}
 	}
 	return nil
+}
+
+// holdAgain replaces the rows that wait for their time by their revised forms, and returns the others.
+func (m *Model) holdAgain(r *revising) (others []schema.Row, err error) {
+	clock := m.trainer.Clock
+	if clock == nil {
+		return r.rows, nil
+	}
+	clock.DropAhead()
+	clock.Held.Clear()
+	var batch Batch
+	held := make([]bool, len(r.rows))
+	for i, place := range r.places {
+		row := &waiting.Row{Key: r.held[i].Key}
+		m.schema.Fill(&batch, r.rows[place:place+1])
+		row.Set(&batch, 0)
+		held[place], err = true, cmp.Or(clock.Held.Push(row, nil), err)
+	}
+	for i := range r.rows {
+		if !held[i] {
+			others = append(others, r.rows[i])
+		}
+	}
+	return others, err
 }
 
 // reviseGoal gives a model that nobody else uses the goal that other rows have shown.

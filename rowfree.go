@@ -33,6 +33,10 @@ func (m *Model) WithoutRowsWith(opts RowFreeOptions) (*Model, error) {
 	c.schema.DropCells()
 	c.history.DropRows()
 	c.history.Forgotten.Unnumbered = c.trainer.Rows
+	c.trainer.Clock.DropTimes()
+	if c.entities != nil {
+		c.entities.Clear()
+	}
 	if c.rowFree = true; opts.KeepRare {
 		return c, nil
 	}

@@ -39,6 +39,7 @@ func (m *Model) orderOptions(live bool) order.Options {
 	if !m.kind.Sequences && m.spec.Sequence == "" {
 		opts.Target = m.spec.Target
 	}
+	opts.Time, opts.Times = m.spec.Time, m.timesToLearn
 	return opts
 }
 
@@ -59,7 +60,8 @@ func (m *Model) learnWhole(t *Table, call learnCall, progress *Progress) (out *P
 	}
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	if t.Len() < order.LeastRows || call.Predicted != nil || call.Rows != nil && !call.Shared {
+	few := t.Len() < order.LeastRows && (m.spec.Time == "" || t.Len() < 2)
+	if few || call.Predicted != nil || call.Rows != nil && !call.Shared {
 		out, err = m.learnAsGiven(t, call, progress)
 	} else {
 		out, err = m.learnJudged(t, call, progress)

@@ -8,6 +8,7 @@ import (
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/schema"
+	"example.com/accrete/internal/timeline"
 	"example.com/accrete/learner"
 )
 
@@ -19,11 +20,18 @@ type Spec struct {
 	Task   string `json:"task,omitempty"` // the column that names each row's task
 
 	// Sequence is the column that names each row's sequence, for a kind that
-	// reads them. Without it, all rows form one.
+	// reads them. Without it, all rows form one. For the forest it names the row's
+	// entity, such as a customer or a store, whose history becomes further inputs.
 	Sequence string `json:"sequence,omitempty"`
 
 	// Time is the column that says when each row happened: a date, or a plain number such as a year.
 	Time string `json:"time,omitempty"`
+
+	// TimeDelay, such as 3d or 90m, says how long after its row's time each label becomes known.
+	// LabelTime is the column that says when, and is never an input. With both, the delay is
+	// for the labels whose cell is blank.
+	TimeDelay string `json:"time_delay,omitempty"`
+	LabelTime string `json:"label_time,omitempty"`
 
 	// RowWeight is the column that says how much each row counts, as [Table.Weights]
 	// does. It is not an input, and predicting does not need it.
@@ -63,6 +71,9 @@ func (s *Spec) pendingBudget() int64  { return s.MaxMemory / 8 }
 func (s *Spec) categoryBudget() int64 { return s.MaxMemory / 16 }
 func (s *Spec) logBudget() int64      { return s.MaxMemory / 32 }
 
+func (s *Spec) entityBudget() int64   { return s.MaxMemory / 4 } // out of the learner's
+func (s *Spec) timelineBudget() int64 { return s.MaxMemory / 128 }
+
 // intakeBudget is for each store of rows that are read ahead, which are no part of the model.
 func (s *Spec) intakeBudget() int64 { return s.MaxMemory / 16 }
 
@@ -92,7 +103,8 @@ func (s *Spec) resolve(kind *Kind) (Spec, error) {
 	var err error
 	r.Params, err = learner.ResolveParams("the "+kind.Name+" learner", kind.Params, s.Params)
 	declared := r.declared(kind)
-	return r, cmp.Or(r.checkGoal(kind), r.checkRanges(), declared.Check(), err)
+	err = cmp.Or(r.checkGoal(kind), r.checkRanges(), r.resolveDelay(), declared.Check(), err)
+	return r, err
 }
 
 func (s *Spec) isTarget(name string) bool {
@@ -108,9 +120,9 @@ func (s *Spec) checkGoal(kind *Kind) error {
 	case !kind.HasTarget() && s.Target != "":
 		return fault.Spec("the %s learner has no target; to keep column %s out of the model, ignore it instead (`ignore`)",
 			kind.Name, fault.Quote(s.Target))
-	case !kind.HasTarget() && s.Delay != 0:
+	case !kind.HasTarget() && (s.Delay != 0 || s.TimeDelay != ""):
 		return fault.Spec("the %s learner has no labels to delay; leave out `delay`", kind.Name)
-	case !kind.Sequences && s.Sequence != "":
+	case !kind.Sequences && !kind.Histories && s.Sequence != "":
 		return fault.Spec("the %s learner does not read sequences; leave out `sequence`, or ignore column %s (`ignore`)",
 			kind.Name, fault.Quote(s.Sequence))
 	case s.Goal != "" && !slices.Contains(kind.Goals, s.Goal):
@@ -131,6 +143,18 @@ func (s *Spec) checkRanges() error {
 	return checkLevel(s.Level)
 }
 
+// resolveDelay puts the delay in time in its usual form.
+func (s *Spec) resolveDelay() error {
+	span, err := timeline.ParseSpan(s.TimeDelay)
+	switch s.TimeDelay = span.String(); {
+	case s.Time == "" && s.TimeDelay != "":
+		return fault.Spec("a delay of %s needs each row's time; name its column (`time`)", s.TimeDelay)
+	case s.LabelTime != "" && (s.Time == "" || s.Target == ""):
+		return fault.Spec("the times of labels need a target and each row's own time; name both (`target`, `time`)")
+	}
+	return err
+}
+
 func checkLevel(level float64) error {
 	if !(level > 0 && level < 1) {
 		return fault.Spec("the level is %v; use a share between 0 and 1, such as 0.9", level)
@@ -148,7 +172,8 @@ func (s *Spec) declared(kind *Kind) schema.Declared {
 		numeric = slices.DeleteFunc(slices.Clone(numeric), s.isTarget)
 	}
 	return schema.Declared{
-		Goal: s.Goal, Target: s.Target, Task: s.Task, Sequence: s.Sequence, RowWeight: s.RowWeight, Time: s.Time,
+		Goal: s.Goal, Target: s.Target, Task: s.Task, Sequence: s.Sequence, RowWeight: s.RowWeight,
+		Time: s.Time, LabelTime: s.LabelTime,
 		Ignore: s.Ignore, Categorical: categorical, Numeric: numeric, Text: s.Text,
 		Decimal: s.Decimal, DateOrder: s.DateOrder, WholeText: kind.Text, Terms: kind.Terms, Smooth: kind.Smooth,
 		CategoryBudget: s.categoryBudget(),

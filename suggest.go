@@ -18,7 +18,7 @@ func (m *Model) Suggest(search Search) (*Table, error) {
 	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	suggester, ok := m.trainer.Learner.(Suggester)
+	_, ok := m.trainer.Learner.(Suggester)
 	switch {
 	case !ok:
 		return nil, fault.Spec("the %s learner cannot suggest points; learn a model with `learner=gp`", m.kind.Name)
@@ -26,5 +26,10 @@ func (m *Model) Suggest(search Search) (*Table, error) {
 		return nil, fault.Spec("the model's goal is %s, and suggesting needs a number to improve; "+
 			"learn a model with `goal=regress`", m.trainer.Goal)
 	}
-	return optimize.Suggest(search, suggester.Surrogate(&search, m.trainer.Schema), m.schema, m.trainer.Rows)
+	var points *Table
+	err := m.trainer.Informed(func(l Learner) (err error) {
+		points, err = optimize.Suggest(search, l.(Suggester).Surrogate(&search, m.trainer.Schema), m.schema, m.trainer.Rows)
+		return err
+	})
+	return points, err
 }

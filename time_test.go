@@ -1,10 +1,12 @@
 package accrete_test
 
 import (
+	"math"
 	"strings"
 	"testing"
 
 	"example.com/accrete"
+	"example.com/accrete/forest"
 	"example.com/accrete/internal/rig"
 )
 
@@ -21,15 +23,15 @@ func TestTimesReachTheLearnerAsWritten(t *testing.T) {
 	} {
 		table := rig.Labelled(rig.Repeat(strings.Count(cells, "|")+1, "a")...)
 		table.Columns = append(table.Columns, accrete.Column{Name: "at", Text: strings.Split(cells, "|")})
-		r := rig.New(t, accrete.Spec{Target: "y", Time: "at"}, table)
-		rig.Want(t, cells, strings.Join(rig.Each(r.Got.Times, accrete.Time.String), "|"), want)
+		r := rig.New(t, accrete.Spec{Time: "at"}, table, rig.Parse("at|y", "2100-01-01|a"), rig.Parse("at|y", "4e9|a"))
+		rig.Want(t, cells, strings.Join(rig.Each(r.Got.Times[:table.Len()], accrete.Time.String), "|"), want)
 		rig.Want(t, "bytes after reloading", r.Bytes(), r.Reloaded().Bytes())
 	}
 }
 
 func TestWaitingRowsKeepTheirTimes(t *testing.T) {
 	r := rig.New(t, accrete.Spec{Target: "y", Time: "at", Delay: 1}, rig.Parse("at|y", "7|a")).Reloaded()
-	r.MustLearn(rig.Parse("at|y", "8|b"))
+	r.MustLearn(rig.Parse("at|y", "8|b", "9|a"))
 	rig.Want(t, "time", r.Got.Times[0].Value, 7)
 }
 
@@ -37,4 +39,123 @@ func TestAColumnOfTimesMustPlaceRows(t *testing.T) {
 	r := rig.New(t, accrete.Spec{Target: "y", Time: "at"})
 	r.Refuses(rig.Parse("x|y", "1|a"), `no column is named "at"`)
 	r.Refuses(rig.Parse("at|y", "14:05|a"), `"14:05" cannot place a row in time`)
+}
+
+// known returns how many rows the learner had learned when it predicted each.
+func known(r *rig.Rig) []int {
+	return rig.Each(r.Got.Asked, func(row rig.AskedRow) int { return row.Known })
+}
+
+func TestALabelIsLearnedOnceItsTimeHasPassed(t *testing.T) {
+	table := rig.Parse("at|y|told", "1|a|9", "1|b|1", "2|a|3", "|b|", "4|a|0", "5|b|5", "10|a|11")
+	for _, c := range []struct {
+		spec accrete.Spec
+		want []int
+	}{
+		{accrete.Spec{}, []int{0, 0, 2, 2, 4, 5, 6}},
+		{accrete.Spec{TimeDelay: "2steps"}, []int{0, 0, 0, 0, 2, 4, 6}},
+		{accrete.Spec{TimeDelay: "2steps", LabelTime: "told"}, []int{0, 0, 1, 1, 2, 4, 6}},
+	} {
+		c.spec.Time = "at"
+		r := rig.New(t, c.spec, table)
+		rig.Want(t, "rows known", known(r), c.want)
+		rig.Want(t, "the label's time is an input", len(r.Got.Schema.Inputs()) == 2, c.spec.LabelTime == "")
+		r.WantDoubt("at", "took that of the row before")
+	}
+}
+
+func TestALabelWithABareDateIsKnownWhenItsDayEnds(t *testing.T) {
+	r := rig.New(t, accrete.Spec{Time: "at", LabelTime: "told"}, rig.Parse("at|y|told",
+		"2025-04-22 09:00|a|23/04/2025", "2025-04-23 15:00||", "2025-04-24 00:00||"))
+	rig.Want(t, "rows known", known(r), []int{0, 0, 2})
+}
+
+func TestDelaysThatCannotBeKeptAreRefused(t *testing.T) {
+	for phrase, spec := range map[string]accrete.Spec{
+		"needs each row's time":   {TimeDelay: "3d"},
+		"is not a length of time": {Time: "at", TimeDelay: "3 months"},
+		"need a target and":       {LabelTime: "told"},
+	} {
+		spec.Target = "y"
+		_, err := accrete.New(rig.ForgetterKind(), spec)
+		rig.WantError(t, err, phrase)
+	}
+	rig.New(t, accrete.Spec{Time: "at", TimeDelay: "72h"}).Refuses(rig.Parse("at|y", "7|a"), "a delay of 3d does not suit")
+	r := rig.New(t, accrete.Spec{Time: "at", LabelTime: "told"})
+	r.Refuses(rig.Parse("at|y", "7|a"), `no column is named "told"`)
+	r.Refuses(rig.Parse("at|y|told", "7||", "8|a|"), "row 2", "the label has no time")
+	r.Refuses(rig.Parse("at|y|told", "7|a|soon"), `"soon" is not a time`)
+}
+
+// steps returns rows with these times, and labels that number them.
+func steps(n int, at func(i int) int) *accrete.Table {
+	t := accrete.NewTable("at", "y")
+	for i := range n {
+		t.AddRow(at(i), float64(i)+0.5)
+	}
+	return t
+}
+
+func TestMoreRowsWaitThanFitTheBudget(t *testing.T) {
+	const rows, delay = 6000, 2500
+	table := steps(rows, func(i int) int { return i })
+	r := rig.New(t, accrete.Spec{Time: "at", TimeDelay: "2500steps", MaxMemory: 1 << 20}, table.Slice(0, 2400))
+	if s := r.Summary(); s.Pending != 2400 || s.Bytes > 1<<18 {
+		t.Errorf("%d rows wait in %d bytes", s.Pending, s.Bytes)
+	}
+	r = r.Reloaded()
+	r.MustLearn(table.Slice(2400, rows))
+	rig.Want(t, "labels", r.Labels(), table.Columns[1].Numbers[:rows-delay-1])
+	scores := r.Summary().Metrics
+	rig.Want(t, "errors", []float64{scores["mae"], scores["repeat_mae"]}, []float64{delay + 1, delay + 1})
+}
+
+func TestSeriesThatFollowOneAnotherAreInterleaved(t *testing.T) {
+	table := steps(60, func(i int) int { return i % 30 })
+	r := rig.New(t, accrete.Spec{Time: "at"})
+	done := r.MustLearnFrom(accrete.LearnOptions{}, accrete.SourceOf(table))
+	rig.Want(t, "labels", r.Labels()[:4], []float64{0.5, 30.5, 1.5, 31.5})
+	rig.Want(t, "notes", done.Notes(),
+		[]string{`the 60 rows are not all in order of "at", so they were learned in that order`})
+
+	// In two inputs they cannot be, and the second is scored only where it is barely late.
+	r = rig.New(t, accrete.Spec{Time: "at"}, table.Slice(0, 30), table.Slice(30, 60))
+	if s := r.Summary(); s.Rows != 60 || s.Scored > 29+16 {
+		t.Errorf("%d of %d rows were scored", s.Scored, s.Rows)
+	}
+	r.WantDoubt("at", "in one file")
+}
+
+func TestASlipInADateStopsNothing(t *testing.T) {
+	r := rig.New(t, accrete.Spec{Time: "at"}, rig.Parse("at|y", "1|0.5", "9999|0.5"),
+		steps(50, func(i int) int { return 2 + i }))
+	rig.Want(t, "scored and waiting", []int{int(r.Summary().Scored), r.Summary().Pending}, []int{51, 2})
+}
+
+func TestWaitingRowsSurviveARevision(t *testing.T) {
+	r := rig.New(t, accrete.Spec{Time: "at", LabelTime: "told"}, rig.Parse("at|y|told", "1|1|50", "2|0|2", "3|1|40"))
+	later := steps(60, func(i int) int { return 4 + i })
+	later.Columns = append(later.Columns, accrete.Column{Name: "told", Numbers: make([]float64, 60)})
+	r.MustLearn(later)
+	rig.Want(t, "goal", r.Spec().Goal, accrete.Regress)
+	labels := r.Labels()
+	rig.Want(t, "the early labels", []float64{labels[0], labels[37], labels[48]}, []float64{0, 1, 1})
+	rig.Want(t, "rows learned", len(labels), 62)
+}
+
+func TestTablesAndTestsCarryTimes(t *testing.T) {
+	table := steps(120, func(i int) int { return 1900 + i/2 })
+	m := rig.NewModel(t, forest.Kind(), accrete.Spec{Target: "y", Time: "at", TimeDelay: "2steps"})
+	rig.Must(t, m.Learn(table.Slice(0, 100)))
+	history := m.Tables()["history"]
+	rig.Want(t, "the last time in the history", history.Column("time").Text[history.Len()-1], "1949")
+	rig.Want(t, "times", []string{m.Summary().Since, m.TimeOf(3).String(), m.Summary().Until},
+		[]string{"1900", "1901", "1949"})
+
+	e, err := m.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(steps(2000, func(i int) int { return 2000 + i })))
+	rig.Must(t, err)
+	if mae := e.Metrics["repeat_mae"]; math.Floor(mae) != 3 { // until then it errs as the model does
+		t.Errorf("repeating the last label errs by %g; want it to wait 3 rows", mae)
+	}
+	rig.Want(t, "the test's first time", e.Tables["history"].Column("time").Text[0], "2049")
 }

@@ -28,7 +28,7 @@ func kindWith(makers []expert.Maker) accrete.Kind {
 		Name:  "forest",
 		Doc:   "lifelong forest: tables whose concepts drift and return",
 		Goals: []accrete.Goal{accrete.Classify, accrete.Regress, accrete.Count},
-		Terms: true,
+		Terms: true, Histories: true,
 		Params: []accrete.Param{
 			{
 				Name: "preset", Default: "default", Choices: []string{"default", "fast"},

@@ -39,6 +39,10 @@ type Kind struct {
 	// inputs are missing for as long as their dates only move on with the stream.
 	Smooth bool
 
+	// Histories says that a column of sequences names entities, whose earlier rows the model
+	// turns into further inputs. The learner need not know.
+	Histories bool
+
 	// New returns a learner that knows nothing.
 	New func(Config) (Learner, error)
 

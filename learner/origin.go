@@ -1,6 +1,8 @@
 package learner
 
 import (
+	"math"
+
 	"example.com/accrete/internal/codec"
 )
 
@@ -11,6 +13,9 @@ type Origin struct {
 	Print uint64 // a fingerprint of all its cells
 	Keys  []Key  // of the cells that its inputs do not spell out, such as ids
 	Again bool   // it had been learned before
+
+	// Wait is how long after its time its label became known, if a column said.
+	Wait float32
 }
 
 // A Key stands for a cell that is not stored.
@@ -26,7 +31,12 @@ const KeyBytes = 8
 func CodeOrigin(c *codec.Coder, o *Origin) {
 	c.Count(&o.Row)
 	c.Uint64(&o.Print)
+	waited := o.Wait != 0
 	c.Bool(&o.Again)
+	if c.Bool(&waited); waited {
+		c.Float32(&o.Wait)
+		c.Check(o.Wait > 0 && o.Wait <= math.MaxFloat32, "wait for a label")
+	}
 	codec.Slice(c, &o.Keys, func(k *Key) {
 		c.Uint32(&k.Column)
 		c.Uint32(&k.Cell)

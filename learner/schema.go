@@ -29,6 +29,10 @@ type Input struct {
 	// Calendar says that the input places a date in the calendar. In a stream it moves
 	// by itself, so that is no sign of drift.
 	Calendar bool
+
+	// History says that the input comes from the earlier rows of the row's entity. Its Column is
+	// then a name such as sales.history.
+	History bool
 }
 
 // Absent returns the value that the input had before it appeared.

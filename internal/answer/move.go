@@ -20,6 +20,7 @@ func Spread(p *learner.Prediction, at []int, n int) *learner.Prediction {
 	out.Anomaly = spread(p.Anomaly, at, n, nan)
 	out.Probabilities = spreadRows(p.Probabilities, at, n, len(p.Classes))
 	out.Features = spreadRows(p.Features, at, n, len(p.FeatureIDs))
+	out.Quantiles, out.Explanations = spread(p.Quantiles, at, n, nil), spread(p.Explanations, at, n, learner.Explanation{})
 	return &out
 }
 

@@ -176,7 +176,9 @@ func (m *Model) Remember(ctx context.Context, model *accrete.Model, p Predicted)
 	ids := t.Column(p.IDs.Name)
 	target := t.Column(spec.Target)
 	var columns []accrete.Column
-	needed := cell.SameName(m.def.ShardKey, ids.Name) || cell.SameName(spec.Task, ids.Name)
+	needed := slices.ContainsFunc([]string{m.def.ShardKey, spec.Task, spec.Sequence, spec.Time}, func(name string) bool {
+		return cell.SameName(name, ids.Name)
+	})
 	for i := range t.Columns {
 		if c := &t.Columns[i]; c != target && (c != ids || needed) {
 			columns = append(columns, *c)
@@ -259,13 +261,16 @@ func readLabels(model *accrete.Model, t *accrete.Table, idColumn string, accept 
 	trial := *t
 	trial.Columns = []accrete.Column{target}
 	target = spelledOut(model, &trial).Columns[0]
-	if spec.Task != "" {
-		trial.Columns = append(trial.Columns, accrete.Column{Name: spec.Task, Text: make([]string, t.Len())})
+	for _, name := range []string{spec.Task, spec.Sequence, spec.Time} {
+		if name != "" {
+			trial.Columns = append(trial.Columns, accrete.Column{Name: name, Text: make([]string, t.Len())})
+		}
 	}
 	if spec.RowWeight != "" {
 		trial.Columns = append(trial.Columns, accrete.Column{Name: spec.RowWeight, Numbers: make([]float64, t.Len())})
 	}
-	if found, err := model.CheckWith(&trial, accrete.TableOptions{Accept: accept}); err != nil {
+	opts := accrete.TableOptions{Accept: accept, Predicted: new(accrete.Prediction)}
+	if found, err := model.CheckWith(&trial, opts); err != nil {
 		return nil, refuse(ErrRefused, "%v", err)
 	} else if found.DirtyCells > 0 {
 		return nil, refuse(ErrRefused, "%s; correct it", found.Examples[0])

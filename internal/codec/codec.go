@@ -18,6 +18,7 @@ package codec
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -45,7 +46,7 @@ type Coder struct {
 func Encode(w io.Writer, layout func(*Coder)) error {
 	c := Coder{w: bufio.NewWriterSize(w, 1<<16)}
 	layout(&c)
-	return c.w.Flush()
+	return cmp.Or(c.w.Flush(), c.err)
 }
 
 // Decode reads whatever layout describes, which must take exactly size bytes.
@@ -78,6 +79,9 @@ func (c *Coder) Check(ok bool, what string) {
 		c.err = fmt.Errorf("%w %s", ErrInvalid, what)
 	}
 }
+
+// Abort fails the encoding or decoding with err, unless that is nil.
+func (c *Coder) Abort(err error) { c.err = cmp.Or(c.err, err) }
 
 // Version writes current, or reads a version no later than it, and returns it.
 func (c *Coder) Version(current int) int {

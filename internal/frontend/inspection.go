@@ -25,6 +25,7 @@ func Inspect(m *accrete.Model, tables map[string]*accrete.Table) Inspection {
 // An Event is something that a learner noticed in the stream.
 type Event struct {
 	Row    int64  `json:"row"`
+	Time   string `json:"time,omitempty"` // of the row, if rows have times
 	Event  string `json:"event"`
 	Detail string `json:"detail"`
 }
@@ -39,7 +40,11 @@ func EventsAfter(tables map[string]*accrete.Table, rows int64) []Event {
 	at, what, detail := t.Column("row"), t.Column("event"), t.Column("detail")
 	for i := range t.Len() {
 		if row := int64(at.Numbers[i]); row > rows {
-			events = append(events, Event{row, what.Cell(i), detail.Cell(i)})
+			e := Event{Row: row, Event: what.Cell(i), Detail: detail.Cell(i)}
+			if times := t.Column("time"); times != nil {
+				e.Time = times.Cell(i)
+			}
+			events = append(events, e)
 		}
 	}
 	return events

@@ -3,12 +3,15 @@ package frontend
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/phrase"
+	"example.com/accrete/internal/timeline"
 	"example.com/accrete/tableio"
 )
 
@@ -31,9 +34,24 @@ func ReadFor(m *accrete.Model, opts tableio.Options) tableio.Options {
 
 // NamedColumns returns the columns to which a spec gives a use.
 func NamedColumns(s accrete.Spec) []string {
-	roles := []string{s.Target, s.Task, s.Sequence, s.RowWeight, s.Time}
+	roles := []string{s.Target, s.Task, s.Sequence, s.RowWeight, s.Time, s.LabelTime}
 	names := slices.Concat(roles, s.Ignore, s.Categorical, s.Numeric, s.Text)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// SetDelay gives a spec the delay that a user wrote: a whole number of rows, or a length of time.
+func SetDelay(s *accrete.Spec, text string) error {
+	if rows, err := strconv.Atoi(text); err == nil && rows >= 0 {
+		s.Delay, s.TimeDelay = rows, ""
+		return nil
+	}
+	span, err := timeline.ParseSpan(text)
+	if err != nil || text == "" {
+		return errors.New("use a whole number of rows, at least 0, or a time such as 90s, 15m, 6h, 3d or 2w, " +
+			"or 2steps if the times are plain numbers")
+	}
+	s.Delay, s.TimeDelay = 0, span.String()
+	return nil
 }
 
 // SharesColumn reports whether t has any of the model's columns.

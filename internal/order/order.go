@@ -36,6 +36,11 @@ type Options struct {
 
 	// InRuns reports whether the labels learned so far were each much like the one before.
 	InRuns func() bool
+
+	// Time names the column that is declared to hold the rows' times, if one is, and Times reads
+	// it, with NaN for none. It outranks any other sign of order.
+	Time  string
+	Times func(*table.Table) []float64
 }
 
 // A Survey gathers the evidence of an input's order.
@@ -45,11 +50,18 @@ type Survey struct {
 	target target
 	groups []*group
 	clocks []*clock
+	times  declaredTimes
 	short  []*table.Table // the rows, while they are few
 }
 
 // Add takes the input's next rows.
 func (s *Survey) Add(t *table.Table) {
+	if s.Time != "" {
+		if s.times.add(s.Times(t)); s.times.changes() > 0 {
+			s.rows, s.short = s.rows+int64(t.Len()), nil
+			return
+		}
+	}
 	var labels *table.Column
 	if s.Target != "" {
 		labels = t.Column(s.Target)
@@ -120,8 +132,11 @@ func (s *Survey) runsForwards() bool {
 
 // Suspects reports whether more rows could show that the input needs reordering.
 func (s *Survey) Suspects() bool {
-	if s.rows < LeastRows {
-		return true
+	if s.rows < LeastRows || s.Time != "" && (!s.Live || s.times.falls > 0) {
+		return true // a file may hold one series after another
+	}
+	if s.times.changes() > 0 {
+		return false
 	}
 	mayFall := func(k *clock) bool {
 		return k.kind <= ticks && k.cells > 0 && k.rises <= k.falls/8 && (k.falls > 0 || k.kind == dates && !s.Live)
@@ -141,6 +156,9 @@ func (s *Survey) targetMayBeSorted() bool {
 
 // Plan judges the rows so far as a whole input.
 func (s *Survey) Plan() Plan {
+	if s.times.changes() > 0 {
+		return s.planByTime()
+	}
 	if s.rows < LeastRows || s.runsForwards() {
 		return Plan{}
 	}
@@ -211,6 +229,7 @@ const (
 	Shuffle Method = "shuffled" // of rows sorted by their target
 	Sort    Method = "sorted"   // of the same, if a column gives their natural order
 	Reverse Method = "reversed" // of rows that come newest first
+	ByTime  Method = "timed"    // of rows that are out of the order of their declared times
 )
 
 // A Plan is the order in which to learn an input. The zero value is the input's own.
@@ -218,17 +237,24 @@ type Plan struct {
 	Method Method
 	Column string // that shows the natural order, if one does
 	clock  *clock
+	times  func(*table.Table) []float64 // of each table in turn
 }
 
 // Keys returns what to sort the rows of t by. The first has the given position in its input.
 func (p Plan) Keys(t *table.Table, first int64) []spill.Key {
 	keys, c := make([]spill.Key, t.Len()), t.Column(p.Column)
+	var times []float64
+	if p.Method == ByTime {
+		times = p.times(t)
+	}
 	for row := range keys {
 		position := first + int64(row)
 		k := spill.Key{Minor: cell.Mix(uint64(position) + 1), Position: position}
 		switch p.Method {
 		case Reverse:
 			k.Major = -float64(position)
+		case ByTime:
+			k.Major, k.Minor = times[row], uint64(position)
 		case Sort:
 			if k.Major, _ = p.clock.read(c, row); math.IsNaN(k.Major) { // scatter them
 				k.Major = p.clock.low + (p.clock.high-p.clock.low)*float64(cell.Mix(k.Minor))/(1<<64)

@@ -3,6 +3,8 @@ package schema
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/fault"
@@ -43,19 +45,111 @@ func (b *Binding) planAxis() error {
 	return nil
 }
 
-// Time returns a row's time, which is zero if it is blank or cannot be read.
-func (b *Binding) Time(row int) learner.Time { return b.time.timeAt(row) }
+// dated reports whether f's cells are read as dates.
+func (b *Binding) dated(f *field) bool {
+	return f.role == role.Time || f == b.labelTime && (b.time == nil || b.time.role == role.Time)
+}
 
-func (f *field) timeAt(row int) learner.Time {
-	if f == nil {
+// Time returns a row's time, which is zero if it is blank or cannot be read.
+func (b *Binding) Time(row int) learner.Time { return b.timeIn(b.time, row) }
+
+// Times returns the value of each row's time, or NaN.
+func (b *Binding) Times(rows int) []float64 {
+	times := make([]float64, rows)
+	for row := range times {
+		if t := b.Time(row); t.IsZero() {
+			times[row] = math.NaN()
+		} else {
+			times[row] = t.Value
+		}
+	}
+	return times
+}
+
+// timeIn reads a cell of f in the form of the rows' times, and on their clock.
+func (b *Binding) timeIn(f *field, row int) learner.Time {
+	if f == nil || b.time == nil {
 		return learner.Time{}
 	}
-	if f.role == role.Number {
+	if b.time.role == role.Number {
 		if v, _ := f.number(row); !math.IsNaN(v) {
 			return learner.Time{Value: v, Form: learner.PlainTime}
 		}
-	} else if m, _ := f.moment(row); m.HasDate {
-		return learner.TimeOf(m.Time.Add(m.Fraction), m.Zoned || f.clock.zoned())
+	} else if m, _ := f.written(row); m.HasDate {
+		m = b.time.clock.local(m)
+		return learner.TimeOf(m.Time.Add(m.Fraction), m.Zoned || b.time.clock.zoned())
 	}
 	return learner.Time{}
+}
+
+// LabelTime returns when a row's label became known, if the table says. A bare date stands for
+// the end of its day, as the label may have come at any hour.
+func (b *Binding) LabelTime(row int) learner.Time {
+	const day = 24 * 60 * 60
+	t := b.timeIn(b.labelTime, row)
+	if t.IsDate() && math.Mod(t.Wall(), day) == 0 && (len(b.labelTime.cells.Text) == 0 ||
+		!strings.Contains(b.labelTime.cells.Text[row], ":")) {
+		t.Value += day - 1e-3
+	}
+	return t
+}
+
+// CheckDelay reports a delay that is not in the form of the rows' times.
+func (b *Binding) CheckDelay(delay string, plain bool) error {
+	if delay == "" || b.time == nil || plain == (b.time.role == role.Number) {
+		return nil
+	}
+	row, holds, example := firstValue(b.time.cells), "a plain number", "3steps"
+	if row == b.Len() {
+		return nil
+	}
+	if plain {
+		holds, example = "a date", "3d"
+	}
+	return fmt.Errorf("%s: %s is %s, which a delay of %s does not suit; give one such as %s (`delay`)",
+		b.place(b.time, row), fault.Quote(b.time.cells.Cell(row)), holds, delay, example)
+}
+
+// CheckLabelTimes reports the first label that cannot be placed in time. To guess would let it be
+// known too soon, so a cell may be blank only if optional.
+func (b *Binding) CheckLabelTimes(optional bool) error {
+	name := b.schema.Declared.LabelTime
+	for row := 0; name != "" && row < b.Len(); row++ {
+		switch f := b.labelTime; {
+		case !b.teaches(row) || !b.LabelTime(row).IsZero():
+		case f != nil && !cell.Blank(cell.Trim(f.cells.Cell(row))):
+			return fmt.Errorf("%s: %s is not a time like the rows' own; correct it",
+				b.place(f, row), fault.Quote(f.cells.Cell(row)))
+		case optional:
+		case f == nil:
+			return b.lacks(name, "add it, as the model takes from it when each label became known")
+		default:
+			return fmt.Errorf("%s: the label has no time; fill it in, or start again with a `delay` for such labels, "+
+				"such as 30d", b.place(f, row))
+		}
+	}
+	return nil
+}
+
+// TimeForm returns PlainTime if the rows' times are numbers, LocalTime if they are dates of any kind,
+// and NoTime until one has been met.
+func (s *Schema) TimeForm() learner.TimeForm {
+	switch c := s.named(cell.Trim(s.Declared.Time)); {
+	case c == nil || !c.axis || c.inputAt[c.role] == 0:
+		return learner.NoTime
+	case c.role == role.Number:
+		return learner.PlainTime
+	}
+	return learner.LocalTime
+}
+
+// HistoryInput returns the index of an input that no column gives, which it adds if it is new.
+// Encoding leaves such inputs missing.
+func (s *Schema) HistoryInput(in learner.Input) int {
+	in.History = true
+	at := slices.Index(s.inputs, in)
+	if at < 0 {
+		at, s.inputs = len(s.inputs), append(s.inputs, in)
+	}
+	return at
 }

@@ -28,17 +28,17 @@ type Binding struct {
 	// Far says that the rows are predicted in bulk, and may lie any way past those learned.
 	Far bool
 
-	fields         []field // in the table's order
-	target, task   *field  // nil if absent
-	sequence, time *field
-	weight         *field
-	present        []bool        // by the schema's columns
-	moments        []cell.Moment // of the row being encoded, by the schema's columns
-	accepted       []string      // the evidence on the columns that Compare has let pass
-	term           term
-	tally          *tally // the schema's, or what it becomes
-	drafts         drafts
-	sequenceName   string // the latest, which its rows share
+	fields            []field // in the table's order
+	target, task      *field  // nil if absent
+	sequence, time    *field
+	weight, labelTime *field
+	present           []bool        // by the schema's columns
+	moments           []cell.Moment // of the row being encoded, by the schema's columns
+	accepted          []string      // the evidence on the columns that Compare has let pass
+	term              term
+	tally             *tally // the schema's, or what it becomes
+	drafts            drafts
+	sequenceName      string // the latest, which its rows share
 }
 
 // drafts is the memory in which Plan works, so that it changes nothing.
@@ -130,6 +130,8 @@ func (b *Binding) claim(f *field, c *column) bool {
 		b.sequence = f
 	case role.Weight:
 		b.weight = f
+	case role.LabelTime:
+		b.labelTime = f
 	}
 	return true
 }
@@ -200,9 +202,11 @@ func (b *Binding) Pick(rows []int) {
 // Len returns the number of rows.
 func (b *Binding) Len() int { return b.table.Len() }
 
-// IgnoreTarget keeps the labels and weights from being checked, as when rows are only predicted.
+// IgnoreTarget keeps the labels, their times and the weights from being checked, as when rows are only predicted.
 func (b *Binding) IgnoreTarget() {
-	b.weight = nil
+	if b.weight = nil; b.labelTime != nil {
+		b.labelTime.role, b.labelTime = role.Ignored, nil
+	}
 	if b.target != nil {
 		b.target.role = role.Ignored
 	}

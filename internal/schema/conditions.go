@@ -75,7 +75,7 @@ func (s *Schema) equals(column, value string) (Condition, error) {
 	case c.role == role.Task:
 		task, ok := s.tasks.find(termOf(cell.Trim(value)))
 		return func(r *Row) (bool, bool) { return ok && r.Task == task, true }, nil
-	case c.role == role.Weight, c.role == role.Ignored && !s.hasKeys(c, c.role):
+	case c.role == role.Weight, c.role == role.LabelTime, c.role == role.Ignored && !s.hasKeys(c, c.role):
 		return nil, fault.Spec("the model keeps nothing by which to find a value of column %s; "+
 			"give the rows themselves, or use another column", fault.Quote(c.name))
 	}
@@ -166,7 +166,8 @@ func (s *Schema) span(c *column, text string, ifEmpty float64) (first, last floa
 	if err != nil {
 		return 0, 0, err
 	}
-	at := f.timeAt(0)
+	b.time = f
+	at := b.Time(0)
 	if at.IsZero() {
 		return 0, 0, fault.Spec("%s is not %s, as column %s needs", fault.Quote(text), b.wanted(f), fault.Quote(c.name))
 	}

@@ -17,7 +17,7 @@ import (
 type Declared struct {
 	Goal                               learner.Goal
 	Target, Task, Sequence, RowWeight  string
-	Time                               string
+	Time, LabelTime                    string
 	Ignore, Categorical, Numeric, Text []string
 	Decimal, DateOrder                 string
 
@@ -38,7 +38,7 @@ func (d *Declared) assignments() []assignment {
 		{role.Target, ifNamed(d.Target)}, {role.Ignored, d.Ignore},
 		{role.Category, d.Categorical}, {role.Number, d.Numeric}, {role.Text, d.Text},
 		{role.Task, ifNamed(d.Task)}, {role.Sequence, ifNamed(d.Sequence)}, {role.Weight, ifNamed(d.RowWeight)},
-		{role.Time, ifNamed(d.Time)},
+		{role.Time, ifNamed(d.Time)}, {role.LabelTime, ifNamed(d.LabelTime)},
 	}
 }
 

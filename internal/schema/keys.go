@@ -37,6 +37,9 @@ func (b *Binding) appendKeys(keys []learner.Key, row int, x []float64) []learner
 		}
 		if key, filled := f.key(row); filled {
 			keys = append(keys, key)
+			if f == b.sequence { // half a hash would confuse some of a million entities
+				keys = append(keys, learner.Key{Column: ^key.Column, Cell: uint32(b.Entity(row) >> 32)})
+			}
 		}
 	}
 	slices.SortFunc(keys, func(a, b learner.Key) int { return int(int64(a.Column) - int64(b.Column)) })
@@ -54,9 +57,13 @@ func (f *field) spelledBy(x []float64) bool {
 	}
 }
 
-// key is the same for all spellings that a person might take for one id.
 func (f *field) key(row int) (key learner.Key, filled bool) {
-	var hash uint64
+	hash, filled := f.identity(row)
+	return learner.Key{Column: uint32(f.column.hash), Cell: uint32(hash)}, filled
+}
+
+// identity is the same for all spellings that a person might take for one id.
+func (f *field) identity(row int) (hash uint64, filled bool) {
 	if f.role == role.Number || len(f.cells.Numbers) > 0 {
 		v, _ := f.number(row)
 		hash, filled = math.Float64bits(v+0), !math.IsNaN(v)
@@ -66,7 +73,35 @@ func (f *field) key(row int) (key learner.Key, filled bool) {
 			hash = cell.HashFolded(text, false)
 		}
 	}
-	return learner.Key{Column: uint32(f.column.hash), Cell: uint32(cell.Mix(f.column.hash + hash))}, filled
+	return cell.Mix(f.column.hash + hash), filled
+}
+
+// Entity returns a hash of a row's cell in the column of sequences, or 0 if it has none.
+func (b *Binding) Entity(row int) uint64 {
+	if b.sequence != nil {
+		if hash, filled := b.sequence.identity(row); filled {
+			return hash
+		}
+	}
+	return 0
+}
+
+// EntityOf is [Binding.Entity] for a stored row.
+func (s *Schema) EntityOf(r *Row) uint64 {
+	c := s.named(cell.Trim(s.Declared.Sequence))
+	low, _ := r.key(c)
+	high, _ := r.key(&column{hash: ^c.hash})
+	return uint64(high.Cell)<<32 | uint64(low.Cell)
+}
+
+// EntitiesNamed is [Binding.Entity] for some cells. It returns nil if the column is not that of sequences.
+func (s *Schema) EntitiesNamed(column string, names []string) (entities []uint64) {
+	for _, name := range names {
+		if b, _, err := s.bindCell(column, name); err == nil && b.sequence != nil {
+			entities = append(entities, b.Entity(0))
+		}
+	}
+	return entities
 }
 
 // key returns that of r's cell in a column, if it has one.

@@ -95,7 +95,7 @@ func (b *Binding) Reviser() *Reviser {
 		switch {
 		case f == b.target && b.schema.Goal != "" && b.Goal != b.schema.Goal:
 			revision = Revision{Column: f.column.name, From: string(b.schema.Goal), To: string(b.Goal)}
-		case f.column != nil && f.column.role != role.Empty && f.role != f.column.role:
+		case f.column != nil && f.column.role != role.Empty && !f.column.axis && f.role != f.column.role:
 			revision = Revision{Column: f.column.name, From: f.column.role.String(), To: f.role.String()}
 		default:
 			continue

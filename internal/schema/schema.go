@@ -164,7 +164,9 @@ func (s *Schema) Code(c *codec.Coder) {
 		c.String(&in.Name)
 		c.String(&in.Column)
 		c.Bool(&in.Categorical)
-		c.Bool(&in.Sparse)
+		if c.Bool(&in.Sparse); version >= 2 {
+			c.Bool(&in.History)
+		}
 	})
 	columns := s.columns
 	codec.Slice(c, &columns, func(col **column) {

@@ -99,7 +99,7 @@ func (b *Binding) Spell() (err error) {
 		case b.numeric(f) || f == b.weight:
 			f.evidence, f.unit = decimalEvidence(f.cells.Text, f.unit)
 			f.takeProof(&f.decimal, &decimal, f.decimal.basis == byProof)
-		case f.role == role.Time:
+		case b.dated(f):
 			f.evidence = dateEvidence(f.cells.Text)
 			f.takeProof(&f.dateOrder, &order, f.dateOrder.basis == byProof && f.evidence.example == "")
 		}
@@ -110,7 +110,7 @@ func (b *Binding) Spell() (err error) {
 			continue
 		}
 		s, q, infer := &f.decimal, decimal, b.inferDecimal
-		if f.role == role.Time {
+		if b.dated(f) {
 			s, q, infer = &f.dateOrder, order, b.inferDateOrder
 		}
 		v := first(q.given, q.neighbours)
@@ -135,7 +135,8 @@ func (b *Binding) BindToSpell(s *Schema, t *table.Table, goals []learner.Goal) {
 	switch {
 	case b.Bind(s, t) != nil:
 		*b = Binding{schema: s}
-	case slices.ContainsFunc(b.fields, func(f field) bool { return f.column == nil || f.role == role.Empty }):
+	case slices.ContainsFunc(b.fields, func(f field) bool { return f.column == nil || f.role == role.Empty }),
+		b.time != nil && s.TimeForm() == learner.NoTime:
 		_ = b.Plan(goals) // which is slower, but finds the types of new columns
 	default:
 		_ = b.Spell()
@@ -176,7 +177,7 @@ func (b *Binding) ambiguous(f *field) error {
 	text := f.evidence.example
 	readings, remedy := [2]string{}, "`decimal=point` or `decimal=comma`"
 	for i, alternate := range [2]bool{false, true} {
-		if moment, _ := cell.Time(text, alternate); f.role == role.Time {
+		if moment, _ := cell.Time(text, alternate); b.dated(f) {
 			readings[i], remedy = moment.Time.Format("2 January"), "`date_order=mdy` or `date_order=dmy`"
 		} else {
 			v, _, _, _ := cell.Amount(text, alternate)

@@ -102,7 +102,7 @@ func (c *unitedColumn) leader() columnAt {
 // declareRoles lists in s each role that was declared at the column's leader.
 func (u *Union) declareRoles(s *Declared) {
 	s.Ignore, s.Categorical, s.Numeric, s.Text, s.Sequence, s.RowWeight = nil, nil, nil, nil, "", ""
-	s.Time = ""
+	s.Time, s.LabelTime = "", ""
 	lists := map[role.Role]*[]string{
 		role.Ignored: &s.Ignore, role.Category: &s.Categorical, role.Number: &s.Numeric, role.Text: &s.Text,
 	}
@@ -111,6 +111,8 @@ func (u *Union) declareRoles(s *Declared) {
 		case !leader.named:
 		case leader.axis && s.Time == "":
 			s.Time = c.name
+		case leader.role == role.LabelTime && s.LabelTime == "":
+			s.LabelTime = c.name
 		case leader.role == role.Target:
 			s.Target = c.name
 		case leader.role == role.Task:
@@ -237,6 +239,11 @@ func (u *Union) place(index int, s *Schema) {
 		}
 	}
 	u.placeMeasures(site, s, united)
+	for j, in := range s.inputs {
+		if in.History {
+			site.Inputs[j] = u.Schema.HistoryInput(in)
+		}
+	}
 	site.Classes, site.Tasks = u.Schema.classes.unite(&s.classes), u.Schema.tasks.unite(&s.tasks)
 }
 

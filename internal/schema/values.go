@@ -89,7 +89,7 @@ func (f *field) written(row int) (moment cell.Moment, clean bool) {
 		}
 		return moment, true
 	}
-	if f.column != nil && f.column.axis {
+	if f.column != nil && f.column.axis || f.role == role.LabelTime {
 		if moment, clean = cell.Period(text); clean {
 			return moment, true
 		}

@@ -2,11 +2,15 @@ package server
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/frontend"
 )
 
 // settings is the body that creates a model.
@@ -21,7 +25,7 @@ type settings struct {
 	Follows  string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
 
 	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
-	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's sequence"`
+	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's series or entity"`
 	Time        string   `json:"time,omitempty" doc:"The column that says when each row happened"`
 	RowWeight   string   `json:"row_weight,omitempty" doc:"The column that says how much each row counts"`
 	Ignore      []string `json:"ignore,omitempty"`
@@ -33,8 +37,34 @@ type settings struct {
 	Seed        uint64   `json:"seed,omitempty"`
 	MaxMemory   int64    `json:"max_memory,omitempty" doc:"The budget of each shard in bytes; 256 MiB by default"`
 	Batch       int      `json:"batch,omitempty" doc:"Rows per update"`
-	Delay       int      `json:"delay,omitempty" doc:"Each label becomes known this many rows late"`
+	Delay       delay    `json:"delay,omitzero" doc:"Labels become known this many rows late, or after a time such as 3d"`
+	LabelTime   string   `json:"label_time,omitempty" doc:"The column that says when each label became known"`
 	Level       float64  `json:"level,omitempty" doc:"The share that intervals cover; 0.9 by default"`
+}
+
+// A delay is a number of rows, or a length of time as a string.
+type delay struct {
+	rows int
+	time string
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (d *delay) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) != nil {
+		return json.Unmarshal(data, &d.rows)
+	}
+	var spec accrete.Spec
+	if err := frontend.SetDelay(&spec, text); err != nil {
+		spec.TimeDelay = text // for the model to refuse, as it does other settings
+	}
+	d.rows, d.time = spec.Delay, spec.TimeDelay
+	return nil
+}
+
+// Schema implements [huma.SchemaProvider].
+func (delay) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeInteger}, {Type: huma.TypeString}}}
 }
 
 func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
@@ -42,7 +72,8 @@ func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
 		Target: b.Target, Goal: b.Goal, Task: b.Task, Sequence: b.Sequence, RowWeight: b.RowWeight, Params: b.Params,
 		Ignore: b.Ignore, Categorical: b.Categorical, Numeric: b.Numeric, Text: b.Text,
 		Time: b.Time, Decimal: b.Decimal, DateOrder: b.DateOrder,
-		Seed: b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Delay: b.Delay, Level: b.Level,
+		Seed: b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Level: b.Level,
+		Delay: b.Delay.rows, TimeDelay: b.Delay.time, LabelTime: b.LabelTime,
 	}}
 	if b.Shards != nil {
 		plan.Shards = *b.Shards
@@ -68,7 +99,7 @@ func (b *settings) inherit(leader *accrete.Spec, kinds []accrete.Kind) {
 	} else if !kind.HasTarget() && leader.Target != "" {
 		ignored = append(slices.Clone(ignored), leader.Target)
 	}
-	roles := []string{b.Target, b.Task, b.Sequence, b.RowWeight, b.Time}
+	roles := []string{b.Target, b.Task, b.Sequence, b.RowWeight, b.Time, b.LabelTime}
 	own := slices.Concat(roles, b.Ignore, b.Categorical, b.Numeric, b.Text)
 	isOwn := func(name string) bool { return slices.Contains(own, name) }
 	if b.RowWeight == "" && !slices.Contains(own, leader.RowWeight) {
@@ -76,6 +107,13 @@ func (b *settings) inherit(leader *accrete.Spec, kinds []accrete.Kind) {
 	}
 	if b.Time == "" && !isOwn(leader.Time) {
 		b.Time = leader.Time
+	}
+	switch {
+	case leader.LabelTime == "" || isOwn(leader.LabelTime):
+	case b.LabelTime == "" && b.Time != "" && b.Target == leader.Target:
+		b.LabelTime = leader.LabelTime
+	default: // it may give the target away
+		ignored = append(slices.Clone(ignored), leader.LabelTime)
 	}
 	add := func(list *[]string, names []string) {
 		*list = append(*list, slices.DeleteFunc(slices.Clone(names), isOwn)...)

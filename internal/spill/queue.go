@@ -39,13 +39,11 @@ func (q *Queue[T]) Push(value T, size int64) error {
 		return nil
 	}
 	if q.file == nil {
-		file, err := os.CreateTemp("", "accrete-rows-")
+		file, err := newTempFile()
 		if err != nil {
-			return explain(err)
+			return err
 		}
-		// Where the system allows this, not even a killed process leaves rows behind.
-		q.file = &tempFile{File: file, removed: os.Remove(file.Name()) == nil}
-		q.encoder, q.decoder = gob.NewEncoder(file), gob.NewDecoder(q.file)
+		q.file, q.encoder, q.decoder = file, gob.NewEncoder(file), gob.NewDecoder(file)
 	}
 	q.spilled++
 	return explain(q.encoder.Encode(value))
@@ -69,10 +67,7 @@ func (q *Queue[T]) Pop() (value T, err error) {
 // Close empties the queue.
 func (q *Queue[T]) Close() {
 	if q.file != nil {
-		_ = q.file.Close() // its content is no longer wanted
-		if !q.file.removed {
-			_ = os.Remove(q.file.Name())
-		}
+		q.file.discard()
 	}
 	*q = Queue[T]{Budget: q.Budget}
 }
@@ -82,6 +77,22 @@ type tempFile struct {
 	*os.File
 	read    int64
 	removed bool
+}
+
+func newTempFile() (*tempFile, error) {
+	file, err := os.CreateTemp("", "accrete-rows-")
+	if err != nil {
+		return nil, explain(err)
+	}
+	// Where the system allows this, not even a killed process leaves rows behind.
+	return &tempFile{File: file, removed: os.Remove(file.Name()) == nil}, nil
+}
+
+func (f *tempFile) discard() {
+	_ = f.Close() // its content is no longer wanted
+	if !f.removed {
+		_ = os.Remove(f.Name())
+	}
 }
 
 func (f *tempFile) Read(p []byte) (int, error) {

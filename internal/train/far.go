@@ -18,7 +18,7 @@ func (t *Trainer) askFar(b *learner.Batch) {
 
 // scoreFar scores any answer to row i of b, which is the stream's row-th.
 func (t *Trainer) scoreFar(b *learner.Batch, i int, row int64) {
-	if chance := t.far.Chances[i]; chance > 0 {
+	if chance := t.far.Chances[i]; chance > 0 && (t.Clock == nil || !t.Clock.Delayed && t.Clock.beside == 0) {
 		t.Scores.ScoreFar(row, answer.Outcome(t.far.Answers, i, b.Label(i), b.Weight(i)/chance))
 	}
 }

@@ -29,6 +29,9 @@ type Trainer struct {
 	Census  metrics.Census // if there is no target
 
 	Schema *learner.Schema
+	Clock  *Clock // nil if rows have no times
+
+	learning bool // a reader can see this only while the learner works aside
 
 	// Memory that is reused, so that the steady state allocates nothing.
 	slice, due learner.Batch
@@ -47,6 +50,9 @@ type Pass struct {
 	Numbers  []int64             // of rows that are learned anew after others are forgotten; may be nil
 	Earlier  *learner.Prediction // if set, it is scored in place of what the learner says now
 	Out      *learner.Prediction // if set, it receives what the learner says
+
+	// Times and Due are from [Clock.Stamp], and nil without a clock.
+	Times, Due []float64
 }
 
 // Pick keeps the labels and marks of the listed rows. Weights come later.
@@ -56,6 +62,14 @@ func (p *Pass) Pick(rows []int) {
 		labels[i], unscored[i] = p.Labels[row], p.Unscored != nil && p.Unscored[row]
 	}
 	p.Labels, p.Unscored = labels, unscored
+}
+
+// Waiting returns how many rows have been taken in but not learned.
+func (t *Trainer) Waiting() int {
+	if t.Clock == nil {
+		return t.Pending.Len()
+	}
+	return t.Pending.Len() + t.Clock.Held.Len()
 }
 
 // Blank returns a prediction for the learner to fill in.
@@ -74,12 +88,13 @@ func (t *Trainer) Learn(block *learner.Batch, from int, pass *Pass) error {
 		out, offset = t.answers.Reset(t.Learner, t.Goal, t.Schema.Classes(), block.Len()), 0
 	}
 	for at := 0; at < block.Len(); at += t.slice.Len() {
-		end := min(at+t.nextSlice(), block.Len())
-		t.slice = block.Slice(at, end)
-		var err error
-		if t.Goal.HasTarget() {
-			t.answered = answer.Slice(out, offset+at, offset+end)
-			err = t.scoreAndLearn(&t.slice, from+at, pass, &t.answered)
+		rows, hold, err := t.nextSlice(pass, from+at, block.Len()-at)
+		if err != nil {
+			return err
+		}
+		if t.slice = block.Slice(at, at+rows); t.Goal.HasTarget() {
+			t.answered = answer.Slice(out, offset+at, offset+at+rows)
+			err = t.scoreAndLearn(&t.slice, from+at, pass, &t.answered, hold)
 		} else {
 			err = t.learnUnscored(&t.slice, from+at, out)
 		}
@@ -101,8 +116,17 @@ func (t *Trainer) rowLearner() learner.RowLearner {
 	return nil
 }
 
-// nextSlice returns how many rows can be predicted before any must be learned.
-func (t *Trainer) nextSlice() int {
+// nextSlice returns how many of the rows that are left can be predicted before any must be
+// learned, and whether they are then held until their time has passed.
+func (t *Trainer) nextSlice(pass *Pass, from, left int) (rows int, hold bool, err error) {
+	if t.Clock != nil && t.Goal.HasTarget() {
+		return t.nextInTime(pass, from, left)
+	}
+	return min(left, t.room()), false, nil
+}
+
+// room returns how many rows the learner may take in one turn.
+func (t *Trainer) room() int {
 	if t.rowLearner() != nil {
 		return t.Lock.nextRows()
 	}
@@ -110,23 +134,26 @@ func (t *Trainer) nextSlice() int {
 }
 
 // scoreAndLearn takes in b, whose first row is row from of the pass.
-func (t *Trainer) scoreAndLearn(b *learner.Batch, from int, pass *Pass, out *learner.Prediction) error {
+func (t *Trainer) scoreAndLearn(b *learner.Batch, from int, pass *Pass, out *learner.Prediction, hold bool) error {
 	t.Lock.Lock()
 	defer t.Lock.Unlock()
 	labels := pass.Labels[from:][:b.Len()]
-	if l := t.rowLearner(); l != nil {
+	if l := t.rowLearner(); l != nil && !hold {
 		for i, label := range labels {
 			b.Notes(i).Label = label
 		}
 		b.Hold(t.Lock)
 		t.askFar(b)
-		if err := l.PredictThenLearn(b, t.query(), out); err != nil {
+		t.learning = true
+		err := l.PredictThenLearn(b, t.query(), out)
+		if t.learning = false; err != nil {
 			return err
 		}
 		for i := range labels {
 			t.score(pass, from+i, out, i)
 			t.scoreFar(b, i, t.Rows)
 			t.reveal(b, i)
+			t.Clock.passed(pass, from+i)
 		}
 		return nil
 	}
@@ -139,6 +166,9 @@ func (t *Trainer) scoreAndLearn(b *learner.Batch, from int, pass *Pass, out *lea
 		l.PredictWithMemos(b, t.query(), out, t.memos)
 	} else {
 		t.Learner.Predict(b, t.query(), out)
+	}
+	if t.Clock != nil {
+		return t.scoreAndHold(b, from, pass, out, hold)
 	}
 	for i, label := range labels {
 		b.Notes(i).Label = label
@@ -156,7 +186,7 @@ func (t *Trainer) score(pass *Pass, row int, out *learner.Prediction, i int) {
 	if pass.Earlier != nil {
 		out, i = pass.Earlier, row
 	}
-	if t.Rows++; pass.Unscored != nil && pass.Unscored[row] {
+	if t.Rows++; pass.Unscored != nil && pass.Unscored[row] || t.Clock.excuses(pass, row) {
 		t.Scores.SkipFar(t.Rows)
 	} else if !math.IsNaN(pass.Labels[row]) {
 		weight := 1.0
@@ -204,6 +234,7 @@ func (t *Trainer) Flush() error {
 	}
 	t.Lock.Lock()
 	defer t.Lock.Unlock()
+	t.Clock.DropAhead()
 	return t.learnDue()
 }
 
@@ -212,9 +243,11 @@ func (t *Trainer) learnDue() error {
 	t.Pending.Pop(&t.due, t.Schema, t.Pending.Len()-t.Pending.Delay)
 	t.due.Hold(t.Lock)
 	t.askFar(&t.due)
+	t.learning = true
 	err := t.Learner.Learn(&t.due)
+	t.learning = false
 	for i := range t.due.Len() {
-		t.scoreFar(&t.due, i, t.Rows-int64(t.Pending.Len()+t.due.Len()-1-i))
+		t.scoreFar(&t.due, i, t.Rows-int64(t.Waiting()+t.due.Len()-1-i))
 		t.reveal(&t.due, i)
 	}
 	if !t.Goal.HasTarget() {
@@ -226,6 +259,9 @@ func (t *Trainer) learnDue() error {
 // LearnPending learns the rows that wait, even if their labels are not due. The trainer
 // must not be shared yet.
 func (t *Trainer) LearnPending() error {
+	if err := t.release(math.Inf(1)); err != nil {
+		return err
+	}
 	if t.Pending.Len() == 0 {
 		return nil
 	}

@@ -69,6 +69,8 @@ const runningHeading = "Predicted before learning"
 func (p *Page) AddRunningScores(s *accrete.Summary, scores []score) {
 	switch {
 	case s.Spec.Target == "":
+	case s.Scored == 0 && s.Pending > 0 && describeDelay(&s.Spec) != "":
+		p.Paragraph("There is no score yet: it needs rows that come after some label is known.")
 	case s.Scored == 0:
 		p.Paragraph("There is no score yet: it needs labelled rows.")
 	case s.Far != nil:

@@ -3,6 +3,7 @@ package display
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/fault"
@@ -15,6 +16,7 @@ var columnGroups = []struct{ kind, heading string }{
 	{"task", "Task"},
 	{"sequence", "Sequence"},
 	{"weight", "Row weight"},
+	{"label time", "Label time"},
 	{"number", "Numbers"},
 	{"boolean", "Booleans"},
 	{"category", "Categories"},
@@ -49,6 +51,15 @@ func (p *Page) AddColumns(s *accrete.Summary) {
 	if len(s.Tasks) > 0 {
 		p.Line("  Tasks\t%s", phrase.Listed(s.Tasks))
 	}
+	if s.Since != "" {
+		p.Line("  Period\t%s to %s, by %s", s.Since, s.Until, phrase.Shown(s.Spec.Time))
+	}
+	if delay := describeDelay(&s.Spec); delay != "" {
+		p.Line("  Labels known\t%s; %s still waiting", delay, phrase.Counted(s.Pending, "row"))
+	}
+	if s.Entities > 0 {
+		p.Line("  Histories\t%s, by %s", phrase.Whole(s.Entities), phrase.Shown(s.Spec.Sequence))
+	}
 	names := map[string][]string{}
 	for _, c := range s.Columns {
 		names[c.Type] = append(names[c.Type], c.Name)
@@ -61,6 +72,17 @@ func (p *Page) AddColumns(s *accrete.Summary) {
 	if s.Wide {
 		p.Line("  Sparse\tall other numeric columns, which are too many to list")
 	}
+}
+
+func describeDelay(s *accrete.Spec) string {
+	var ways []string
+	if s.LabelTime != "" {
+		ways = append(ways, "at "+phrase.Shown(s.LabelTime))
+	}
+	if s.TimeDelay != "" {
+		ways = append(ways, "after "+s.TimeDelay)
+	}
+	return strings.Join(ways, ", or else ")
 }
 
 // AddEvents shows the latest few events. The model's path may be empty.
@@ -79,7 +101,8 @@ func (p *Page) AddEvents(events []frontend.Event, path string) {
 	}
 	p.Paragraph("%s:", heading)
 	for _, e := range events[max(0, len(events)-most):] {
-		p.Line("  row %s\t%s\t%s", phrase.Whole(e.Row), e.Event, phrase.OneLine(fault.AsFlags(e.Detail)))
+		when := strings.TrimSuffix(phrase.Whole(e.Row)+", "+e.Time, ", ")
+		p.Line("  row %s\t%s\t%s", when, e.Event, phrase.OneLine(fault.AsFlags(e.Detail)))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/cli/cmdline"
+	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/phrase"
 	"example.com/accrete/learners"
 )
@@ -54,12 +55,13 @@ func (r *Options) commonSection(kinds []accrete.Kind) cmdline.Section {
 	flags.StringVar(&r.Learner, "learner", r.Learner, "the algorithm's `NAME`: "+names+" (default: inferred)")
 	flags.StringVar((*string)(&s.Goal), "goal", string(s.Goal), "the `GOAL`: "+goals+" (default: inferred)")
 	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
-	flags.StringVar(&s.Sequence, "sequence", s.Sequence, "the `COLUMN` that names each row's sequence")
+	flags.StringVar(&s.Sequence, "sequence", s.Sequence, "the `COLUMN` that names each row's series or entity")
 	flags.StringVar(&s.Time, "time", s.Time, "the `COLUMN` that says when each row happened")
 	flags.StringVar(&s.RowWeight, "row-weight", s.RowWeight, "the `COLUMN` that says how much each row counts")
 	AddColumnFlags(flags, s)
 	flags.Var(cmdline.Count(&s.Batch, 1), "batch", "update every `N` rows (default: the learner's choice)")
-	flags.Var(cmdline.Count(&s.Delay, 0), "delay", "each label becomes known `N` rows late")
+	flags.Var(delayValue{s}, "delay", "each label becomes known this much later: `N` rows, or a time such as 3d")
+	flags.StringVar(&s.LabelTime, "label-time", s.LabelTime, "the `COLUMN` that says when each label became known")
 	flags.Var(cmdline.Share(&s.Level), "level", "the `SHARE` that intervals cover (default 0.9)")
 	flags.Var(cmdline.Size(&s.MaxMemory), "max-memory", "the greatest `SIZE` of the model in memory (default 256MiB)")
 	cmdline.AddSeedFlag(flags, &s.Seed)
@@ -139,7 +141,7 @@ func (r *Options) WantsTarget() bool {
 		}
 	}
 	supervised := r.Spec.Goal != "" && !slices.Contains(untargeted.Goals, r.Spec.Goal)
-	return r.Flags.Changed("target") || r.Spec.Delay > 0 || supervised
+	return r.Flags.Changed("target") || r.Value("delay") != "" || r.Spec.LabelTime != "" || supervised
 }
 
 // CheckAgainst refuses any given flag that contradicts the model at path.
@@ -236,6 +238,20 @@ func CheckParams(kind *accrete.Kind, given accrete.Params) error {
 	}
 	return nil
 }
+
+// A delayValue is a number of rows or a length of time.
+type delayValue struct{ spec *accrete.Spec }
+
+func (v delayValue) Set(text string) error { return frontend.SetDelay(v.spec, text) }
+
+func (v delayValue) String() string {
+	if v.spec.Delay == 0 {
+		return v.spec.TimeDelay
+	}
+	return strings.TrimSpace(fmt.Sprint(v.spec.Delay, " ", v.spec.TimeDelay))
+}
+
+func (v delayValue) Type() string { return "value" }
 
 type paramValue struct {
 	param  accrete.Param

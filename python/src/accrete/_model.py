@@ -4,6 +4,7 @@ import html
 import os
 import pathlib
 from collections.abc import Hashable, Iterable, Mapping
+from datetime import timedelta
 from typing import Any, Self, TypeAlias
 
 from numpy.typing import NDArray
@@ -28,7 +29,8 @@ class Model:
             the goal, or the presence of a target.
         target: The column to predict; "target" if the learner needs one.
         goal: One of the learner's goals. By default the first labels decide.
-        task, sequence: The columns that name each row's task and sequence.
+        task, sequence: The columns that name each row's task, and its series or
+            entity. The forest keeps a history of each entity.
         time: The column that says when each row happened.
         row_weight: The column that says how much each row counts, as `sample_weight`
             does. Only the ratios of weights matter.
@@ -36,7 +38,9 @@ class Model:
         decimal, date_order: How to read 1,234 ("point" or "comma") and 03/04/2025
             ("dmy" or "mdy").
         batch: Rows per update. By default the learner chooses.
-        delay: Each label becomes known this many rows late.
+        delay: Each label becomes known this many rows late or, with `time`, after
+            this long: "3d", "90m" or a `timedelta`.
+        label_time: The column that says when each label became known.
         level: The share that intervals cover; by default 0.9.
         max_memory: The budget in bytes; by default 256 MiB.
         seed: Seeds the random choices.
@@ -64,7 +68,8 @@ class Model:
         decimal: str | None = None,
         date_order: str | None = None,
         batch: int | None = None,
-        delay: int = 0,
+        delay: int | str | timedelta = 0,
+        label_time: Hashable = None,
         level: float | None = None,
         max_memory: int | None = None,
         seed: int = 0,
@@ -81,6 +86,7 @@ class Model:
             "task": task,
             "sequence": sequence,
             "time": time,
+            "label_time": label_time,
             "row_weight": row_weight,
         }
         spec = {
@@ -90,7 +96,7 @@ class Model:
             "decimal": decimal,
             "date_order": date_order,
             "batch": _settings.whole("batch", batch or 0),
-            "delay": _settings.whole("delay", delay),
+            **_settings.delay(delay),
             "level": float(level or 0),
             "max_memory": _settings.whole("max_memory", max_memory or 0),
             "seed": _settings.seed(seed),

@@ -4,6 +4,7 @@ import io
 import operator
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -75,6 +76,15 @@ def whole(name: str, value: int, limit: int = 2**63) -> int:
             f"{name} is {value!r}; use a whole number from 0 to {limit - 1}"
         )
     return operator.index(value)
+
+
+def delay(value: int | str | timedelta) -> dict[str, int | str]:
+    """Tells a number of rows from a length of time."""
+    if isinstance(value, timedelta):
+        return {"time_delay": f"{value.total_seconds():f}s"}
+    if isinstance(value, str):
+        return {"delay": int(value)} if value.isdecimal() else {"time_delay": value}
+    return {"delay": whole("delay", value)}
 
 
 def seed(value: int) -> int:

@@ -18,12 +18,13 @@ const (
 	Task
 	Sequence
 	Weight
+	LabelTime
 	Count
 )
 
 func (r Role) String() string {
 	return [Count]string{
 		"empty", "number", "boolean", "category", "time", "text", "id", "ignored", "target", "task", "sequence",
-		"weight",
+		"weight", "label time",
 	}[r]
 }

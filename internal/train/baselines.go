@@ -1,0 +1,61 @@
+package train
+
+import (
+	"slices"
+	"sort"
+
+	"example.com/accrete/internal/metrics"
+	"example.com/accrete/internal/timeline"
+	"example.com/accrete/learner"
+	"example.com/accrete/table"
+)
+
+// Baselines makes the baselines of a test wait for its labels as long as a trainer's would.
+type Baselines struct {
+	scores *metrics.Tracker
+	timed  bool
+	delay  float64
+	rows   int // of delay
+
+	line timeline.Line
+	told []toldLabel // by when they are due
+	due  int         // of those, how many have had their time
+}
+
+type toldLabel struct{ due, label, weight float64 }
+
+// NewBaselines returns those that go with a test's scores.
+func (t *Trainer) NewBaselines(scores *metrics.Tracker) *Baselines {
+	b := &Baselines{scores: scores, timed: t.Clock != nil, rows: t.Pending.Delay}
+	if b.timed {
+		b.delay, b.line.Budget = t.Clock.Delay, t.Clock.Line.Budget
+	}
+	return b
+}
+
+// Reach reveals the labels that are known by the time of the test's row-th labelled row.
+func (b *Baselines) Reach(row int64, t learner.Time) {
+	b.line.Add(row, t)
+	now, _ := stamp(b.line.Last(), learner.Time{}, 0)
+	for b.due < len(b.told) && (b.told[b.due].due < now || now == Never) {
+		b.due++
+	}
+	for ; b.due > b.rows; b.told, b.due = b.told[1:], b.due-1 {
+		b.scores.Reveal(b.told[0].label, b.told[0].weight)
+	}
+}
+
+// Tell takes the label of the row that was reached last.
+func (b *Baselines) Tell(label, weight float64, labelTime learner.Time) {
+	_, due := stamp(b.line.Last(), labelTime, b.delay)
+	later := b.told[b.due:]
+	at := sort.Search(len(later), func(i int) bool { return later[i].due > due })
+	b.told = slices.Insert(b.told, b.due+at, toldLabel{due, label, weight})
+}
+
+// Date gives the test's history its times, if rows have them.
+func (b *Baselines) Date(history *table.Table) {
+	if b.timed {
+		b.line.Date(history)
+	}
+}
