@@ -150,6 +150,7 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 			return nil, fmt.Errorf("%s: %w", l.name, err)
 		}
 	}
+	m.trainer.Quarantine.Seed(m.trainer.Learner)
 	m.schema.Reopen(m.trainer.Rows, m.trainer.Scores.Labels)
 	return m, nil
 }

@@ -117,9 +117,8 @@ func (m *Model) stock() (*forget.Stock, error) {
 		for _, row := range held {
 			rows = append(rows, m.schema.NewRow(row.X, row.Notes))
 		}
-		if m.spec.Time != "" { // labels need not have come in the order of their rows
-			slices.SortStableFunc(rows, func(a, b schema.Row) int { return cmp.Compare(a.Origin.Row, b.Origin.Row) })
-		}
+		// Rows need not have been learned in their order.
+		slices.SortStableFunc(rows, func(a, b schema.Row) int { return cmp.Compare(a.Origin.Row, b.Origin.Row) })
 	}
 	return &forget.Stock{Rows: rows, Total: m.trainer.Rows, Schema: m.schema, History: &m.history}, nil
 }

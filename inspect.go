@@ -107,11 +107,11 @@ func (m *Model) Summary() Summary {
 	s.Spec.Goal, s.Revisions = s.Goal, slices.Clone(m.schema.Revisions.Latest)
 	m.summariseTimes(&s)
 	m.summariseEntities(&s)
-	if s.Bytes > m.spec.MaxMemory {
+	if s.Bytes += t.Quarantine.Size(); s.Bytes > m.spec.MaxMemory {
 		s.Doubts = append(s.Doubts, fmt.Sprintf("the model takes %d bytes, over its budget, and cannot be smaller "+
 			"with so many columns, classes or tasks; start again with a larger `max_memory`", s.Bytes))
 	}
-	s.Doubts = append(s.Doubts, m.schema.Doubts()...)
+	s.Doubts = slices.Concat(s.Doubts, m.schema.Doubts(), t.Quarantine.Doubts())
 	return s
 }
 

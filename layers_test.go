@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"table", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{"learner", "internal/spill", "internal/margins"},
 	{"internal/schema", "internal/metrics", "internal/timeline"},
-	{"internal/history", "internal/answer", "internal/optimize", "internal/order"},
+	{"internal/history", "internal/quarantine", "internal/answer", "internal/optimize", "internal/order"},
 	{"internal/waiting", "internal/entity"},
 	{"internal/train", "internal/intake", "internal/explain", "internal/forget"},
 	{".", "match", "shift"},

@@ -266,6 +266,7 @@ func (g *mergeCall) merge() (*Model, error) {
 		return nil, err
 	}
 	m.trainer.Unit, m.rowFree = train.PoolUnits(units), rowFree
+	m.trainer.Quarantine.Seed(m.trainer.Learner)
 	m.history.Inherit(histories)
 	m.history.Forgotten.Unnumbered = rows
 	for _, s := range g.sites {

@@ -7,6 +7,7 @@ import (
 	"example.com/accrete/internal/entity"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/metrics"
+	"example.com/accrete/internal/quarantine"
 	"example.com/accrete/internal/schema"
 	"example.com/accrete/internal/train"
 )
@@ -75,6 +76,14 @@ func assemble(kind Kind, spec Spec, s *schema.Schema) *Model {
 func (m *Model) setGoal(goal Goal) {
 	m.schema.Goal, m.trainer.Goal = goal, cmp.Or(goal, m.kind.Goals[0])
 	m.trainer.Scores = metrics.NewTracker(goal.Numeric())
+	m.resetQuarantine()
+}
+
+// resetQuarantine gives none to a learner of sequences, each of which has its own level.
+func (m *Model) resetQuarantine() {
+	if m.trainer.Quarantine = nil; m.schema.Goal.Numeric() && !m.kind.Sequences {
+		m.trainer.Quarantine = &quarantine.Quarantine{Schema: m.schema, Budget: m.spec.logBudget()}
+	}
 }
 
 func (m *Model) config(goal Goal) Config {

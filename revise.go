@@ -7,6 +7,7 @@ import (
 
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/schema"
+	"example.com/accrete/internal/train"
 	"example.com/accrete/internal/waiting"
 	"example.com/accrete/learner"
 )
@@ -81,6 +82,9 @@ func (m *Model) storedRows() (rows []schema.Row) {
 			rows = append(rows, m.schema.NewRow(x, notes))
 		}
 	}
+	for _, r := range m.trainer.Quarantine.Rows() {
+		rows = append(rows, r.Clone())
+	}
 	for x, notes := range m.trainer.Pending.All() {
 		rows = append(rows, m.schema.NewRow(x, notes))
 	}
@@ -124,6 +128,7 @@ func (m *Model) relearn(r *revising) error {
 		return err
 	}
 	t.Learner = fresh
+	m.resetQuarantine()
 	var batch Batch
 	rows, err := m.holdAgain(r)
 	if err != nil {
@@ -146,7 +151,7 @@ func (m *Model) relearn(r *revising) error {
 				t.Scores.Reveal(rows[i].Label, rows[i].Weight) // the baselines know what the learner does
 			}
 		}
-		if err := fresh.Learn(&batch); err != nil {
+		if err := train.Screened(fresh, t.Quarantine, &batch); err != nil {
 			return err
 		}
 	}

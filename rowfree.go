@@ -29,6 +29,7 @@ func (m *Model) WithoutRowsWith(opts RowFreeOptions) (*Model, error) {
 	}
 	stored := c.storedRows()
 	dropper.DropRows()
+	c.resetQuarantine()
 	c.trainer.Scores.DropOutcomes()
 	c.schema.DropCells()
 	c.history.DropRows()

@@ -146,7 +146,7 @@ func TestWhatIsLeftDoesNotDependOnWhatWasForgotten(t *testing.T) {
 }
 
 func TestRowsThatAreNoLongerStoredLeaveNoMark(t *testing.T) {
-	const price = 987654.125 // an extreme, which the model remembers, negated, apart from its row
+	const price = 987.6543 // an extreme, which the model remembers, negated, apart from its row
 	person, spec := badDay(9, 1).Slice(0, 1), fast()
 	person.Column("price").Numbers[0], spec.MaxMemory = price, 1<<20
 	m := learn(t, spec, orders(1, 0, 1), person, orders(1, 2, 80))

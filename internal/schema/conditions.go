@@ -97,7 +97,7 @@ func (b *Binding) equals(f *field) Condition {
 			return has == key, true
 		}
 		for input, v := range wanted {
-			if has := s.input(r, input); !math.IsNaN(has) {
+			if has := s.Input(r, input); !math.IsNaN(has) {
 				holds, known = holds || float32(has) == float32(v), true
 			}
 		}
@@ -152,7 +152,7 @@ func (s *Schema) between(c *column, since, until string) (Condition, error) {
 		return float32(math.Floor((seconds-float64(epoch.Unix()))/60) / (24 * 60))
 	}
 	return func(r *Row) (bool, bool) {
-		day := float32(s.input(r, s.dates.inputs[at].at))
+		day := float32(s.Input(r, s.dates.inputs[at].at))
 		return days(from) <= day && day <= days(to), r.Traced()
 	}, nil
 }

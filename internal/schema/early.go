@@ -52,11 +52,18 @@ func (s *Schema) NewRow(x []float64, notes learner.Notes) Row {
 	return r
 }
 
+// Clone returns a copy of r that can be recoded.
+func (r *Row) Clone() Row {
+	c := *r
+	c.Terms, c.Origin.Keys, c.cells = slices.Clone(r.Terms), slices.Clone(r.Origin.Keys), slices.Clone(r.cells)
+	return c
+}
+
 // Traced reports whether r has an origin.
 func (r *Row) Traced() bool { return r.Origin.Print != 0 }
 
-// input returns one of r's inputs, or NaN if there is no such input.
-func (s *Schema) input(r *Row, input int) float64 {
+// Input returns one of r's inputs, or NaN if there is no such input.
+func (s *Schema) Input(r *Row, input int) float64 {
 	if input < 0 {
 		return math.NaN()
 	}
@@ -82,7 +89,8 @@ func (s *Schema) Fill(dst *learner.Batch, rows []Row) {
 	}
 }
 
-func (r *Row) size() int64 {
+// Size returns roughly how many bytes r takes.
+func (r *Row) Size() int64 {
 	size := 200 + 16*len(r.inputs) + learner.KeyBytes*len(r.Origin.Keys) +
 		learner.TermBytes*len(r.Terms) + len(r.Text) + len(r.Sequence)
 	for _, c := range r.cells {
@@ -99,7 +107,7 @@ func (e *earlyRows) close() { *e = earlyRows{closed: true} }
 func (e *earlyRows) measure() {
 	e.size = 0
 	for i := range e.rows {
-		e.size += e.rows[i].size()
+		e.size += e.rows[i].Size()
 	}
 }
 
@@ -126,7 +134,7 @@ func (b *Binding) Keep(block *learner.Batch, from int, labels []float64) {
 			}
 		}
 		slices.SortFunc(r.cells, func(a, b keptCell) int { return a.column - b.column })
-		if e.size += r.size(); e.size > s.Declared.CategoryBudget/2 || !s.isEarly(len(e.rows)) {
+		if e.size += r.Size(); e.size > s.Declared.CategoryBudget/2 || !s.isEarly(len(e.rows)) {
 			e.close()
 		} else {
 			e.rows = append(e.rows, r)
@@ -156,7 +164,7 @@ func (s *Schema) spell(r *Row, c *column) string {
 		if width(c.role) != 1 || input < 0 {
 			return ""
 		}
-		v, names = s.input(r, input), c.categories.names
+		v, names = s.Input(r, input), c.categories.names
 	}
 	switch {
 	case math.IsNaN(v):
@@ -176,7 +184,18 @@ func (s *Schema) spell(r *Row, c *column) string {
 
 func (e *earlyRows) code(c *codec.Coder, s *Schema, columns int) {
 	c.Bool(&e.closed)
-	codec.Slice(c, &e.rows, func(r *Row) {
+	s.codeRows(c, &e.rows, columns)
+}
+
+// CodeRows encodes or decodes some rows of a schema that is whole.
+func (s *Schema) CodeRows(c *codec.Coder, rows *[]Row) {
+	if s.codeRows(c, rows, len(s.columns)); c.Decoded() {
+		s.checkRows(c, *rows)
+	}
+}
+
+func (s *Schema) codeRows(c *codec.Coder, rows *[]Row, columns int) {
+	codec.Slice(c, rows, func(r *Row) {
 		c.Float64(&r.Label)
 		c.Between(0, learner.MaxWeight, &r.Weight)
 		c.Index(&r.Task, 0, max(1, len(s.Tasks())))
@@ -196,18 +215,17 @@ func (e *earlyRows) code(c *codec.Coder, s *Schema, columns int) {
 	})
 }
 
-// check vets the rows that have been decoded, once s is whole.
-func (e *earlyRows) check(c *codec.Coder, s *Schema) {
+// checkRows vets rows that have been decoded, once s is whole.
+func (s *Schema) checkRows(c *codec.Coder, rows []Row) {
 	usable := func(v float64) bool { return !(math.Abs(v) > cell.MaxNumber) }
 	within := func(v float64, names []string) bool { return math.IsNaN(v) || v >= 0 && v < float64(len(names)) }
-	e.measure()
-	for i := range e.rows {
-		r := &e.rows[i]
-		c.Check(usable(r.Label) && (s.Goal.Numeric() || within(r.Label, s.Classes())), "early label")
-		c.Check(s.Goal != learner.Count || !(r.Label < 0), "early count")
+	for i := range rows {
+		r := &rows[i]
+		c.Check(usable(r.Label) && (s.Goal.Numeric() || within(r.Label, s.Classes())), "kept label")
+		c.Check(s.Goal != learner.Count || !(r.Label < 0), "kept count")
 		for _, in := range r.inputs {
 			known := !s.inputs[in.input].Categorical || within(in.value, s.Categories(in.input))
-			c.Check(usable(in.value) && known, "early cell")
+			c.Check(usable(in.value) && known, "kept cell")
 		}
 	}
 }

@@ -205,5 +205,6 @@ func (s *Schema) Code(c *codec.Coder) {
 		}
 	}
 	s.lacksEvidence = version == 1
-	s.early.check(c, s)
+	s.checkRows(c, s.early.rows)
+	s.early.measure()
 }

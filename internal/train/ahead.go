@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"example.com/accrete/internal/history"
+	"example.com/accrete/internal/quarantine"
 	"example.com/accrete/internal/waiting"
 	"example.com/accrete/learner"
 )
@@ -20,11 +21,12 @@ type ahead struct {
 	// mu guards the rest among those who hold the trainer's lock to read.
 	mu sync.RWMutex
 
-	learner learner.Learner // nil if there is no copy
-	pending history.Queue
-	last    waiting.Key // of the rows that it has been given
-	idle    int
-	batch   learner.Batch
+	learner    learner.Learner // nil if there is no copy
+	pending    history.Queue
+	quarantine *quarantine.Quarantine
+	last       waiting.Key // of the rows that it has been given
+	idle       int
+	batch      learner.Batch
 }
 
 // DropAhead discards what was derived from the learner and the held rows. Whoever changes either
@@ -57,7 +59,7 @@ func (a *ahead) learn(s *learner.Schema) error {
 		return nil
 	}
 	a.pending.Pop(&a.batch, s, a.pending.Len()-a.pending.Delay)
-	return a.learner.Learn(&a.batch)
+	return Screened(a.learner, a.quarantine, &a.batch)
 }
 
 // AsOf calls use for each run of b's rows, with a learner that knows the labels that are known at
@@ -131,6 +133,7 @@ func (t *Trainer) knowing(until float64, use func(l learner.Learner, next float6
 			return err
 		}
 		a.learner, a.pending, a.last = copied, t.Pending.Clone(), waiting.Start
+		a.quarantine = t.Quarantine.Clone()
 	}
 	next, err := t.catchUp(until)
 	if a.idle = 0; err != nil {

@@ -10,6 +10,7 @@ import (
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/metrics"
+	"example.com/accrete/internal/quarantine"
 	"example.com/accrete/learner"
 )
 
@@ -22,11 +23,12 @@ type Trainer struct {
 	Goal    learner.Goal // the learner's
 	Level   float64      // of the intervals that are scored
 
-	Rows    int64 // taken in, whether learned or pending
-	Unit    WeightUnit
-	Pending history.Queue
-	Scores  *metrics.Tracker
-	Census  metrics.Census // if there is no target
+	Rows       int64 // taken in, whether learned or pending
+	Unit       WeightUnit
+	Pending    history.Queue
+	Quarantine *quarantine.Quarantine // nil unless the target is a number
+	Scores     *metrics.Tracker
+	Census     metrics.Census // if there is no target
 
 	Schema *learner.Schema
 	Clock  *Clock // nil if rows have no times
@@ -34,12 +36,12 @@ type Trainer struct {
 	learning bool // a reader can see this only while the learner works aside
 
 	// Memory that is reused, so that the steady state allocates nothing.
-	slice, due learner.Batch
-	answers    answer.Buffer
-	answered   learner.Prediction
-	memos      [][]float32
-	far        learner.FarSample
-	farAnswers answer.Buffer
+	slice, due        learner.Batch
+	answers           answer.Buffer
+	answered, stretch learner.Prediction
+	memos             [][]float32
+	far               learner.FarSample
+	farAnswers        answer.Buffer
 }
 
 // A Pass is what goes with the rows of one table. Its slices are by the table's rows.
@@ -142,20 +144,10 @@ func (t *Trainer) scoreAndLearn(b *learner.Batch, from int, pass *Pass, out *lea
 		for i, label := range labels {
 			b.Notes(i).Label = label
 		}
-		b.Hold(t.Lock)
-		t.askFar(b)
-		t.learning = true
-		err := l.PredictThenLearn(b, t.query(), out)
-		if t.learning = false; err != nil {
-			return err
-		}
-		for i := range labels {
-			t.score(pass, from+i, out, i)
-			t.scoreFar(b, i, t.Rows)
-			t.reveal(b, i)
-			t.Clock.passed(pass, from+i)
-		}
-		return nil
+		return t.Quarantine.Feed(b, func(part *learner.Batch, at int) error {
+			t.stretch = answer.Slice(out, at, at+part.Len())
+			return t.predictThenLearn(l, part, from+at, pass, &t.stretch)
+		}, t.learnLate)
 	}
 
 	t.memos = slices.Grow(t.memos[:0], b.Len())[:b.Len()]
@@ -176,6 +168,33 @@ func (t *Trainer) scoreAndLearn(b *learner.Batch, from int, pass *Pass, out *lea
 		t.Pending.Push(b, i, t.memos[i])
 	}
 	return t.learnIfFull()
+}
+
+func (t *Trainer) predictThenLearn(
+	l learner.RowLearner, b *learner.Batch, from int, pass *Pass, out *learner.Prediction,
+) error {
+	b.Hold(t.Lock)
+	t.askFar(b)
+	t.learning = true
+	err := l.PredictThenLearn(b, t.query(), out)
+	if t.learning = false; err != nil {
+		return err
+	}
+	for i := range b.Len() {
+		t.score(pass, from+i, out, i)
+		t.scoreFar(b, i, t.Rows)
+		t.reveal(b, i)
+		t.Clock.passed(pass, from+i)
+	}
+	return nil
+}
+
+// learnLate learns rows that were scored long ago.
+func (t *Trainer) learnLate(b *learner.Batch) error {
+	for i := range b.Len() {
+		t.reveal(b, i)
+	}
+	return t.Learner.Learn(b)
 }
 
 // score counts a row of the pass, which is row i of out.
@@ -241,15 +260,18 @@ func (t *Trainer) Flush() error {
 // learnDue learns the pending rows whose labels are now known.
 func (t *Trainer) learnDue() error {
 	t.Pending.Pop(&t.due, t.Schema, t.Pending.Len()-t.Pending.Delay)
-	t.due.Hold(t.Lock)
-	t.askFar(&t.due)
-	t.learning = true
-	err := t.Learner.Learn(&t.due)
-	t.learning = false
-	for i := range t.due.Len() {
-		t.scoreFar(&t.due, i, t.Rows-int64(t.Waiting()+t.due.Len()-1-i))
-		t.reveal(&t.due, i)
-	}
+	err := t.Quarantine.Feed(&t.due, func(part *learner.Batch, at int) error {
+		part.Hold(t.Lock)
+		t.askFar(part)
+		t.learning = true
+		err := t.Learner.Learn(part)
+		t.learning = false
+		for i := range part.Len() {
+			t.scoreFar(part, i, t.Rows-int64(t.Waiting()+t.due.Len()-1-at-i))
+			t.reveal(part, i)
+		}
+		return err
+	}, t.learnLate)
 	if !t.Goal.HasTarget() {
 		t.Census.Take(t.Rows, func() int { return len(answer.FeatureIDs(t.Learner)) + len(answer.ComponentIDs(t.Learner)) })
 	}
@@ -267,7 +289,12 @@ func (t *Trainer) LearnPending() error {
 	}
 	var due learner.Batch
 	t.Pending.Pop(&due, t.Schema, t.Pending.Len())
-	return t.Learner.Learn(&due)
+	return Screened(t.Learner, t.Quarantine, &due)
+}
+
+// Screened has a learner learn the rows that a quarantine lets through.
+func Screened(l learner.Learner, q *quarantine.Quarantine, b *learner.Batch) error {
+	return q.Feed(b, func(part *learner.Batch, _ int) error { return l.Learn(part) }, l.Learn)
 }
 
 // CodeScores encodes or decodes the row count, the census, the scores and the unit of weight.
@@ -277,7 +304,9 @@ func (t *Trainer) CodeScores(c *codec.Coder) {
 	t.Census.Code(c)
 	t.Scores.Code(c, version, len(t.Schema.Classes()))
 	if version > 1 {
-		t.Unit.code(c)
+		if t.Unit.code(c); t.Quarantine != nil {
+			t.Quarantine.Code(c)
+		}
 	} else if t.Rows > 0 {
 		t.Unit = WeightUnit{unitRows, 1, 1} // its learner took weights as they came
 	}

@@ -1,0 +1,49 @@
+package quarantine
+
+import (
+	"math"
+	"slices"
+
+	"example.com/accrete/internal/codec"
+)
+
+// A span is the range of a task's ordinary targets.
+type span struct {
+	rows            int64
+	lowest, highest []float64 // most extreme first; highest is negated
+}
+
+func (s *span) add(y float64) {
+	s.rows++
+	s.lowest, s.highest = keepLeast(s.lowest, y), keepLeast(s.highest, -y)
+}
+
+func keepLeast(least []float64, v float64) []float64 {
+	if len(least) == keptExtremes && v >= least[keptExtremes-1] {
+		return least
+	}
+	at, _ := slices.BinarySearch(least, v)
+	return slices.Insert(least[:min(len(least), keptExtremes-1)], at, v)
+}
+
+// beyond returns by how many widths of the span y lies outside it, if so many extremes are set
+// aside at each end. A positive target that is too small by the greater of leastShrinkage and
+// the root of the span's own ratio counts as wild, since it cannot lie a width below.
+func (s *span) beyond(y float64, aside int) float64 {
+	low, high := s.lowest[aside], -s.highest[aside]
+	switch {
+	case low == high: // as before the first of some rare events
+		return 0
+	case 0 < y && y < low && low/y > max(leastShrinkage, math.Sqrt(high/low)):
+		return wildWidths
+	}
+	return max(0, y-high, low-y) / (high - low)
+}
+
+func (s *span) code(c *codec.Coder) {
+	c.Count(&s.rows)
+	c.Finites(&s.lowest)
+	c.Finites(&s.highest)
+	kept := int(min(s.rows, keptExtremes))
+	c.Check(len(s.lowest) == kept && len(s.highest) == kept, "span of targets")
+}
