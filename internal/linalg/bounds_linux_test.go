@@ -48,6 +48,7 @@ func TestNothingReadsPastTheEnd(t *testing.T) {
 			}
 			Transpose(c, b)
 			Axpy(y, Dot(x, y), x)
+			AddGaps(y, 1, x)
 			Exp(y, x)
 			Decay{Scale: 1, Root: true}.Apply(y)
 		})

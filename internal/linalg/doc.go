@@ -19,3 +19,4 @@ package linalg
 //go:generate go run -C ../../tools ./kernels -family dot -out ../internal/linalg/dot_amd64.s
 //go:generate go run -C ../../tools ./kernels -family axpy -out ../internal/linalg/axpy_amd64.s
 //go:generate go run -C ../../tools ./kernels -family exp -out ../internal/linalg/exp_amd64.s
+//go:generate go run -C ../../tools ./kernels -family gaps -out ../internal/linalg/gaps_amd64.s

@@ -68,6 +68,14 @@ func axpy(y []float64, alpha float64, x []float64) {
 	axpyAVX2(start(y), alpha, start(x), len(y))
 }
 
+func addGaps(y []float64, from float64, x []float64) {
+	if !useAVX2 {
+		addGapsGo(y, from, x)
+		return
+	}
+	addGapsAVX2(start(y), from, start(x), len(y))
+}
+
 func dotRows(y []float64, alpha float64, a Matrix, x []float64) {
 	if !useAVX2 {
 		dotRowsGo(y, alpha, a, x)
@@ -119,6 +127,9 @@ func dotAVX2(a, x *float64, cols int) float64
 
 //go:noescape
 func axpyAVX2(y *float64, alpha float64, x *float64, cols int)
+
+//go:noescape
+func addGapsAVX2(y *float64, from float64, x *float64, cols int)
 
 //go:noescape
 func dotRowsAVX2(y *float64, alpha float64, a *float64, stride, rows, cols int, x *float64)

@@ -10,5 +10,7 @@ func axpy(y []float64, alpha float64, x []float64) { axpyGo(y, alpha, x) }
 func exp(dst, src []float64)                       { expGo(dst, src) }
 func decay(d *Decay, x []float64)                  { decayGo(d, x) }
 
+func addGaps(y []float64, from float64, x []float64) { addGapsGo(y, from, x) }
+
 func dotRows(y []float64, alpha float64, a Matrix, x []float64)  { dotRowsGo(y, alpha, a, x) }
 func axpyRows(y []float64, alpha float64, a Matrix, x []float64) { axpyRowsGo(y, alpha, a, x) }

@@ -52,6 +52,12 @@ func axpyGo(y []float64, alpha float64, x []float64) {
 	}
 }
 
+func addGapsGo(y []float64, from float64, x []float64) {
+	for i, v := range x[:len(y)] {
+		y[i] += math.Abs(v - from)
+	}
+}
+
 // dotRowsGo adds alpha·a·x to y.
 func dotRowsGo(y []float64, alpha float64, a Matrix, x []float64) {
 	for i := range y {

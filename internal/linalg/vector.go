@@ -15,6 +15,12 @@ func Axpy(y []float64, alpha float64, x []float64) {
 	axpy(y, alpha, x)
 }
 
+// AddGaps adds |x[i] − from| to y[i], which is one coordinate's part in many Manhattan distances.
+func AddGaps(y []float64, from float64, x []float64) {
+	require(len(y) == len(x))
+	addGaps(y, from, x)
+}
+
 // Exp sets dst[i] = exp(src[i]), with the special cases of math.Exp. The two may
 // be the same slice.
 func Exp(dst, src []float64) {

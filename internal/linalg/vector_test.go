@@ -19,6 +19,21 @@ func TestDotAndAxpyAgreeWithGonum(t *testing.T) {
 	})
 }
 
+func TestAddGaps(t *testing.T) {
+	withEachKernel(t, func(t *testing.T) {
+		s := newSource()
+		for n := range 70 {
+			x, got := s.vector(n), s.matrix(1, n)
+			want := twin(got)
+			AddGaps(got.Row(0), 0.3, x)
+			for i, v := range x {
+				want.Row(0)[i] += max(v, 0.3) - min(v, 0.3)
+			}
+			wantClose(t, got, want, "AddGaps", n)
+		}
+	})
+}
+
 func TestMulVecAgreesWithGonum(t *testing.T) {
 	withEachKernel(t, func(t *testing.T) {
 		s := newSource()

@@ -11,6 +11,7 @@ var families = map[string]func(){
 	"transpose":  transpose,
 	"dot":        func() { dot(); dotRows() },
 	"axpy":       func() { axpy(); axpyRows() },
+	"gaps":       addGaps,
 	"exp":        func() { exp(); decay() },
 }
 
