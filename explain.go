@@ -17,7 +17,7 @@ func (m *Model) readyToExplain(p *Prediction, rows int) *explain.Layout {
 		p.Explained = append(p.Explained, explain.SparseName)
 	}
 	for _, c := range m.columns() {
-		if c.Type == "text" {
+		if c.Type == "text" && p.Anomaly == nil { // words play no part in an anomaly score
 			p.Texts = append(p.Texts, c.Name)
 		}
 	}

@@ -155,7 +155,14 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 	}
 	for from := 0; from < b.Len(); from += s.block.Len() {
 		m.mu.Lock()
+		var known []int
+		if call.predict && pass.Out.Anomaly != nil {
+			known = countCategories(&m.schema.View)
+		}
 		b.Encode(&s.block, from, min(from+m.schema.BlockRows(), b.Len()), true, found)
+		if known != nil {
+			noteUnseen(&s.block, b, from, known)
+		}
 		m.trainer.Unit.Normalise(&s.block)
 		for i := range s.block.Len() {
 			origin, row := &s.block.Notes(i).Origin, from+i

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"example.com/accrete/internal/answer"
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/explain"
 	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/schema"
@@ -107,6 +109,9 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {
 		b.Encode(&batch, from, min(from+blockRows, rows), false, found)
+		if out.Anomaly != nil {
+			noteUnseen(&batch, b, from, countCategories(batch.Schema()))
+		}
 		earlier.recall(m, b, &batch, from)
 		err := m.trainer.AsOf(&batch, func(l Learner, part *Batch, at int) {
 			block := answer.Slice(out, from+at, from+at+part.Len())
@@ -123,6 +128,32 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 		out.Imputed = b.Imputed(out.Inputs)
 	}
 	return out, nil
+}
+
+// countCategories returns how many categories each input has so far.
+func countCategories(s *Schema) []int {
+	counts := make([]int, len(s.Inputs()))
+	for j := range counts {
+		counts[j] = len(s.Categories(j))
+	}
+	return counts
+}
+
+// noteUnseen marks the unknown categories in a batch, which has the rows of b from one on. Encoding
+// leaves them blank or, if they are to be learned, numbers them after those known before it.
+func noteUnseen(batch *Batch, b *schema.Binding, from int, known []int) {
+	for j, in := range batch.Schema().Inputs() {
+		next := float64(known[j])
+		for i := 0; in.Categorical && in.Name == in.Column && i < batch.Len(); i++ {
+			v := batch.Row(i)[j]
+			if v >= next {
+				next = v + 1
+			} else if !math.IsNaN(v) || cell.Blank(cell.Trim(b.Cell(in.Column, from+i))) {
+				continue
+			}
+			batch.Notes(i).Unseen = append(batch.Notes(i).Unseen, j)
+		}
+	}
 }
 
 func (m *Model) checkQuery(q Query) error {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"example.com/accrete/internal/linalg"
 )
 
@@ -26,7 +28,7 @@ func cosine(a, b []float64) float64 {
 // quantile sorts x, which is not empty, and returns the element at that share of it.
 func quantile(x []float64, share float64) float64 {
 	slices.Sort(x)
-	return x[int(share*float64(len(x)-1))]
+	return stat.Quantile(share, stat.Empirical, x, nil)
 }
 
 // gramFactor returns the Cholesky factor of the parts' dot products, with a ridge.

@@ -65,12 +65,12 @@ func (l *learner) describeEvents(s *accrete.Schema, d *dictionary) *accrete.Tabl
 	for i, in := range s.Inputs() {
 		if onehot.IsWord(&in) {
 			texts = append(texts, in.Column)
-		} else if len(s.Categories(i)) > categoryLimit {
+		} else if len(s.Categories(i)) > l.layout.Held(i) && l.layout.Held(i) >= onehot.FreeCategories {
 			crowded = append(crowded, in.Column)
 		}
 	}
 	add(l.rows, "text left out", about(slices.Compact(texts), "features are made of numbers and categories"))
-	add(l.rows, "categories left out", about(crowded, fmt.Sprintf("only the first %d are told apart", categoryLimit)))
+	add(l.rows, "categories left out", about(crowded, "the rare ones count as one"))
 	if len(d.usage) == 0 {
 		add(l.rows, "no features", l.whyNoFeatures(d))
 	}

@@ -1,6 +1,10 @@
 package features
 
-import "math"
+import (
+	"math"
+
+	"example.com/accrete/internal/linalg"
+)
 
 // units turn the user's values into multiples of the noise.
 type units struct {
@@ -28,31 +32,6 @@ func (u *units) span(d int, y float64) float64 {
 		return 0
 	}
 	return y / u.gain[d]
-}
-
-// baseCosts returns, for each dimension, the nats that a value costs besides its
-// residual. For one that has been constant over so many rows, that is the cost of
-// any other value, by the rule of succession.
-func (u *units) baseCosts(rows int64) []float64 {
-	costs := make([]float64, len(u.gain))
-	for d, gain := range u.gain {
-		if gain > 0 {
-			costs[d] = math.Log(math.Sqrt2 * math.SqrtPi / gain)
-		} else {
-			costs[d] = math.Log(float64(rows + 2))
-		}
-	}
-	return costs
-}
-
-// baseCost sums the costs that x incurs.
-func (u *units) baseCost(x, costs []float64) (sum float64) {
-	for d, v := range x {
-		if !math.IsNaN(v) && (u.gain[d] > 0 || v != u.origin[d]) {
-			sum += costs[d]
-		}
-	}
-	return sum
 }
 
 // missingIn lists the dimensions that x lacks.
@@ -97,4 +76,18 @@ func (d *dictionary) restore(y []float64) {
 	for j := range y {
 		y[j] = d.origin[j] + d.span(j, y[j]+d.offset[j])
 	}
+}
+
+// amounts returns how much of each feature x holds.
+func (d *dictionary) amounts(x []float64) []float64 {
+	s, c, y := solver{encoder: d.encoder}, newCode(len(d.usage)), make([]float64, len(x))
+	missing := d.centre(y, x)
+	s.encode(c, y, missing, querySweeps)
+	return c.amount
+}
+
+// estimate writes to x the row that has those amounts, in the user's units.
+func (d *dictionary) estimate(x, amounts []float64) {
+	linalg.MulVec(x, 1, d.parts, transposed, amounts, 0)
+	d.restore(x)
 }

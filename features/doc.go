@@ -5,8 +5,9 @@
 //
 // where aₖ is a feature, zₖ says whether the row holds it and wₖ how much of it.
 // The prior on w is the family: gauss is factor analysis, binary has w = 1, nonneg
-// resembles NMF and laplace ICA. A model then encodes rows, fills their blanks and
-// scores them as anomalies.
+// resembles NMF and laplace ICA. A model then encodes rows. With a random sample
+// of those learned, it also fills their blanks and scores them as anomalies: a score
+// of s means that one usual row in 10ˢ is as odd.
 //
 // The default method keeps a window of recent rows, whose codes it may revise,
 // and sums older rows in an archive. After each block of rows it takes a step of

@@ -12,10 +12,13 @@ import (
 // The code methods describe the saved state, for both writing and reading. Reading
 // checks every shape and range, and rebuilds what is derived.
 
-const stateVersion = 1
+const stateVersion = 2
 
 // largest bounds every saved number, so that sums of them are finite.
 const largest = 1e250
+
+// largestCell bounds a value in the user's units.
+const largestCell = 1e100
 
 func (l *learner) Encode(w io.Writer) error {
 	return codec.Encode(w, func(c *codec.Coder) { l.code(c, nil) })
@@ -31,16 +34,31 @@ func decode(config accrete.Config, s *accrete.Schema, r io.Reader, size int64) (
 
 // code needs the schema only to decode.
 func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
-	c.Version(stateVersion)
+	version := c.Version(stateVersion)
 	for _, count := range []*int64{&l.rows, &l.learned, &l.cappedAt, &l.crowdedAt} {
 		c.Count(count)
 	}
 	c.Between(0, largest, &l.totalWeight)
-	l.layout.Code(c, func(d *onehot.Slot) {
-		d.Code(c, s)
-		c.Check(d.Category < categoryLimit, "dimension")
-	})
+	l.layout.Code(c, func(d *onehot.Slot) { d.Code(c, s) })
 	l.method.code(c, len(l.layout.Dimensions))
+	if version > 1 {
+		l.layout.tally.Code(c, s)
+		l.sample.code(c, len(l.layout.Dimensions))
+	} else if c.Decoded() {
+		l.sampleWindow()
+	}
+}
+
+func (s *sample) code(c *codec.Coder, width int) {
+	c.Count(&s.offered)
+	codec.Slice(c, &s.rows, func(r *sampled) {
+		codec.Slice(c, &r.x, func(v *float64) { codeCell(c, v) })
+		codec.Slice(c, &r.guess, func(v *float64) { codeCell(c, v) })
+		c.Check(len(r.x) == width && (len(r.guess) == 0 || len(r.guess) == width), "width of a sampled row")
+	})
+	c.Check(len(s.rows) <= 2*sampleRows, "number of sampled rows")
+	c.Index(&s.settled, 0, len(s.rows)+1)
+	c.Index(&s.width, 0, width+1)
 }
 
 func isBounded(v float64) bool { return math.Abs(v) <= largest }
@@ -48,7 +66,7 @@ func isBounded(v float64) bool { return math.Abs(v) <= largest }
 // codeCell codes a value in the user's units, or a blank.
 func codeCell(c *codec.Coder, v *float64) {
 	c.Float64(v)
-	c.Check(!(math.Abs(*v) > 1e100), "cell")
+	c.Check(!(math.Abs(*v) > largestCell), "cell")
 }
 
 func (m *windowed) code(c *codec.Coder, width int) {

@@ -26,7 +26,7 @@ func TestEventsNameTheCause(t *testing.T) {
 	notes, cities := accrete.Column{Name: "note"}, accrete.Column{Name: "city", Categorical: true}
 	for i := range rows.Len() {
 		notes.Text = append(notes.Text, fmt.Sprintf("parcel number %d came late and was left at door %d", i, i*i))
-		cities.Text = append(cities.Text, fmt.Sprint("city", i%50))
+		cities.Text = append(cities.Text, fmt.Sprint("city", i%150))
 	}
 	table := func(columns ...accrete.Column) *accrete.Table { return &accrete.Table{Columns: columns} }
 	for want, m := range map[string]*accrete.Model{
@@ -60,11 +60,12 @@ func column(cells ...float64) *accrete.Table {
 }
 
 func TestOneColumnIsANormalDistribution(t *testing.T) {
-	p := predict(t, learn(t, nil, column(slices.Repeat([]float64{8, 12}, 200)...)), column(math.NaN(), 10, 16))
-	peak := math.Log(2 * math.Sqrt(2*math.Pi))
-	if mean := p.Inputs[0][0]; math.Abs(mean-10) > 0.05 ||
-		!(math.Abs(p.Anomaly[1]-peak) <= 0.05) || !(math.Abs(p.Anomaly[2]-peak-4.5) <= 0.1) {
-		t.Errorf("the mean is %v and the scores are %v", mean, p.Anomaly)
+	m := rowFree(t, learn(t, nil, column(slices.Repeat([]float64{8, 12}, 200)...)))
+	p := predict(t, m, column(math.NaN(), 10, 16))
+	want := -math.Log10(math.Erfc(3 / math.Sqrt2))
+	if mean := p.Inputs[0][0]; math.Abs(mean-10) > 0.05 || !(p.Anomaly[1] <= 0.05) ||
+		!(math.Abs(p.Anomaly[2]-want) <= 0.1) {
+		t.Errorf("the mean is %v and the scores are %v; want %.2f at 3 sds", mean, p.Anomaly, want)
 	}
 }
 
@@ -72,8 +73,8 @@ func TestEveryRowMovesThePrediction(t *testing.T) {
 	rows := synthetic.Planted{Features: 3}.Table(700, 1)
 	m, asked := learn(t, nil, rows.Slice(0, 600)), rows.Slice(0, 1)
 	for i := 600; i < rows.Len(); i++ {
-		before := predict(t, m, asked).Anomaly[0]
-		if must(t, m.Learn(rows.Slice(i, i+1))); predict(t, m, asked).Anomaly[0] == before {
+		before := predict(t, m, asked).Inputs[0][0]
+		if must(t, m.Learn(rows.Slice(i, i+1))); predict(t, m, asked).Inputs[0][0] == before {
 			t.Fatalf("row %d changed nothing", i)
 		}
 	}
@@ -101,8 +102,8 @@ func TestConstantColumnsStayOutOfFeatures(t *testing.T) {
 
 func TestLeavingAConstantIsAnomalous(t *testing.T) {
 	scores := predict(t, learn(t, nil, column(slices.Repeat([]float64{0.1}, 98)...)), column(0.1, 0.2)).Anomaly
-	if scores[0] != 0 || !(math.Abs(scores[1]-math.Log(100)) <= 1e-9) {
-		t.Errorf("the scores are %v; want 0 and log 100", scores)
+	if scores[0] != 0 || !(scores[1] > 2) {
+		t.Errorf("the scores are %v; want 0 and over 2", scores)
 	}
 }
 

@@ -5,17 +5,17 @@ import (
 	"example.com/accrete/internal/onehot"
 )
 
-// categoryLimit is how many of a column's categories get a dimension. Later ones
-// count as none of those.
-const categoryLimit = 32
-
-// A layout lists the numbers that the features model.
-type layout struct{ onehot.Layout[onehot.Slot] }
+// A layout lists the numbers that the features model. A category that is too rare for a
+// dimension counts as none of the others.
+type layout struct {
+	onehot.Layout[onehot.Slot]
+	tally onehot.Tally
+}
 
 // grow adds the dimensions that row is first to use, up to limit in all. It returns
 // the value that each had in earlier rows, and whether any found no room.
 func (l *layout) grow(row []float64, inputs []accrete.Input, limit int) (earlier []float64, full bool) {
-	for d := range l.Lacking(row, inputs, categoryLimit) {
+	for d := range l.Earned(row, inputs, &l.tally) {
 		switch {
 		case onehot.IsWord(&inputs[d.Input]):
 		case len(l.Dimensions) >= limit:

@@ -6,7 +6,6 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/codec"
-	"example.com/accrete/internal/linalg"
 )
 
 // A method learns features from rows of numbers, in which NaN is a blank.
@@ -39,6 +38,8 @@ type learner struct {
 	settings
 	method method
 	layout layout
+	sample sample
+	fits   fits
 
 	rows, learned int64 // in all, and those with a weight and a value
 	totalWeight   float64
@@ -50,7 +51,8 @@ type learner struct {
 
 func (l *learner) Learn(b *accrete.Batch) error {
 	for i := range b.Len() {
-		if l.rows++; b.Weight(i) > 0 {
+		l.rows++
+		if l.layout.tally.Advance(l.rows); b.Weight(i) > 0 {
 			l.learnRow(b.Row(i), b.Weight(i), b.Schema())
 		}
 	}
@@ -61,6 +63,7 @@ func (l *learner) learnRow(row []float64, weight float64, s *accrete.Schema) {
 	earlier, full := l.layout.grow(row, s.Inputs(), l.widthLimit(len(l.method.ids())))
 	if len(earlier) > 0 {
 		l.method.widen(earlier)
+		l.sample.widen(earlier)
 	}
 	if full && l.crowdedAt == 0 {
 		l.crowdedAt = l.rows
@@ -72,7 +75,9 @@ func (l *learner) learnRow(row []float64, weight float64, s *accrete.Schema) {
 	// Weights are relative: evidence for a feature is counted in rows.
 	l.learned++
 	l.totalWeight += weight
-	l.method.learn(x, min(max(weight/l.totalWeight*float64(l.learned), 1/heaviest), heaviest))
+	weight = min(max(weight/l.totalWeight*float64(l.learned), 1/heaviest), heaviest)
+	l.offer(x, weight)
+	l.method.learn(x, weight)
 	if l.cappedAt == 0 && l.method.capped() {
 		l.cappedAt = l.rows
 	}
@@ -83,29 +88,7 @@ const heaviest = 1e6
 
 func (l *learner) FeatureIDs() []int { return l.method.ids() }
 
-func (l *learner) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Prediction) {
-	if l.learned == 0 {
-		return
-	}
-	d, width := l.method.dictionary(), len(l.layout.Dimensions)
-	costs := d.baseCosts(l.learned)
-	inChunks(b.Len(), func(from, to int) {
-		s, c := solver{encoder: d.encoder}, newCode(len(d.usage))
-		x, y := make([]float64, width), make([]float64, width)
-		for i := from; i < to; i++ {
-			l.layout.spread(x, b.Row(i))
-			missing := d.centre(y, x)
-			out.Anomaly[i] = d.baseCost(x, costs) - s.encode(c, y, missing, querySweeps)
-			copy(out.Features[i], c.amount)
-			if q.Impute {
-				linalg.MulVec(y, 1, d.parts, transposed, c.amount, 0)
-				d.restore(y)
-				l.layout.gather(out.Inputs[i], y)
-			}
-		}
-	})
-}
-
 func (l *learner) Size() int64 {
-	return l.method.size() + int64(3*wordBytes*len(l.layout.Dimensions))
+	width := len(l.layout.Dimensions)
+	return l.method.size() + l.sample.size(width) + l.layout.tally.Size() + int64(3*wordBytes*width)
 }

@@ -22,11 +22,13 @@ func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 	l.uniteLayouts(m)
 	var reports []*report
 	var featureless []row
+	var donors []donor
 	for i := range m.Sites {
 		site := &m.Sites[i]
 		from := site.Learner.(*learner)
 		l.rows, l.learned, l.totalWeight = l.rows+from.rows, l.learned+from.learned, l.totalWeight+from.totalWeight
 		origins := onehot.Origins(l.layout.Dimensions, onehot.United(from.layout.Dimensions, site), m.Schema.Inputs())
+		donors = append(donors, donor{from, origins})
 		if w, ok := from.method.(*windowed); ok && w.featureless() {
 			featureless = append(featureless, w.rowsAt(origins)...)
 		} else if from.learned > 0 {
@@ -42,6 +44,12 @@ func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 	for _, r := range featureless {
 		l.method.learn(r.x, r.weight)
 	}
+	for _, r := range slices.Backward(reports) {
+		if r.otherUnits {
+			donors = slices.Delete(donors, r.site, r.site+1)
+		}
+	}
+	l.poolSamples(donors)
 	if l.method.capped() {
 		l.cappedAt = l.rows
 	}
@@ -74,7 +82,7 @@ func (l *learner) uniteLayouts(m *accrete.Merger) {
 		for _, own := range m.Sites[i].Learner.(*learner).layout.Dimensions {
 			d, ok := own.United(&m.Sites[i])
 			switch _, known := l.layout.Find(d); {
-			case !ok || known || d.Category >= categoryLimit:
+			case !ok || known:
 			case len(l.layout.Dimensions) >= l.widthLimit(0):
 				l.crowdedAt = 1
 			default:

@@ -41,6 +41,15 @@ func TestQualityOfMergingFiveSites(t *testing.T) {
 	})
 }
 
+func TestQualityOfEveryFamily(t *testing.T) {
+	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
+		keepsUnusedFeatures(t, family, params)
+		learnsThroughBlanks(t, family, params)
+		scoresOutliersWithoutLearningThem(t, family, params)
+		keepsIDsAndSigns(t, family, params)
+	})
+}
+
 func TestQualityManyFeatures(t *testing.T) {
 	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
 		for _, count := range []int{20, 30} {
@@ -61,10 +70,9 @@ func TestQualityLifelong(t *testing.T) {
 	})
 }
 
-// Each limit is the error of dictionary learning in bench/features/impute.py, or 1.1
-// times that of incremental PCA if that is less. That of the mouse proteins is tighter.
+// Each limit is the error of the conditional mean under scikit-learn's incremental PCA.
 func TestQualityImputation(t *testing.T) {
-	for name, limit := range map[string]float64{"digits": 2.88, "fashion14": 24.4, "mice_protein": 0.47} {
+	for name, limit := range map[string]float64{"digits": 2.74, "fashion14": 22.2, "mice_protein": 0.445} {
 		t.Run(name, func(t *testing.T) {
 			train, test := load(t, name)
 			if name == "mice_protein" {

@@ -37,69 +37,78 @@ func TestFindsNothingInNoise(t *testing.T) {
 }
 
 func TestNewFeaturesLeaveTheOldTheirIDsAndSigns(t *testing.T) {
-	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
-		few, more := synthetic.Planted{Features: 4, Family: family}, synthetic.Planted{Features: 8, Family: family}
-		m := learn(t, params, few.Table(1500, 1))
-		before := components(m)
-		must(t, m.Learn(more.Table(500, 2)))
-		wantRecovery(t, m, more.Components(), 0.95)
-		after := components(m)
-		for id, part := range before {
-			if after[id] == nil || !(floats.Distance(after[id], part, 2) <= 0.2*floats.Norm(part, 2)) {
-				t.Errorf("feature %d went from %.2f to %.2f", id, part, after[id])
-			}
+	keepsIDsAndSigns(t, "gauss", nil)
+}
+
+func keepsIDsAndSigns(t *testing.T, family string, params accrete.Params) {
+	few, more := synthetic.Planted{Features: 4, Family: family}, synthetic.Planted{Features: 8, Family: family}
+	m := learn(t, params, few.Table(1500, 1))
+	before := components(m)
+	must(t, m.Learn(more.Table(500, 2)))
+	wantRecovery(t, m, more.Components(), 0.95)
+	after := components(m)
+	for id, part := range before {
+		if after[id] == nil || !(floats.Distance(after[id], part, 2) <= 0.2*floats.Norm(part, 2)) {
+			t.Errorf("feature %d went from %.2f to %.2f", id, part, after[id])
 		}
-	})
+	}
 }
 
 func TestKeepsUnusedFeatures(t *testing.T) {
-	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
-		few, more := synthetic.Planted{Features: 2, Family: family}, synthetic.Planted{Features: 5, Family: family}
-		m := learn(t, params, more.Table(1000, 1), few.Table(4000, 2))
-		wantRecovery(t, m, more.Components(), 0.99)
-		wantImputation(t, m, more)
-	})
+	keepsUnusedFeatures(t, "gauss", nil)
 }
 
+func keepsUnusedFeatures(t *testing.T, family string, params accrete.Params) {
+	few, more := synthetic.Planted{Features: 2, Family: family}, synthetic.Planted{Features: 5, Family: family}
+	m := learn(t, params, more.Table(1000, 1), few.Table(4000, 2))
+	wantRecovery(t, m, more.Components(), 0.99)
+	wantImputation(t, m, more)
+}
+
+// wantImputation tries the features alone, as the sample would make up for their faults.
 func wantImputation(t *testing.T, m *accrete.Model, p synthetic.Planted) {
 	t.Helper()
 	unseen := p.Table(300, 77)
-	if got := imputationError(t, m, hidden(unseen), unseen) / noise; !(got <= 1.1) {
+	if got := imputationError(t, rowFree(t, m), hidden(unseen), unseen) / noise; !(got <= 1.1) {
 		t.Errorf("the error of imputation is %.3f times the noise", got)
 	}
 }
 
 func TestLearnsThroughBlanks(t *testing.T) {
-	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
-		p := synthetic.Planted{Family: family}
-		m := learn(t, params, hidden(p.Table(2000, 1)))
-		wantRecovery(t, m, p.Components(), 0.99)
-		wantImputation(t, m, p)
-	})
+	learnsThroughBlanks(t, "gauss", nil)
+}
+
+func learnsThroughBlanks(t *testing.T, family string, params accrete.Params) {
+	p := synthetic.Planted{Family: family}
+	m := learn(t, params, hidden(p.Table(2000, 1)))
+	wantRecovery(t, m, p.Components(), 0.99)
+	wantImputation(t, m, p)
 }
 
 func TestOutliersAreScoredAndNotLearned(t *testing.T) {
-	eachFamily(t, func(t *testing.T, family string, params accrete.Params) {
-		p, random := synthetic.Planted{Features: 5, Family: family}, newRandom(1)
-		odd := func(row int) bool { return row%100 == 5 }
-		for _, spread := range []float64{1, 3, 100} {
-			spoil := func(row, _ int, v float64) float64 {
-				if odd(row) {
-					v += spread * random.NormFloat64()
-				}
-				return v
+	scoresOutliersWithoutLearningThem(t, "gauss", nil)
+}
+
+func scoresOutliersWithoutLearningThem(t *testing.T, family string, params accrete.Params) {
+	p, random := synthetic.Planted{Features: 5, Family: family}, newRandom(1)
+	odd := func(row int) bool { return row%100 == 5 }
+	for _, spread := range []float64{1, 3, 100} {
+		spoil := func(row, _ int, v float64) float64 {
+			if odd(row) {
+				v += spread * random.NormFloat64()
 			}
-			m := learn(t, params, edited(p.Table(1500, 1), spoil))
-			wantRecovery(t, m, p.Components(), 0.99)
-			scores := predict(t, m, edited(p.Table(500, 2), spoil)).Anomaly
-			fifth := slices.Sorted(slices.Values(scores))[len(scores)-5]
-			for row, score := range scores {
-				if odd(row) != (score >= fifth) {
-					t.Errorf("with a spread of %v, row %d scores %v, and the fifth highest %v", spread, row, score, fifth)
-				}
+			return v
+		}
+		m := learn(t, params, edited(p.Table(1500, 1), spoil))
+		wantRecovery(t, m, p.Components(), 0.99)
+		scores := scores(t, m, edited(p.Table(500, 2), spoil))
+		fifth := slices.Sorted(slices.Values(scores))[len(scores)-5]
+		for row, score := range scores {
+			if odd(row) != (score >= fifth) {
+				t.Errorf("with a spread of %v, row %d scores %v, and the fifth highest %v", spread, row, score, fifth)
 			}
 		}
-	})
+	}
 }
 
 func TestUnitsDoNotMatter(t *testing.T) {

@@ -20,6 +20,8 @@ type report struct {
 	parts   matrix
 	uses    []float64
 	family  family
+
+	otherUnits bool // some column was converted, and its spread confirms that
 }
 
 // A profile describes one dimension.
@@ -105,6 +107,8 @@ func alignUnits(reports []*report, d int) {
 	for _, r := range varying {
 		c := &r.columns[d]
 		if factor := usual.noise / c.noise; factor > otherUnits || factor < 1.0/otherUnits {
+			spread := math.Sqrt(usual.Variance() / c.Variance())
+			r.otherUnits = r.otherUnits || spread > otherUnits || spread < 1.0/otherUnits
 			scaleColumn(r.parts, d, factor)
 			c.Mean, c.Squares = usual.offset+factor*(c.Mean-c.offset), c.Squares*factor*factor
 			c.offset, c.noise = usual.offset, usual.noise

@@ -2,7 +2,10 @@ package features
 
 // DropRows sums the stored rows into the archive, and forgets whatever rests on so
 // few that it would spell one out.
-func (l *learner) DropRows() { l.method.dropRows() }
+func (l *learner) DropRows() {
+	l.method.dropRows()
+	l.sample, l.fits = sample{}, fits{}
+}
 
 // archiveAll empties the window.
 func (m *windowed) archiveAll() {

@@ -1,8 +1,11 @@
 package hmm
 
 import (
+	"math"
+
 	"example.com/accrete"
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/onehot"
 )
 
 // pieceRows is how many rows are decoded at once, which bounds both memory and hindsight.
@@ -35,7 +38,8 @@ func (l *learner) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Predic
 		}
 		for t, k := range labels {
 			out.Components[from+t] = v.states[k].id
-			out.Anomaly[from+t] = conditioners[k].anomaly(f.z.Row(t), logDensities[k][t])
+			novelty := onehot.Novelty(b, from+t, l.rows) + v.departures(f.z.Row(t))*float64(l.rows)
+			out.Anomaly[from+t] = conditioners[k].anomaly(f.z.Row(t), logDensities[k][t], novelty)
 		}
 	}
 }
@@ -48,8 +52,20 @@ func (l *learner) start(v *view, sequence string, horizon accrete.Horizon) *curs
 	return &cursor{scores: v.trellis.certain(unknown)}
 }
 
-// anomaly returns the mean square of a frame's standardised residuals.
-func (c *conditioner) anomaly(z []float64, logDensity float64) float64 {
+// departures counts the cells of a frame that leave a constant, which no state models. Among n
+// rows, a lone departure of any size has a squared residual of n.
+func (v *view) departures(z []float64) (count float64) {
+	for dim := range min(len(z), len(v.pooled.mean)) / lags {
+		if m := v.pooled.marginal(dim); m.constant() && math.Abs(z[now(dim)]-m.mean) > 1e-9*math.Abs(m.mean) {
+			count++
+		}
+	}
+	return count
+}
+
+// anomaly returns the mean square of a frame's standardised residuals, with the cost of what
+// was never seen added to their sum.
+func (c *conditioner) anomaly(z []float64, logDensity, novelty float64) float64 {
 	distance, cells := max(2*(c.logPeak-logDensity), 0), 0
 	if hasBlank(z) {
 		_, distance, cells = c.measure(z)
@@ -58,5 +74,5 @@ func (c *conditioner) anomaly(z []float64, logDensity float64) float64 {
 			cells += len(part.offset)
 		}
 	}
-	return distance / float64(max(cells, 1))
+	return (distance + novelty) / float64(max(cells, 1))
 }

@@ -59,7 +59,7 @@ func newPrior(pooled moments, l *layout) *prior {
 		g := group{forms: slices.Clone(l.forms)}
 		for _, dim := range dims {
 			m, step := pooled.marginal(dim), l.Dimensions[dim].step
-			if m.variance <= max(1e-26*m.mean*m.mean, 1e-250) {
+			if m.constant() {
 				continue
 			}
 			// Blurring by half a step keeps each value of a category or a count from
@@ -211,3 +211,6 @@ func (p *prior) distance(a, b *moments) float64 {
 	}
 	return sum
 }
+
+// constant allows for rounding.
+func (m marginal) constant() bool { return m.variance <= max(1e-26*m.mean*m.mean, 1e-250) }

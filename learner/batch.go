@@ -25,6 +25,7 @@ type Notes struct {
 	Memo           []float32
 	Sequence, Text string
 	Terms          []Term
+	Unseen         []int
 
 	// These are for a [RowKeeper], and only while learning.
 	Origin Origin
@@ -72,6 +73,11 @@ func (b *Batch) Text(i int) string { return b.notes[i].Text }
 // Terms returns the sparse inputs of row i. Only a kind that sets [Kind.Terms] gets
 // them. The batch owns the slice.
 func (b *Batch) Terms(i int) []Term { return b.notes[i].Terms }
+
+// Unseen lists the inputs of row i that hold a category which the model did not know before it.
+// Each is NaN or, if the row is to be learned next, the category's new index. Only rows that a
+// model without a target is to predict have any.
+func (b *Batch) Unseen(i int) []int { return b.notes[i].Unseen }
 
 // Memo returns what a [LateLearner] noted when it predicted row i, if anything.
 func (b *Batch) Memo(i int) []float32 { return b.notes[i].Memo }

@@ -8,8 +8,8 @@ import (
 	"example.com/accrete/table"
 )
 
-// An Explanation says what drove one answer: the number, or the predicted class's probability.
-// Its lists have the strongest first.
+// An Explanation says what drove one answer: the number, the predicted class's probability,
+// or the anomaly score. Its lists have the strongest first.
 type Explanation struct {
 	// Baseline is the answer for a typical row, or NaN if this one has no answer. With the
 	// effects of Columns, which leaves out those of 0, it adds up to the answer.

@@ -66,7 +66,7 @@ type Prediction struct {
 	// during the table, and is zero in the rows for which one did not.
 	FeatureIDs []int
 	Features   [][]float64 // by row, then as FeatureIDs
-	Anomaly    []float64   // higher for rows that the features explain less well
+	Anomaly    []float64   // higher for odder rows; each learner gives its scale
 
 	// Components holds the id of each row's cluster, state or topic, or -1 if there
 	// is no answer. Anomaly is then higher for rows that fit it less well.

@@ -53,7 +53,11 @@ func answersEmptyRow(t *trial) {
 	strange := &accrete.Table{Columns: []accrete.Column{
 		{Name: "colour", Text: []string{"mauve"}}, {Name: "unknown", Numbers: []float64{1}},
 	}}
-	t.wantAnswers(t.answersByHorizon(m, strange), want, "adding an unknown category and column")
+	got := t.answersByHorizon(m, strange)
+	for _, a := range slices.Concat(got, want) {
+		delete(a, "anomaly") // which an unknown category may raise
+	}
+	t.wantAnswers(got, want, "adding an unknown category and column")
 }
 
 func matchesCategoriesByName(t *trial) {

@@ -42,5 +42,8 @@ func (s *settings) widthCap() int { return int(max(1, min(s.budget/2560, 1<<20))
 func (l *learner) Size() int64 {
 	width := len(l.dimensions)
 	clusters := int64(len(l.clusters)) * clusterBytes(width, l.blockFor(width))
-	return 64*int64(width) + clusters + int64(l.pool.len())*rowBytes(width)
+	if l.sketch != nil {
+		clusters += clusterBytes(width, l.block())/4 + int64(l.sketch.groups.len())*rowBytes(width)
+	}
+	return 64*int64(width) + l.tally.Size() + clusters + int64(l.pool.len())*rowBytes(width)
 }

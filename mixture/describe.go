@@ -9,6 +9,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/linalg"
+	"example.com/accrete/internal/onehot"
 )
 
 func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
@@ -136,12 +137,13 @@ func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
 		t.AddRow(e.row, e.name, e.detail)
 	}
 	add := func(name, format string, args ...any) { t.AddRow(l.rows, name, fmt.Sprintf(format, args...)) }
+	held := onehot.NewLayout(l.dimensions)
 	for i, in := range s.Inputs() {
 		switch {
 		case !modelled(&in) && (i == 0 || s.Inputs()[i-1].Column != in.Column):
 			add("column left out", "%s: clusters are made of numbers and categories, not of text or times", in.Column)
-		case len(s.Categories(i)) > categoryLimit:
-			add("categories left out", "%s: only the first %d are told apart", in.Column, categoryLimit)
+		case len(s.Categories(i)) > max(held.Held(i), onehot.FreeCategories):
+			add("categories left out", "%s: the rare ones count as one", in.Column)
 		}
 	}
 	if outliers := l.discarded + int64(l.outliers+l.freshOutliers); outliers > 0 {

@@ -53,8 +53,7 @@ func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
 	})
 	c.Check(len(l.clusters) <= l.clusterCap(width) && (width > 0 || len(l.clusters) == 0), "number of clusters")
 
-	codec.Slice(c, &l.pool.weights, func(w *float64) { c.Between(math.SmallestNonzeroFloat64, largestWeight, w) })
-	l.pool.x.Code(c, l.pool.len(), width, func(v float64) bool { return !(math.Abs(v) > largestCell) })
+	l.pool.code(c, width, largestCell)
 	for _, n := range []*int{&l.settled, &l.outliers, &l.freshOutliers} {
 		c.Index(n, 0, l.pool.len()+1)
 	}
@@ -65,6 +64,18 @@ func (l *learner) code(c *codec.Coder, s *accrete.Schema) {
 		c.String(&e.name)
 		c.String(&e.detail)
 	})
+	if version >= 2 {
+		l.tally.Code(c, s)
+		codec.Optional(c, &l.sketch, func(s *sketch) {
+			s.groups.code(c, width, largestMean)
+			s.within.code(c, width, l.block())
+		})
+	}
+}
+
+func (s *sample) code(c *codec.Coder, width int, largest float64) {
+	codec.Slice(c, &s.weights, func(w *float64) { c.Between(math.SmallestNonzeroFloat64, largestWeight, w) })
+	s.x.Code(c, s.len(), width, func(v float64) bool { return !(math.Abs(v) > largest) })
 }
 
 func (d *dimension) code(c *codec.Coder, s *accrete.Schema, version int) {

@@ -8,9 +8,6 @@ import (
 	"example.com/accrete/internal/onehot"
 )
 
-// categoryLimit is how many of a column's categories are told apart.
-const categoryLimit = 32
-
 // A dimension is a number that the clusters model.
 type dimension struct {
 	onehot.Slot
@@ -22,9 +19,9 @@ type layout []dimension
 // modelled is false of the several inputs that a text or a time gives.
 func modelled(in *accrete.Input) bool { return in.Name == in.Column }
 
-// slots lists what the schema has to model.
+// slots lists what the schema has to model, apart from the categories that must prove common.
 func slots(s *accrete.Schema) []onehot.Slot {
-	return slices.DeleteFunc(onehot.All(s, categoryLimit), func(d onehot.Slot) bool {
+	return slices.DeleteFunc(onehot.All(s, onehot.FreeCategories), func(d onehot.Slot) bool {
 		return d.Numeric() && !modelled(&s.Inputs()[d.Input])
 	})
 }
@@ -33,11 +30,11 @@ func slots(s *accrete.Schema) []onehot.Slot {
 func (l layout) with(slots []onehot.Slot, limit int) layout {
 	present := onehot.NewLayout(l)
 	for _, s := range slots {
-		if _, ok := present.Find(s); !ok && len(l) < limit {
-			l = append(l, dimension{Slot: s})
+		if _, ok := present.Find(s); !ok && len(present.Dimensions) < limit {
+			present.Add(dimension{Slot: s})
 		}
 	}
-	return l
+	return present.Dimensions
 }
 
 // read returns rows [from, to) of b.

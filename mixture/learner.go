@@ -16,8 +16,11 @@ import (
 type learner struct {
 	settings
 	dimensions layout
+	tally      onehot.Tally
 	clusters   []*cluster // in order of id
 	nextID     int
+
+	sketch *sketch // only of a row-free model, until it learns more
 
 	pool          sample
 	settled       int // the pool's first rows, which have been through upkeep
@@ -35,7 +38,8 @@ func (l *learner) random() *rand.Rand { return rand.New(rand.NewPCG(l.seed, uint
 func (l *learner) block() int { return l.blockFor(len(l.dimensions)) }
 
 func (l *learner) Learn(b *accrete.Batch) error {
-	l.grow(b.Schema())
+	l.sketch = nil
+	l.grow(b)
 	step := min(1024, l.poolCap(len(l.dimensions))/4)
 	for from := 0; from < b.Len(); from += step {
 		s := l.dimensions.read(b, from, min(from+step, b.Len()))
@@ -53,16 +57,29 @@ func (l *learner) Learn(b *accrete.Batch) error {
 	return nil
 }
 
-// grow adds dimensions for the schema's new inputs and categories.
-func (l *learner) grow(s *accrete.Schema) {
-	all := slots(s)
-	if len(all) > l.widthCap() {
-		l.noteOnce("columns left out", "the memory budget has no room for them; raise `max_memory`")
+// grow adds dimensions for the schema's new inputs and categories, and for the further categories
+// that b shows to be common.
+func (l *learner) grow(b *accrete.Batch) {
+	s := b.Schema()
+	wanted := onehot.NewLayout(l.dimensions.with(slots(s), math.MaxInt))
+	for i := range b.Len() {
+		if l.tally.Advance(l.rows + int64(i)); b.Weight(i) == 0 {
+			continue
+		}
+		for slot := range wanted.Earned(b.Row(i), s.Inputs(), &l.tally) {
+			if !slot.Numeric() {
+				wanted.Add(dimension{Slot: slot})
+			}
+		}
 	}
-	if min(len(all), l.widthCap()) <= len(l.dimensions) {
+	wider := layout(wanted.Dimensions)
+	if len(wider) > l.widthCap() {
+		l.noteOnce("columns left out", "the memory budget has no room for them; raise `max_memory`")
+		wider = wider[:l.widthCap()]
+	}
+	if len(wider) <= len(l.dimensions) {
 		return
 	}
-	wider := l.dimensions.with(all, l.widthCap())
 	if room := l.poolCap(len(wider)); l.pool.len() > room*3/4 {
 		l.retire(room/2, l.random())
 	}
@@ -136,7 +153,8 @@ func (l *learner) Predict(b *accrete.Batch, _ accrete.Query, out *accrete.Predic
 		s := score(l.clusters, l.dimensions.read(b, from, min(from+step, b.Len())).x)
 		for i, cells := range s.cells {
 			k := s.likeliest(i)
-			out.Components[from+i], out.Anomaly[from+i] = l.clusters[k].id, s.distances.At(k, i)/max(cells, 1)+rarities[k]
+			distance := s.distances.At(k, i) + onehot.Novelty(b, from+i, l.rows)
+			out.Components[from+i], out.Anomaly[from+i] = l.clusters[k].id, distance/max(cells, 1)+rarities[k]
 		}
 	}
 }

@@ -18,9 +18,10 @@ import (
 // the usual test cannot tell apart. A reconstruction then checks the result.
 func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 	l := newLearner(m.Config)
-	sites := l.unite(m)
+	sites, sketch := l.unite(m)
 	random := l.random()
 	r := l.reconstruct(sites, l.random())
+	r.sketch = sketch
 	l.dissolveBlends(sites, random)
 	groups, err := l.match(sites)
 	if err != nil {
@@ -41,9 +42,21 @@ func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 }
 
 // unite puts all the sites in one layout, pools their rows, and returns each one's clusters.
-func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster) {
-	l.dimensions = l.dimensions.with(slots(m.Schema), l.widthCap())
+// If any has a sketch, it also returns one of them all.
+func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster, whole *sketch) {
+	wanted := slots(m.Schema)
+	for i := range m.Sites {
+		for _, d := range m.Sites[i].Learner.(*learner).dimensions {
+			if slot, ok := d.United(&m.Sites[i]); ok && !slot.Numeric() {
+				wanted = append(wanted, slot)
+			}
+		}
+	}
+	l.dimensions = l.dimensions.with(wanted, l.widthCap())
 	l.pool.x = linalg.New(0, len(l.dimensions))
+	if slices.ContainsFunc(m.Sites, func(s accrete.Site) bool { return s.Learner.(*learner).sketch != nil }) {
+		whole = &sketch{sample{x: linalg.New(0, len(l.dimensions))}, newMoments(len(l.dimensions), l.block())}
+	}
 	var all []*learner
 	origins := make([][]onehot.Origin, len(m.Sites))
 	for i := range m.Sites {
@@ -55,7 +68,9 @@ func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster) {
 				l.dimensions[j].include(site.dimensions[o.From].columnScale)
 			}
 		}
-		all = append(all, site)
+		if all = append(all, site); whole != nil {
+			whole.add(site.sketched(site.random()).moved(origins[i], l.block()))
+		}
 	}
 	for i, site := range all {
 		site.settings = l.settings
@@ -66,7 +81,7 @@ func (l *learner) unite(m *accrete.Merger) (clusters [][]*cluster) {
 		l.pool.append(site.pool)
 		l.rows, l.discarded, clusters = l.rows+site.rows, l.discarded+site.discarded, append(clusters, site.clusters)
 	}
-	return clusters
+	return clusters, whole
 }
 
 // include makes r describe another site's values as well.

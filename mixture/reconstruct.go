@@ -65,7 +65,13 @@ func (r *reconstruction) refutes(merged, matched int, random *rand.Rand) bool {
 	}
 	// All the sites together cannot well have fewer clusters than many have alone.
 	if max(merged, len(r.clusters)) < r.usual && r.pool.len() > 0 {
-		r.divideInto(min(matched, r.clusterCap(len(r.dimensions))), random)
+		k := min(matched, r.clusterCap(len(r.dimensions)))
+		if r.sketch == nil || r.sketch.within.rows == 0 || r.sketch.groups.len() < k || 2*r.real > r.pool.len() {
+			r.divideInto(k, random)
+		} else {
+			rows := linalg.Map(r.sources, func(c *cluster) float64 { return c.total.rows })
+			r.clusters = r.divideSketch(r.sketch, k, floats.Sum(rows), random)
+		}
 	}
 	return len(r.clusters) > merged
 }

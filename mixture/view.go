@@ -22,7 +22,7 @@ type view struct {
 func principalView(columns linalg.Matrix, n int, random *rand.Rand) *view {
 	const spare = 8
 	if columns.Rows > 2*(n+spare) {
-		columns = sketch(columns, n+spare, random)
+		columns = condense(columns, n+spare, random)
 	}
 	values, vectors := linalg.Eigen(linalg.Gram(1/float64(columns.Cols), columns, linalg.Plain))
 	v, whitening := new(view), linalg.New(n, columns.Rows)
@@ -34,9 +34,9 @@ func principalView(columns linalg.Matrix, n int, random *rand.Rand) *view {
 	return v
 }
 
-// sketch returns n orthonormal blends of the columns that hold most of their variance,
+// condense returns n orthonormal blends of the columns that hold most of their variance,
 // by subspace iteration (Halko, Martinsson and Tropp, 2011).
-func sketch(columns linalg.Matrix, n int, random *rand.Rand) linalg.Matrix {
+func condense(columns linalg.Matrix, n int, random *rand.Rand) linalg.Matrix {
 	const steps = 3
 	blends, basis, gram := linalg.Normals(n, columns.Cols, random), linalg.New(n, columns.Rows), linalg.New(n, n)
 	for range steps {

@@ -1,93 +1,60 @@
-"""Impute hidden cells of public data, against scikit-learn with as many components.
+"""Impute hidden cells of public data, against a Ledoit-Wolf Gaussian and nearest neighbours.
 
-Every fifth row is held out, and 30% of its cells are hidden. Errors are in the
-data's units for pixels, and in column sds for proteins.
+Every fifth row is held out, and 30% of its cells are hidden. Errors are in column sds.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.optimize import nnls
-from sklearn.decomposition import (
-    IncrementalPCA,
-    MiniBatchDictionaryLearning,
-    MiniBatchNMF,
-)
+from sklearn.covariance import LedoitWolf
+from sklearn.impute import KNNImputer
 
-from bench.arrays import Array
-from bench.features.planted import Features, hide, load, rmse
+from bench.arrays import Array, numbers
+from bench.features.planted import Features, hide, rmse
+from bench.harness import chosen, public
 
-Solver = Callable[[Array, Array], Array]
-
-
-def fill(rows: Array, parts: Array, solve: Solver) -> Array:
-    """Rebuild each row from the code that solve finds for the cells it has."""
-    seen = ~np.isnan(rows)
-    codes = [solve(parts[:, s], row[s]) for row, s in zip(rows, seen, strict=True)]
-    return np.array(codes) @ parts
-
-
-def ridge(penalty: Array) -> Solver:
-    return lambda parts, x: np.linalg.solve(parts @ parts.T + penalty, parts @ x).astype(float)
+UNLABELLED = ["small/khan_genes", "small/diabetes", "small/meat_spectra"]
+LABELLED = [
+    "digits",
+    "fashion14",
+    "mice_protein",
+    "golub_leukemia",
+    "satellite",
+    "small/mfeat_fou",
+    "small/segment",
+    "small/concrete",
+    "small/phoneme",
+]
 
 
-def batches(rows: Array) -> list[Array]:
-    return np.array_split(rows, max(len(rows) // 256, 1))
+def gaussian(train: Array, gappy: Array) -> Array:
+    """Return the conditional mean, for rows whose columns have the mean 0."""
+    covariance = LedoitWolf().fit(np.nan_to_num(train)).covariance_
+    filled = gappy.copy()
+    for row, seen in zip(filled, ~np.isnan(gappy), strict=True):
+        weights = np.linalg.solve(covariance[np.ix_(seen, seen)], row[seen])
+        row[~seen] = covariance[np.ix_(~seen, seen)] @ weights
+    return filled
 
 
-def pca(train: Array, gappy: Array, count: int) -> Array:
-    """Return the conditional mean under probabilistic PCA."""
-    model = IncrementalPCA(count)
-    for batch in batches(train):
-        model.partial_fit(batch)
-    # noise_variance_ reflects only the last batch, and is far too small.
-    residual = train - model.inverse_transform(model.transform(train))
-    noise = residual.var(axis=0).sum() / max(train.shape[1] - count, 1)
-    signal = np.maximum(model.explained_variance_ - noise, 1e-9)
-    solve = ridge(np.diag(noise / signal))
-    mean: Array = model.mean_
-    return mean + fill(gappy - mean, model.components_, solve)
+def neighbours(train: Array, gappy: Array) -> Array:
+    return np.array(KNNImputer().fit(train).transform(gappy))
 
 
-def dictionary(train: Array, gappy: Array, count: int) -> Array:
-    """Return the conditional mean given the atoms and the variances of their codes."""
-    mean: Array = train.mean(axis=0)
-    unit = float((train - mean).std())
-    model = MiniBatchDictionaryLearning(count, transform_algorithm="lasso_cd", random_state=0)
-    for batch in batches((train - mean) / unit):
-        model.partial_fit(batch)
-    sample = (train[:: max(len(train) // 1000, 1)] - mean) / unit
-    codes = model.transform(sample)
-    noise = np.mean((sample - codes @ model.components_) ** 2)
-    solve = ridge(np.diag(noise / (codes.var(axis=0) + 1e-9)))
-    return mean + unit * fill((gappy - mean) / unit, model.components_, solve)
-
-
-def nmf(train: Array, gappy: Array, count: int) -> Array:
-    least = min(float(train.min()), 0)
-    model = MiniBatchNMF(count, random_state=0)
-    for batch in batches(train - least):
-        model.partial_fit(batch)
-    parts = model.components_
-    return least + fill(gappy - least, parts, lambda a, x: nnls(a.T, x, maxiter=10**4)[0])
-
-
-def compare(name: str, *flags: str) -> None:
-    rows = load(name)
+def compare(name: str) -> None:
+    table = public(name)
+    rows = numbers(table, table.header if name in UNLABELLED else table.header[:-1])
     held = np.arange(len(rows)) % 5 == 4
+    rows = rows[:, np.nanstd(rows[~held], axis=0) > 0]
     train, test = rows[~held], rows[held]
-    gappy, mean = hide(test), np.nanmean(train, axis=0)
-    unit = np.nanstd(train, axis=0) if name == "mice_protein" else 1.0
-    model = Features(train, *flags)
-    count = len(model.parts())
-    estimates = {"accrete": model.impute(gappy) / unit, "mean": mean / unit}
-    complete = np.where(np.isnan(train), mean, train) / unit
-    for baseline in (pca, dictionary, nmf):
-        estimates[baseline.__name__] = baseline(complete, gappy / unit, count)
-    errors = (f"{k} {rmse(v, test / unit, gappy):.3f}" for k, v in estimates.items())
-    print(name, *flags, f"{count} features, {model.seconds:.1f} s:", *errors, flush=True)
+    gappy, mean, sd = hide(test), np.nanmean(train, axis=0), np.nanstd(train, axis=0)
+    estimates = {"accrete": Features(train).impute(gappy)}
+    for baseline in (gaussian, neighbours):
+        estimates[baseline.__name__] = mean + sd * baseline(
+            (train - mean) / sd, (gappy - mean) / sd
+        )
+    errors = (f"{k} {rmse(v / sd, test / sd, gappy):.3f}" for k, v in estimates.items())
+    print(name, *errors, flush=True)
 
 
-def main(flags: list[str]) -> None:
-    for data_set in ("digits", "fashion14", "mice_protein"):
-        compare(data_set, *flags)
+def main(names: list[str]) -> None:
+    for name in chosen(names, UNLABELLED + LABELLED):
+        compare(name)

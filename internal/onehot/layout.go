@@ -56,6 +56,25 @@ func (l *Layout[D]) Find(s Slot) (place int, ok bool) {
 	return None, false
 }
 
+// Held returns how many slots of an input the layout has.
+func (l *Layout[D]) Held(input int) (count int) {
+	for _, place := range l.placesOf(input) {
+		count += int(min(place, 1))
+	}
+	return count
+}
+
+// Earned yields the slots that a row of inputs uses, the layout lacks, and the tally admits.
+func (l *Layout[D]) Earned(row []float64, inputs []accrete.Input, t *Tally) iter.Seq[Slot] {
+	return func(yield func(Slot) bool) {
+		for s := range l.Lacking(row, inputs, math.MaxInt32) {
+			if t.Admits(s, l.Held(s.Input)) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
 // Lacking yields the slots that a row of inputs uses and the layout lacks, among the
 // first so many categories of each input.
 func (l *Layout[D]) Lacking(row []float64, inputs []accrete.Input, categories int) iter.Seq[Slot] {

@@ -105,3 +105,17 @@ func (s Slot) Within(schema *accrete.Schema) bool {
 	}
 	return s.Category >= 0 && s.Category < len(Categories(schema, s.Input))
 }
+
+// Novelty returns −2 times the log probability that row i of b has the unknown categories that
+// it does, after so many rows. A column brings one at the rate that it has so far (Witten and
+// Bell 1991).
+func Novelty(b *accrete.Batch, i int, rows int64) (cost float64) {
+	for _, input := range b.Unseen(i) {
+		known := b.Row(i)[input] // a new index counts those before it; the schema may have later ones
+		if math.IsNaN(known) {
+			known = float64(len(b.Schema().Categories(input)))
+		}
+		cost += 2 * math.Log1p(float64(rows)/max(known, 1))
+	}
+	return cost
+}

@@ -81,7 +81,7 @@ class Transformer(_Estimator, base.Transformer):
 
 
 class AnomalyDetector(_Estimator, base.AnomalyDetector):
-    """Scores how badly a learner without a target explains a row; 0 at first."""
+    """Scores how odd a row is to a learner without a target; 0 at first."""
 
     def __init__(
         self, learner: str | None = None, seed: int | None = None, **params: Any
