@@ -32,6 +32,7 @@ SUITES = {
     "features-speed": Suite("features.speed", "[PART...]", "features"),
     "features-merge": Suite("merge.latent", "[PART...]", "features"),
     "merge": Suite("merge.supervised", "[PART...]", "forest"),
+    "merge-rowfree": Suite("merge.rowfree", "[TABLE...]", "merge"),
     "match": Suite("match.recover", "", "match"),
     "match-speed": Suite("match.speed", "", "match"),
     "mixture": Suite("mixture", "[--alone] [FLAG...]", "mixture"),

@@ -7,6 +7,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/num"
+	"example.com/accrete/forest/internal/rows"
 	"example.com/accrete/internal/explain"
 	"example.com/accrete/learner"
 )
@@ -78,7 +79,7 @@ func (e *explainer) reference(t *task, at int32, row []float64, x []float32) exp
 				reference.X[f.Input] = f.Decode(own[j])
 			}
 		} else if column != absent {
-			absent, reference.Terms = column, replaceTerms(nil, reference.Terms, e.terms, learner.TermColumn(column))
+			absent, reference.Terms = column, rows.ReplaceTerms(nil, reference.Terms, e.terms, learner.TermColumn(column))
 		}
 	}
 	return reference

@@ -8,6 +8,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/importance"
 	"example.com/accrete/forest/internal/num"
+	"example.com/accrete/forest/internal/rows"
 	"example.com/accrete/forest/internal/vote"
 	"example.com/accrete/internal/explain"
 	"example.com/accrete/learner"
@@ -91,7 +92,7 @@ func (f *forest) tryColumns(t, frozen *task, p *predictor, s *scoring, label *vo
 				p.rows[i][j] = other.X[j]
 			}
 		}
-		f.trialTerms[i] = replaceTerms(f.trialTerms[i][:0], s.Terms[0], other.Terms, key)
+		f.trialTerms[i] = rows.ReplaceTerms(f.trialTerms[i][:0], s.Terms[0], other.Terms, key)
 	}
 	trial.X, trial.Terms, trial.decided = p.rows[:len(chosen)], append(trial.Terms[:0], f.trialTerms[:len(chosen)]...), 0
 	t.panel.VoteFrozen(&trial.Block, frozen.far.combiner.Votes())
@@ -101,17 +102,6 @@ func (f *forest) tryColumns(t, frozen *task, p *predictor, s *scoring, label *vo
 		result := importance.Trial{Movement: squaredDistance(p.answer, answer), Rise: squaredDistance(p.answer, truth) - loss}
 		t.importance.Add(columns[column].Key, result, weight)
 	}
-}
-
-// replaceTerms appends a row's terms, with those of one column taken from another's.
-func replaceTerms(dst, row, other []accrete.Term, column uint32) []accrete.Term {
-	dst = slices.DeleteFunc(append(dst, row...), func(t accrete.Term) bool { return t.Column == column })
-	for _, t := range other {
-		if t.Column == column {
-			dst = append(dst, t)
-		}
-	}
-	return dst
 }
 
 func squaredDistance(a, b []float64) (sum float64) {

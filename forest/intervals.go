@@ -18,6 +18,8 @@ type errorRecords struct {
 
 	every  uint64           // once the task is practised, one row in so many, a power of two, is recorded
 	groups []residual.Group // scratch memory for learning
+
+	standIn bool // the row in hand is one, and its error would flatter
 }
 
 func (e *errorRecords) at(horizon accrete.Horizon) *residual.Record {
@@ -34,7 +36,7 @@ func (t *task) recorded() bool {
 
 // recordError notes the label of x, whose answer was expected to have this spread.
 func (t *task) recordError(errors *residual.Record, x []float32, answer, spread float64, label *vote.Label) {
-	if !label.Numeric {
+	if !label.Numeric || t.errors.standIn {
 		return
 	}
 	wildest := min(firstWildest+float64(t.rows.Count)/rowsPerWildest, wildestError)

@@ -1,6 +1,8 @@
 package forest
 
 import (
+	"slices"
+
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/combine"
 	"example.com/accrete/forest/internal/event"
@@ -142,32 +144,42 @@ func (t *task) refit(s *inherit.Sampler, parents []*task) {
 		t.monitor.Refit()
 	}
 
-	var next, far []*combine.Combiner
-	for _, p := range parents {
-		if p.role == t.role {
-			next, far = append(next, p.next), append(far, p.far.combiner)
-			t.importance.Absorb(&p.importance)
-		}
+	alike := slices.DeleteFunc(slices.Clone(parents), func(p *task) bool { return p.role != t.role })
+	for _, p := range alike {
+		t.importance.Absorb(&p.importance)
 	}
-	t.next.InheritWeights(next)
-	t.far.combiner.InheritWeights(far)
+	t.next.InheritWeights(combiners(alike, accrete.Next))
+	t.far.combiner.InheritWeights(combiners(alike, accrete.Far))
 	t.observeSample()
 	t.inheritErrors(parents)
 	t.freeze()
 	t.measure()
 }
 
+func combiners(tasks []*task, horizon accrete.Horizon) (all []*combine.Combiner) {
+	for _, t := range tasks {
+		all = append(all, t.combiner(horizon))
+	}
+	return all
+}
+
 func (f *forest) learnHeldOut(t *task, s *inherit.Sampler, parents []*task) {
 	for _, row := range s.HeldOut {
 		x, _ := s.Inputs(row)
 		f.side.set(x, s.Terms(row))
+		t.errors.standIn = row.Slot().StandIn
 		t.voteAndLearn(&f.side, row.Target(), float64(row.Slot().Weight))
+		t.errors.standIn = false
 		row.HandOn(t.rows.Store, t.lesson.Slot)
 		if t.role == mainRole && f.gate != nil {
 			f.exchange(t)
 			t.measure()
 		}
 		f.keepToBudget()
+	}
+	if slices.ContainsFunc(s.HeldOut, func(row inherit.Row) bool { return row.Slot().StandIn }) {
+		t.next.InheritVariance(combiners(parents, accrete.Next))
+		t.far.combiner.InheritVariance(combiners(parents, accrete.Far))
 	}
 	t.far.settled = 0
 	for _, p := range parents {

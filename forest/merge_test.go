@@ -50,18 +50,55 @@ func TestEachSitesConceptWakesAfterAMerge(t *testing.T) {
 	atLeast(t, "accuracy", running(m, flipped.Slice(860, 1000)), 80)
 }
 
+// Errors vary by a tenth with a site's rows and with the merge's seed, so both are averaged.
 func TestManySitesMergeWithinTheBudget(t *testing.T) {
 	t.Parallel()
-	spec := with(0, "preset", "fast")
+	const rows = 40
+	spec, test := with(0, "preset", "fast"), generate("friedman", 500, 100)
 	spec.MaxMemory = 1 << 20
 	var sites []*accrete.Model
 	for site := range uint64(100) {
-		sites = append(sites, learn(spec, generate("friedman", 80, site)))
+		sites = append(sites, learn(spec, generate("friedman", rows, site)))
 	}
-	m, test := merged(sites...), generate("friedman", 500, 100)
-	atMost(t, "bytes", float64(m.Summary().Bytes), float64(spec.MaxMemory))
-	between(t, "coverage", evaluate(m, test)["coverage"], 0.85, 0.96)
-	atMost(t, "error against one site's", evaluate(m, test)["mae"]/evaluate(sites[0], test)["mae"], 0.85)
+	scores := means(3, func(seed uint64) []float64 {
+		spec.Seed = seed // the merge takes the first site's
+		sites[0] = learn(spec, generate("friedman", rows, 0))
+		m := merged(sites...)
+		atMost(t, "bytes", float64(m.Summary().Bytes), float64(spec.MaxMemory))
+		scores := evaluate(m, test)
+		return []float64{scores["coverage"], scores["mae"]}
+	})
+	alone := mean(10, func(site uint64) float64 { return evaluate(sites[site], test)["mae"] })
+	between(t, "coverage", scores[0], 0.85, 0.96)
+	atMost(t, "error against a site's", scores[1]/alone, 0.85)
+}
+
+// priced returns rows whose number mostly depends on two categories together.
+func priced(rows int, seed uint64) *accrete.Table {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var kind, size []string
+	var x, y []float64
+	for range rows {
+		a, b, u := random.IntN(8), random.IntN(8), random.Float64()
+		kind, size = append(kind, string(rune('a'+a))), append(size, string(rune('p'+b)))
+		x, y = append(x, u), append(y, float64(a*5%8+b*3%8)+8*math.Sin(9*u)+random.NormFloat64())
+	}
+	return &accrete.Table{Columns: []accrete.Column{
+		{Name: "kind", Text: kind}, {Name: "size", Text: size}, {Name: "x", Numbers: x}, {Name: "y", Numbers: y},
+	}}
+}
+
+func TestRowFreeMergeBeatsEverySite(t *testing.T) {
+	t.Parallel()
+	test, best := priced(400, 0), math.Inf(1)
+	var shared []*accrete.Model
+	for seed := range uint64(3) {
+		site := learn(accrete.Spec{}, priced(120, 1+seed))
+		best, shared = min(best, rmse(site, test)), append(shared, rowFree(site))
+	}
+	scores := evaluate(merged(shared...), test)
+	atMost(t, "error against the best site's", scores["rmse"]/best, 1)
+	between(t, "coverage", scores["coverage"], 0.86, 0.98)
 }
 
 // stamped returns rows whose target y follows a time that float32 cannot resolve. The

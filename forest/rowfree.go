@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/accrete"
 	"example.com/accrete/forest/internal/inherit"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/rows"
@@ -12,16 +13,23 @@ import (
 // DropRows replaces the stored rows by stand-ins and grows new tasks from those, so that
 // no threshold, range, leaf or weight of the old ones is left to spell out a row.
 func (f *forest) DropRows() {
+	each := f.standInsPerRow()
 	for t := range f.all() {
-		if t.sparse != nil {
-			t.sparse.Forget()
-		}
 		if (t.role == mainRole || t.role == gateRole) && t.ready() { // the others are made again from these rows
 			var samples []*rows.Reservoir
 			for _, c := range t.concepts.Summaries() {
 				samples = append(samples, c.Sample)
 			}
-			inherit.ReplaceRows(&t.rows, samples, &t.lifetime.Record)
+			from, copies := inherit.Source{Rows: &t.rows, Concepts: samples, Record: &t.lifetime.Record}, 1
+			if t.role == mainRole {
+				from.Teacher, copies = f.teacher(t), each
+			}
+			inherit.ReplaceRows(from, copies)
+		}
+	}
+	for t := range f.all() {
+		if t.sparse != nil {
+			t.sparse.Forget()
 		}
 	}
 	moves := f.features.ForgetValues(f.standInValue)
@@ -47,6 +55,40 @@ func (f *forest) DropRows() {
 				a.Offset += (a.Gain - 1) * moves[j]
 			}
 		}
+	}
+}
+
+// standInsPerRow returns how many there is room for. More of them show more of what the teacher knows.
+func (f *forest) standInsPerRow() int {
+	held := 0
+	for _, t := range f.tasks {
+		if t != nil {
+			held += len(t.rows.Sample.Slots)
+		}
+	}
+	return num.Clamp(f.budget.Rows(f.layout.lifetime.Rows)/max(held, 1), 1, mostStandIns)
+}
+
+// teacher returns the task's far answers, by its own outputs.
+func (f *forest) teacher(t *task) inherit.Teacher {
+	p, answer, classes := f.predictor(accrete.Query{Horizon: accrete.Far}), make([]float64, t.rows.Outputs()), 0
+	for other := range f.all() {
+		for _, class := range other.rows.Classes {
+			classes = max(classes, int(class)+1)
+		}
+	}
+	probabilities := make([]float64, classes)
+	return func(row *rows.Example) []float64 {
+		clear(probabilities)
+		p.mixture.reset(probabilities)
+		p.askAlone(t, row.X, row.Terms, p.askJoint(t, row.X, row.Terms, 1))
+		for _, part := range p.mixture.numbers {
+			probabilities[0] += part.Weight * part.Mean
+		}
+		for output, class := range t.rows.Classes {
+			answer[output] = probabilities[class]
+		}
+		return answer
 	}
 }
 

@@ -139,6 +139,9 @@ const (
 	fewTrials, slightTrials = 10, 0.01
 )
 
+// mostStandIns is how many a row-free file has for each row. More gain little, and cost in proportion.
+const mostStandIns = 4
+
 // The budget.
 const (
 	// Every so many rows, a forest that is under this share of its budget keeps more again.

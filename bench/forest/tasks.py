@@ -8,8 +8,8 @@ from typing import NamedTuple
 from bench.forest.model import report
 from bench.harness import Model, Table, chosen, public
 
-SEEDS = range(3)
 HELD_OUT = 2000
+SEEDED_ROWS = 2000  # a case with fewer is repeated, with other seeds, up to about so many
 NEWCOMERS = "watch", "diamonds"  # the cases that are also given new tasks
 
 
@@ -53,7 +53,7 @@ def noisy(table: Table, column: str) -> Table:
 
 CASES = {
     "watch": Case("small/watch", "subject", "classify", 350),
-    "watch-more": Case("small/watch", "subject", "classify", 1400),
+    "watch-more": Case("small/watch", "subject", "classify", 1000),
     "gas": Case("small/gas", "batch", "classify", 500),
     "hpc_jobs": Case("field/hpc_jobs", "protocol", "classify", 2000),
     "flights": Case("field/flights", "carrier", "classify", 3000),
@@ -126,22 +126,23 @@ def intruders(case: Case, count: int, seed: int) -> list[float]:
     """Follows the tasks with new ones whose labels contradict theirs."""
     train, test = split(case, seed)
     place, other = train.header.index(case.column), test[: len(test.rows) // 2]
-    rows = [[*row[:place], f"new{i % count}", *row[place + 1 :]] for i, row in enumerate(other.rows)]
+    rows = [[*r[:place], f"new{i % count}", *r[place + 1 :]] for i, r in enumerate(other.rows)]
     contradict = rotated if case.goal == "classify" else negatives
     other, test = Table(train.header, rows).relabelled(contradict(other)), test[len(rows) :]
     model = learn(case, train, "--seed", seed, "--task", case.column)
-    return [error(model, test)] + [error(model.learn(rows=p), test) for p in (other[:30], other[30:])]
+    errors = [error(model, test)]
+    return errors + [error(model.learn(rows=rows), test) for rows in (other[:30], other[30:])]
 
 
 def main(names: list[str]) -> None:
     print("errors of separate models, the task as a column, and --task; then their CPU seconds")
     for name in chosen(names, list(CASES)):
-        report(name, (known(CASES[name], seed) for seed in SEEDS))
-    print("--task's error, and after 30 and 1,000 rows of one opposite task, then of three")
-    for name in chosen(names, list(CASES)):
-        for count in (1, 3) if name in NEWCOMERS else ():
-            report(name, (intruders(CASES[name], count, seed) for seed in SEEDS))
-    print("the first errors on a new task with no row, with one, and with ten")
-    for name in chosen(names, list(CASES)):
+        case = CASES[name]
+        seeds = range(max(1, SEEDED_ROWS // case.rows))
+        report(name, (known(case, seed) for seed in seeds))
         if name in NEWCOMERS:
-            report(name, (newcomer(CASES[name], seed) for seed in SEEDS))
+            title = "  those errors on a new task with no row, with one, and with ten"
+            report(title, (newcomer(case, seed) for seed in seeds))
+            for count in 1, 3:
+                title = f"  --task's, and after 30 and 1,000 rows of {count} opposite"
+                report(title, (intruders(case, count, seed) for seed in seeds))

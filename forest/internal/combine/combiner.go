@@ -2,10 +2,12 @@
 package combine
 
 import (
+	"math"
 	"unsafe"
 
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/vote"
+	"example.com/accrete/internal/running"
 )
 
 // A Combiner learns how to weigh some votes. For the next row, it needs only a stack that
@@ -22,6 +24,7 @@ type Combiner struct {
 	runs      runs
 	marginals marginals
 	inherited inheritance
+	hidden    float64 // variance that stand-ins did not show; it fades as real rows do
 	signature float32 // derived
 }
 
@@ -116,6 +119,7 @@ func (c *Combiner) score(votes vote.Matrix, label *vote.Label) {
 		c.runs.learn(c.quick.answer(votes), c.steady.answer(votes), label)
 		c.runs.watch(c.quick.own(votes, slow), c.marginals, label)
 	}
+	c.hidden *= (1 - varianceRate) * float64(num.Bit(c.hidden > varianceRate*c.quick.variance))
 	if c.inherited.fade(); !c.NeedsLiveAnswers() {
 		c.CountAnswer(votes, label)
 	}
@@ -139,7 +143,19 @@ func (c *Combiner) Variance() float64 { return c.quick.variance }
 // Spread returns the error to expect on a number, up to a factor, where the trees
 // disagree so much.
 func (c *Combiner) Spread(disagreement float64) float64 {
-	return disagreement + residualShare*c.quick.sd()
+	return disagreement + residualShare*(math.Sqrt(c.quick.variance+c.hidden)+leastSD)
+}
+
+// InheritVariance widens the spreads of a combiner that has learned from stand-ins, whose numbers
+// are easier than real ones, to what its parents found.
+func (c *Combiner) InheritVariance(parents []*Combiner) {
+	var variance running.Moments
+	for _, p := range parents {
+		if p.quick.rows > 0 {
+			variance.Add(p.quick.variance+p.hidden, float64(p.quick.rows))
+		}
+	}
+	c.hidden = max(0, variance.Mean-c.quick.variance)
 }
 
 // Shares returns each vote's part in an average of the latest labels.

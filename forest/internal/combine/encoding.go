@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"math"
 	"slices"
 
 	"example.com/accrete/forest/internal/vote"
@@ -22,6 +23,7 @@ func (c *Combiner) Code(coder *codec.Coder) {
 	c.quick.code(coder, names)
 	c.marginals.code(coder)
 	c.inherited.code(coder)
+	coder.Between(0, math.MaxFloat64, &c.hidden)
 	if c.steady != nil {
 		c.steady.code(coder, names)
 		c.runs.code(coder)

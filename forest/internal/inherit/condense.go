@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -28,7 +27,7 @@ const (
 	// stand-ins do not span the rows. The squares of the two shares sum to about 1.
 	blendShare, noiseShare = 0.89, 0.45
 
-	roundedFigures = 2 // of the mean target of rows too few for a group
+	mostDraws = 4 // for each stand-in, on average, after which any will do
 
 	// In telling rows apart: the importance of a useless feature, the bits of its hash that
 	// stand for a category, and the standard deviations at which a number is cut off.
@@ -46,12 +45,16 @@ type condenser struct {
 	secret   *rand.Rand
 	overall  []running.Moments // by feature
 	weights  []float64         // by feature, in telling rows apart
+
+	teacher Teacher
+	copies  int                      // stand-ins for each row
+	drawn   map[int32][]rows.Example // by that row's slot
 }
 
 func sd(m running.Moments) float64 { return math.Sqrt(m.Variance()) }
 
 func newCondenser(m *rows.Memory, slots []int32, record *tree.Record) *condenser {
-	c := &condenser{rows: m, features: m.Features(), secret: secretRandom(m, slots)}
+	c := &condenser{rows: m, features: m.Features(), secret: secretRandom(m, slots), drawn: map[int32][]rows.Example{}}
 	mean := num.Sum(record.Gains) / float64(max(len(record.Gains), 1))
 	for j := range c.features {
 		c.weights = append(c.weights, math.Sqrt(leastImportance+record.Gain(j)/(mean+nonZero)))
@@ -88,7 +91,7 @@ func (c *condenser) summarise(slots []int32) []running.Moments {
 	return into
 }
 
-// condense replaces rows by stand-ins, a group of like ones at a time.
+// condense draws stand-ins for rows, a group of like ones at a time.
 func (c *condenser) condense(slots []int32) {
 	points := make([][]float32, len(slots))
 	for i, at := range slots {
@@ -125,44 +128,52 @@ func (c *condenser) embed(x []float32) []float32 {
 	return point
 }
 
-// replace overwrites a group's rows with stand-ins.
+// replace draws the stand-ins for a group's rows.
 func (c *condenser) replace(group []int32) {
 	columns := c.summarise(group)
-	var target, weight running.Moments
+	var weight running.Moments
 	var members []rows.Example
-	var drawn [][]float32
 	for _, at := range group {
-		e := c.rows.Example(at)
-		target.Add(e.Value, 1)
-		weight.Add(float64(e.Weight), 1)
-		members, drawn = append(members, e), append(drawn, slices.Clone(e.X))
+		members = append(members, c.rows.Example(at))
+		weight.Add(float64(c.rows.Example(at).Weight), 1)
 	}
-	c.shuffle(drawn)
-	for i, at := range group {
-		blend, row := c.blend(len(members)), c.rows.Store.At(at)
-		row.X, row.Value, row.Weight, row.StandIn = drawn[i], target.Mean, float32(weight.Mean), true
-		for j := range row.X {
-			row.X[j] = c.redraw(row.X[j], j, columns[j], members, blend)
-		}
-		for k, e := range members {
-			row.Value += blend[k] * (e.Value - target.Mean)
-		}
-		if len(members) < leastGroup {
-			rounded := strconv.FormatFloat(target.Mean, 'g', roundedFigures, 64)
-			row.Value, _ = strconv.ParseFloat(rounded, 64) // it was a number
+	lesson, wanted := c.study(members), len(group)*c.copies
+	for round := 0; wanted > 0; round++ {
+		for i, drawn := range c.shuffled(members) {
+			if len(c.drawn[group[i]]) == c.copies {
+				continue
+			}
+			blend := c.blend(len(members))
+			for j := range drawn.X {
+				drawn.X[j] = c.redraw(drawn.X[j], j, columns[j], members, blend)
+			}
+			drawn.Value, drawn.Output = lesson.value(&drawn, blend), members[i].Output
+			if round >= mostDraws*c.copies || lesson.accepts(&drawn) {
+				drawn.Terms, drawn.Weight = nil, float32(weight.Mean)/float32(c.copies)
+				c.drawn[group[i]], wanted = append(c.drawn[group[i]], drawn), wanted-1
+			}
 		}
 	}
 }
 
-// shuffle reorders a group's rows, which parts their blanks from their labels, and then
-// each column of categories or words.
-func (c *condenser) shuffle(members [][]float32) {
-	c.secret.Shuffle(len(members), func(a, b int) { members[a], members[b] = members[b], members[a] })
+// shuffled returns the inputs of a group's rows in another order, which parts their blanks from
+// their labels, and with each column of categories or words in an order of its own.
+func (c *condenser) shuffled(members []rows.Example) []rows.Example {
+	drawn := make([]rows.Example, len(members))
+	for i, from := range c.secret.Perm(len(members)) {
+		drawn[i] = rows.Example{X: slices.Clone(members[from].X), Terms: slices.Clone(members[from].Terms)}
+	}
 	for j, f := range c.features {
-		if f.Categorical || f.Sparse {
-			c.secret.Shuffle(len(members), func(a, b int) { members[a][j], members[b][j] = members[b][j], members[a][j] })
+		if !f.Categorical && !f.Sparse {
+			continue
+		}
+		for i, from := range c.secret.Perm(len(members)) {
+			if drawn[i].X[j] = members[from].X[j]; f.Categorical {
+				drawn[i].Terms = rows.ReplaceTerms(drawn[i].Terms[:0], drawn[i].Terms, members[from].Terms, f.Column)
+			}
 		}
 	}
+	return drawn
 }
 
 // blend returns a random weight for each of n rows' departures from their mean.
