@@ -2,6 +2,7 @@ package accrete_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -158,4 +159,22 @@ func TestTablesAndTestsCarryTimes(t *testing.T) {
 		t.Errorf("repeating the last label errs by %g; want it to wait 3 rows", mae)
 	}
 	rig.Want(t, "the test's first time", e.Tables["history"].Column("time").Text[0], "2049")
+}
+
+func TestFarScoresDoNotLeanOnLabelsOfTheSameTime(t *testing.T) {
+	// The rows of a day share a label that nothing foretells.
+	random, table := rand.New(rand.NewPCG(1, 1)), accrete.NewTable("day", "x", "y")
+	for day := range 8 {
+		y := 100 * random.NormFloat64()
+		for range 150 {
+			table.AddRow(day, random.Float64(), y)
+		}
+	}
+	spec := accrete.Spec{Target: "y", Time: "day", Goal: accrete.Regress, Params: accrete.Params{"preset": "fast"}}
+	m := rig.NewModel(t, forest.Kind(), spec)
+	rig.Must(t, m.Learn(table))
+	s := m.Summary()
+	if far, ok := s.Far["mae"]; s.Metrics["mae"] < 50 || s.Metrics["repeat_mae"] < 50 || ok && far < 50 {
+		t.Errorf("the scores are %v, and %v for later rows", s.Metrics, s.Far)
+	}
 }

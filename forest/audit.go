@@ -67,7 +67,7 @@ func (f *forest) audit(t *task, s *scoring, label *vote.Label, chance float64) {
 	p.mixture = mixture{probabilities: probabilities(sample.Answers, f.at)}
 	p.add(&frozen, s, 0, 1-p.auditJoint(t, s))
 	p.write(sample.Answers, f.at)
-	sample.Chances[f.at] = chance
+	sample.Chances[f.at], sample.Ages[f.at] = chance, t.rows.Count-was.count
 	f.tryColumns(t, &frozen, p, s, label, chance)
 }
 

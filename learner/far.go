@@ -9,4 +9,7 @@ type FarSample struct {
 
 	// Chances holds the probability with which each answered row was drawn, and 0 for the rest.
 	Chances []float64
+
+	// Ages holds how many labels the learner had taken since the state that answered each row.
+	Ages []int64
 }

@@ -26,14 +26,19 @@ type Input struct {
 	Categorical bool // the number is the index of a category
 	Sparse      bool // the input was zero, not missing, in rows before it appeared
 
-	// Calendar says that the input places a date in the calendar. In a stream it moves
-	// by itself, so that is no sign of drift.
+	// Calendar says that the input places a date in the calendar.
 	Calendar bool
+
+	// Cyclic says that it is an hour, a weekday or a month, or a distance from the row's own time.
+	Cyclic bool
 
 	// History says that the input comes from the earlier rows of the row's entity. Its Column is
 	// then a name such as sales.history.
 	History bool
 }
+
+// MovesByItself reports whether the input changes as time passes, so that a change is no sign of drift.
+func (in Input) MovesByItself() bool { return in.Calendar || in.Cyclic || in.History }
 
 // Absent returns the value that the input had before it appeared.
 func (in Input) Absent() float64 {

@@ -189,3 +189,15 @@ func TestNamesAreClipped(t *testing.T) {
 		want(t, "clipped", clip(text, 8), clipped)
 	}
 }
+
+func TestTheScoreLineIsLabelledByTimes(t *testing.T) {
+	m, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Time: "year", Params: accrete.Params{"preset": "fast"}})
+	must(t, err)
+	table := accrete.NewTable("year", "y")
+	for i := range 150 {
+		table.AddRow(1801+i, "yes")
+	}
+	must(t, m.Learn(table))
+	axis := viewOf(t, Build("", m), "score").Charts[0].Lines.X
+	want(t, "axis", append(axis.Names, axis.Label), []string{"1850", "1950", "year"})
+}

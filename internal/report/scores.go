@@ -39,7 +39,35 @@ func scoreView(s *source) *View {
 		},
 		Marks: s.marks(v),
 	}}}
+	if s.Since != "" {
+		v.Charts[0].Lines.date(name(s.Spec.Time), mapped(spans, func(span []record) string {
+			return span[len(span)-1].text("time")
+		}))
+	}
 	return v
+}
+
+// date labels a chart's points by their times in place of their rows. They stay evenly spaced, so
+// that a burst is as legible as a lull.
+func (c *lineChart) date(label string, times []string) {
+	const dayAt, clockAt, clockEnd = len("2025-"), len("2025-04-03"), len("2025-04-03T14:05")
+	days := slices.Compact(mapped(times, func(t string) string { return t[:min(len(t), clockAt)] }))
+	c.X = chartAxis{Label: label, Names: mapped(times, func(t string) string {
+		switch {
+		case len(t) < clockEnd || t[clockAt] != 'T':
+			return t
+		case 2*len(days) > len(times):
+			return t[:clockAt]
+		}
+		return t[dayAt:clockAt] + " " + t[clockAt+1:clockEnd]
+	})}
+	for i, mark := range c.Marks {
+		after, _ := slices.BinarySearch(c.At, mark.At)
+		if c.Marks[i].At = number(min(after, len(c.At)-1)); after > 0 && after < len(c.At) {
+			c.Marks[i].At -= (c.At[after] - mark.At) / (c.At[after] - c.At[after-1])
+		}
+	}
+	c.At = tabulate(len(c.At), func(i int) number { return number(i) })
 }
 
 // pool joins the history's spans into at most mostPoints runs. The last span may

@@ -116,8 +116,13 @@ func eventsView(s *source) *View {
 	v := &View{ID: "events", Title: "Changes in the stream", Guide: "What the learner noticed, the latest first."}
 	events := s.records("events", "row", "event", "detail")
 	slices.Reverse(events)
-	return v.withList(cut(v, events, 10, "changes"), []string{"Row", "Change", "Detail"}, func(r record) []string {
-		return []string{whole(r.number("row")), name(r.text("event")), clip(r.text("detail"), longestSentence)}
+	headings := []string{"Row", "Change", "Detail"}
+	if s.Since != "" {
+		headings = append(headings, "Time")
+	}
+	return v.withList(cut(v, events, 10, "changes"), headings, func(r record) []string {
+		detail := clip(r.text("detail"), longestSentence)
+		return []string{whole(r.number("row")), name(r.text("event")), detail, r.text("time")}[:len(headings)]
 	})
 }
 

@@ -58,7 +58,8 @@ func TestTypedColumns(t *testing.T) {
 	rig.Want(t, "rows", r.Inputs(), [][]float64{dated, blank, dated})
 	rig.Want(t, "inputs", r.Got.Schema.Inputs(), []accrete.Input{
 		{Name: "code", Column: "code", Categorical: true},
-		{Name: "at.hour", Column: "at"}, {Name: "at.weekday", Column: "at"}, {Name: "at.month", Column: "at"},
+		{Name: "at.hour", Column: "at", Cyclic: true}, {Name: "at.weekday", Column: "at", Cyclic: true},
+		{Name: "at.month", Column: "at", Cyclic: true},
 		{Name: "at.days_since_2020", Column: "at", Calendar: true}, {Name: "at.day_of_year", Column: "at", Calendar: true},
 	})
 	rig.Want(t, "the same as text", r.Read(rig.Parse("at|code", "2025-04-03T14:30-05:00|3.0")),

@@ -120,7 +120,7 @@ func (s *Schema) addInputs(c *column, r role.Role, sparse bool) {
 		case role.Number:
 			in.Calendar = c.axis
 		case role.Time:
-			in.Name += "." + timeParts[i]
+			in.Name, in.Cyclic = in.Name+"."+timeParts[i], true
 		case role.Text:
 			in.Name, in.Sparse = in.Name+".word"+cell.FormatNumber(float64(i)), true
 		}
@@ -200,9 +200,15 @@ func (s *Schema) Code(c *codec.Coder) {
 		} else {
 			c.Check(col.role < role.Ignored && s.named(col.name) == nil, "column")
 		}
+		for part := 0; col.inputAt[role.Time] > 0 && part < len(timeParts) && c.Decoded(); part++ {
+			s.inputs[col.inputAt[role.Time]-1+part].Cyclic = true
+		}
 		if s.add(col); col.axis && col.inputAt[role.Number] > 0 {
 			s.inputs[col.inputAt[role.Number]-1].Calendar = true
 		}
+	}
+	for _, d := range s.dates.inputs { // now that the columns know which is the axis
+		s.inputs[d.at].Cyclic = d.described().Cyclic
 	}
 	s.lacksEvidence = version == 1
 	s.checkRows(c, s.early.rows)

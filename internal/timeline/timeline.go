@@ -3,6 +3,7 @@ package timeline
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"example.com/accrete/internal/codec"
@@ -38,13 +39,14 @@ func (l *Line) Add(row int64, t learner.Time) {
 	l.marks = append(l.marks, mark{row, t})
 }
 
-// thin keeps the latest quarter of the marks, and at most twice as many others, spaced evenly.
+// thin keeps the latest quarter of the marks, and up to about twice as many others, spaced evenly.
 func (l *Line) thin() {
 	quarter := len(l.marks) / 4
 	old := len(l.marks) - quarter
-	gap, kept := (l.marks[old].row-l.marks[0].row)/int64(2*quarter)+1, l.marks[:1]
+	// Each stretch of rows keeps its first mark. Stretches only double, so errors do not add up.
+	width, kept := bits.Len64(uint64((l.marks[old].row-l.marks[0].row)/int64(2*quarter))), l.marks[:1]
 	for i, m := range l.marks {
-		if i >= old || m.row-kept[len(kept)-1].row >= gap {
+		if i >= old || m.row>>width != kept[len(kept)-1].row>>width {
 			kept = append(kept, m)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 // learned. Fewer are the ordinary jitter of a live stream, or rows whose dates are slips.
 const lateLabels = 16
 
+// Rows with one time are counted up to this many, which no far answer is older than.
 const mostBeside = 1024
 
 // Never is the time of the rows that come before any has one. They wait for nothing.

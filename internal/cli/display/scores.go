@@ -93,9 +93,17 @@ func addHorizons(p *Page, s *accrete.Summary, scores []score) {
 	}
 	p.Paragraph("%s\tlater rows\t%s", runningHeading, heading)
 	p.AddScores(scores, sets...)
-	p.Line("Expect the first column from predict, or worse once a drifting stream has moved on.")
+	if s.Entities > 0 {
+		p.Line("Expect the first column from predict for the next row of each %s, and worse for those after it.",
+			phrase.Shown(s.Spec.Sequence))
+	} else {
+		p.Line("Expect the first column from predict, or worse once a drifting stream has moved on.")
+	}
 	p.Line("It is how earlier states of the model did on %s of the last %s.",
 		phrase.Whole(s.FarScored), phrase.Counted(s.FarRows, "row"))
+	if s.Spec.Time != "" && s.Spec.Delay == 0 {
+		p.Line("The others take each label to be known at once; --delay scores with the wait that you will have.")
+	}
 }
 
 // RecentScore returns a clause for the progress bar.
