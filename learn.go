@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/accrete/internal/answer"
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/schema"
@@ -200,6 +201,9 @@ func (m *Model) plan(b *schema.Binding, t *Table, call learnCall) error {
 	if err := b.Compare(call.Accept, call.Vetted || call.firstInput); err != nil {
 		return err
 	}
+	if err := m.checkClasses(b.Goal, t); err != nil {
+		return err
+	}
 	if err := m.trainer.Pending.CheckWidth(b.Width); err != nil {
 		return t.Errorf("%w", err)
 	}
@@ -207,6 +211,26 @@ func (m *Model) plan(b *schema.Binding, t *Table, call learnCall) error {
 		return err
 	}
 	return b.CheckNamed()
+}
+
+// checkClasses refuses a table whose new classes would be more than the kind can bear.
+func (m *Model) checkClasses(goal Goal, t *Table) error {
+	at := slices.IndexFunc(t.Columns, func(c Column) bool { return cell.SameName(c.Name, m.spec.Target) })
+	if m.kind.MostClasses == 0 || goal != Classify || at < 0 {
+		return nil
+	}
+	fresh := map[string]bool{}
+	for row := range t.Len() {
+		label := cell.Trim(t.Columns[at].Cell(row))
+		if _, known := m.schema.Class(label); known || cell.Blank(label) {
+			continue
+		}
+		if fresh[string(cell.AppendKey(nil, label))] = true; len(m.schema.Classes())+len(fresh) > m.kind.MostClasses {
+			return t.Errorf("column %s has more than %d classes, which is too many for the %s learner; "+
+				"learn a new model with `learner=forest`", fault.Quote(m.spec.Target), m.kind.MostClasses, m.kind.Name)
+		}
+	}
+	return nil
 }
 
 // commit adopts the verdicts that the table leads to, grows the schema and reads the labels.

@@ -59,6 +59,9 @@ func (p *process) code(c *codec.Coder, s *accrete.Schema) {
 		}
 		p.residuals.Code(c)
 		p.codeFailures(c)
+		if p.grows {
+			c.Index(&p.inducing, firstInducing, mostInducing+1)
+		}
 	} else if c.Decoded() {
 		p.upgrade()
 	}

@@ -12,15 +12,22 @@ const (
 	noMemory   = "none"
 )
 
+// mostClasses bounds the cost, as each class has a latent function of its own.
+const mostClasses = 100
+
 // Kind describes the sequential Gaussian process.
 func Kind() accrete.Kind {
 	return accrete.Kind{
-		Name:   "gp",
-		Doc:    "sequential Gaussian process: smooth functions, with honest uncertainty",
-		Goals:  []accrete.Goal{accrete.Regress, accrete.Classify, accrete.Count},
-		Smooth: true,
+		Name:        "gp",
+		Doc:         "sequential Gaussian process: smooth functions, with honest uncertainty",
+		Goals:       []accrete.Goal{accrete.Regress, accrete.Classify, accrete.Count},
+		Smooth:      true,
+		MostClasses: mostClasses,
 		Params: []accrete.Param{
-			{Name: "inducing", Default: 100, Min: 1, Max: 4096, Doc: "the most inducing points; more resolve finer detail"},
+			{
+				Name: "inducing", Default: 0, Min: 0, Max: 4096,
+				Doc: "the most inducing points; more resolve finer detail, and 0 adds to 100 while that helps",
+			},
 			{Name: "replay", Default: 500, Min: 0, Max: 1e6, Doc: "how many past rows the memory keeps"},
 			{
 				Name: "sampling", Default: byLeverage, Choices: []string{byLeverage, atRandom, noMemory},
@@ -46,6 +53,7 @@ type settings struct {
 	goal             accrete.Goal
 	kernel           kernel.Kernel
 	inducing, replay int
+	grows            bool // whether inducing may rise
 	sampling         string
 	forgetting       float64
 	seed             uint64
@@ -60,6 +68,9 @@ func newSettings(config accrete.Config) settings {
 		replay:     config.Params["replay"].(int),
 		sampling:   config.Params["sampling"].(string),
 		forgetting: config.Params["forgetting"].(float64),
+	}
+	if s.inducing == 0 {
+		s.inducing, s.grows = firstInducing, true
 	}
 	if s.sampling == noMemory {
 		s.replay = 0

@@ -53,6 +53,9 @@ func merge(m *accrete.Merger) (accrete.Learner, []accrete.Part, error) {
 // addParent adopts a parent's inputs and classes, and counts its rows.
 func (p *process) addParent(d *parent, s *accrete.Schema) {
 	p.rows, p.evicted = p.rows+d.rows, p.evicted || d.evicted
+	if p.grows && d.grows {
+		p.inducing = max(p.inducing, d.inducing)
+	}
 	p.residuals.Floor.Merge(d.residuals.Floor)
 	places := make(map[int]int, len(p.inputs))
 	for place, in := range p.inputs {

@@ -60,6 +60,15 @@ func TestQualityOnMagnetometer(t *testing.T) {
 	wantBetween(t, "coverage", coverage(m, test), 0.86, 0.97)
 }
 
+func TestQualityOfGrowthOnConcrete(t *testing.T) {
+	table := public(t, "small/concrete")
+	train, test := table.Slice(0, 824), table.Slice(824, table.Len()) // the file is shuffled
+	errorWith := func(params accrete.Params) float64 {
+		return rmse(trained(t, accrete.Spec{Target: "compressive_strength", Batch: 412, Params: params}, train), test)
+	}
+	wantBetween(t, "the ratio of errors", errorWith(nil)/errorWith(fixedSize), 0, 0.95)
+}
+
 func TestQualityOnRowsSortedByAge(t *testing.T) {
 	for name, most := range map[string]float64{"mammographic": 0.41, "bank": 0.26} {
 		table := public(t, name)

@@ -144,7 +144,7 @@ func TestTasksAndCategoriesAreInputs(t *testing.T) {
 		return table
 	}
 	for _, task := range []string{"", "side"} {
-		m := trained(t, accrete.Spec{Task: task, Batch: 800}, withSide(field(800, 1, noisyWave)))
+		m := trained(t, accrete.Spec{Task: task, Batch: 800, Params: fixedSize}, withSide(field(800, 1, noisyWave)))
 		wantBetween(t, "the error", rmse(m, withSide(field(200, 2, wave))), 0, 0.15)
 	}
 }
@@ -155,7 +155,7 @@ func TestCounts(t *testing.T) {
 		counts := func(a, b float64, random *rand.Rand) float64 {
 			return distuv.Poisson{Lambda: rate(a, b, nil), Src: random}.Rand()
 		}
-		m := trained(t, accrete.Spec{Goal: accrete.Count, Batch: 750}, field(1500, 1, counts))
+		m := trained(t, accrete.Spec{Goal: accrete.Count, Batch: 750, Params: fixedSize}, field(1500, 1, counts))
 		wantBetween(t, "the relative error", rmse(m, field(300, 2, rate))/math.Exp(level), 0, 0.17)
 		// Intervals of whole numbers cover more than their share.
 		wantBetween(t, "coverage", coverage(m, field(1000, 2, counts)), 0.87, 0.98)

@@ -13,7 +13,7 @@ const (
 	tuningRows = 500
 
 	// mostGroups is the most lengthscales that are learned apart. Beyond that, one
-	// multiplier serves all.
+	// multiplier serves all but the few that stand out.
 	mostGroups = 64
 
 	// priorVariance is that of each hyperparameter's logarithm about its guess.
@@ -59,6 +59,9 @@ func (f *fit) tune(e effort, random *rand.Rand) {
 	subset.freeze(thin(start.examples, f.memoryScores(), tuningRows, random))
 
 	groups, count := f.groups()
+	if count == 1 && len(groups) > mostGroups {
+		count += f.singleOut(groups)
+	}
 	steppers := linalg.Tabulate(2+count, func(int) rprop { return rprop{length: e.first, longest: e.longest} })
 	trial := start
 	subset.state = &trial

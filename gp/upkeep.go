@@ -16,10 +16,13 @@ var (
 // upkeep does the costly work: it moves the inducing points, tunes the
 // hyperparameters, refits the sites, records errors and brings the memory back to its size.
 func (p *process) upkeep() {
-	l, random, fresh := p.limits(), p.random(), p.fresh
-	f := p.relearn(l.inducing, random)
+	random, fresh, mayGrow := p.random(), p.fresh, p.growthDue()
+	f := p.relearn(p.limits().inducing, random)
+	if mayGrow {
+		f = p.grow(f, fresh)
+	}
 	p.recordErrors(f, fresh)
-	p.thinMemory(f, l, random)
+	p.thinMemory(f, p.limits(), random)
 }
 
 // thinMemory ends an upkeep, given the converged fit.

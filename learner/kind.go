@@ -32,6 +32,9 @@ type Kind struct {
 	Params []Param
 	Batch  int // rows per update unless the spec says otherwise; 0 means 1
 
+	// MostClasses, if not 0, is how many classes the learner can bear. Rows that bring more are refused.
+	MostClasses int
+
 	// These say that the learner reads [Batch.Sequence], [Batch.Text] and [Batch.Terms].
 	Sequences, Text, Terms bool
 

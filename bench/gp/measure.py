@@ -1,8 +1,13 @@
 """The figures of docs/gp.md."""
 
 import math
+import time
 
 import numpy as np
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from bench.arrays import Array, numbers, written
 from bench.harness import (
@@ -16,7 +21,9 @@ REGRESS = ("--goal", "regress")
 
 
 def learn(model: Model, rows: Table, *flags: object) -> Model:
-    return model.learn("--learner", "gp", "--target", rows.header[-1], *flags, rows=rows)
+    """Keeps to 100 inducing points, unless the flags say otherwise."""
+    recipe = "--learner", "gp", "--inducing", 100, "--target", rows.header[-1]
+    return model.learn(*recipe, *flags, rows=rows)
 
 
 def held_out(train: Table, test: Table, metric: str, *flags: object) -> float:
@@ -40,9 +47,11 @@ def magnetometer() -> None:
     for flags in (
         ("--batch", 1000),
         ("--batch", 1),
-        ("--batch", 1000, "--inducing", 300),
+        ("--batch", 1000, "--inducing", 0),
+        ("--batch", 1000, "--inducing", 400),
     ):
-        print(*flags, f"RMSE {held_out(train, test, 'rmse', *flags):.3f}")
+        scores = learn(Model(), train, *flags).scores(rows=test)
+        print(*flags, f"RMSE {scores['rmse']:.3f}, {scores['coverage']:.3f} covered")
 
 
 def five_folds(name: str) -> None:
@@ -62,6 +71,36 @@ def mammographic() -> None:
 
 def bank() -> None:
     five_folds("bank")
+
+
+def growth() -> None:
+    for name in "small/concrete", "field/protein", "fried", "small/phoneme":
+        train, test = public(name).shuffled(0)[:2500].fold(0)
+        metric = "log_loss" if name == "small/phoneme" else "rmse"
+        for inducing in 100, 0:
+            model = learn(Model(), train, "--inducing", inducing)
+            points, score = len(model.table("inducing").rows), model.scores(rows=test)[metric]
+            print(f"{name} --inducing {inducing}: {metric} {score:.3f}", end=", ")
+            print(f"{points} points, {model.seconds:.1f} s", flush=True)
+
+
+def peer() -> None:
+    """Fits scikit-learn's exact GP, with the same kernel, to the concrete of `growth`."""
+    train, test = map(numbers, public("small/concrete").shuffled(0).fold(0))
+    kernel = ConstantKernel() * Matern(np.ones(train.shape[1] - 1), nu=2.5) + WhiteKernel()
+    model = make_pipeline(StandardScaler(), GaussianProcessRegressor(kernel, normalize_y=True))
+    start = time.process_time()
+    model.fit(train[:, :-1], train[:, -1])
+    seconds, errors = time.process_time() - start, model.predict(test[:, :-1]) - test[:, -1]
+    print(f"RMSE {np.mean(errors**2) ** 0.5:.3f}, {seconds:.1f} s")
+
+
+def wide() -> None:
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1300, 1000))
+    y = x[:, :5] @ [2, -1.5, 1, 1, 0.5] + 0.5 * random.normal(size=len(x))
+    rows = written(np.column_stack([x, y]), 5)
+    print(f"RMSE {held_out(rows[:1000], rows[1000:], 'rmse'):.2f}; the mean's {y.std():.2f}")
 
 
 def wave(n: int, seed: int, noise: float = 0.3) -> Table:
@@ -139,5 +178,5 @@ def forgetting() -> None:
 
 
 def main(names: list[str]) -> None:
-    on_data = banana, magnetometer, mammographic, bank, coverage, forgetting
-    run_parts(names, *on_data, exact, degenerate, flat)
+    on_data = banana, magnetometer, mammographic, bank, coverage, forgetting, growth, peer
+    run_parts(names, *on_data, exact, degenerate, flat, wide)

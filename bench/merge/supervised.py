@@ -92,7 +92,7 @@ def forest_drift() -> None:
 
 
 def gp_classes() -> None:
-    flags = "--learner", "gp", "--goal", "classify", "--batch", 100
+    flags = "--learner", "gp", "--inducing", 100, "--goal", "classify", "--batch", 100
     train = public("banana_train")
     compare("banana, in halves", train, train.cut(2), public("banana_test"), *flags)
     train, test = public("satellite")[:-2000], public("satellite")[-2000:]
@@ -101,7 +101,7 @@ def gp_classes() -> None:
 
 
 def gp_numbers() -> None:
-    flags = "--learner", "gp", "--batch", 1000
+    flags = "--learner", "gp", "--inducing", 100, "--batch", 1000
     train, test = public("magnetometer_train"), public("magnetometer_test")
     compare("magnetometer, in quarters", train, train.cut(4), test, *flags)
     train, test = public("fried")[:16000], public("fried")[-4000:]

@@ -98,7 +98,7 @@ def forest(preset: str, case: Case) -> Result:
 
 def process(case: Case) -> Result:
     model = Model()
-    result = taught(model, case, "--learner", "gp", "--batch", case.batch)
+    result = taught(model, case, "--learner", "gp", "--inducing", 100, "--batch", case.batch)
     answers, labels = model.predict(rows=unseen(case)), case.table.labels()[case.taught :]
     if case.classes:
         cells = zip(answers.rows, labels, strict=True)

@@ -178,6 +178,25 @@ func TestSignalsSave(t *testing.T) {
 	}
 }
 
+func TestSignalDoesNotWaitForASlowGP(t *testing.T) {
+	f := newFolder(t)
+	rows := "a,b,y\n"
+	for i := range 2048 { // a table with no labels, which is quick, and then one that takes minutes
+		rows += fmt.Sprintf("%d,%d,", i*37%1009, i*61%997)
+		if i >= 1024 {
+			rows += fmt.Sprint("class", i*i%89)
+		}
+		rows += "\n"
+	}
+	f.write("all.csv", rows)
+	p := f.start("learn all.csv --learner gp --target y --goal classify --inducing 300 --model m.acc --predictions p.csv")
+	f.awaitPredictions(1000)
+	time.Sleep(grace) // for the second table to begin
+	if _, out := p.end(syscall.SIGTERM); !strings.Contains(out, "interrupted after 1,024 rows") || f.savedRows() != 1024 {
+		t.Errorf("saved %d rows: %s", f.savedRows(), out)
+	}
+}
+
 func TestSignalWhileSkippingKeepsThePredictions(t *testing.T) {
 	f := newFolder(t)
 	lines := f.stream("sea", 8000)

@@ -58,7 +58,7 @@ func (t *training) learn(ctx context.Context) error {
 		opts.OnRows = func(rows *accrete.Table, p *accrete.Prediction) error { return t.written.Add(rows.Len(), p) }
 	}
 	defer func() { t.before.Close() }()
-	progress, err := t.model.LearnFrom(ctx, opts, t.sources()...)
+	progress, err := t.learnPromptly(ctx, opts)
 	t.in.ClearProgress()
 	interrupted := errors.Is(err, context.Canceled)
 	if interrupted && progress.Rows == 0 {
@@ -123,14 +123,17 @@ func (t *training) save() error {
 // saveCheckpoint first keeps the model as it was, in case a later row shows that an input
 // should not have been learned. The rows of a stream cannot be had again, so they stay.
 func (t *training) saveCheckpoint() (err error) {
-	stream := slices.ContainsFunc(t.in.Files, func(f *inputs.File) bool { return !f.Stored() })
-	if t.before == nil && !stream {
+	if t.before == nil && !t.readsStream() {
 		if t.before, err = outputs.BackUp(t.modelPath); err != nil {
 			return fmt.Errorf("cannot keep a copy of %s: %w; make room in the temporary folder, or give --checkpoint 0",
 				t.modelPath, err)
 		}
 	}
 	return t.save()
+}
+
+func (t *training) readsStream() bool {
+	return slices.ContainsFunc(t.in.Files, func(f *inputs.File) bool { return !f.Stored() })
 }
 
 // withCheckpoint adds to a failure what the timer had saved before it, unless that is undone.

@@ -18,7 +18,7 @@ from accrete import InputWarning, Model
     [
         ({"learner": "oak"}, "choose from forest"),
         ({"learner": "gp", "preset": "fast"}, 'no parameter "preset"'),
-        ({"learner": "gp", "inducing": 0}, "from 1 to 4096"),
+        ({"learner": "gp", "inducing": -1}, "from 0 to 4096"),
         ({"goal": "guess"}, 'no goal "guess"'),
         ({"seed": -1}, "seed is -1"),
         ({"batch": 1.5}, "batch is 1.5"),

@@ -2,6 +2,8 @@ package kernel
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -30,8 +32,8 @@ type Points struct {
 	Metric      Metric
 	coordinates linalg.Matrix
 	indicators  [][]indicator
-	norms       []float64           // squared, indicators included
-	holders     map[indicator][]int // the points that have each indicator
+	norms       []float64                  // squared, indicators included
+	holders     func() map[indicator][]int // the points that have each indicator; most sets are never asked
 }
 
 // Place returns the rows as points.
@@ -40,10 +42,12 @@ func (m Metric) Place(rows [][]float64) *Points {
 	const farthest = 1e5
 	s := &Points{
 		Metric: m, coordinates: linalg.New(len(rows), len(m)),
-		indicators: make([][]indicator, len(rows)), norms: make([]float64, len(rows)), holders: map[indicator][]int{},
+		indicators: make([][]indicator, len(rows)), norms: make([]float64, len(rows)),
 	}
+	s.holders = sync.OnceValue(s.findHolders)
+	var all []indicator
 	for i, x := range rows {
-		coordinates := s.coordinates.Row(i)
+		coordinates, first := s.coordinates.Row(i), len(all)
 		for d := range m {
 			a := &m[d]
 			v := a.Absent
@@ -52,21 +56,33 @@ func (m Metric) Place(rows [][]float64) *Points {
 			}
 			switch {
 			case !a.Categorical && math.IsNaN(v):
-				s.indicator(i, indicator{axis: d})
+				all = append(all, indicator{axis: d})
 			case !a.Categorical:
 				coordinates[d] = min(max((v-a.Centre)*a.Scale, -farthest), farthest)
 			case !math.IsNaN(v):
-				s.indicator(i, indicator{axis: d, category: int(v)})
+				all = append(all, indicator{axis: d, category: int(v)})
 			}
+		}
+		s.indicators[i] = all[first:]
+		for _, m := range s.indicators[i] {
+			s.norms[i] += s.squaredStep(m)
+		}
+		if i == 0 {
+			all = slices.Grow(all, len(all)*len(rows)) // as the other rows are likely to be alike
 		}
 		s.norms[i] += linalg.Dot(coordinates, coordinates)
 	}
 	return s
 }
 
-func (s *Points) indicator(i int, m indicator) {
-	s.indicators[i], s.holders[m] = append(s.indicators[i], m), append(s.holders[m], i)
-	s.norms[i] += s.squaredStep(m)
+func (s *Points) findHolders() map[indicator][]int {
+	holders := map[indicator][]int{}
+	for i, own := range s.indicators {
+		for _, m := range own {
+			holders[m] = append(holders[m], i)
+		}
+	}
+	return holders
 }
 
 func (s *Points) squaredStep(m indicator) float64 {
@@ -94,7 +110,7 @@ func (s *Points) distancesTo(m linalg.Matrix, other *Points) {
 // other's into squared distances, which rounding can make slightly negative.
 func (s *Points) completeDistances(dots []float64, i int, other *Points) {
 	for _, m := range s.indicators[i] {
-		for _, j := range other.holders[m] {
+		for _, j := range other.holders()[m] {
 			dots[j] -= 2 * s.squaredStep(m)
 		}
 	}
@@ -116,7 +132,7 @@ func (s *Points) addWeightedDistances(sums []float64, weights linalg.Matrix, oth
 			sums[d] += v * pulled.At(i, d)
 		}
 		for _, m := range s.indicators[i] {
-			for _, j := range other.holders[m] {
+			for _, j := range other.holders()[m] {
 				sums[m.axis] -= 2 * s.squaredStep(m) * row[j]
 			}
 		}
