@@ -38,6 +38,8 @@ func numbered(row int64) entity.Row {
 type recollection struct {
 	draft *entity.Store
 	rows  int64
+
+	ahead *lookahead // for sequences; nil if each table is answered alone
 }
 
 func (c *recollection) recall(m *Model, bound *schema.Binding, b *Batch, from int) {

@@ -83,6 +83,10 @@ type (
 	FeatureLearner = learner.FeatureLearner
 	// ClusterLearner finds components; see [learner.ClusterLearner].
 	ClusterLearner = learner.ClusterLearner
+	// SequenceLearner answers for whole sequences; see [learner.SequenceLearner].
+	SequenceLearner = learner.SequenceLearner
+	// Follower answers for one input's sequences; see [learner.Follower].
+	Follower = learner.Follower
 	// RowDropper can do without its rows; see [learner.RowDropper].
 	RowDropper = learner.RowDropper
 	// Explainer says what drove an answer; see [learner.Explainer].

@@ -12,7 +12,6 @@ import (
 	"example.com/accrete/internal/explain"
 	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/schema"
-	"example.com/accrete/table"
 )
 
 // Predict answers for each row of t, with the far horizon. It changes nothing in
@@ -49,15 +48,11 @@ func (m *Model) predictTable(t *Table, q Query, earlier *recollection) (*Predict
 
 // PredictFrom calls use with each table of the source and the answers for it. Unlike
 // [Model.PredictWith], it settles ambiguous cells by the evidence of the whole source,
-// for which it may read ahead.
+// for which it may read ahead. Sequences run on from one table to the next.
 func (m *Model) PredictFrom(ctx context.Context, q Query, source Source, use func(*Table, *Prediction) error) error {
-	var earlier recollection
-	return table.Each(ctx, m.spelledToAsk(source, q), func(t *Table) error {
-		p, err := m.predictTable(t, q, &earlier)
-		if err != nil {
-			return err
-		}
-		return use(t, p)
+	earlier := recollection{ahead: &lookahead{use: use}}
+	return earlier.ahead.run(ctx, q, m.spelledToAsk(source, q), func(t *Table) (*Prediction, error) {
+		return m.predictTable(t, q, &earlier)
 	})
 }
 
@@ -106,6 +101,10 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 	if len(q.Quantiles) > 0 && out.Mean != nil {
 		out.Shares, out.Quantiles = slices.Clone(q.Quantiles), answer.Unknown(rows, len(q.Quantiles))
 	}
+	predict := Learner.Predict
+	if l, ok := m.trainer.Learner.(SequenceLearner); ok {
+		predict = earlier.ahead.follow(l, q, out)
+	}
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {
 		b.Encode(&batch, from, min(from+blockRows, rows), false, found)
@@ -115,7 +114,7 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 		earlier.recall(m, b, &batch, from)
 		err := m.trainer.AsOf(&batch, func(l Learner, part *Batch, at int) {
 			block := answer.Slice(out, from+at, from+at+part.Len())
-			if l.Predict(part, q, &block); q.Explain {
+			if predict(l, part, q, &block); q.Explain {
 				m.explain(l, out, layout, b, part, from+at, q)
 			}
 		})

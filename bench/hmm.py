@@ -5,6 +5,7 @@ from statistics import median
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
 
 from bench.harness import Model, Table, merge, public, run_parts, timed
 
@@ -73,6 +74,14 @@ def mocap() -> None:
         data.compare(emission, "--emission", emission)
 
 
+def peer() -> None:
+    """Fits scikit-learn's Gaussian mixture to mocap6, telling it the number of actions."""
+    rows = mocap6().rows
+    x, truth = np.array([row[1:-1] for row in rows], dtype=float), [row[-1] for row in rows]
+    mixtures = [GaussianMixture(len(set(truth)), random_state=seed) for seed in range(5)]
+    print(*(f"{adjusted_rand_score(truth, m.fit_predict(x)):.2f}" for m in mixtures))
+
+
 def speed() -> None:
     data = mocap6()
     parts = data.apart()
@@ -114,4 +123,4 @@ def stream() -> None:
 
 
 def main(names: list[str]) -> None:
-    run_parts(names, mocap, speed, planted, stream)
+    run_parts(names, mocap, peer, speed, planted, stream)

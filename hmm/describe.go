@@ -119,8 +119,8 @@ func (l *learner) describeEvents(s *accrete.Schema) *accrete.Table {
 		if onehot.IsWord(&in) && !told[in.Column] {
 			told[in.Column] = true
 			add(l.rows, "text left out", "%s: states are made of numbers and categories", in.Column)
-		} else if len(s.Categories(i)) > categoryLimit {
-			add(l.rows, "categories left out", "%s: only the first %d are told apart", in.Column, categoryLimit)
+		} else if len(s.Categories(i)) > mostCategories {
+			add(l.rows, "categories joined", "%s: those after the first %d count as one", in.Column, mostCategories)
 		}
 	}
 	return t

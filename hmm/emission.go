@@ -17,6 +17,7 @@ type emission struct {
 	prior    *prior
 	mean     []float64 // by coordinate
 	parts    []part    // by group
+	draws    []draw    // by categorical
 	evidence float64
 	logPeak  float64 // the log density of a frame that is exactly as expected
 }
@@ -28,6 +29,7 @@ type part struct {
 }
 
 func (p *prior) emission(m moments) *emission {
+	m = p.counted(m)
 	e := &emission{prior: p, mean: slices.Clone(p.centre)}
 	for c, mean := range m.mean {
 		e.mean[c] += m.n / (m.n + meanRows) * (mean - p.centre[c])
@@ -54,14 +56,19 @@ func (p *prior) emission(m moments) *emission {
 		linalg.MulVec(part.offset, 1, part.whiten, linalg.Plain, gather(nil, e.mean, p.centre, g.coordinates), 0)
 		e.parts = append(e.parts, part)
 	}
+	for i := range p.categoricals {
+		d, evidence := p.categoricals[i].draw(&m)
+		e.draws, e.evidence = append(e.draws, d), e.evidence+evidence
+	}
 	return e
 }
 
 // A scorer holds frames in the form in which emissions of one prior score them.
 type scorer struct {
 	z        matrix
-	centred  []matrix // by group, with a column for each frame
-	partial  []int    // the frames with a blank that matters
+	centred  []matrix    // by group, with a column for each frame
+	partial  []int       // the frames with a blank that matters
+	outcomes [][]outcome // by categorical, then frame
 	residual matrix
 }
 
@@ -81,6 +88,9 @@ func newScorer(p *prior, z matrix) *scorer {
 		if blank {
 			s.partial = append(s.partial, t)
 		}
+	}
+	for _, c := range p.categoricals {
+		s.outcomes = append(s.outcomes, linalg.Tabulate(z.Rows, func(t int) outcome { return c.outcome(z.Row(t)) }))
 	}
 	return s
 }
@@ -107,6 +117,11 @@ func (s *scorer) logDensities(e *emission) []float64 {
 	for _, t := range s.partial {
 		logPeak, distance, _ := c.measure(s.z.Row(t))
 		distances[t] = logPeak - distance/2
+	}
+	for i, d := range e.draws {
+		for t, o := range s.outcomes[i] {
+			distances[t] += d.logChance(o)
+		}
 	}
 	return distances
 }

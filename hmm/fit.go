@@ -55,6 +55,12 @@ func (f *fit) begin(seeds []int) {
 // run returns the fit that grows from the seeds.
 func (f fit) run(seeds []int) *fit {
 	f.begin(seeds)
+	f.settle()
+	return &f
+}
+
+// settle relabels and fuses until neither helps.
+func (f *fit) settle() {
 	for idle := 0; idle < polishRounds; {
 		moved := f.relabel()
 		if !f.fuse() {
@@ -65,7 +71,6 @@ func (f fit) run(seeds []int) *fit {
 	}
 	for f.fuse() {
 	}
-	return &f
 }
 
 // update drops the empty candidates and brings the others up to date with the labels.

@@ -9,10 +9,6 @@ import (
 	"example.com/accrete/internal/onehot"
 )
 
-// categoryLimit is how many of a column's categories get a dimension. Later ones
-// count as blank.
-const categoryLimit = 16
-
 // A dimension is a number that the states model.
 type dimension struct {
 	onehot.Slot
@@ -50,7 +46,7 @@ func (l *layout) place(s onehot.Slot, inputs []accrete.Input, limit int) int {
 // whether all found room.
 func (l *layout) grow(cells []float64, inputs []accrete.Input, limit int) bool {
 	room := true
-	for s := range l.Lacking(cells, inputs, categoryLimit) {
+	for s := range l.Lacking(cells, inputs, mostCategories) {
 		if !onehot.IsWord(&inputs[s.Input]) && l.place(s, inputs, limit) == unknown {
 			room = false
 		}
@@ -62,7 +58,7 @@ func (l *layout) grow(cells []float64, inputs []accrete.Input, limit int) bool {
 func (l *layout) values(cells []float64) []float64 {
 	return linalg.Tabulate(len(l.Dimensions), func(dim int) float64 {
 		d := &l.Dimensions[dim]
-		if v := cells[d.Input]; !d.Numeric() && !math.IsNaN(v) {
+		if v := cells[d.Input]; !d.Numeric() && v < mostCategories {
 			if _, known := l.Find(onehot.Indicator(d.Input, int(v))); !known {
 				return math.NaN()
 			}

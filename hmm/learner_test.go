@@ -8,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/accrete"
+	"example.com/accrete/internal/linalg"
 	"example.com/accrete/internal/modeltest"
 )
 
@@ -210,4 +213,34 @@ func TestAnomalyIsTheMeanSquaredResidual(t *testing.T) {
 	if anomaly[500] < 10 {
 		t.Errorf("a cell 12 sds out scores %v", anomaly[500])
 	}
+}
+
+func TestSmoothNoiseMakesNoStates(t *testing.T) {
+	const rows, span = 1024, 8
+	noise := plant{states: 1, columns: 2}.rows(rows+2*span, 1)
+	for _, c := range noise.Columns[2:] {
+		for range 2 {
+			for i := range len(c.Numbers) - span {
+				c.Numbers[i] = floats.Sum(c.Numbers[i : i+span])
+			}
+		}
+	}
+	wantStates(t, learn(nil, noise.Slice(0, rows)), 1)
+}
+
+func TestMembershipsAreCalibrated(t *testing.T) {
+	blurred := plant{states: 3, columns: 2, stay: 30, gap: 1.5, seed: 1}
+	m, unseen := learn(nil, blurred.rows(2000, 1)), blurred.rows(3000, 2)
+	p, truth := must(m.Predict(unseen)), unseen.Column("truth").Numbers
+	counts, sure := linalg.New(len(p.ComponentIDs), 3), 0.0
+	for i, row := range p.Memberships {
+		wantNear(t, "the sum of a row", floats.Sum(row), 1, 1e-9)
+		counts.Row(floats.MaxIdx(row))[int(truth[i])]++
+		sure += floats.Max(row) / 3000
+	}
+	right := floats.Sum(linalg.Tabulate(counts.Rows, func(k int) float64 { return floats.Max(counts.Row(k)) })) / 3000
+	if right > 0.99 {
+		t.Fatalf("%v of the rows are right, which leaves no doubt to test", right)
+	}
+	wantNear(t, "the mean probability of the likeliest state", sure, right, 0.02)
 }

@@ -151,6 +151,13 @@ func (l *learner) pool(sites []site, chosen func(s *site, state int) bool, fallb
 // regression coefficients are too noisy to match on.
 func (l *learner) atoms(sites []site, overall []marginal) []match.Site {
 	const unseen = 1e-6 // the weight of a guess
+	categoricals, _ := newCategoricals(new(independent(1, overall)), &l.layout)
+	counts := slices.Repeat([]float64{1}, len(overall)) // a column of many categories counts as one number
+	for _, c := range categoricals {
+		for _, dim := range c.dims {
+			counts[dim] = 1 / float64(len(c.dims))
+		}
+	}
 	return linalg.Tabulate(len(sites), func(i int) match.Site {
 		s, atoms := &sites[i], match.Site{Name: strconv.Itoa(i)}
 		for k := range s.states {
@@ -158,7 +165,7 @@ func (l *learner) atoms(sites []site, overall []marginal) []match.Site {
 			for dim, m := range overall {
 				least, weight := 0.05*math.Sqrt(m.variance)+math.SmallestNonzeroFloat64, unseen
 				if own, known := s.marginal(k, dim); known {
-					m, weight = own, 1
+					m, weight = own, counts[dim]
 				}
 				summary := []float64{m.mean, math.Log(math.Sqrt(m.variance) + least), math.Log(math.Sqrt(m.change) + least)}
 				atom, weights = append(atom, summary...), append(weights, slices.Repeat([]float64{weight}, len(summary))...)

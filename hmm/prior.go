@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/accrete/internal/linalg"
 )
 
@@ -22,8 +24,11 @@ const (
 // A prior is what all states share. It is scaled by the pooled data. It holds working
 // space, so only one goroutine at a time may weigh evidence or make emissions.
 type prior struct {
-	centre []float64 // by coordinate
-	groups []group
+	centre       []float64 // by coordinate
+	groups       []group
+	categoricals []categorical // whose dimensions are in no group
+
+	redundancy float64 // the part of a frame that only repeats the one before; see discount
 }
 
 // A group is some dimensions that may depend on each other. Constant ones are in none.
@@ -54,12 +59,13 @@ type form struct {
 }
 
 func newPrior(pooled moments, l *layout) *prior {
-	p := &prior{centre: pooled.mean}
+	categoricals, taken := newCategoricals(&pooled, l)
+	p := &prior{centre: pooled.mean, categoricals: categoricals}
 	for dims := range slices.Chunk(linalg.Indices(len(pooled.mean)/lags), groupWidth/lags) {
 		g := group{forms: slices.Clone(l.forms)}
 		for _, dim := range dims {
 			m, step := pooled.marginal(dim), l.Dimensions[dim].step
-			if m.constant() {
+			if taken[dim] || m.constant() {
 				continue
 			}
 			// Blurring by half a step keeps each value of a category or a count from
@@ -192,11 +198,26 @@ func (g *group) bestForm(m *moments, centre []float64) (best form, evidence floa
 // evidence returns the log probability of the frames of m under one state.
 func (p *prior) evidence(m moments) float64 {
 	sum := 0.0
+	m = p.counted(m)
 	for i := range p.groups {
 		_, evidence := p.groups[i].bestForm(&m, p.centre)
 		sum += evidence
 	}
+	for i := range p.categoricals {
+		_, evidence := p.categoricals[i].bestForm(&m)
+		sum += evidence
+	}
 	return sum
+}
+
+// counted returns m without its redundancy.
+func (p *prior) counted(m moments) moments {
+	if p.redundancy == 0 {
+		return m
+	}
+	m.n, m.scatter = (1-p.redundancy)*m.n, m.scatter.Clone()
+	floats.Scale(1-p.redundancy, m.scatter.Data)
+	return m
 }
 
 // distance is a rough and quick measure of how far apart two states are.
@@ -208,6 +229,9 @@ func (p *prior) distance(a, b *moments) float64 {
 			u, v := a.product(c, c)/a.n+jitter, b.product(c, c)/b.n+jitter
 			sum += (u+gap*gap)/v + (v+gap*gap)/u
 		}
+	}
+	for i := range p.categoricals {
+		sum += p.categoricals[i].distance(a, b)
 	}
 	return sum
 }

@@ -23,7 +23,9 @@ func TestQualityMocap(t *testing.T) {
 		}
 		wantAgreement(t, merged(sites...), 0.55, takes...)
 		wantAgreement(t, merged(bare...), 0.55, takes...)
-		wantAgreement(t, learnWith(accrete.Spec{Seed: seed}, takes...), 0.55, takes...)
+		pooled := learnWith(accrete.Spec{Seed: seed}, takes...)
+		wantAgreement(t, pooled, 0.57, takes...)
+		wantNear(t, "the number of states", float64(states(pooled)), 12, 2)
 	}
 }
 

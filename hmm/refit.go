@@ -51,11 +51,19 @@ func (l *learner) refit(from int, base *chain) {
 		frames: full, prior: p, scorer: newScorer(p, full.z), stickiness: l.stickiness,
 		maxStates: l.stateCap(len(l.Dimensions)), base: base, keepBase: base == &l.current,
 	}
-	best := start.run(full.seedsByTime())
+	fits := []*fit{start.run(full.seedsByTime())}
 	if len(rows) > extendRows && len(p.groups) > 0 {
-		if other := start.run(full.seedsByValue(p, random.Uint64())); other.score() > best.score() {
-			best = other
+		fits = append(fits, start.run(full.seedsByValue(p, random.Uint64())))
+	}
+	best := slices.MaxFunc(fits, byScore)
+	if !best.keepBase && l.learned >= leastDiscountedRows {
+		best.discount()
+		for _, other := range fits {
+			if other != best && p.redundancy > 0 {
+				other.resettle() // as they share the prior
+			}
 		}
+		best = slices.MaxFunc(fits, byScore)
 	}
 	best = best.pruned()
 	if full != raw {
@@ -67,6 +75,8 @@ func (l *learner) refit(from int, base *chain) {
 	}
 	l.adopt(best, rows)
 }
+
+func byScore(a, b *fit) int { return cmp.Compare(a.score(), b.score()) }
 
 // guess returns the chain from which the frames' blanks are first drawn.
 func (l *learner) guess(f *frames) chain {

@@ -18,8 +18,9 @@ type cache struct {
 // added to the state that was likeliest when it came.
 type view struct {
 	decoder
-	labels []int                // of the waiting rows
-	scores map[string][]float64 // of the paths through each sequence's waiting rows
+	smoother *smoother
+	labels   []int                // of the waiting rows
+	scores   map[string][]float64 // of the paths through each sequence's waiting rows
 
 	// These know nothing of the waiting rows.
 	fixed []conditioner
@@ -49,7 +50,7 @@ func (l *learner) view() *view {
 
 func (l *learner) newView() *view {
 	v := &view{decoder: *newDecoder(l.current, &l.layout, l.stickiness), scores: map[string][]float64{}}
-	v.states, v.fixed = slices.Clone(v.states), v.conditioners()
+	v.states, v.fixed, v.smoother = slices.Clone(v.states), v.conditioners(), newSmoother(v.trellis)
 	v.spans = newFrames(nil, l.Dimensions[:l.fittedDims()]).blankOutliers(v.pooled, &l.layout)
 	return v
 }
@@ -70,8 +71,12 @@ func (l *learner) absorb(v *view, r row) {
 	f := newFrames([]row{r}, l.Dimensions[:l.fittedDims()])
 	z, scores := f.z.Row(0), v.scoresOf(r.sequence, l.tails[r.sequence])
 	blankAbsurd(z, v.spans)
+	outcomes := linalg.Map(v.prior.categoricals, func(c categorical) outcome { return c.outcome(z) })
 	logDensities := linalg.Tabulate(len(v.fixed), func(k int) []float64 {
 		logPeak, distance, _ := v.fixed[k].measure(z)
+		for i, o := range outcomes {
+			logPeak += v.fixed[k].draws[i].logChance(o)
+		}
 		return []float64{logPeak - distance/2}
 	})
 	label, only := []int{0}, []int{0}

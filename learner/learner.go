@@ -76,6 +76,30 @@ type ClusterLearner interface {
 // CommonRows is how many rows must have had a category, word or task for a row-free copy to name it.
 const CommonRows = 5
 
+// A SequenceLearner is a [ClusterLearner] whose answer for a row rests on the rest of its
+// sequence, and includes each component's probability. It must be a pointer.
+type SequenceLearner interface {
+	ClusterLearner
+
+	// Follow starts on the rows of one input. The model uses it in place of Predict, except
+	// while learning.
+	Follow(q Query) Follower
+}
+
+// A Follower answers for rows that come in several batches as if they came in one. The learner
+// may learn between calls of Add, and during those of Answer. It must be a pointer.
+type Follower interface {
+	// ComponentIDs never changes, and gives the order of [Prediction.Memberships].
+	ComponentIDs() []int
+
+	// Add takes the next rows, and changes nothing in the learner.
+	Add(b *Batch)
+
+	// Answer fills in the predictions, in turn, for the earliest rows that have had none, in
+	// the light of all that were added. Memberships come as zeros, or nil if not wanted.
+	Answer(outs ...*Prediction)
+}
+
 // A RowDropper is a [Learner] that can do without the training rows that it stores.
 type RowDropper interface {
 	Learner

@@ -72,6 +72,11 @@ type Prediction struct {
 	// is no answer. Anomaly is then higher for rows that fit it less well.
 	Components []int
 
+	// Memberships holds the probability of each component, for hidden states. It is nil
+	// for other components, and in the predictions that are made while learning.
+	ComponentIDs []int
+	Memberships  [][]float64 // by row, then as ComponentIDs
+
 	// Inputs is nil unless imputing. It holds, by row and then by the schema's
 	// inputs, the learner's estimate in the user's units, a category as its index.
 	// It is NaN for an input that the learner does not model.
@@ -91,12 +96,12 @@ func (p *Prediction) Len() int { return max(len(p.Labels), len(p.Mean), len(p.An
 
 // Table returns the prediction as columns: prediction and p_<class>; or
 // prediction, sd, lower, upper and q<share>; or f<id> and anomaly; or, for components,
-// prediction alone. If it has explanations, why_columns, why_experts, baseline,
+// prediction and any p_<id>. If it has explanations, why_columns, why_experts, baseline,
 // effect_<column> and words_<column> follow. The table shares p's memory.
 func (p *Prediction) Table() *table.Table {
 	var t table.Table
 	add := func(name string, value func(row int) float64, answered func(row int) bool) {
-		c := table.Column{Name: name, Numbers: make([]float64, p.Len()), Categorical: p.Components != nil}
+		c := table.Column{Name: name, Numbers: make([]float64, p.Len())}
 		for i := range c.Numbers {
 			if c.Numbers[i] = math.NaN(); answered(i) {
 				c.Numbers[i] = value(i)
@@ -108,6 +113,10 @@ func (p *Prediction) Table() *table.Table {
 	case p.Components != nil:
 		answered := func(i int) bool { return p.Components[i] >= 0 }
 		add("prediction", func(i int) float64 { return float64(p.Components[i]) }, answered)
+		t.Columns[0].Categorical = true
+		for j, id := range p.ComponentIDs {
+			add("p_"+strconv.Itoa(id), func(i int) float64 { return p.Memberships[i][j] }, answered)
+		}
 	case p.Anomaly != nil:
 		answered := func(i int) bool { return !math.IsNaN(p.Anomaly[i]) }
 		for j, id := range p.FeatureIDs {

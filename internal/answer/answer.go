@@ -60,6 +60,9 @@ func Unknown(rows, width int) [][]float64 {
 	return divide(nil, rows, filled(nil, rows*width, math.NaN()))
 }
 
+// Zeros returns rows of 0, for [learner.Prediction.Memberships].
+func Zeros(rows, width int) [][]float64 { return divide(nil, rows, filled(nil, rows*width, 0.0)) }
+
 // filled returns n of value, in s if it has room. The result is never nil, as a nil
 // field of a prediction means another goal.
 func filled[T any](s []T, n int, value T) []T {
@@ -97,6 +100,7 @@ func Slice(p *learner.Prediction, from, to int) learner.Prediction {
 		Shares: p.Shares, Quantiles: part(p.Quantiles, from, to),
 		FeatureIDs: p.FeatureIDs, Features: part(p.Features, from, to), Components: part(p.Components, from, to),
 		Anomaly: part(p.Anomaly, from, to), Inputs: part(p.Inputs, from, to),
+		ComponentIDs: p.ComponentIDs, Memberships: part(p.Memberships, from, to),
 	}
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -30,6 +31,14 @@ func TestDocumentedSettingsReachTheModel(t *testing.T) {
 
 	created := r.object("PUT states", `{"learner": "hmm", "sequence": "s", "shards": 2, "shard_key": "k"}`)
 	want(t, "sequence and key", []any{r.model("states").Spec().Sequence, created["shard_key"]}, "[s k]")
+}
+
+func TestStatesComeWithProbabilities(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"learner": "hmm"}`)
+	r.ok("POST m/learn", "x\n"+strings.Repeat("1.5\n2.25\n0.5\n", 5))
+	answer := object(r.object("POST m/predict", `{"x": 1.5}`).at("predictions", 0).(map[string]any))
+	want(t, "that of the only state", answer.number(fmt.Sprint("p_", answer["prediction"])), 1)
 }
 
 func TestDocumentedQueriesAndReplies(t *testing.T) {

@@ -17,6 +17,17 @@ def test_keywords_reach_the_model() -> None:
     assert Model("hmm", sequence="s").inspect()["spec"]["sequence"] == "s"
 
 
+def test_states_come_with_probabilities() -> None:
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": np.repeat([0, 9, 0, 9], 64) + random.normal(size=256)})
+    model = Model("hmm")
+    model.learn(rows)
+    answers = model.predict(rows)
+    assert np.allclose(answers.filter(like="p_").sum(axis=1), 1)
+    one = model.predict({"x": 9.0})
+    assert one[f"p_{one['prediction']}"] > 0.9
+
+
 def test_the_catalog() -> None:
     network = accrete.learners()["mlp"]
     assert isinstance(network, accrete.Learner)

@@ -77,9 +77,10 @@ func (f *Predictions) Add(rows int, p *accrete.Prediction) error {
 	return f.explain(f.writer.Write(t))
 }
 
-// table leaves features out of CSV, as they come and go.
+// table leaves features out of CSV, as they come and go. Learning gives no memberships.
 func (f *Predictions) table(p *accrete.Prediction) *accrete.Table {
 	fixed := *p
+	fixed.ComponentIDs = nil
 	if f.format != JSONL {
 		fixed.FeatureIDs = nil
 	}
