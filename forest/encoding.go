@@ -100,7 +100,7 @@ func (f *forest) codeTask(c *codec.Coder, version int, place **task, index int, 
 	} else {
 		t.codeExperts(c)
 	}
-	t.monitor.Code(c)
+	t.monitor.Code(c, version)
 	if m := &t.rows; t.ready() {
 		c.Check(m.Recent.Len() > 0 && len(m.Sample.Slots) > 0 && len(t.lifetime.Trees) > 0 && t.far.life > 0, "task")
 	} else {

@@ -1,6 +1,8 @@
 package forest
 
 import (
+	"iter"
+
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/combine"
 	"example.com/accrete/forest/internal/num"
@@ -54,6 +56,20 @@ func (t *task) countLiveAnswer(x []float32, terms []accrete.Term, label *vote.La
 		s.set(x, terms)
 		t.vote(s, accrete.Far)
 		c.CountAnswer(s.decide(c, 0), label)
+	}
+}
+
+// farAnswers yields the combiner's answer for each of some rows without terms.
+func (t *task) farAnswers(rows [][]float32) iter.Seq[[]float64] {
+	return func(yield func([]float64) bool) {
+		c, s := t.far.combiner, &t.far.scoring
+		for _, x := range rows {
+			s.set(x, nil)
+			t.vote(s, accrete.Far)
+			if !yield(c.Answer(s.decide(c, 0))) {
+				return
+			}
+		}
 	}
 }
 

@@ -91,7 +91,7 @@ func (f *forest) blankTask(index int, r role) *task {
 		Store: store, Budget: &f.budget, Random: &t.random, Numeric: numeric,
 		Plan: rows.Counts{Recent: plan.recent, Sample: plan.lifetime.Rows},
 	}
-	t.monitor = monitor.Monitor{Rows: &t.rows, Interval: plan.shiftRows, Adapt: f.options.adapt}
+	t.monitor = monitor.Monitor{Rows: &t.rows, Interval: plan.shiftRows, Adapt: f.options.adapt, Answers: t.farAnswers}
 
 	env := &cohort.Env{
 		Rows: &t.rows, Workspace: &f.workspace,
@@ -138,6 +138,9 @@ func (t *task) Shift() float64 {
 	statistic, _ := t.monitor.Test(monitor.TestedRows)
 	return statistic
 }
+
+// Jump tests the inputs of the latest labelled rows.
+func (t *task) Jump(rows int) float64 { return t.monitor.Jump(rows) }
 
 // A scoring is a block of rows on its way through a task.
 type scoring struct {

@@ -33,7 +33,7 @@ func (t *task) decodeVersion1(c *codec.Coder) {
 	windows := named["windows"].(*cohort.Windows)
 	windows.Code(c)
 	t.lifetime.Cohort.Code(c)
-	t.concepts.Code(c)
+	t.concepts.CodeVersion1(c)
 	t.borrowed.Code(c)
 	c.Count(&t.rows.Count)
 	c.Int(new(int)) // the last label, which is also the last stored row's

@@ -55,6 +55,10 @@ type Host interface {
 	// Shift returns how far the latest inputs differ from the lifetime's, or 0.
 	Shift() float64
 
+	// Jump returns how far the inputs of so many of the latest labelled rows differ from those
+	// just before, or 0.
+	Jump(rows int) float64
+
 	// Note logs that something began so many rows before the present one.
 	Note(kind event.Kind, rowsAgo, subject int)
 }
@@ -72,6 +76,7 @@ type Expert struct {
 	active     *concept
 	dormant    []*concept
 	challenges []challenge // by window
+	surge      surge       // of the lifetime trees' losses
 	opened     int
 
 	// The active concept learns a little late, so that it can leave the first rows
@@ -184,6 +189,12 @@ func (e *Expert) Shrink(rows.Counts) {
 
 // Code implements [expert.Expert].
 func (e *Expert) Code(c *codec.Coder) {
+	e.CodeVersion1(c)
+	e.surge.code(c)
+}
+
+// CodeVersion1 codes what format version 1 had.
+func (e *Expert) CodeVersion1(c *codec.Coder) {
 	if e.active == nil {
 		return
 	}

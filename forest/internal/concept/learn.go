@@ -12,13 +12,16 @@ import (
 	"example.com/accrete/forest/internal/vote"
 )
 
-// Learn changes concept if a challenger has won, and then lets the active one learn.
+// Learn changes concept if a challenger has won, or if losses and inputs have jumped together,
+// and then lets the active one learn.
 func (e *Expert) Learn(l *expert.Lesson) {
 	if e.active == nil {
 		return
 	}
+	surged := 0
 	if l.Block != nil && e.grown() {
 		e.compare(l)
+		surged = e.surge.add(e.loss(l, l.VotesOf(e.lifetime)))
 		e.active.Remember()
 	}
 	e.unlearned++
@@ -28,6 +31,8 @@ func (e *Expert) Learn(l *expert.Lesson) {
 		e.change(woken, woken.challenge.rows, event.ConceptReturned)
 	} else if i := slices.IndexFunc(e.challenges, challenge.won); i >= 0 {
 		e.change(e.open(), e.challenges[i].rows, event.NewConcept)
+	} else if surged > 0 {
+		e.followJump(surged)
 	}
 	if e.host.Settled() == monitor.TestedRows && e.rows.Count > stableRows {
 		e.active.shift = e.host.Shift()
@@ -46,24 +51,39 @@ func (e *Expert) LearnUnlabelled(worth float64) {
 	}
 }
 
+// followJump opens a concept for the rows of a surge, if their inputs are new. If they are not, only
+// a challenger can tell a new rule from bad luck, or from one that returns.
+func (e *Expert) followJump(since int) {
+	if e.rows.Count-e.active.woke < leastCalmRows {
+		return
+	}
+	if shift := e.host.Jump(since); shift > 0 {
+		e.change(e.open(), since, event.NewConcept)
+		e.active.shift = shift
+		e.host.Unsettle()
+	}
+}
+
+// loss scores a cohort's votes on a row.
+func (e *Expert) loss(l *expert.Lesson, votes vote.Matrix) float64 {
+	e.mean = num.Sized(e.mean, votes.Outputs)
+	meanVote(e.mean, votes)
+	return l.Label.Loss(e.mean)
+}
+
 // compare scores every challenger against the active concept.
 func (e *Expert) compare(l *expert.Lesson) {
-	loss := func(votes vote.Matrix) float64 {
-		e.mean = num.Sized(e.mean, votes.Outputs)
-		meanVote(e.mean, votes)
-		return l.Label.Loss(e.mean)
-	}
 	concepts := expert.Scratch[scratch](l.Block)
-	active := loss(concepts.of(0, 0))
+	active := e.loss(l, concepts.of(0, 0))
 	for i, d := range e.dormant {
-		d.challenge.add(active - loss(concepts.of(1+i, 0)))
+		d.challenge.add(active - e.loss(l, concepts.of(1+i, 0)))
 	}
 	if e.active.sample.Offered < leastChallengedRows {
 		return
 	}
 	windows := l.VotesOf(e.windows)
 	for i := range e.challenges {
-		e.challenges[i].add(active - loss(windows.Votes(i*tree.Votes, tree.Votes)))
+		e.challenges[i].add(active - e.loss(l, windows.Votes(i*tree.Votes, tree.Votes)))
 	}
 }
 

@@ -13,6 +13,20 @@ const (
 	stableRows = 1000 // for which a concept must have held, for its end to be news
 )
 
+// Noticing a jump in the losses.
+const (
+	jumpShare      = 0.15 // of the rows that were right, which it is supposed to make wrong
+	leastErrorRate = 0.01 // so that one error is no evidence
+	usualRows      = 256  // over which the usual loss is taken
+
+	surgeEvidence = 5 // which steady losses reach once in some thousands of rows
+
+	// Fewer rows cannot be tested for a shift. Losses that take more have crept, not jumped.
+	leastSurgeRows, mostSurgeRows = 12, 48
+
+	leastCalmRows = 256 // where errors come in runs, surges are frequent and mean nothing
+)
+
 // Dormant concepts.
 const (
 	maxDormant    = 6   // each costs some trees' votes on every row

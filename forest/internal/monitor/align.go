@@ -16,8 +16,10 @@ type Alignment struct {
 }
 
 // Align puts x on the scale of the rows that were learned.
-func (m *Monitor) Align(x []float32) {
-	for j, a := range m.Alignments {
+func (m *Monitor) Align(x []float32) { align(x, m.Alignments) }
+
+func align(x []float32, by []Alignment) {
+	for j, a := range by {
 		if a.Active && !num.Missing(x[j]) {
 			x[j] = float32(num.Finite(a.Offset + a.Gain*float64(x[j])))
 		}
@@ -33,34 +35,39 @@ func (m *Monitor) Unalign(x []float32) {
 	}
 }
 
-// realign matches the recent mean and spread of each feature that has moved to its old ones.
-func (m *Monitor) realign() {
+// A location is a feature's trimmed mean and standard deviation. The latter is 0 if the feature
+// cannot be aligned.
+type location struct{ centre, spread float64 }
+
+func (m *Monitor) locate(rows [][]float32) []location {
 	features := m.Rows.Features()
-	m.Alignments = num.Widened(m.Alignments, len(features))
+	all := make([]location, len(features))
+	var values []float64
 	for j, f := range features {
-		centre, spread := m.locate(m.Rows.Sample.Slots, j)
-		newCentre, newSpread := m.locate(m.Inputs.All(), j)
-		if f.Categorical || f.Calendar || !(spread > 0 && newSpread > 0) {
-			continue
+		values = values[:0]
+		for _, x := range rows {
+			if !num.Missing(x[j]) {
+				values = append(values, float64(x[j]))
+			}
 		}
-		a, gain := &m.Alignments[j], spread/newSpread
-		moved := math.Abs(newCentre-centre) > movedCentre*spread || math.Abs(math.Log(gain)) > movedSpread
-		*a = Alignment{Active: moved && (m.shifted || a.Active), Offset: centre - gain*newCentre, Gain: gain}
+		if len(values) >= TestedRows && !f.Categorical && !f.Calendar {
+			slices.Sort(values)
+			trim := len(values) / trimmedShare
+			all[j].centre, all[j].spread = stat.PopMeanStdDev(values[trim:len(values)-trim], nil)
+		}
 	}
+	return all
 }
 
-// locate returns the trimmed mean and standard deviation of a feature over some rows.
-func (m *Monitor) locate(slots []int32, feature int) (centre, spread float64) {
-	var values []float64
-	for i := 0; i < len(slots); i += 1 + len(slots)/locatedRows {
-		if v := m.Rows.Example(slots[i]).X[feature]; !num.Missing(v) {
-			values = append(values, float64(v))
+// match returns the alignments that take each feature that has moved to where it was.
+func match(now, was []location) []Alignment {
+	all := make([]Alignment, len(now))
+	for j, from := range now {
+		if to := was[j]; from.spread > 0 && to.spread > 0 {
+			gain := to.spread / from.spread
+			moved := math.Abs(from.centre-to.centre) > movedCentre*to.spread || math.Abs(math.Log(gain)) > movedSpread
+			all[j] = Alignment{Active: moved, Offset: to.centre - gain*from.centre, Gain: gain}
 		}
 	}
-	if len(values) < TestedRows {
-		return 0, 0
-	}
-	slices.Sort(values)
-	trim := len(values) / trimmedShare
-	return stat.PopMeanStdDev(values[trim:len(values)-trim], nil)
+	return all
 }

@@ -3,38 +3,15 @@
 package monitor
 
 import (
+	"iter"
 	"math"
+	"math/bits"
 
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/rows"
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/linalg"
 	"example.com/accrete/shift"
-)
-
-// TestedRows are taken from each side for a test, whose cost is quadratic in them.
-const TestedRows = 64
-
-// WatchedRows is how many of the latest inputs are kept.
-const WatchedRows = 512
-
-const (
-	level = 0.01
-
-	// Inputs that have shifted mostly stay so, and then the test takes longest. So it is
-	// this many times as rare.
-	shiftedInterval = 4
-
-	// With a label in so many rows the forest adapts by itself, and more surely.
-	rowsPerLabel = 10
-
-	// A feature has moved if its mean has by so many standard deviations, or the logarithm
-	// of that by so much: four standard errors or so, for several hundred rows.
-	movedCentre, movedSpread = 0.3, 0.25
-
-	locatedRows  = 4 * WatchedRows // the most that a feature's place is taken from
-	trimmedShare = 20              // of its values, one in so many is left out at each end
-
-	refitRows = 32 // enough for explanations, and too few to be tested for a shift
 )
 
 // A Monitor watches one task.
@@ -43,41 +20,63 @@ type Monitor struct {
 	Interval int  // rows between routine tests
 	Adapt    bool // it aligns inputs while labels are scarce
 
+	// Answers yields the task's probabilities for some rows, by which alignments are judged.
+	Answers func(rows [][]float32) iter.Seq[[]float64]
+
 	Inputs     rows.Ring   // as they arrived, before any alignment
 	Alignments []Alignment // by feature, if any has been aligned
 
-	since, labelled int  // rows since the last routine test
-	shifted         bool // at that test
-
-	recent, learned [][]float64
-	x               []float32
+	since   int  // rows since the last routine test
+	shifted bool // at that test
+	scarce  int  // the latest rows for which labels have been scarce, and no new shift has come
 }
 
 // Observe records a row's inputs, and tests for a shift when that is due. At the first
 // of a run of shifts it returns the feature that moved most, and otherwise -1.
 func (m *Monitor) Observe(x []float32, labelled bool) (news int) {
 	m.keep(x)
-	m.since++
-	m.labelled += int(num.Bit(labelled))
-	interval := m.Interval
-	if m.Adapt {
-		interval = WatchedRows
-	} else if m.shifted {
-		interval *= shiftedInterval
+	if m.since++; m.Adapt {
+		m.scarce = num.Clamp(m.scarce+1-rowsPerLabel*int(num.Bit(labelled)), 0, mostScarceRows)
 	}
-	if m.since < interval {
+	if !m.due() {
 		return -1
 	}
-	adapting := m.Adapt && rowsPerLabel*m.labelled < m.since
-	statistic, news := m.Test(WatchedRows)
+	latest, adapting := WatchedRows, m.scarce >= firstScarceRows
+	if adapting {
+		latest = min(latest, m.scarce)
+	}
+	statistic, news := m.Test(latest)
 	if m.shifted {
 		news = -1
+	} else if news >= 0 && m.scarce > WatchedRows { // the older rows may be from before it
+		m.scarce, latest = firstScarceRows, firstScarceRows
 	}
-	m.since, m.labelled, m.shifted = 0, 0, statistic > 0
-	if adapting && (m.shifted || len(m.Alignments) > 0) {
-		m.realign()
+	if m.since, m.shifted = 0, statistic > 0; adapting && m.unsettled() {
+		m.realign(latest)
 	}
 	return news
+}
+
+func (m *Monitor) due() bool {
+	switch {
+	case m.Adapt:
+		doubled := m.scarce >= firstScarceRows && m.scarce < mostScarceRows && bits.OnesCount(uint(m.scarce)) == 1
+		return m.since >= WatchedRows || doubled && m.since >= TestedRows
+	case m.shifted:
+		return m.since >= shiftedInterval*m.Interval
+	}
+	return m.since >= m.Interval
+}
+
+// unsettled reports whether to choose the alignments again, which costs several votes on each row.
+func (m *Monitor) unsettled() bool {
+	if m.Inputs.Len() < TestedRows || len(m.Rows.Sample.Slots) < TestedRows {
+		return false
+	}
+	if m.scarce < mostScarceRows {
+		return m.shifted || len(m.Alignments) > 0
+	}
+	return m.shifted && m.Rows.Random.IntN(shiftedInterval) == 0
 }
 
 func (m *Monitor) keep(x []float32) {
@@ -88,36 +87,64 @@ func (m *Monitor) keep(x []float32) {
 // Test compares some of the latest rows with the lifetime sample. If they differ, it
 // returns the statistic and the feature that moved most; otherwise 0 and -1.
 func (m *Monitor) Test(latest int) (statistic float64, moved int) {
-	inputs, sample := m.Inputs.Latest(latest), m.Rows.Sample.Slots
-	if len(inputs) < TestedRows || len(sample) < TestedRows || len(m.Rows.Features()) == 0 {
+	if inputs := m.Inputs.Latest(latest); len(inputs) >= TestedRows {
+		return m.test(m.Rows.Sample.Slots, inputs, m.Alignments)
+	}
+	return 0, -1
+}
+
+// Jump returns the statistic of a few of the latest labelled rows against those before them, or 0
+// if they do not differ. It is also 0 if the rows just before differ likewise from theirs, as any
+// few do where inputs trend or come in runs.
+func (m *Monitor) Jump(latest int) float64 {
+	// Most tests find nothing, and then leave the experts to draw what they would have.
+	defer func(was num.Random) { *m.Rows.Random = was }(*m.Rows.Random)
+	last := func(slots []int32, n int) float64 {
+		before := max(0, len(slots)-n)
+		statistic, _ := m.test(slots[:before], slots[before:], nil)
+		return statistic
+	}
+	all := m.Rows.Recent.Latest(latest + WatchedRows)
+	if statistic := last(all, latest); statistic > 0 && last(all[:len(all)-latest], TestedRows) == 0 {
+		return statistic
+	}
+	return 0
+}
+
+// test compares stored rows, of which the new ones are yet to be aligned.
+func (m *Monitor) test(old, fresh []int32, by []Alignment) (statistic float64, moved int) {
+	if len(old) < TestedRows || len(m.Rows.Features()) == 0 {
 		return 0, -1
 	}
-	m.recent, m.learned = m.spaced(m.recent, inputs, true), m.spaced(m.learned, sample, false)
-	result, err := shift.Test(m.learned, m.recent, shift.Options{Level: level, Seed: m.Rows.Random.Uint64()})
+	after, before := m.tested(fresh, by), m.tested(old, nil)
+	result, err := shift.Test(before, after, shift.Options{Level: level, Seed: m.Rows.Random.Uint64()})
 	if err != nil || result.PValue > level || result.Statistic <= 0 || len(result.Columns) == 0 {
 		return 0, -1
 	}
 	return result.Statistic, result.Columns[0].Index
 }
 
-// spaced returns a random row from each of TestedRows equal stretches, in the memory
-// of dst. An even spacing could fall in step with a cycle.
-func (m *Monitor) spaced(dst [][]float64, slots []int32, align bool) [][]float64 {
-	dst = num.Widened(dst, TestedRows)
-	for i := range dst {
-		at := slots[i*len(slots)/TestedRows+m.Rows.Random.IntN(len(slots)/TestedRows)]
-		if m.x = append(m.x[:0], m.Rows.Example(at).X...); align {
-			m.Align(m.x)
-		}
-		for j, f := range m.Rows.Features()[:len(m.x)] {
-			if f.Calendar {
-				m.x[j] = 0
+// tested returns some of the rows, aligned and without their dates.
+func (m *Monitor) tested(slots []int32, by []Alignment) [][]float64 {
+	var x []float32
+	return linalg.Map(m.spaced(slots, TestedRows), func(at int32) []float64 {
+		x = append(x[:0], m.Rows.Example(at).X...)
+		align(x, by)
+		row := make([]float64, len(x))
+		for j, f := range m.Rows.Features() {
+			if !f.Calendar {
+				row[j] = float64(x[j])
 			}
 		}
-		dst[i] = num.Zeroed(dst[i], len(m.x))
-		num.AddScaled(dst[i], 1, m.x)
-	}
-	return dst
+		return row
+	})
+}
+
+// spaced returns a random slot from each of up to so many equal stretches. An even spacing
+// could fall in step with a cycle.
+func (m *Monitor) spaced(slots []int32, most int) []int32 {
+	n := min(len(slots), most)
+	return linalg.Tabulate(n, func(i int) int32 { return slots[i*len(slots)/n+m.Rows.Random.IntN(len(slots)/n)] })
 }
 
 // Refit gives a new monitor a few of the task's recent rows.
@@ -134,11 +161,15 @@ func (m *Monitor) Shrink() { m.Inputs.Trim(m.Rows.Budget.Rows(WatchedRows), m.Ro
 func (m *Monitor) Size() int64 { return int64(8 * m.Inputs.Len()) }
 
 // Code writes or reads the monitor's state.
-func (m *Monitor) Code(c *codec.Coder) {
+func (m *Monitor) Code(c *codec.Coder, version int) {
 	features := m.Rows.Features()
 	m.Inputs.Code(c, m.Rows.Store, 1)
 	c.Index(&m.since, 0, math.MaxInt32)
-	c.Index(&m.labelled, 0, math.MaxInt32)
+	if version == 1 {
+		c.Int(new(int)) // the labelled rows among those
+	} else {
+		c.Index(&m.scarce, 0, mostScarceRows+1)
+	}
 	c.Bool(&m.shifted)
 	codec.Slice(c, &m.Alignments, func(a *Alignment) {
 		c.Bool(&a.Active)

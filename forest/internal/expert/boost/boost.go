@@ -116,7 +116,7 @@ func (e *boosted) fitIsDue() bool {
 		return false
 	}
 	for at := int64(firstFitAfterChange); e.changed && at <= e.settled() && at < sampleRows; at *= growthAfterChange {
-		if at == e.settled() {
+		if at == e.settled() && at >= min(int64(len(e.sample.Slots)/rowsPerNewRow), surestFitAfterChange) {
 			return true
 		}
 	}

@@ -15,8 +15,9 @@ const (
 	rowsPerLag = 8
 
 	// After a lasting concept ends, there is a fit at so many rows, and then whenever they
-	// have grown so many times.
-	firstFitAfterChange, growthAfterChange = 256, 4
+	// have grown so many times. The earliest are worth their cost only to a small sample.
+	firstFitAfterChange, growthAfterChange = 16, 4
+	surestFitAfterChange, rowsPerNewRow    = 256, 64
 
 	mostFeatures = 64   // bounds the cost of wide tables
 	screenedRows = 4096 // enough to choose among them
