@@ -104,6 +104,9 @@ func (t *task) describeExperts(table *accrete.Table) {
 		for v, spec := range c.Specs {
 			table.AddRow(string(horizon), spec.Name, c.Weight(v), c.Shares(0)[v], c.Shares(1)[v], c.Shares(2)[v])
 		}
+		if none := math.NaN(); t.spread.Fitted() {
+			table.AddRow(string(horizon), t.spread.Name(), t.spread.Share(), none, none, none)
+		}
 	}
 }
 

@@ -125,5 +125,10 @@ func (e *explainer) experts(t *task, x []float32) (reasons []accrete.Reason) {
 		}
 		reasons = append(reasons, accrete.Reason{Name: spec.Name, Effect: c.Weight(v) * pull})
 	}
+	if share := t.spread.Share(); share > 0 {
+		own := num.Widened(t.spread.Answer(&e.scoring.Block, 0), len(e.answer))
+		odds := (own[top] + spreadFloor) / (own[second] + spreadFloor)
+		reasons = append(reasons, accrete.Reason{Name: t.spread.Name(), Effect: share * math.Log(odds)})
+	}
 	return explain.StrongestFirst(reasons)
 }

@@ -43,7 +43,7 @@ func kindWith(makers []expert.Maker) accrete.Kind {
 				Doc: "try more often the columns and shapes of split that have won before",
 			},
 			{Name: "guard", Default: true, Doc: "keep predicting classes that no longer arrive"},
-			{Name: "unlabelled", Default: true, Doc: "let rows without labels guide the splits"},
+			{Name: "unlabelled", Default: true, Doc: "spread a few labels over the rows without, which also guide splits"},
 			{Name: "adapt", Default: false, Doc: "while rows have no labels, undo changes in a column's offset and gain"},
 			{Name: "transfer", Default: true, Doc: "let tasks borrow one another's partitions"},
 			{

@@ -202,6 +202,7 @@ func (p *predictor) settle(t *task, s *scoring, row int) (*combine.Combiner, flo
 	if p.forest.options.guard {
 		t.guard.Apply(p.answer, lifetime.Vote(tree.LeafVote), t.rows.Count, far)
 	}
+	t.spread.Blend(p.answer, &s.Block, row)
 	return c, disagreement
 }
 

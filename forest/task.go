@@ -9,6 +9,7 @@ import (
 	"example.com/accrete/forest/internal/expert/boost"
 	"example.com/accrete/forest/internal/expert/cohort"
 	"example.com/accrete/forest/internal/expert/sparse"
+	"example.com/accrete/forest/internal/expert/spread"
 	"example.com/accrete/forest/internal/feature"
 	"example.com/accrete/forest/internal/importance"
 	"example.com/accrete/forest/internal/monitor"
@@ -32,6 +33,7 @@ type task struct {
 	lifetime *cohort.Lifetime // these are on the panel too
 	concepts *concept.Expert
 	borrowed *transfer.Expert
+	spread   *spread.Expert
 	sparse   *sparse.Expert // nil unless the role answers whole rows
 
 	next     *combine.Combiner
@@ -101,7 +103,8 @@ func (f *forest) blankTask(index int, r role) *task {
 	windows := cohort.NewWindows(t.lifetime, plan.windows)
 	t.concepts = concept.New(env, plan.concept, t, t.lifetime, windows)
 	t.borrowed = transfer.New(env, t.lifetime, t.concepts)
-	seated := []expert.Expert{t.lifetime, windows, t.concepts, t.borrowed}
+	t.spread = spread.New(env)
+	seated := []expert.Expert{t.lifetime, windows, t.concepts, t.borrowed, t.spread}
 	if r.answersWhole() { // the others see no terms
 		t.sparse = sparse.New(&t.rows, t.lifetime)
 		seated = append(seated, t.sparse)
@@ -217,6 +220,9 @@ func (t *task) learn(s *scoring, target, weight float64, memo []float32) {
 		l.Block, l.Label.Variance = &s.Block, t.next.Variance()
 		t.tryPanel(s, &l.Label)
 		t.judgeTrials(s, &l.Label)
+		if t.spread.Fitted() {
+			t.spread.Judge(t.next.Answer(s.decide(t.next, 0)), l)
+		}
 		t.scoreNext(s, &l.Label, memo)
 		t.scoreFrozen(l.X, s.Terms[0], &l.Label)
 		t.countLiveAnswer(l.X, s.Terms[0], &l.Label)

@@ -100,6 +100,8 @@ const (
 	mostAskedTasks = 16   // which bounds the cost of a row that names none
 
 	sortedRows = 1024 // of the lifetime sample, among which an explanation finds typical ones
+
+	spreadFloor = 0.01 // added to the probabilities of label spreading, whose pull would have no limit
 )
 
 // Trials of the columns' importance.
