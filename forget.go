@@ -30,6 +30,10 @@ type ForgetOptions struct {
 	// Where lists, for each of some columns, values of which a row must have one.
 	Where map[string][]string `json:"where,omitempty"`
 
+	// Shared says that the model has seen rows which other models learned, as with
+	// [TableOptions.Rows]. It is then made anew whatever it finds, and counts only the rows that it stores.
+	Shared bool `json:"-"`
+
 	// DryRun only counts the rows.
 	DryRun bool `json:"dry_run,omitempty"`
 }
@@ -71,6 +75,7 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	if err != nil {
 		return Forgotten{}, err
 	}
+	stock.Shared = opts.Shared
 	var choice forget.Choice
 	var list forget.List
 	if len(sources) == 0 {
@@ -83,7 +88,7 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	}
 
 	done := Forgotten{Removed: choice.Count, AtLeast: choice.AtLeast, Rebuilt: choice.Count > 0 || choice.AtLeast}
-	if !done.AtLeast {
+	if done.Rebuilt = done.Rebuilt || opts.Shared; !done.AtLeast {
 		done.Unmatched = max(0, int64(len(list))-done.Removed)
 	}
 	if !done.Rebuilt {

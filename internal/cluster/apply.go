@@ -28,11 +28,14 @@ type applier struct {
 	def   *definition
 	index int // of the shard
 	kinds []accrete.Kind
+
+	forgetting *unfinished // set by an entry that forgets
 }
 
 var (
-	digestTable  = crc64.MakeTable(crc64.ECMA)
-	errReusedKey = refuse(ErrRefused, "the Idempotency-Key was used before, for another request; give each its own")
+	digestTable    = crc64.MakeTable(crc64.ECMA)
+	errReusedKey   = refuse(ErrRefused, "the Idempotency-Key was used before, for another request; give each its own")
+	errOldSnapshot = refuse(ErrConflict, "the model has forgotten rows since the snapshot was read; try again")
 )
 
 // apply takes the next entry. If it gives an error, the model is as it was.
@@ -40,8 +43,8 @@ func (a *applier) apply(e *entry) (Outcome, error) {
 	a.position = e.last
 	var digest uint64
 	if e.Key != "" {
-		digest = crc64.Checksum(e.data, digestTable)
-		if earlier, ok := a.keys.get(e.Key); ok && earlier.digest != digest {
+		digest = e.digest()
+		if earlier, ok := a.keys.get(e.Key); ok && !earlier.isFor(digest) {
 			return Outcome{}, errReusedKey
 		} else if ok {
 			a.counts.Duplicates++
@@ -61,12 +64,19 @@ func (a *applier) apply(e *entry) (Outcome, error) {
 	return o, nil
 }
 
+func (e *entry) digest() uint64 {
+	if e.Digest != nil {
+		return *e.Digest
+	}
+	return crc64.Checksum(e.data, digestTable)
+}
+
 // errUnknownOperation stops the shard, so that a node of a later release can go on.
 var errUnknownOperation = errors.New("the log has an entry that a newer release wrote; upgrade this node")
 
 func (a *applier) dispatch(e *entry, o *Outcome) error {
 	switch e.Operation {
-	case opRows:
+	case opTable, opRows:
 		return a.learnRows(e, o)
 	case opRemember:
 		return a.remember(e, o)
@@ -74,6 +84,8 @@ func (a *applier) dispatch(e *entry, o *Outcome) error {
 		return a.label(e, o)
 	case opRestore:
 		return a.restore(e)
+	case opForget:
+		return a.forget(e, o)
 	case opGap:
 		a.counts.Gaps += int64(e.last - e.first + 1)
 	case opCheckpoint:
@@ -83,11 +95,21 @@ func (a *applier) dispatch(e *entry, o *Outcome) error {
 	return nil
 }
 
-func (a *applier) learnRows(e *entry, o *Outcome) (err error) {
-	if e.parsed == nil {
-		if e.parsed, err = parseLogged(e, a.model); err != nil {
-			return err
-		}
+// parse sets e.parsed, for an entry of rows.
+func (e *entry) parse(model *accrete.Model) (err error) {
+	switch {
+	case e.parsed != nil:
+	case e.Operation == opTable:
+		e.parsed, err = decodeTable(e.data)
+	default:
+		e.parsed, err = parseLogged(e, model)
+	}
+	return err
+}
+
+func (a *applier) learnRows(e *entry, o *Outcome) error {
+	if err := e.parse(a.model); err != nil {
+		return err
 	}
 	return a.learn(e.parsed, nil, e, o)
 }
@@ -101,7 +123,7 @@ func (a *applier) learn(t *accrete.Table, predicted *accrete.Prediction, e *entr
 		return err
 	}
 	var done accrete.Progress
-	err = a.model.LearnWith(t, accrete.TableOptions{
+	err = a.model.LearnWith(withoutMasks(a.model, t), accrete.TableOptions{
 		Rows: rows, Shared: true, Predicted: predicted, Again: e.Again, KeepOrder: e.KeepOrder, Progress: &done,
 		Vetted: true,
 	})
@@ -147,6 +169,9 @@ func (d *definition) keyColumn(t *accrete.Table) (*accrete.Column, error) {
 
 // hashKey is the same for a number however it is spelled.
 func hashKey(key string) uint64 {
+	if mask, ok := cell.Masked(key); ok {
+		return mask.Shard
+	}
 	key = cell.Trim(key)
 	if v, _, ok := cell.Number(key, false); ok {
 		key = cell.FormatNumber(v)
@@ -167,9 +192,10 @@ func (a *applier) remember(e *entry, o *Outcome) error {
 	var complete []pendingRow
 	var undo []func()
 	for _, p := range predictions {
-		undo = append(undo, a.ledger.mark(p.ID))
+		id := e.storedID(p.ID)
+		undo = append(undo, a.ledger.mark(id))
 		guess, _ := json.Marshal(p.Guess) // its numbers are finite
-		if c, ok := a.ledger.addPrediction(p.ID, string(p.Row), string(guess), &o.Labels); ok {
+		if c, ok := a.ledger.addPrediction(id, string(p.Row), string(guess), &o.Labels); ok {
 			complete = append(complete, c)
 		}
 	}
@@ -186,7 +212,7 @@ func (a *applier) predictAnew(predictions []prediction) error {
 	if err != nil {
 		return err
 	}
-	own, err := a.model.PredictWith(t, accrete.Query{Accept: everyColumn})
+	own, err := a.model.PredictWith(withoutMasks(a.model, t), accrete.Query{Accept: everyColumn})
 	if err != nil || own.Len() != len(predictions) {
 		return refuse(ErrRefused, "the rows cannot be predicted: %v", err)
 	}
@@ -204,8 +230,9 @@ func (a *applier) label(e *entry, o *Outcome) error {
 	var complete []pendingRow
 	var undo []func()
 	for _, l := range labels {
-		undo = append(undo, a.ledger.mark(l.ID))
-		if c, ok := a.ledger.addLabel(l.ID, string(l.Value), &o.Labels); ok {
+		id := e.storedID(l.ID)
+		undo = append(undo, a.ledger.mark(id))
+		if c, ok := a.ledger.addLabel(id, string(l.Value), &o.Labels); ok {
 			complete = append(complete, c)
 		}
 	}
@@ -236,6 +263,9 @@ func (a *applier) restore(e *entry) error {
 	if e.Model != a.def.ID {
 		return nil
 	}
+	if e.Forgot != nil && *e.Forgot < a.Forgot {
+		return errOldSnapshot
+	}
 	m, err := decodeModel(e.data, a.kinds)
 	if err == nil && a.index > 0 && m.Summary().Rows > 0 {
 		m, err = newShardModel(m.Kind(), m.Spec(), a.index)
@@ -246,7 +276,7 @@ func (a *applier) restore(e *entry) error {
 	if err != nil {
 		return refuse(ErrRefused, "%v", err)
 	}
-	a.model, a.restored = m, e.last
+	a.model, a.Restored = m, e.last
 	return nil
 }
 

@@ -71,6 +71,14 @@ func (n *Node) Models() []*Model {
 	return slices.SortedFunc(maps.Values(*n.models.Load()), byName)
 }
 
+// readersOf returns the models that learn from a log, in order of name.
+func (n *Node) readersOf(log string) []definition {
+	all := slices.Collect(maps.Values(n.store.models.all()))
+	all = slices.DeleteFunc(all, func(def definition) bool { return def.Log != log })
+	slices.SortFunc(all, func(a, b definition) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
 // Create makes a model, and reports whether it is new. To ask again for one that
 // exists, with the same plan, changes nothing.
 func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, created bool, err error) {

@@ -23,6 +23,8 @@ type checkpointer struct {
 	savedAt time.Time
 	unsaved int  // bytes read since
 	wanted  bool // an entry has asked for a checkpoint
+
+	report *forgetReport // of the last entry that forgot, if this owner applied it
 }
 
 // load returns the stored state, or else a new one.
@@ -65,7 +67,7 @@ func (c *checkpointer) begin(ctx context.Context) error {
 func (c *checkpointer) saveIfDue(ctx context.Context, e *entry) error {
 	if e != nil {
 		c.unsaved += len(e.data)
-		c.wanted = c.wanted || e.Operation == opCheckpoint || e.Operation == opRestore
+		c.wanted = c.wanted || e.replacesOrStores()
 	}
 	due := c.wanted || c.unsaved >= checkpointBytes || time.Since(c.savedAt) >= c.shard.node.config.CheckpointEvery
 	if !due || c.position == c.saved {
@@ -95,8 +97,10 @@ func (c *checkpointer) save(ctx context.Context) error {
 		return err
 	}
 	err = c.fenced(ctx, func(r *shardRecord) {
-		r.File, r.Restored, r.progress = file, c.restored, c.progress()
-		r.describe(c.model)
+		r.File, r.progress = file, c.progress()
+		if r.describe(c.model); c.report != nil {
+			r.Forgetting = *c.report
+		}
 	})
 	if errors.Is(err, errFenced) && n.store.shards.get(c.shard.key()).File != file {
 		n.files.discard(ctx, file)
@@ -148,6 +152,24 @@ func (c *checkpointer) confirmGap(ctx context.Context, e *entry) (bool, error) {
 	return true, nil
 }
 
+// flush has every shard of the log store a checkpoint, and waits for them.
+func (n *Node) flush(ctx context.Context, def *definition, padding []byte) error {
+	e := &entry{Operation: opCheckpoint, Model: def.ID, data: padding}
+	if err := n.logOf(def).append(ctx, e); err != nil {
+		return err
+	}
+	return n.awaitCheckpoints(ctx, def.Log, e.last)
+}
+
+func (n *Node) awaitCheckpoints(ctx context.Context, log string, position uint64) error {
+	for n.store.sync(ctx) != nil || n.trimmable(log, "") < position {
+		if !sleep(ctx, tick/20) {
+			return errors.New("the model or a follower has not caught up with the log; try again once their lag is small")
+		}
+	}
+	return nil
+}
+
 // trim drops the part of a log that every shard has in its checkpoint.
 func (n *Node) trim(ctx context.Context, id string) error {
 	if err := n.store.sync(ctx); err != nil {
@@ -162,8 +184,8 @@ func (n *Node) trim(ctx context.Context, id string) error {
 // trimmable returns how far a log is in the checkpoints of all its models but one.
 func (n *Node) trimmable(log, except string) uint64 {
 	least := uint64(math.MaxUint64)
-	for _, def := range n.store.models.all() {
-		for shard := 0; def.Log == log && def.ID != except && shard < def.Shards; shard++ {
+	for _, def := range n.readersOf(log) {
+		for shard := 0; def.ID != except && shard < def.Shards; shard++ {
 			least = min(least, max(def.From, n.store.shards.get(shardKey(def.ID, shard)).Position))
 		}
 	}

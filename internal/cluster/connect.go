@@ -144,6 +144,13 @@ func (l *link) firstFrom(ctx context.Context, stream string, sequence uint64) (*
 	return answer.Message, nil
 }
 
+// nextMessage returns a stream's first message on a subject, at or after a sequence.
+func nextMessage(ctx context.Context, s jetstream.Stream, at uint64, subject string) (*jetstream.RawStreamMsg, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return s.GetMsg(ctx, at, jetstream.WithGetMsgSubject(subject))
+}
+
 // subjects returns those of a stream's subjects that match a filter and hold messages.
 func (l *link) subjects(ctx context.Context, name, filter string) (jetstream.Stream, map[string]uint64, error) {
 	stream, err := l.js.Stream(ctx, name)

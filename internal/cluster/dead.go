@@ -9,33 +9,94 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete"
 )
 
 var deadLetters = jetstream.StreamConfig{
 	Name: deadStream, Subjects: []string{deadSubjects + ">"}, MaxMsgsPerSubject: 1000, MaxAge: 7 * 24 * time.Hour,
 }
 
+const (
+	sequenceHeader = "Accrete-Sequence"
+	deadPadding    = deadSubjects + "=" // which is no name's token
+)
+
 // sendDeadLetter publishes an entry that was refused, or else a gap, with the reason.
 // Every shard sends it, and NATS keeps one.
-func (s *shard) sendDeadLetter(ctx context.Context, e *entry, refusal error) error {
+func (s *shard) sendDeadLetter(ctx context.Context, model *accrete.Model, e *entry, refusal error) error {
 	reason := fmt.Sprintf("messages %d to %d are missing from the log", e.first, e.last)
 	if refusal != nil {
 		reason = refusal.Error()
 		s.log.Warn("cannot learn a message", "sequence", e.first, "reason", reason)
 	}
-	link := s.node.link
+	link, body := s.node.link, s.letterOf(model, e)
 	const headerRoom = 8 << 10
 	m := &nats.Msg{
 		Subject: deadSubjects + token(s.def.Name),
-		Data:    e.data[:min(len(e.data), max(0, int(link.conn.MaxPayload())-headerRoom))],
+		Data:    body[:min(len(body), max(0, int(link.conn.MaxPayload())-headerRoom))],
 		Header: nats.Header{
-			"Accrete-Reason":   {fmt.Sprintf("%.1000s", strings.Join(strings.Fields(reason), " "))},
-			"Accrete-Sequence": {strconv.FormatUint(e.first, 10)},
-			"Accrete-Length":   {strconv.Itoa(len(e.data))},
+			"Accrete-Reason": {fmt.Sprintf("%.1000s", strings.Join(strings.Fields(reason), " "))},
+			sequenceHeader:   {strconv.FormatUint(e.first, 10)},
+			"Accrete-Length": {strconv.Itoa(len(body))},
 		},
 	}
 	return retryCall(ctx, func(ctx context.Context) error {
 		_, err := link.js.PublishMsg(ctx, m, jetstream.WithMsgID(fmt.Sprint(s.def.ID, ".", e.first)))
 		return err
 	})
+}
+
+// letterOf returns an entry's data as a person can read it, without the cells that the model ignores.
+func (s *shard) letterOf(model *accrete.Model, e *entry) []byte {
+	k := masker{ignored: model.Spec().Ignore, shardKeys: []string{s.def.ShardKey}}
+	switch {
+	case e.Operation != opTable && (e.Operation != opRows || len(k.ignored) == 0):
+		return e.data
+	case e.parse(model) != nil: // so those cells cannot be found
+		return nil
+	}
+	body, _ := jsonLines(k.mask(model, e.parsed)) // the reason is sent all the same
+	return body
+}
+
+// eraseDeadLetters deletes those of deleted models, and those from before their model last forgot,
+// as a message that could not be learned cannot be searched either. The flag says that some
+// may have expired, and so be in the blocks alone.
+func (n *Node) eraseDeadLetters(ctx context.Context, expired bool) error {
+	stream, subjects, err := n.link.subjects(ctx, deadStream, ">")
+	if err != nil {
+		return err
+	}
+	isOld := func(m *jetstream.RawStreamMsg) bool {
+		def := n.store.models.get(strings.TrimPrefix(m.Subject, deadSubjects))
+		sequence, _ := strconv.ParseUint(m.Header.Get(sequenceHeader), 10, 64)
+		return def.ID == "" || m.Time.Before(def.Created) || sequence <= n.store.shards.get(shardKey(def.ID, 0)).Forgot
+	}
+	due := expired
+	for subject := range subjects {
+		first, err := nextMessage(ctx, stream, 1, subject)
+		if err != nil {
+			return err
+		}
+		due = due || isOld(first)
+	}
+	if !due {
+		return nil
+	}
+	end, err := n.link.pad(ctx, deadPadding)
+	for next := uint64(1); err == nil && next <= end; {
+		var m *jetstream.RawStreamMsg
+		if m, err = nextMessage(ctx, stream, next, ">"); err != nil {
+			break
+		}
+		if next = m.Sequence + 1; m.Sequence < end && !isOld(m) {
+			again := &nats.Msg{Subject: m.Subject, Header: m.Header, Data: m.Data}
+			_, err = n.link.publish(ctx, again, jetstream.WithMsgID(fmt.Sprint("copy.", m.Sequence)))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return n.link.purge(ctx, deadStream, jetstream.WithPurgeSequence(end+1))
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -17,6 +19,7 @@ const (
 	filesStream   = "OBJ_" + filesBucket
 	chunkSubjects = "$O." + filesBucket + ".C."
 	infoSubjects  = "$O." + filesBucket + ".M."
+	filesPadding  = chunkSubjects + "padding"
 )
 
 // files holds checkpoints and models. A file is written once under a new name, and
@@ -96,4 +99,69 @@ func (f *files) discard(ctx context.Context, name string) {
 
 func infoSubject(name string) string {
 	return infoSubjects + base64.URLEncoding.EncodeToString([]byte(name))
+}
+
+// erase moves the named files past some padding that ends at a sequence, and deletes the blocks
+// before it. It gives errUnswept if they hold anything else, as that may be about to be named.
+func (f *files) erase(ctx context.Context, named []string, end uint64) error {
+	stream, err := f.link.js.Stream(ctx, filesStream)
+	for i := 0; i < len(named) && err == nil; i++ {
+		if err = f.move(ctx, stream, named[i], end); errors.Is(err, jetstream.ErrMsgNotFound) {
+			err = nil // it has been discarded
+		}
+	}
+	if err == nil {
+		err = f.link.purge(ctx, filesStream, jetstream.WithPurgeSubject(filesPadding))
+	}
+	if err != nil {
+		return err
+	}
+	first, err := f.link.firstFrom(ctx, filesStream, 1)
+	switch {
+	case err != nil || first == nil:
+		return err
+	case first.Sequence <= end:
+		return errUnswept
+	}
+	// An empty block stays, if it records a deletion in an earlier one, until a purge passes it.
+	return f.link.purge(ctx, filesStream, jetstream.WithPurgeSequence(first.Sequence))
+}
+
+// move stores a file again under its name, unless it lies after a sequence. The object store's own
+// Put would lose both copies if its last reply were lost, and revive a file that was being discarded.
+func (f *files) move(ctx context.Context, stream jetstream.Stream, name string, after uint64) error {
+	var info jetstream.ObjectInfo
+	stored, err := nextMessage(ctx, stream, 1, infoSubject(name))
+	if err == nil {
+		err = json.Unmarshal(stored.Data, &info)
+	}
+	if err != nil {
+		return err
+	}
+	from := chunkSubjects + info.NUID
+	info.NUID = newID()
+	to := chunkSubjects + info.NUID
+	for i, next := uint32(0), uint64(1); i < info.Chunks && err == nil; i++ {
+		var chunk *jetstream.RawStreamMsg
+		if chunk, err = nextMessage(ctx, stream, next, from); err != nil {
+			break
+		}
+		if next = chunk.Sequence + 1; i == 0 && chunk.Sequence > after {
+			return nil
+		}
+		_, err = f.link.publish(ctx, &nats.Msg{Subject: to, Data: chunk.Data})
+	}
+	if err != nil {
+		_ = f.link.purge(context.WithoutCancel(ctx), filesStream, jetstream.WithPurgeSubject(to)) // or a sweep will
+		return err
+	}
+	m := &nats.Msg{Subject: stored.Subject, Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}}
+	if m.Data, err = json.Marshal(info); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx) // lest the old parts wait for a sweep
+	if _, err = f.link.publish(ctx, m, jetstream.WithExpectLastSequencePerSubject(stored.Sequence)); err != nil {
+		return err
+	}
+	return f.link.purge(ctx, filesStream, jetstream.WithPurgeSubject(from))
 }

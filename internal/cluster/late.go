@@ -104,7 +104,12 @@ func joinPending(cases []pendingRow) (*accrete.Table, *accrete.Prediction, error
 			return nil, nil, err
 		}
 	}
-	const most = 8 * MaxCells // a full ledger has fewer bytes
-	t, _, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl", MaxCells: most})
+	t, err := parsePending(rows)
 	return t, predictionOf(guesses), err
+}
+
+func parsePending(lines []byte) (*accrete.Table, error) {
+	const most = 8 * MaxCells // a full ledger has fewer bytes
+	t, _, err := tableio.Parse(lines, "", tableio.Options{Format: "jsonl", MaxCells: most})
+	return t, err
 }

@@ -19,11 +19,13 @@ import (
 type operation string
 
 const (
-	opRows       operation = "rows"       // the data is rows to learn
+	opTable      operation = "table"      // the data is a table to learn
+	opRows       operation = "rows"       // it is rows as text, from a producer or the first release
 	opRemember   operation = "remember"   // it is a list of [prediction]
 	opLabels     operation = "labels"     // it is a list of [label]
 	opRestore    operation = "restore"    // it is a model file to continue from
-	opCheckpoint operation = "checkpoint" // every shard is to store its state
+	opForget     operation = "forget"     // it is a [selection]
+	opCheckpoint operation = "checkpoint" // every shard is to store its state; any data is padding
 	opGap        operation = "gap"        // never stored: these messages are missing
 )
 
@@ -42,12 +44,18 @@ type entry struct {
 	Format    string    `json:"format,omitempty"`  // of rows
 	Again     bool      `json:"again,omitempty"`
 	KeepOrder bool      `json:"keep_order,omitempty"`
-	Decimal   string    `json:"decimal,omitempty"`
-	DateOrder string    `json:"date_order,omitempty"`
+	Digest    *uint64   `json:"digest,omitempty"` // of the request, if it had a key and the data is not its body
+	Hashed    bool      `json:"hashed,omitempty"` // the ids in the data
+	Forgot    *uint64   `json:"forgot,omitempty"` // as in the lineage of the snapshot that is restored
 
 	data        []byte
 	parsed      *accrete.Table // the rows of data, if this node has read them already
 	first, last uint64         // the sequences of its messages
+}
+
+// replacesOrStores reports whether a checkpoint should follow the entry.
+func (e *entry) replacesOrStores() bool {
+	return e.Operation == opRestore || e.Operation == opForget || e.Operation == opCheckpoint
 }
 
 // A log is the stream that one or more models learn from.

@@ -18,6 +18,7 @@ type mergeRecord struct {
 	Inputs   uint64    `json:"inputs"`             // a hash of the files last tried
 	Revision uint64    `json:"revision"`           // of the shared state that listed them
 	Error    string    `json:"error,omitempty"`    // why those do not merge, so that File is older
+	Forgot   uint64    `json:"forgot,omitempty"`   // as in the inputs' lineage
 }
 
 type mergedModel struct {
@@ -105,7 +106,9 @@ func (m *Model) mergeOnce(ctx context.Context) error {
 	}
 	result, failure := m.parts().merge(inputs)
 	const most = 10
-	next.Inputs = hashInputs(inputs)
+	if next.Inputs = hashInputs(inputs); len(inputs) > 0 {
+		next.Forgot = inputs[0].forgot
+	}
 	next.Notes, next.LeftOut = result.notes[:min(len(result.notes), most)], result.leftOut[:min(len(result.leftOut), most)]
 	if failure != nil {
 		next.Error = failure.Error()
@@ -144,7 +147,7 @@ func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused stri
 		switch {
 		case r.Revision > next.Revision || r.Inputs == next.Inputs && r.File != next.File:
 			unused = next.File
-		case next.Error != "":
+		case next.Error != "" && next.Forgot == r.Forgot:
 			r.Inputs, r.Revision, r.Error = next.Inputs, next.Revision, next.Error
 		case r.File != next.File:
 			unused, *r = r.File, next

@@ -17,6 +17,7 @@ import (
 type mergeInput struct {
 	name, file string
 	pushed     time.Time
+	forgot     uint64 // as in a shard's lineage
 	data       []byte // once fetched
 }
 
@@ -51,16 +52,16 @@ func (p shardParts) record(shard int) shardRecord {
 	return p.m.node.store.shards.get(shardKey(p.m.def.ID, shard))
 }
 
-// inputs are not ready while some shards have yet to see that the model was replaced.
+// inputs are not ready while some shards have yet to see that the model was replaced, or forgot.
 func (p shardParts) inputs() (all []mergeInput, ready bool) {
-	restored := p.record(0).Restored
+	first := p.record(0).lineage
 	for shard := range p.m.def.Shards {
 		record := p.record(shard)
-		if record.Restored != restored {
+		if record.lineage != first {
 			return nil, false
 		}
-		if record.Rows > 0 || restored > 0 {
-			all = append(all, mergeInput{name: fmt.Sprint("shard ", shard), file: record.File})
+		if record.Rows > 0 || first != (lineage{}) {
+			all = append(all, mergeInput{name: fmt.Sprint("shard ", shard), file: record.File, forgot: first.Forgot})
 		}
 	}
 	return all, true

@@ -13,7 +13,7 @@ import (
 // parseLogged reads the rows of an entry. Those of a request were readable when they were
 // stored, so if they no longer are, they date from the first release, which guessed encodings.
 func parseLogged(e *entry, model *accrete.Model) (*accrete.Table, error) {
-	t, err := (&Rows{Data: e.data, Format: e.Format, Decimal: e.Decimal, DateOrder: e.DateOrder}).Parse(model)
+	t, err := (&Rows{Data: e.data, Format: e.Format}).Parse(model)
 	if err != nil && e.Model != "" {
 		return (&Rows{Data: migrateText(e.data), Format: e.Format}).Parse(model)
 	}
@@ -34,4 +34,20 @@ func migrateText(data []byte) (text []byte) {
 		text = append(text, line...)
 	}
 	return text
+}
+
+// storedID returns an id of an entry as the ledger has it. The first release logged ids as they came.
+func (e *entry) storedID(id string) string {
+	if e.Hashed {
+		return id
+	}
+	return hashText(id)
+}
+
+// hashIDs does the same for a ledger of the first release.
+func (l *ledger) hashIDs() {
+	for range l.cases.len() {
+		id := l.cases.order.Front().Value.(*keyed[pendingRow]).key
+		l.cases.put(hashText(id), l.cases.dropOldest())
+	}
 }

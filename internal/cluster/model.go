@@ -26,6 +26,9 @@ type Model struct {
 	loading sync.Mutex
 	merging chan struct{} // holds a value while this node merges
 
+	erasing      chan struct{} // holds a value while this node has the log's models forget
+	snapshotting sync.Mutex
+
 	busy      atomic.Bool // with upkeep
 	lastMerge time.Time   // when upkeep last merged; it belongs to whoever set busy
 
@@ -161,7 +164,7 @@ func (m *Model) CatchUp(ctx context.Context) error {
 }
 
 // startUpkeep does in the background whatever is due, unless that is under way.
-// The node that leads the model also merges it and takes its snapshots.
+// The node that leads the model also merges it, takes its snapshots and erases what it forgot.
 func (m *Model) startUpkeep(leading bool) {
 	if !m.busy.CompareAndSwap(false, true) {
 		return
@@ -187,7 +190,10 @@ func (m *Model) upkeep(ctx context.Context, leading bool) (err error) {
 		err = errors.Join(err, loadErr)
 	}
 	if leading && err == nil {
-		return m.snapshotIfDue(ctx)
+		err = m.snapshotIfDue(ctx)
+	}
+	if leading {
+		err = errors.Join(err, m.eraseIfDue(ctx))
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"container/list"
+	"iter"
 
 	"example.com/accrete/internal/codec"
 )
@@ -24,6 +25,17 @@ func (r *recent[V]) get(key string) (value V, ok bool) {
 		return element.Value.(*keyed[V]).value, true
 	}
 	return value, false
+}
+
+// all yields the oldest first.
+func (r *recent[V]) all() iter.Seq2[string, *V] {
+	return func(yield func(string, *V) bool) {
+		for element := r.order.Front(); element != nil; element = element.Next() {
+			if k := element.Value.(*keyed[V]); !yield(k.key, &k.value) {
+				return
+			}
+		}
+	}
 }
 
 func (r *recent[V]) put(key string, value V) {
@@ -49,8 +61,8 @@ func (r *recent[V]) dropOldest() V {
 
 func (r *recent[V]) code(c *codec.Coder, value func(*V)) {
 	var all []keyed[V]
-	for element := r.order.Front(); element != nil; element = element.Next() {
-		all = append(all, *element.Value.(*keyed[V]))
+	for key, value := range r.all() {
+		all = append(all, keyed[V]{key, *value})
 	}
 	codec.Slice(c, &all, func(k *keyed[V]) {
 		c.String(&k.key)

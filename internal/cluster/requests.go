@@ -3,8 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"time"
@@ -12,6 +10,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/frontend"
+	"example.com/accrete/internal/order"
 	"example.com/accrete/tableio"
 )
 
@@ -49,8 +48,7 @@ func (r *Rows) Parse(model *accrete.Model) (t *accrete.Table, err error) {
 func (m *Model) newEntry(op operation, key string, data []byte) *entry {
 	e := &entry{Operation: op, Model: m.def.ID, data: data}
 	if key != "" {
-		hash := sha256.Sum256([]byte(key))
-		e.Key = hex.EncodeToString(hash[:12])
+		e.Key = hashText(key)
 	}
 	return e
 }
@@ -72,9 +70,10 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (_ Outcome, found accrete
 	if err != nil || t.Len() == 0 {
 		return Outcome{Rows: model.Rows()}, found, err
 	}
-	e := m.newEntry(opRows, rows.Key, rows.Data)
-	e.Format, e.Again, e.KeepOrder, e.parsed = rows.Format, rows.Again, rows.KeepOrder, t
-	e.Decimal, e.DateOrder = rows.Decimal, rows.DateOrder
+	e, err := m.tableEntry(model, t, rows)
+	if err != nil {
+		return Outcome{}, found, err
+	}
 	if m.IsMerged() {
 		served, err := m.Serving(ctx)
 		if err != nil {
@@ -84,6 +83,30 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (_ Outcome, found accrete
 	}
 	outcome, err := m.submit(ctx, e)
 	return outcome, found, err
+}
+
+// tableEntry returns the entry for rows that have been parsed as t.
+func (m *Model) tableEntry(model *accrete.Model, t *accrete.Table, rows *Rows) (e *entry, err error) {
+	e = m.newEntry(opTable, rows.Key, rows.Data).withDigest()
+	e.Again, e.KeepOrder, e.parsed = rows.Again, rows.KeepOrder, m.masker(model).mask(model, t)
+	if e.parsed != t && !e.KeepOrder {
+		var plan order.Plan
+		if plan, e.KeepOrder = orderLost(model, t, e.parsed); e.KeepOrder && plan.Method != "" {
+			e.parsed = e.parsed.Pick(plan.Rows(t))
+			done := accrete.Reordering{Rows: int64(t.Len()), Method: string(plan.Method), Column: plan.Column}
+			rows.Notes = append(rows.Notes, done.String())
+		}
+	}
+	e.data, err = encodeTable(e.parsed)
+	return e, err
+}
+
+// withDigest takes the digest of the data, which is about to be replaced.
+func (e *entry) withDigest() *entry {
+	if e.Key != "" {
+		e.Digest = new(e.digest())
+	}
+	return e
 }
 
 // freshest returns the model that is best placed to check rows. All shards know the
@@ -176,9 +199,7 @@ func (m *Model) Remember(ctx context.Context, model *accrete.Model, p Predicted)
 	ids := t.Column(p.IDs.Name)
 	target := t.Column(spec.Target)
 	var columns []accrete.Column
-	needed := slices.ContainsFunc([]string{m.def.ShardKey, spec.Task, spec.Sequence, spec.Time}, func(name string) bool {
-		return cell.SameName(name, ids.Name)
-	})
+	needed := cell.SameName(m.def.ShardKey, ids.Name) || hasColumn(model, ids.Name)
 	for i := range t.Columns {
 		if c := &t.Columns[i]; c != target && (c != ids || needed) {
 			columns = append(columns, *c)
@@ -194,12 +215,13 @@ func (m *Model) Remember(ctx context.Context, model *accrete.Model, p Predicted)
 			return 0, refuse(ErrRefused, "row %d lacks its %q, which its label will need; fill it in", row+1, weights.Name)
 		}
 	}
-	rows, err := jsonRows(t.Len(), columns...)
+	masked := m.masker(model).mask(model, &accrete.Table{Columns: columns})
+	rows, err := jsonRows(t.Len(), masked.Columns...)
 	var predictions []prediction
 	for row := 0; row < len(rows) && err == nil; row++ {
 		var id string
 		if id, err = idAt(ids, row); id != "" {
-			predictions = append(predictions, prediction{id, rows[row], predictedAt(p.Prediction, row)})
+			predictions = append(predictions, prediction{hashText(id), rows[row], predictedAt(p.Prediction, row)})
 		}
 	}
 	if err != nil || len(predictions) == 0 {
@@ -218,7 +240,9 @@ func (m *Model) listEntry(op operation, key string, list any) (*entry, error) {
 		return nil, refuse(ErrRefused, "the rows take %d bytes to remember, and a model keeps %d; send fewer at once",
 			len(data), ledgerBytes)
 	}
-	return m.newEntry(op, key, data), err
+	e := m.newEntry(op, key, data)
+	e.Hashed = true
+	return e, err
 }
 
 // Label joins labels to the predictions with the same ids, and has the model score
@@ -240,10 +264,18 @@ func (m *Model) Label(ctx context.Context, rows *Rows, idColumn string) (Outcome
 	if err != nil {
 		return Outcome{}, err
 	}
+	asked, err := m.listEntry(opLabels, rows.Key, labels)
+	if err != nil {
+		return Outcome{}, err
+	}
+	for i := range labels {
+		labels[i].ID = hashText(labels[i].ID)
+	}
 	e, err := m.listEntry(opLabels, rows.Key, labels)
 	if err != nil {
 		return Outcome{}, err
 	}
+	e.Digest = asked.withDigest().Digest // as the first release took it
 	return m.submit(ctx, e)
 }
 
@@ -301,12 +333,16 @@ func (n *Node) ReadModel(file []byte) (*accrete.Model, error) {
 // Restore has the model continue from a file that [Node.ReadModel] accepts, after
 // taking a snapshot of what it replaces. It needs the model's home.
 func (m *Model) Restore(ctx context.Context, file []byte) error {
+	return m.restore(ctx, m.newEntry(opRestore, "", file))
+}
+
+func (m *Model) restore(ctx context.Context, e *entry) error {
 	_, replaced, err := m.home()
 	if err == nil && replaced.Rows() > 0 {
 		_, err = m.TakeSnapshot(ctx, "replaced")
 	}
 	if err == nil {
-		_, err = m.submit(ctx, m.newEntry(opRestore, "", file))
+		_, err = m.submit(ctx, e)
 	}
 	if err == nil && m.IsMerged() {
 		err = m.MergeNow(ctx)

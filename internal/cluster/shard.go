@@ -20,25 +20,28 @@ type shardRecord struct {
 	Owner string `json:"owner"` // a node's id, or empty
 	Epoch int    `json:"epoch"` // rises with each new owner, and fences off the old
 
-	File     string `json:"file"`
-	Restored uint64 `json:"restored"` // as in the state
-	Learner  string `json:"learner"`
-	Target   string `json:"target"`
+	File    string   `json:"file"`
+	Learner string   `json:"learner"`
+	Target  string   `json:"target"`
+	Ignore  []string `json:"ignore,omitempty"`
 	progress
 	Scores
+	Forgetting forgetReport `json:"forgetting,omitzero"` // the latest
 }
 
 func (r *shardRecord) describe(model *accrete.Model) {
 	s := model.Summary()
 	r.Learner, r.Target, r.Scores = s.Learner, s.Spec.Target, Scores{s.Goal, s.Scored, s.Metrics, s.Recent, s.Far}
+	r.Ignore = s.Spec.Ignore
 }
 
 // A progress is how far a shard has got.
 type progress struct {
 	Position uint64 `json:"position"`
-	Rows     int64  `json:"rows"`
-	Counts   Counts `json:"counts"`
-	Error    string `json:"error,omitempty"`
+	lineage
+	Rows   int64  `json:"rows"`
+	Counts Counts `json:"counts"`
+	Error  string `json:"error,omitempty"`
 }
 
 // Scores says how well a model has predicted its rows before learning them.
@@ -174,11 +177,16 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 	switch {
 	case err != nil && !isRefusal(err):
 		return err
+	case c.forgetting != nil:
+		if err := c.finishForgetting(ctx); err != nil {
+			return err
+		}
+	case errors.Is(err, errOldSnapshot), e.Operation == opForget: // these have what must not be kept
 	case err != nil && (e.Request == "" || !errors.Is(err, errReusedKey)), e.Operation == opGap:
 		if err != nil {
 			c.counts.Dead++
 		}
-		if err := s.sendDeadLetter(ctx, e, err); err != nil {
+		if err := s.sendDeadLetter(ctx, c.model, e, err); err != nil {
 			return err
 		}
 	}

@@ -1,9 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
+
+	"example.com/accrete"
 )
 
 // A model keeps this many of the snapshots that were taken on the timer, and as many others.
@@ -13,16 +17,28 @@ const onTimer = "timer"
 
 // A Snapshot is an earlier state of a model, to which it can be rolled back.
 type Snapshot struct {
-	ID     string    `json:"id"` // the name of its file
+	ID     string    `json:"id"`
 	Time   time.Time `json:"time"`
 	Rows   int64     `json:"rows"`
 	Reason string    `json:"reason" enum:"timer,requested,replaced" doc:"Replaced: by a rollback or an upload"`
 }
 
+type snapshotRecord struct {
+	Snapshot
+	File    string `json:"file,omitempty"` // once it has been rewritten; until then its id names its file
+	lineage        // of the model, at or before the time when it was copied
+}
+
+func (s *snapshotRecord) file() string { return cmp.Or(s.File, s.ID) }
+
 // Snapshots returns the model's snapshots, oldest first.
 func (m *Model) Snapshots(ctx context.Context) ([]Snapshot, error) {
 	err := retry(ctx, func() error { return m.node.store.sync(ctx) })
-	return append([]Snapshot{}, m.node.store.snapshots.get(m.def.ID)...), err
+	all := []Snapshot{}
+	for _, record := range m.node.store.snapshots.get(m.def.ID) {
+		all = append(all, record.Snapshot)
+	}
+	return all, err
 }
 
 // TakeSnapshot stores the model with every row acknowledged so far. It needs the
@@ -41,8 +57,10 @@ func (m *Model) TakeSnapshot(ctx context.Context, reason string) (Snapshot, erro
 func (m *Model) snapshotServing(ctx context.Context, reason string) (Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
+	m.snapshotting.Lock()
+	defer m.snapshotting.Unlock()
 	n := m.node
-	model, err := m.Serving(ctx)
+	model, from, err := m.servingLineage(ctx)
 	if err == nil {
 		model, err = model.Clone() // so that its rows are counted as it is stored
 	}
@@ -54,9 +72,9 @@ func (m *Model) snapshotServing(ctx context.Context, reason string) (Snapshot, e
 		return Snapshot{}, err
 	}
 	var unused string
-	err = n.store.snapshots.update(ctx, m.def.ID, func(all *[]Snapshot) error {
-		if !slices.ContainsFunc(*all, func(known Snapshot) bool { return known.ID == s.ID }) {
-			*all, unused = withSnapshot(*all, s)
+	err = n.store.snapshots.update(ctx, m.def.ID, func(all *[]snapshotRecord) error {
+		if !slices.ContainsFunc(*all, func(known snapshotRecord) bool { return known.ID == s.ID }) {
+			*all, unused = withSnapshot(*all, snapshotRecord{Snapshot: s, lineage: from})
 		}
 		return nil
 	})
@@ -66,8 +84,24 @@ func (m *Model) snapshotServing(ctx context.Context, reason string) (Snapshot, e
 	return s, err
 }
 
+// servingLineage reads the lineage first, so that the model is never the older of the two.
+func (m *Model) servingLineage(ctx context.Context) (*accrete.Model, lineage, error) {
+	if m.IsMerged() {
+		from := lineage{Forgot: m.node.store.merges.get(m.def.ID).Forgot}
+		model, err := m.loadMerged(ctx)
+		return model, from, err
+	}
+	s, _, err := m.home()
+	if err != nil {
+		return nil, lineage{}, err
+	}
+	from := s.currentProgress().lineage
+	model, err := m.Serving(ctx)
+	return model, from, err
+}
+
 // withSnapshot adds s, and drops the oldest of its sort if there are then too many.
-func withSnapshot(all []Snapshot, s Snapshot) (_ []Snapshot, dropped string) {
+func withSnapshot(all []snapshotRecord, s snapshotRecord) (_ []snapshotRecord, dropped string) {
 	all = append(all, s)
 	alike := 0
 	for i, older := range slices.Backward(all) {
@@ -75,7 +109,7 @@ func withSnapshot(all []Snapshot, s Snapshot) (_ []Snapshot, dropped string) {
 			continue
 		}
 		if alike++; alike > keptSnapshots {
-			return slices.Delete(all, i, i+1), older.ID
+			return slices.Delete(all, i, i+1), older.file()
 		}
 	}
 	return all, ""
@@ -84,7 +118,7 @@ func withSnapshot(all []Snapshot, s Snapshot) (_ []Snapshot, dropped string) {
 func (m *Model) snapshotIfDue(ctx context.Context) error {
 	latest := Snapshot{Time: m.def.Created}
 	if all := m.node.store.snapshots.get(m.def.ID); len(all) > 0 {
-		latest = all[len(all)-1]
+		latest = all[len(all)-1].Snapshot
 	}
 	if time.Since(latest.Time) < m.node.config.SnapshotEvery || m.firstShard() == nil {
 		return nil
@@ -98,20 +132,103 @@ func (m *Model) snapshotIfDue(ctx context.Context) error {
 
 // RollBack has the model continue from a snapshot. It needs the model's home.
 func (m *Model) RollBack(ctx context.Context, id string) error {
-	var file []byte
-	err := retry(ctx, func() error {
-		all, err := m.Snapshots(ctx)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(all, func(s Snapshot) bool { return s.ID == id }) {
-			return refuse(ErrNotFound, "model %q has no snapshot %.60q; list its snapshots to see their ids", m.def.Name, id)
-		}
-		file, err = m.node.files.get(ctx, id)
-		return err
-	})
+	s, file, err := m.node.readSnapshot(ctx, &m.def, id)
 	if err != nil {
 		return err
 	}
-	return m.Restore(ctx, file)
+	e := m.newEntry(opRestore, "", file)
+	e.Forgot = &s.Forgot
+	return m.restore(ctx, e)
+}
+
+func (n *Node) readSnapshot(ctx context.Context, def *definition, id string) (snapshotRecord, []byte, error) {
+	var s snapshotRecord
+	var file []byte
+	err := retry(ctx, func() (err error) {
+		if err := n.store.sync(ctx); err != nil {
+			return err
+		}
+		all := n.store.snapshots.get(def.ID)
+		at := slices.IndexFunc(all, func(s snapshotRecord) bool { return s.ID == id })
+		if at < 0 {
+			return refuse(ErrNotFound, "model %q has no snapshot %.60q; list its snapshots to see their ids", def.Name, id)
+		}
+		s = all[at]
+		file, err = n.files.get(ctx, s.file())
+		return err
+	})
+	return s, file, err
+}
+
+// forgetInSnapshots has each snapshot forget, or deletes it, and adds which to r. The lineage is the
+// model's before the entry at that position. If that is 0, nothing is changed.
+func (n *Node) forgetInSnapshots(
+	ctx context.Context, def *definition, q *selection, before lineage, position uint64, r *Removal,
+) error {
+	if err := retry(ctx, func() error { return n.store.sync(ctx) }); err != nil {
+		return err
+	}
+	for _, listed := range n.store.snapshots.get(def.ID) {
+		s, file, err := n.readSnapshot(ctx, def, listed.ID)
+		if errors.Is(err, ErrNotFound) || err == nil && s.Forgot > before.Forgot { // the entry is being replayed
+			continue
+		} else if err != nil {
+			return err
+		}
+		next := s
+		next.Forgot = position
+		with := []snapshotRecord{next}
+		switch model, ok := n.forgetInSnapshot(s, file, q, before, position == 0); {
+		case !ok:
+			r.Deleted, with = append(r.Deleted, s.ID), nil
+		case model != nil:
+			if r.Rewritten = append(r.Rewritten, s.ID); position > 0 {
+				with[0].File, err = n.putModel(ctx, model)
+			}
+		}
+		if err == nil && position > 0 {
+			err = n.replaceSnapshot(ctx, def, s, with...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forgetInSnapshot returns nil if the snapshot has none of the rows, and false if it cannot tell
+// or cannot forget. Its rows have the model's numbers only if nothing has replaced the model since.
+func (n *Node) forgetInSnapshot(
+	s snapshotRecord, file []byte, q *selection, now lineage, dryRun bool,
+) (_ *accrete.Model, ok bool) {
+	model, err := decodeModel(file, n.config.Kinds)
+	if err != nil || s.Forgot != now.Forgot || q.byNumber() && s.Restored != now.Restored {
+		return nil, false
+	}
+	own := *q
+	if own.To = min(q.To, model.Rows()); q.byNumber() && max(1, q.From) > model.Rows() {
+		return nil, true
+	}
+	done, err := own.from(model, false, dryRun)
+	if err != nil || !done.Rebuilt {
+		return nil, err == nil || hasNone(model, err)
+	}
+	return model, true
+}
+
+// replaceSnapshot puts at most one in the place of old, if that is still there.
+func (n *Node) replaceSnapshot(ctx context.Context, def *definition, old snapshotRecord, with ...snapshotRecord) error {
+	err := n.store.snapshots.update(ctx, def.ID, func(all *[]snapshotRecord) error {
+		at := slices.IndexFunc(*all, func(s snapshotRecord) bool { return s.ID == old.ID && s.Forgot == old.Forgot })
+		if at >= 0 {
+			*all = slices.Replace(*all, at, at+1, with...)
+		}
+		return nil
+	})
+	for _, s := range append(with, old) {
+		if err == nil && !slices.Contains(n.namedFiles(), s.file()) {
+			n.files.discard(ctx, s.file())
+		}
+	}
+	return err
 }

@@ -17,10 +17,16 @@ const rememberedKeys = 100_000
 type state struct {
 	model    *accrete.Model
 	position uint64 // of the last message applied
-	restored uint64 // of the last entry that replaced the model
-	counts   Counts
-	keys     recent[receipt]
-	ledger   ledger
+	lineage
+	counts Counts
+	keys   recent[receipt]
+	ledger ledger
+}
+
+// A lineage says which states of a model continue one another, by positions in its log.
+type lineage struct {
+	Restored uint64 `json:"restored"`         // of the last entry that replaced the model
+	Forgot   uint64 `json:"forgot,omitempty"` // of the last that had it forget
 }
 
 // Counts says what a model's log has held besides rows that were learned.
@@ -38,14 +44,20 @@ type receipt struct {
 	labels  LabelCounts
 }
 
+// blurred is what is kept of a digest once rows have been forgotten: enough to notice nearly any
+// reuse of a key, and too little to confirm a guess of the rows.
+func blurred(digest uint64) uint64 { return digest & 0xff }
+
+func (r *receipt) isFor(digest uint64) bool { return r.digest == digest || r.digest == blurred(digest) }
+
 func (s *state) progress() progress {
-	return progress{Position: s.position, Rows: s.model.Rows(), Counts: s.counts}
+	return progress{Position: s.position, lineage: s.lineage, Rows: s.model.Rows(), Counts: s.counts}
 }
 
 func (s *state) code(c *codec.Coder) {
-	c.Version(1)
+	version := c.Version(2)
 	c.Uint64(&s.position)
-	c.Uint64(&s.restored)
+	c.Uint64(&s.Restored)
 	c.Count(&s.counts.Duplicates)
 	c.Count(&s.counts.Dead)
 	c.Count(&s.counts.Gaps)
@@ -55,7 +67,11 @@ func (s *state) code(c *codec.Coder) {
 		c.Count(&r.learned)
 		r.labels.code(c)
 	})
-	s.ledger.code(c)
+	if s.ledger.code(c); version == 1 {
+		s.ledger.hashIDs()
+		return
+	}
+	c.Uint64(&s.Forgot)
 }
 
 // encode returns a checkpoint: the model's file, the rest, and the file's length.

@@ -15,7 +15,7 @@ import (
 // release must raise it before it writes anything that an earlier one would misread
 // or drop. From that record on, an earlier one's copy stands still, so it writes none.
 const (
-	dataFormat = 1
+	dataFormat = 2
 	versionKey = "version"
 )
 
@@ -25,11 +25,12 @@ type store struct {
 	bucket jetstream.KeyValue
 
 	format    table[int]
-	models    table[definition]     // by the token of the name
-	shards    table[shardRecord]    // by shardKey
-	merges    table[mergeRecord]    // by the model's id, as are the rest
-	sites     table[[]siteRecord]   // in order of name
-	snapshots table[[]Snapshot]     // oldest first
+	models    table[definition]       // by the token of the name
+	shards    table[shardRecord]      // by shardKey
+	merges    table[mergeRecord]      // by the model's id, as are the rest
+	sites     table[[]siteRecord]     // in order of name
+	snapshots table[[]snapshotRecord] // oldest first
+	erasures  table[erasure]
 	tables    map[string]recordSink // by prefix
 
 	mu       sync.RWMutex // guards the tables too
@@ -51,6 +52,7 @@ func openStore(ctx context.Context, l *link) (s *store, err error) {
 	s.merges.open(s, "merge")
 	s.sites.open(s, "sites")
 	s.snapshots.open(s, "snapshots")
+	s.erasures.open(s, "erasure")
 	return s, s.format.update(ctx, versionKey, func(version *int) error {
 		*version = dataFormat
 		return nil

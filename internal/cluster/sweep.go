@@ -64,14 +64,15 @@ func (n *Node) filesByModel() map[string][]string {
 	}
 	for model, snapshots := range n.store.snapshots.all() {
 		for _, snapshot := range snapshots {
-			files[model] = append(files[model], snapshot.ID)
+			files[model] = append(files[model], snapshot.file())
 		}
 	}
 	return files
 }
 
-func (n *Node) isNamed(file string) bool {
-	return slices.Contains(slices.Concat(slices.Collect(maps.Values(n.filesByModel()))...), file)
+func (n *Node) namedFiles() []string {
+	all := slices.Concat(slices.Collect(maps.Values(n.filesByModel()))...)
+	return slices.DeleteFunc(all, func(file string) bool { return file == "" })
 }
 
 func always[T any](T) bool { return true }
@@ -80,7 +81,7 @@ func always[T any](T) bool { return true }
 func (n *Node) deleteRecords(ctx context.Context, model string) error {
 	s, files := n.store, n.filesByModel()[model]
 	err := errors.Join(s.merges.delete(ctx, model, always), s.sites.delete(ctx, model, always),
-		s.snapshots.delete(ctx, model, always))
+		s.snapshots.delete(ctx, model, always), s.erasures.delete(ctx, model, always))
 	for key := range s.shards.all() {
 		if strings.HasPrefix(key, model+".") {
 			err = errors.Join(err, s.shards.delete(ctx, key, always))
@@ -114,7 +115,7 @@ func (n *Node) sweepFiles(ctx context.Context, used map[string]bool, before time
 			continue
 		}
 		info, err := n.files.info(ctx, file)
-		if errors.Is(err, jetstream.ErrObjectNotFound) && n.store.sync(ctx) == nil && !n.isNamed(file) {
+		if errors.Is(err, jetstream.ErrObjectNotFound) && n.store.sync(ctx) == nil && !slices.Contains(n.namedFiles(), file) {
 			continue
 		}
 		if err != nil {

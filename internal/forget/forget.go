@@ -19,6 +19,7 @@ type Stock struct {
 	Total   int64        // taken in, in all
 	Schema  *schema.Schema
 	History *history.History
+	Shared  bool // the history has rows that other models learned
 }
 
 // Known returns how many rows have left their mark on the model, whether or not it stores them.

@@ -7,6 +7,10 @@ import (
 	"example.com/accrete/internal/schema"
 )
 
+// ErrUnknownRows means that a model has surely learned none of the rows of a list.
+var ErrUnknownRows = fault.Spec("the model knows none of these rows; give them with all the columns and cells that " +
+	"they had when it learned them, or name them by a column's value (`where`)")
+
 // A List holds what identifies each of some rows.
 type List []listed
 
@@ -41,15 +45,20 @@ func (s *Stock) Listed(list List) (Choice, error) {
 	}
 
 	choice := Choice{Marked: m.marked, Count: m.count}
+	if s.Shared {
+		choice.Count, choice.AtLeast = m.stored, !s.whole()
+	}
 	if !slices.Contains(m.found, false) {
 		return choice, nil
 	}
 	if err := unsure.err(); err != nil {
 		return Choice{}, err
 	}
+	if s.Shared {
+		return choice, nil
+	}
 	if choice.AtLeast = !s.whole() && int64(s.History.Log.Len()) < s.Known(); choice.Count == 0 && !choice.AtLeast {
-		return Choice{}, fault.Spec("the model knows none of these rows; give them with all the columns and cells that " +
-			"they had when it learned them, or name them by a column's value (`where`)")
+		return Choice{}, ErrUnknownRows
 	}
 	return choice, nil
 }
@@ -61,7 +70,8 @@ type matching struct {
 	found  []bool // by listed row
 	marked []bool // by stored row
 	count  int64
-	near   int // the stored row that was last marked for certain
+	stored int64 // of those, the marked
+	near   int   // the stored row that was last marked for certain
 }
 
 // match pairs the rows that are left in one way. The function counts the learned copies of a row.
@@ -88,7 +98,7 @@ func (m *matching) match(way int, stored List, learned func(hash uint64) int) {
 		for _, i := range wanted[hash][:found] {
 			m.found[i] = true
 		}
-		m.count += int64(max(found, removed))
+		m.count, m.stored = m.count+int64(max(found, removed)), m.stored+int64(removed)
 	}
 }
 

@@ -29,25 +29,12 @@ func (p *Prints) Read(t *table.Table, spelling Spelling) {
 	*p = Prints{Rows: slices.Grow(p.Rows[:0], t.Len())[:t.Len()]}
 	clear(p.Rows)
 	for j := range t.Columns {
-		c := &t.Columns[j]
-		name := cell.HashFolded(c.Name, true)
-		var how reading
-		for i := range p.Rows {
-			hash, ok := p.hashCell(c, i, &how)
-			if how.needed && !how.settled {
-				how.comma, how.dayFirst = spelling(j)
-				how.settled = true
-				hash, ok = p.hashCell(c, i, &how)
-			}
-			if ok && (hash != 0 || !t.Sparse) {
-				p.Rows[i] += cell.Mix(name ^ hash)
-			}
-		}
+		p.addColumn(&t.Columns[j], t.Sparse, func() (comma, dayFirst bool) { return spelling(j) })
 	}
 	for i, entries := range t.Entries {
 		for _, e := range entries {
 			if hash := p.hashNumber(e.Value); hash != 0 {
-				p.Rows[i] += cell.Mix(cell.HashFolded(e.Name, true) ^ hash)
+				p.Rows[i] += term(cell.HashFolded(e.Name, true), hash)
 			}
 		}
 	}
@@ -55,6 +42,38 @@ func (p *Prints) Read(t *table.Table, spelling Spelling) {
 		p.Rows[i] &^= endsInput
 	}
 }
+
+// Terms returns what each cell of an ignored column adds to its row's fingerprint.
+func Terms(c *table.Column, sparse bool) Prints {
+	p := Prints{Rows: make([]uint64, c.Len())}
+	p.addColumn(c, sparse, func() (comma, dayFirst bool) { return false, false })
+	return p
+}
+
+func (p *Prints) addColumn(c *table.Column, sparse bool, spelling func() (comma, dayFirst bool)) {
+	name := cell.HashFolded(c.Name, true)
+	var how reading
+	for i := range p.Rows {
+		if len(c.Text) > 0 {
+			if mask, ok := cell.Masked(c.Text[i]); ok {
+				p.Rows[i], p.Dated, p.Measured = p.Rows[i]+mask.Print, p.Dated || mask.Dated, p.Measured || mask.Measured
+				continue
+			}
+		}
+		hash, ok := p.hashCell(c, i, &how)
+		if how.needed && !how.settled {
+			how.comma, how.dayFirst = spelling()
+			how.settled = true
+			hash, ok = p.hashCell(c, i, &how)
+		}
+		if ok && (hash != 0 || !sparse) {
+			p.Rows[i] += term(name, hash)
+		}
+	}
+}
+
+// term adds its input back in. Mixing alone can be undone, and a number is its own hash.
+func term(name, hash uint64) uint64 { return cell.Mix(name^hash) + hash }
 
 // A reading is how a column's cells are being read.
 type reading struct {

@@ -174,5 +174,5 @@ func TestFingerprintsNeverChange(t *testing.T) {
 	var prints history.Prints
 	prints.Read(rig.Parse("A b|c", "Word|1.25", "yes|2024-03-01 10:00", "|-7"), nil)
 	rig.Want(t, "prints", strings.Trim(fmt.Sprintf("%x", prints.Rows), "[]"),
-		"fc691e99e4d5b864 85bd20c5a6194c88 a043f6971f5be756")
+		"3568c8400eaa96f8 69345d2fb6ea1de 605ff6971f5be756")
 }

@@ -35,6 +35,10 @@ func (b *Binding) appendKeys(keys []learner.Key, row int, x []float64) []learner
 		if f.column == nil || !b.schema.hasKeys(f.column, f.role) || f.spelledBy(x) {
 			continue
 		}
+		if key, masked := f.maskedKey(row); masked {
+			keys = append(keys, key)
+			continue
+		}
 		if key, filled := f.key(row); filled {
 			keys = append(keys, key)
 			if f == b.sequence { // half a hash would confuse some of a million entities

@@ -68,6 +68,7 @@ func TestSoakTheServingPage(t *testing.T) {
 	server := followPage(t, "serve.md", "")
 	churn := server.object("GET churn", "")
 	want(t, "rows and late labels", []any{churn["rows"], churn.at("labels", "matched")}, "[101 1]")
+	want(t, "rows forgotten", churn["forgotten"], 100)
 	want(t, "rows of the withdrawn site", server.rowCount("risk"), 0)
 }
 

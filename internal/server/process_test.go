@@ -153,6 +153,7 @@ func run(t testing.TB, args ...string) string {
 type natsCluster struct {
 	t       testing.TB
 	servers map[string]*process // by name
+	folders []string
 	urls    string
 }
 
@@ -162,6 +163,7 @@ func startNATS(t testing.TB) *natsCluster {
 	must(t, err)
 	for i, name := range []string{"a", "b", "c"} {
 		folder := t.TempDir()
+		c.folders = append(c.folders, folder)
 		config := filepath.Join(folder, "nats.conf")
 		must(t, os.WriteFile(config, fmt.Appendf(nil, `
 			server_name: %s

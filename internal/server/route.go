@@ -24,6 +24,7 @@ type route struct {
 	tag          string                     // empty keeps it out of the description
 	status       int                        // of success, if not huma's choice
 	takes, gives map[string]*huma.MediaType // the bodies that huma does not read or write itself
+	bodyless     bool                       // a request may leave out what it takes
 
 	access Access
 	limit  int64 // of the body; 0 if it has none
@@ -80,7 +81,7 @@ func handle[In, Out any](s *Server, r route, handler func(context.Context, *call
 		item := s.api.OpenAPI().Paths[op.Path]
 		described := map[string]**huma.Operation{http.MethodPut: &item.Put, http.MethodPost: &item.Post}[op.Method]
 		*described = new(**described)
-		(*described).RequestBody = &huma.RequestBody{Required: true, Content: r.takes}
+		(*described).RequestBody = &huma.RequestBody{Required: !r.bodyless, Content: r.takes}
 	}
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"maps"
 	"net/http"
 	"reflect"
 
@@ -71,6 +72,16 @@ func (s *Server) addRowRoutes() {
 		takes: rows, limit: s.config.MaxBody, gives: content(predicted, jsonType),
 		summary: "Predict rows", doc: "A row with an id is remembered until its label comes, which needs write access.",
 	}, s.predict)
+	named := maps.Clone(rows)
+	described := huma.SchemaFromType(s.api.OpenAPI().Components.Schemas, reflect.TypeFor[conditions]())
+	named[jsonType] = &huma.MediaType{Schema: &huma.Schema{OneOf: []*huma.Schema{rowsSchema, described}}}
+	handle(s, route{
+		id: "forget", at: "POST /v1/models/{name}/forget", tag: tag, access: Write, place: whereLearned,
+		takes: named, bodyless: true, limit: s.config.MaxBody,
+		summary: "Forget rows",
+		doc: "Send the rows, or else conditions in the body or the query. They go from the model, its followers, " +
+			"shards and snapshots, the remembered predictions and the log. Its dead letters are deleted.",
+	}, s.forget)
 	points := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"points": rowsSchema}}
 	handle(s, route{
 		id: "suggest", at: "POST /v1/models/{name}/suggest", tag: tag, access: Read, place: whereServed,

@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"example.com/accrete"
+	"example.com/accrete/forest"
+	"example.com/accrete/tableio"
+)
+
+func (r *rig) folderHas(text string) (has bool) {
+	folder := os.DirFS(r.config.Folder)
+	_ = fs.WalkDir(folder, ".", func(path string, _ fs.DirEntry, _ error) error { // files come and go
+		data, _ := fs.ReadFile(folder, path)
+		has = has || bytes.Contains(data, []byte(text))
+		return nil
+	})
+	return has
+}
+
+func TestForgettingIsFinishedAfterACrash(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{})
+	m, other := r.create("m", plan(1)), r.create("other", plan(1))
+	_, _, err := m.Learn(t.Context(), &Rows{Data: []byte("a,y\n1,p\n2,q\n3,Zebediah\n")})
+	must(t, err)
+	taken, err := m.TakeSnapshot(t.Context(), "requested")
+	must(t, err)
+	_, oldFile, err := r.readSnapshot(t.Context(), &m.def, taken.ID)
+	must(t, err)
+	r.publish(rowsSubjects+"m", "Zebediah's letter")
+	r.publish(rowsSubjects+"other", "another letter")
+	waitFor(t, "dead letters", func() bool { return r.report(m).Dead+r.report(other).Dead == 2 })
+
+	r.halt()
+	data, err := (&selection{ForgetOptions: accrete.ForgetOptions{Where: map[string][]string{"y": {"Zebediah"}}}}).encode()
+	must(t, err)
+	must(t, r.logOf(&m.def).append(t.Context(), m.newEntry(opForget, "", data)))
+	rollback := m.newEntry(opRestore, "", oldFile) // which had read its snapshot by then
+	rollback.Forgot = new(uint64)
+	must(t, r.logOf(&m.def).append(t.Context(), rollback))
+	r.crash()
+	want(t, "the name is stored", r.folderHas("Zebediah"), true)
+
+	r = open(t, Config{Folder: r.config.Folder})
+	m = r.model("m")
+	waitFor(t, "the erasure", func() bool { return r.store.erasures.get(m.def.ID).Forgot > 0 && !m.needsErasing() })
+	want(t, "the name is stored", r.folderHas("Zebediah"), false)
+	kept, err := nextMessage(t.Context(), r.stream(deadStream), 1, ">")
+	must(t, err)
+	want(t, "the letter that is left", string(kept.Data), "another letter")
+	must(t, m.RollBack(t.Context(), taken.ID))
+	model, err := m.Serving(t.Context())
+	must(t, err)
+	want(t, "classes", model.Summary().Classes, "[p q]")
+}
+
+func TestErasingSparesAFileThatIsNotYetNamed(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{})
+	name, err := r.files.put(t.Context(), []byte("a checkpoint"))
+	must(t, err)
+	end, err := r.link.publish(t.Context(), &nats.Msg{Subject: filesPadding})
+	must(t, err)
+	want(t, "unnamed", r.files.erase(t.Context(), nil, end), errUnswept)
+	must(t, r.files.erase(t.Context(), []string{name}, end))
+	data, err := r.files.get(t.Context(), name)
+	want(t, "named", []any{string(data), err}, "[a checkpoint <nil>]")
+}
+
+func parsed(t *testing.T, text string) *accrete.Table {
+	table, _, err := tableio.Parse([]byte(text), "", tableio.Options{})
+	must(t, err)
+	return table
+}
+
+func TestWaitingRowsAreChosen(t *testing.T) {
+	model, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Time: "at", Ignore: []string{"Mail"}})
+	must(t, err)
+	must(t, model.Learn(parsed(t, "at,mail,a,y\n2025-01-01,x,1,p\n")))
+	rows := parsed(t, "at,mail,a\n2025-03-04 10:00,Ann,1\n2025-03-05 10:00,bob,1\n2025-03-05 10:00,bob,1\n")
+	lines, err := jsonRows(3, masker{ignored: []string{"Mail"}}.mask(model, rows).Columns...)
+	must(t, err)
+	var l ledger
+	var ids []string
+	for row, line := range lines {
+		ids = append(ids, hashText(fmt.Sprint(row)))
+		l.addPrediction(ids[row], strings.TrimSpace(string(line)), "{}", new(LabelCounts))
+	}
+	type options = accrete.ForgetOptions
+	type where = map[string][]string
+	for i, c := range []struct {
+		q    selection
+		want []string
+	}{
+		{selection{ForgetOptions: options{Where: where{"mail": {"ANN", "cy"}}}}, ids[:1]},
+		{selection{ForgetOptions: options{Where: where{"a": {"1.0"}, "at": {"2025-03-05"}}}}, ids[1:]},
+		{selection{ForgetOptions: options{Where: where{"id": {"2"}}}}, ids[2:]},
+		{selection{ForgetOptions: options{Until: "2025-03-04"}}, ids[:1]},
+		{selection{ForgetOptions: options{Since: "2025-03-05 10:01"}}, nil},
+		{selection{ForgetOptions: options{From: 1}}, nil},
+		{selection{rows: parsed(t, "y,a,mail,at\np,1,Bob,2025-03-05T10:00:00\n")}, ids[1:2]},
+		{selection{rows: parsed(t, "id,a,mail,at\n2,1,bob,2025-03-05 10:00\n")}, ids[2:]},
+	} {
+		got, err := c.q.among(&l, model)
+		want(t, fmt.Sprint("case ", i), []any{got, err}, []any{c.want, nil})
+	}
+}
+
+func TestProducersDeadLettersLackIgnoredCells(t *testing.T) {
+	t.Parallel()
+	r, p := open(t, Config{}), plan(1)
+	p.Spec.Ignore = []string{"mail"}
+	m := r.create("m", p)
+	r.publish(rowsSubjects+"m", `{"mail": "ann@example.org", "a": 1}`)
+	r.publish(rowsSubjects+"m", `{"a": 2, "mail": "ann@example.org", `)
+	waitFor(t, "dead letters", func() bool { return r.report(m).Dead == 2 })
+	letters := fmt.Sprint(r.deadLetters())
+	want(t, letters, []bool{strings.Contains(letters, `"a":1`), strings.Contains(letters, "ann@")}, "[true false]")
+}
+
+func FuzzLoggedTables(f *testing.F) {
+	for _, text := range []string{"a;b\n1,5;x\n", `{"a": 1, "b": null}`, "1 3:0.5 70000:2\n0 9:1\n"} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, _ = decodeSelection(append([]byte("{}\n"), data...)) // it must not panic
+		table, _, err := tableio.Parse(data, "", tableio.Options{MaxCells: 1 << 16})
+		if err != nil {
+			return
+		}
+		logged, err := encodeTable(table)
+		must(t, err)
+		replayed, err := decodeTable(logged)
+		must(t, err)
+		want(t, "the table", *replayed, *table)
+	})
+}

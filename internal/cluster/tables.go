@@ -1,0 +1,74 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/codec"
+)
+
+// The log holds the rows of a request as the table that they were read as, so that a later
+// release, whose readers may differ, replays what was acknowledged.
+
+func encodeTable(t *accrete.Table) ([]byte, error) {
+	var data bytes.Buffer
+	err := codec.Encode(&data, func(c *codec.Coder) { codeTable(c, t) })
+	return data.Bytes(), err
+}
+
+func decodeTable(data []byte) (*accrete.Table, error) {
+	t := new(accrete.Table)
+	err := codec.Decode(bytes.NewReader(data), int64(len(data)), func(c *codec.Coder) { codeTable(c, t) })
+	if err != nil {
+		return nil, refuse(ErrMalformed, "the rows cannot be read: %v", err)
+	}
+	return t, nil
+}
+
+func codeTable(c *codec.Coder, t *accrete.Table) {
+	c.Version(1)
+	codec.Slice(c, &t.Columns, func(column *accrete.Column) {
+		c.Check(len(column.Times) == 0, "column") // the formats of requests leave times as text
+		c.String(&column.Name)
+		c.Float64s(&column.Numbers)
+		codec.Slice(c, &column.Text, c.String)
+		c.Bool(&column.Categorical)
+		c.Bool(&column.Verbatim)
+	})
+	codec.Slice(c, &t.Entries, func(entries *[]accrete.Entry) {
+		codec.Slice(c, entries, func(e *accrete.Entry) {
+			c.String(&e.Name)
+			c.Float64(&e.Value)
+		})
+	})
+	c.Bool(&t.Sparse)
+	c.Float64s(&t.Weights)
+	c.String(&t.Decimal)
+	c.String(&t.DateOrder)
+	c.Int32(&t.Delimiter)
+	codec.Slice(c, &t.Lines, c.Int)
+	if c.Decoded() {
+		c.Check(t.Check() == nil, "table")
+	}
+}
+
+// jsonLines returns a line for each row of t.
+func jsonLines(t *accrete.Table) (text []byte, err error) {
+	lines, err := jsonRows(t.Len(), t.Columns...)
+	for row, line := range lines {
+		if len(t.Entries) > 0 {
+			line = bytes.Clone(bytes.TrimSuffix(bytes.TrimSpace(line), []byte("}")))
+			for _, e := range t.Entries[row] {
+				pair, _ := json.Marshal(map[string]float64{e.Name: e.Value}) // nil unless it is finite
+				if len(line) > 1 && pair != nil {
+					line = append(line, ',')
+				}
+				line = append(line, bytes.Trim(pair, "{}")...)
+			}
+			line = append(line, "}\n"...)
+		}
+		text = append(text, line...)
+	}
+	return text, err
+}
