@@ -58,7 +58,7 @@ func (f *forest) DropRows() {
 	}
 }
 
-// standInsPerRow returns how many there is room for. More of them show more of what the teacher knows.
+// standInsPerRow returns how many the lifetime sample has room for. More of them show more of what the teacher knows.
 func (f *forest) standInsPerRow() int {
 	held := 0
 	for _, t := range f.tasks {
