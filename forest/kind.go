@@ -45,7 +45,7 @@ func kindWith(makers []expert.Maker) accrete.Kind {
 			{Name: "guard", Default: true, Doc: "keep predicting classes that no longer arrive"},
 			{Name: "unlabelled", Default: true, Doc: "spread a few labels over the rows without, which also guide splits"},
 			{Name: "adapt", Default: false, Doc: "while rows have no labels, undo changes in a column's offset and gain"},
-			{Name: "transfer", Default: true, Doc: "let tasks borrow one another's partitions"},
+			{Name: "transfer", Default: true, Doc: "let tasks learn from one another"},
 			{
 				Name: "groups", Default: "",
 				Check: func(text string) error { _, err := feature.ParseGroups(text); return err },
