@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -158,77 +157,4 @@ func (n *Node) readSnapshot(ctx context.Context, def *definition, id string) (sn
 		return err
 	})
 	return s, file, err
-}
-
-// forgetInSnapshots has each snapshot forget, or deletes it, and adds which to r. The lineage is the
-// model's before the entry at that position. If that is 0, nothing is changed.
-func (n *Node) forgetInSnapshots(
-	ctx context.Context, def *definition, q *selection, before lineage, position uint64, r *Removal,
-) error {
-	if err := retry(ctx, func() error { return n.store.sync(ctx) }); err != nil {
-		return err
-	}
-	for _, listed := range n.store.snapshots.get(def.ID) {
-		s, file, err := n.readSnapshot(ctx, def, listed.ID)
-		if errors.Is(err, ErrNotFound) || err == nil && s.Forgot > before.Forgot { // the entry is being replayed
-			continue
-		} else if err != nil {
-			return err
-		}
-		next := s
-		next.Forgot = position
-		with := []snapshotRecord{next}
-		switch model, ok := n.forgetInSnapshot(s, file, q, before, position == 0); {
-		case !ok:
-			r.Deleted, with = append(r.Deleted, s.ID), nil
-		case model != nil:
-			if r.Rewritten = append(r.Rewritten, s.ID); position > 0 {
-				with[0].File, err = n.putModel(ctx, model)
-			}
-		}
-		if err == nil && position > 0 {
-			err = n.replaceSnapshot(ctx, def, s, with...)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// forgetInSnapshot returns nil if the snapshot has none of the rows, and false if it cannot tell
-// or cannot forget. Its rows have the model's numbers only if nothing has replaced the model since.
-func (n *Node) forgetInSnapshot(
-	s snapshotRecord, file []byte, q *selection, now lineage, dryRun bool,
-) (_ *accrete.Model, ok bool) {
-	model, err := decodeModel(file, n.config.Kinds)
-	if err != nil || s.Forgot != now.Forgot || q.byNumber() && s.Restored != now.Restored {
-		return nil, false
-	}
-	own := *q
-	if own.To = min(q.To, model.Rows()); q.byNumber() && max(1, q.From) > model.Rows() {
-		return nil, true
-	}
-	done, err := own.from(model, false, dryRun)
-	if err != nil || !done.Rebuilt {
-		return nil, err == nil || hasNone(model, err)
-	}
-	return model, true
-}
-
-// replaceSnapshot puts at most one in the place of old, if that is still there.
-func (n *Node) replaceSnapshot(ctx context.Context, def *definition, old snapshotRecord, with ...snapshotRecord) error {
-	err := n.store.snapshots.update(ctx, def.ID, func(all *[]snapshotRecord) error {
-		at := slices.IndexFunc(*all, func(s snapshotRecord) bool { return s.ID == old.ID && s.Forgot == old.Forgot })
-		if at >= 0 {
-			*all = slices.Replace(*all, at, at+1, with...)
-		}
-		return nil
-	})
-	for _, s := range append(with, old) {
-		if err == nil && !slices.Contains(n.namedFiles(), s.file()) {
-			n.files.discard(ctx, s.file())
-		}
-	}
-	return err
 }
