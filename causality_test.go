@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,9 +42,17 @@ func hourly(hours int) string {
 }
 
 func visitTable(visits []visit, spec accrete.Spec) *accrete.Table {
+	return tabulated(visits, spec, hourly)
+}
+
+func stepTable(visits []visit, spec accrete.Spec) *accrete.Table {
+	return tabulated(visits, spec, strconv.Itoa)
+}
+
+func tabulated(visits []visit, spec accrete.Spec, spell func(int) string) *accrete.Table {
 	t := accrete.NewTable("at", "who", "x", "y", "told")
 	for _, v := range visits {
-		t.AddRow(hourly(v.at), v.who, v.x, v.y, hourly(v.told))
+		t.AddRow(spell(v.at), v.who, v.x, v.y, spell(v.told))
 	}
 	if spec.LabelTime == "" {
 		t.Columns = t.Columns[:4]
@@ -171,16 +181,20 @@ func TestPredictAnswersAsLearnWould(t *testing.T) {
 		for visits[cut].at == visits[cut-1].at {
 			cut++
 		}
+		horizon, tableOf := accrete.Next, visitTable
+		if spec.TimeDelay+spec.LabelTime != "" { // times are steps, as the far horizon holds dates back
+			horizon, tableOf, spec.TimeDelay = accrete.Far, stepTable, strings.Replace(spec.TimeDelay, "h", "steps", 1)
+		}
 		m := rig.NewModel(t, forest.Kind(), spec)
-		rig.Must(t, m.Learn(visitTable(visits[:cut], spec)))
+		rig.Must(t, m.Learn(tableOf(visits[:cut], spec)))
 		saved := rig.Encode(t, m)
 		// Rows that are learned without labels teach the forest nothing, but do join the histories.
 		for i := range visits[cut:] {
 			visits[cut+i].y = math.NaN()
 		}
-		slices.SortStableFunc(visits[cut:], func(a, b visit) int { return bytes.Compare([]byte(a.who), []byte(b.who)) })
-		later := visitTable(visits[cut:], spec)
-		got := answers(t)(m.PredictWith(later, accrete.Query{Horizon: accrete.Next}))
+		slices.SortStableFunc(visits[cut:], func(a, b visit) int { return strings.Compare(a.who, b.who) })
+		later := tableOf(visits[cut:], spec)
+		got := answers(t)(m.PredictWith(later, accrete.Query{Horizon: horizon}))
 		rig.Want(t, "unchanged by predicting", bytes.Equal(rig.Encode(t, m), saved), true)
 		rig.Want(t, "predictions", got, answers(t)(m.PredictThenLearn(later)))
 	})

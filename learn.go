@@ -26,8 +26,9 @@ func (m *Model) Learn(t *Table) error {
 }
 
 // PredictThenLearn is [Model.Learn], and also returns the prediction that was
-// made for each row, with the next horizon, before its label was known. They
-// are in the table's order, and skipped rows have no answer.
+// made for each row before its label was known: with the next horizon or, under a
+// delay in time, the far one. They are in the table's order, and skipped rows
+// have no answer.
 func (m *Model) PredictThenLearn(t *Table) (*Prediction, error) {
 	var progress Progress
 	out, err := m.learnWhole(t, learnCall{noteAbsent: true, predict: true}, &progress)

@@ -34,3 +34,20 @@ func TestAStreamsDateDoesNotCrowdOutItsSeries(t *testing.T) {
 		t.Errorf("the recent error is %g", mae)
 	}
 }
+
+func TestADateMasksNoShift(t *testing.T) {
+	random, table := rand.New(rand.NewPCG(3, 4)), accrete.NewTable("at", "x", "y")
+	const rows, change = 4200, 2500
+	for i := range rows {
+		table.AddRow(time.Date(2025, 1, 1, i/2, 0, 0, 0, time.UTC), random.NormFloat64()+3*float64(min(1, i/change)), "y")
+	}
+	m := rig.NewModel(t, forest.Kind(), accrete.Spec{})
+	rig.Must(t, m.Learn(table))
+	events, shifts := m.Tables()["events"], []string{}
+	for i := range events.Len() {
+		if events.Column("event").Cell(i) == "shift" {
+			shifts = append(shifts, events.Column("detail").Cell(i))
+		}
+	}
+	rig.Want(t, "shifts", shifts, []string{"most in x"})
+}

@@ -95,6 +95,8 @@ func (f *forest) blankTask(index int, r role) *task {
 	}
 	t.monitor = monitor.Monitor{Rows: &t.rows, Interval: plan.shiftRows, Adapt: f.options.adapt, Answers: t.farAnswers}
 
+	t.monitor.Moves = f.movesByItself
+
 	env := &cohort.Env{
 		Rows: &t.rows, Workspace: &f.workspace,
 		Oblique: f.options.oblique, Posteriors: f.options.posteriors, Group: r.group(),
@@ -122,6 +124,10 @@ func (f *forest) blankTask(index int, r role) *task {
 	}
 	t.next, t.far.combiner = combine.NewNext(t.panel.Next, numeric), combine.NewFar(t.panel.Far, numeric)
 	return t
+}
+
+func (f *forest) movesByItself(of feature.Feature) bool {
+	return of.Calendar || f.batch != nil && f.batch.Schema().Inputs()[of.Input].MovesByItself()
 }
 
 // ready reports whether the task can vote.

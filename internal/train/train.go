@@ -107,7 +107,12 @@ func (t *Trainer) Learn(block *learner.Batch, from int, pass *Pass) error {
 	return nil
 }
 
-func (t *Trainer) query() learner.Query { return learner.Query{Horizon: learner.Next, Level: t.Level} }
+func (t *Trainer) query() learner.Query {
+	if t.Clock != nil && t.Clock.Delayed { // no row directly follows a label
+		return learner.Query{Horizon: learner.Far, Level: t.Level}
+	}
+	return learner.Query{Horizon: learner.Next, Level: t.Level}
+}
 
 // rowLearner returns the learner if each label follows its own prediction at once
 // and it can take both in one step.

@@ -50,7 +50,7 @@ func (m *Monitor) locate(rows [][]float32) []location {
 				values = append(values, float64(x[j]))
 			}
 		}
-		if len(values) >= TestedRows && !f.Categorical && !f.Calendar {
+		if len(values) >= TestedRows && !f.Categorical && !m.Moves(f) {
 			slices.Sort(values)
 			trim := len(values) / trimmedShare
 			all[j].centre, all[j].spread = stat.PopMeanStdDev(values[trim:len(values)-trim], nil)

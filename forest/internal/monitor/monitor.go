@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 
+	"example.com/accrete/forest/internal/feature"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/rows"
 	"example.com/accrete/internal/codec"
@@ -22,6 +23,9 @@ type Monitor struct {
 
 	// Answers yields the task's probabilities for some rows, by which alignments are judged.
 	Answers func(rows [][]float32) iter.Seq[[]float64]
+
+	// Moves reports whether a feature changes with time by itself, which is no shift.
+	Moves func(feature.Feature) bool
 
 	Inputs     rows.Ring   // as they arrived, before any alignment
 	Alignments []Alignment // by feature, if any has been aligned
@@ -132,7 +136,7 @@ func (m *Monitor) tested(slots []int32, by []Alignment) [][]float64 {
 		align(x, by)
 		row := make([]float64, len(x))
 		for j, f := range m.Rows.Features() {
-			if !f.Calendar {
+			if !m.Moves(f) {
 				row[j] = float64(x[j])
 			}
 		}
