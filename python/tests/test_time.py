@@ -20,4 +20,4 @@ def test_a_column_says_when_labels_became_known() -> None:
     rows = {"at": [1, 2, 3], "told": [9, 2, 9], "y": ["a", "b", "a"]}
     model = Model(target="y", time="at", label_time="told").learn(rows)
     assert model.inspect()["pending"] == 2
-    assert list(model.predict({"at": [4]})) == ["b"]
+    assert list(model.predict({"at": [4]})["prediction"]) == ["b"]
