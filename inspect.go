@@ -112,6 +112,9 @@ func (m *Model) Summary() Summary {
 			"with so many columns, classes or tasks; start again with a larger `max_memory`", s.Bytes))
 	}
 	s.Doubts = slices.Concat(s.Doubts, m.schema.Doubts(), t.Quarantine.Doubts())
+	if l, ok := t.Learner.(Forecaster); ok {
+		s.Doubts = append(s.Doubts, l.Doubts()...)
+	}
 	return s
 }
 

@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"internal/train", "internal/intake", "internal/explain", "internal/forget"},
 	{".", "match", "shift"},
 	{"internal/rig", "internal/onehot", "internal/residual", "internal/blanks", "internal/synthetic"},
-	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp"},
+	{"forest", "gp", "features", "mixture", "topics", "hmm", "mlp", "forecast"},
 	{"tableio", "synth", "learnertest", "learners", "internal/contrast", "internal/modeltest"},
 	{"internal/frontend"},
 	{"internal/report", "internal/cluster"},

@@ -33,6 +33,9 @@ type Spec struct {
 	TimeDelay string `json:"time_delay,omitempty"`
 	LabelTime string `json:"label_time,omitempty"`
 
+	// Ahead is how many steps a kind that forecasts learns to look ahead. It needs Time.
+	Ahead int `json:"ahead,omitempty"`
+
 	// RowWeight is the column that says how much each row counts, as [Table.Weights]
 	// does. It is not an input, and predicting does not need it.
 	RowWeight string `json:"row_weight,omitempty"`
@@ -91,7 +94,7 @@ func (s *Spec) resolve(kind *Kind) (Spec, error) {
 	r.MaxMemory = cmp.Or(r.MaxMemory, defaultMaxMemory)
 	r.Batch = cmp.Or(r.Batch, kind.Batch, 1)
 	r.Level = cmp.Or(r.Level, defaultLevel)
-	if !kind.HasTarget() {
+	if !kind.HasTarget() || kind.Forecasts {
 		r.Goal = cmp.Or(r.Goal, kind.Goals[0])
 	}
 	switch {
@@ -103,7 +106,7 @@ func (s *Spec) resolve(kind *Kind) (Spec, error) {
 	var err error
 	r.Params, err = learner.ResolveParams("the "+kind.Name+" learner", kind.Params, s.Params)
 	declared := r.declared(kind)
-	err = cmp.Or(r.checkGoal(kind), r.checkRanges(), r.resolveDelay(), declared.Check(), err)
+	err = cmp.Or(r.checkAhead(kind), r.checkGoal(kind), r.checkRanges(), r.resolveDelay(), declared.Check(), err)
 	return r, err
 }
 
@@ -176,6 +179,6 @@ func (s *Spec) declared(kind *Kind) schema.Declared {
 		Time: s.Time, LabelTime: s.LabelTime,
 		Ignore: s.Ignore, Categorical: categorical, Numeric: numeric, Text: s.Text,
 		Decimal: s.Decimal, DateOrder: s.DateOrder, WholeText: kind.Text, Terms: kind.Terms, Smooth: kind.Smooth,
-		CategoryBudget: s.categoryBudget(),
+		CategoryBudget: s.categoryBudget(), SequenceAsWritten: kind.Forecasts,
 	}
 }

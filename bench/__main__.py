@@ -23,6 +23,7 @@ SUITES = {
     "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
     "forget": Suite("forget", "[PART...]", "forget"),
     "sparse": Suite("sparse", "[PART...]", "benchmarks"),
+    "forecast": Suite("forecast", "[PART...]", "forecast"),
     "gp": Suite("gp.measure", "[PART...]", "gp"),
     "suggest": Suite("gp.suggest", "[PART...]", "suggest"),
     "split-mnist": Suite("gp.split_mnist", "[MEMORY...]", "gp"),

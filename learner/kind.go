@@ -46,6 +46,9 @@ type Kind struct {
 	// turns into further inputs. The learner need not know.
 	Histories bool
 
+	// Forecasts says that the learner is a [Forecaster], whose spec has a time and steps ahead.
+	Forecasts bool
+
 	// New returns a learner that knows nothing.
 	New func(Config) (Learner, error)
 
@@ -76,6 +79,9 @@ type Config struct {
 	Params    Params
 	Seed      uint64
 	MaxMemory int64 // the learner's share of the model's budget, in bytes
+
+	Ahead int     // the steps that a [Forecaster] learns to look ahead
+	Level float64 // the share that the intervals which it scores cover
 }
 
 // An Importer reads a file of another tool, from which a model may start.

@@ -36,6 +36,9 @@ type Query struct {
 	// The target must be a number.
 	Quantiles []float64
 
+	// Steps is how far ahead Model.Forecast looks. By default it is as far as the model has learned to.
+	Steps int
+
 	// Accept names columns to take as they are, though they are unlike the model's. "*" is all.
 	Accept []string
 

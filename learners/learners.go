@@ -7,6 +7,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/features"
+	"example.com/accrete/forecast"
 	"example.com/accrete/forest"
 	"example.com/accrete/gp"
 	"example.com/accrete/hmm"
@@ -18,7 +19,10 @@ import (
 
 // All returns every kind of learner, the defaults first.
 func All() []accrete.Kind {
-	return []accrete.Kind{forest.Kind(), gp.Kind(), features.Kind(), mixture.Kind(), topics.Kind(), hmm.Kind(), mlp.Kind()}
+	return []accrete.Kind{
+		forest.Kind(), gp.Kind(), features.Kind(), mixture.Kind(), topics.Kind(), hmm.Kind(), mlp.Kind(),
+		forecast.Kind(),
+	}
 }
 
 // Lookup returns the kind with the given name. Its error is an [accrete.ErrSpec].

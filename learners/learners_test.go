@@ -35,6 +35,9 @@ func TestEveryKindIsFoundAndLoaded(t *testing.T) {
 		if kind.HasTarget() {
 			spec.Target = "label"
 		}
+		if kind.Forecasts {
+			spec.Time, spec.Ahead = "day", 1
+		}
 		model, err := accrete.New(kind, spec)
 		if err != nil {
 			t.Fatal(err)

@@ -34,6 +34,9 @@ func names(m *accrete.Model) [2]bool {
 
 func TestNoRareNameIsInARowFreeCopy(t *testing.T) {
 	for _, kind := range learners.All() {
+		if kind.Forecasts {
+			continue // its history is its model, so it has no such copy
+		}
 		spec := accrete.Spec{Task: "ward", Categorical: []string{"contact"}, Ignore: []string{"notes"}}
 		if kind.HasTarget() {
 			spec.Target = "y"

@@ -76,7 +76,8 @@ func newRootCommand(con *terminal.Console) *cobra.Command {
 	root.SetOut(con.Out)
 	root.SetErr(con.Messages)
 	root.AddCommand(
-		newDemoCommand(con), newLearnCommand(con), newPredictCommand(con), newEvalCommand(con), newForgetCommand(con),
+		newDemoCommand(con), newLearnCommand(con), newPredictCommand(con), newForecastCommand(con),
+		newEvalCommand(con), newForgetCommand(con),
 		newInspectCommand(con), newReportCommand(con), newMergeCommand(con), newExportCommand(con), newImportCommand(con),
 		newSuggestCommand(con), newShiftCommand(con), newMatchCommand(con), newGenerateCommand(con),
 		newServeCommand(con), newPushCommand(con), newPullCommand(con),

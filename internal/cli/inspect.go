@@ -63,6 +63,9 @@ func summariseModel(r *frontend.Inspection, path string) *display.Page {
 		phrase.OneLine(path), r.Learner, rows,
 		humanize.IBytes(uint64(r.Bytes)), humanize.IBytes(uint64(r.Spec.MaxMemory)))
 	p.AddColumns(&r.Summary)
+	if r.Forecast != nil {
+		p.AddOutlook(r.Forecast)
+	}
 	p.AddRunningScores(&r.Summary, display.AllScores)
 	p.AddEvents(r.Events, path)
 	p.AddNotes(r.Doubts)

@@ -22,6 +22,9 @@ func manualFiles() map[string]string {
 		"run-experiment": "#!/bin/sh\n" +
 			"awk -F, 'NR == 1 { print $0 \",cost\"; next } { print $0 \",\" ($1 - 0.3)^2 + $2^2 }'\n",
 	}
+	const sales = "date,store,price,sales\n"
+	files["sales.csv"], files["today.csv"] = sales+"2025-01-01,a,2,5\n2025-01-02,a,3,4\n", sales+"2025-01-03,a,2,6\n"
+	files["prices.csv"] = "date,store,price\n2025-01-04,a,3\n"
 	tables := "big data grid january june monday moves new north reviews rows south survey tuesday"
 	for i, name := range strings.Fields(tables) {
 		files[name+".csv"] = sampleTable(uint64(i))

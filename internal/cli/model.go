@@ -52,12 +52,17 @@ func saveModel(con *terminal.Console, model *accrete.Model, path string, p *disp
 	return p.Print(con.Out)
 }
 
-// addQueryFlags adds what every command that asks a saved model takes.
+// addQueryFlags adds what the commands take that ask a saved model about rows.
 func addQueryFlags(cmd *cobra.Command, model *string, q *accrete.Query) {
+	addAskingFlags(cmd, model, q)
+	cmd.Flags().Var(cmdline.Choice(&q.Horizon, string(accrete.Far), string(accrete.Next)), "horizon",
+		"`WHEN` the rows come: far (default) from the last one learned, or next after it")
+}
+
+// addAskingFlags adds what every command that asks a saved model takes.
+func addAskingFlags(cmd *cobra.Command, model *string, q *accrete.Query) {
 	flags := cmd.Flags()
 	flags.StringVar(model, "model", "", "the `MODEL` file to ask (required)")
-	flags.Var(cmdline.Choice(&q.Horizon, string(accrete.Far), string(accrete.Next)), "horizon",
-		"`WHEN` the rows come: far (default) from the last one learned, or next after it")
 	flags.Var(cmdline.Share(&q.Level), "level", "the `SHARE` that intervals cover (default: the model's)")
 	addStrictFlag(flags, &q.Strict)
 	addAcceptFlag(flags, &q.Accept)
@@ -66,6 +71,11 @@ func addQueryFlags(cmd *cobra.Command, model *string, q *accrete.Query) {
 	flags.Var(cmdline.Choice(&q.DateOrder, "dmy", "mdy"), "date-order",
 		"the `ORDER` in dates: dmy or mdy (default: inferred)")
 	cobra.CheckErr(cmd.MarkFlagRequired("model"))
+}
+
+func addQuantilesFlag(flags *pflag.FlagSet, shares *[]float64) {
+	flags.Var(cmdline.Shares(shares), "quantiles",
+		"add a column for each of these `SHARES` of a number's distribution, as in 0.1,0.5,0.9")
 }
 
 func addStrictFlag(flags *pflag.FlagSet, strict *bool) {

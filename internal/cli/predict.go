@@ -55,8 +55,7 @@ input.`,
 	flags.StringSliceVar(&c.keep, "keep", nil, "copy these comma-separated `COLUMNS` of the input to the output")
 	flags.StringVar(&c.costsPath, "costs", "",
 		"choose the action of least expected cost; `FILE` has a row per action and a column per class")
-	flags.Var(cmdline.Shares(&c.query.Quantiles), "quantiles",
-		"add a column for each of these `SHARES` of a number's distribution, as in 0.1,0.5,0.9")
+	addQuantilesFlag(flags, &c.query.Quantiles)
 	flags.BoolVar(&c.query.Explain, "explain", false, "add a baseline and each column's effect, which sum to the answer")
 	flags.BoolVar(&c.query.Impute, "impute", false,
 		"write the input with its blanks filled in; needs a model without a target")

@@ -42,6 +42,7 @@ type learnResult struct {
 	Reordered   []accrete.Reordering `json:"reordered,omitempty"`
 	Interrupted bool                 `json:"interrupted"`
 	Events      []frontend.Event     `json:"events"` // of this run
+	Forecast    *frontend.Outlook    `json:"forecast,omitempty"`
 	Notes       []string             `json:"notes,omitempty"`
 }
 
@@ -167,7 +168,8 @@ func (t *training) report(progress accrete.Progress, interrupted bool) error {
 		progress.Skipped = 0 // as was asked, so it needs no note
 	}
 	r.Notes = append(t.in.TakeNotes(), progress.Notes()...)
-	r.Events = frontend.EventsAfter(t.model.Tables(), r.Rows-r.Learned)
+	tables := t.model.Tables()
+	r.Events, r.Forecast = frontend.EventsAfter(tables, r.Rows-r.Learned), frontend.OutlookOf(t.model, tables)
 	for _, revision := range r.Revisions {
 		if revision.Row > r.Rows-r.Learned && !t.asJSON {
 			r.Notes = append(r.Notes, revision.String()) // later events may crowd it out
@@ -213,7 +215,11 @@ func (t *training) summarise(r *learnResult, notes []string) *display.Page {
 	p := new(display.Page)
 	p.Line("%s.", headline)
 	p.AddColumns(&r.Summary)
-	p.AddRunningScores(&r.Summary, display.MainScores)
+	if r.Forecast != nil {
+		p.AddOutlook(r.Forecast)
+	} else {
+		p.AddRunningScores(&r.Summary, display.MainScores)
+	}
 	noted := func(e frontend.Event) bool { return slices.Contains(notes, e.Detail) }
 	p.AddEvents(slices.DeleteFunc(slices.Clone(r.Events), noted), t.modelPath)
 	p.AddNotes(notes)

@@ -280,6 +280,9 @@ func TestEveryLearnerForgetsWhileItHasAllItsRows(t *testing.T) {
 		if kind.HasTarget() {
 			spec.Target = "price"
 		}
+		if kind.Forecasts {
+			spec.Ignore, spec.Time, spec.Sequence, spec.Ahead = nil, "at", "email", 1
+		}
 		if kind.Text {
 			spec.Text = []string{"shop"}
 		}

@@ -15,11 +15,16 @@ type Inspection struct {
 	accrete.Summary
 	Events []Event  `json:"events"`
 	Tables []string `json:"tables"`
+
+	Forecast *Outlook `json:"forecast,omitempty"`
 }
 
 // Inspect returns the inspection of a model, whose tables are given.
 func Inspect(m *accrete.Model, tables map[string]*accrete.Table) Inspection {
-	return Inspection{Summary: m.Summary(), Events: EventsAfter(tables, 0), Tables: slices.Sorted(maps.Keys(tables))}
+	return Inspection{
+		Summary: m.Summary(), Events: EventsAfter(tables, 0), Tables: slices.Sorted(maps.Keys(tables)),
+		Forecast: OutlookOf(m, tables),
+	}
 }
 
 // An Event is something that a learner noticed in the stream.

@@ -59,7 +59,7 @@ type lineChart struct {
 
 type lineSeries struct {
 	Name   string   `json:"name"`
-	Style  string   `json:"style,omitempty"` // baseline, points or steps
+	Style  string   `json:"style,omitempty"` // baseline, observed, points or steps
 	Values []number `json:"values"`
 	Lower  []number `json:"lower,omitempty"` // with Upper, a band
 	Upper  []number `json:"upper,omitempty"`

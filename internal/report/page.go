@@ -51,7 +51,7 @@ type source struct {
 // viewers lists the views in the page's order. Each gives nil if the model lacks
 // its tables.
 var viewers = []func(*source) *View{
-	scoreView, surfaceView, calibrationView, confusionView,
+	forecastView, aheadView, scoreView, surfaceView, calibrationView, confusionView,
 	timelineView, topicsView, stepsView, componentsView, mapView, countView, usageView, transitionsView,
 	sharingView, sites.view, importance.view, recentImportance.view, relevance.view, strength.view,
 	expertWeights.view, transferView,

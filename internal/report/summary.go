@@ -12,6 +12,10 @@ import (
 
 func (s *source) about() string {
 	learner, target := "The "+s.Learner+" learner, ", mention(s.Spec.Target)
+	if s.Spec.Ahead > 0 {
+		return learner + "forecasting " + target + " up to " + phrase.Counted(s.Spec.Ahead, "step") +
+			" ahead. The figures here are for the next step."
+	}
 	switch s.Goal {
 	case accrete.Encode:
 		return learner + "finding the features that rows are made of."

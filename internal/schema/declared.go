@@ -21,10 +21,11 @@ type Declared struct {
 	Ignore, Categorical, Numeric, Text []string
 	Decimal, DateOrder                 string
 
-	WholeText      bool  // the learner reads texts as written, not as hashed words
-	Terms          bool  // it also reads categories and words as terms
-	Smooth         bool  // it is shown no date that only moves on with the stream
-	CategoryBudget int64 // in bytes, with the samples; the early rows may take half as much again
+	WholeText         bool  // the learner reads texts as written, not as hashed words
+	Terms             bool  // it also reads categories and words as terms
+	Smooth            bool  // it is shown no date that only moves on with the stream
+	SequenceAsWritten bool  // it compares the names of sequences itself
+	CategoryBudget    int64 // in bytes, with the samples; the early rows may take half as much again
 }
 
 // An assignment is a role that the spec gives to some columns.

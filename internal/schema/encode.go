@@ -58,7 +58,9 @@ func (b *Binding) Encode(dst *learner.Batch, from, to int, learning bool, found 
 			notes.Terms = b.appendTerms(terms, row, x)
 		}
 		if b.sequence != nil && b.term.read(b.sequence.cells, row) {
-			if b.sequenceName != string(b.term.key) {
+			if b.schema.Declared.SequenceAsWritten && b.term.text != "" {
+				b.sequenceName = b.term.text
+			} else if b.sequenceName != string(b.term.key) {
 				b.sequenceName = string(b.term.key)
 			}
 			notes.Sequence = b.sequenceName

@@ -25,7 +25,7 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 	r := startRig(t, cluster.Config{}, Config{Tokens: tokens})
 	bearing(r.client, "w").ok("PUT m", fastModel)
 	open := map[string]bool{"v2-live": true, "v2-ready": true}
-	readable := "list inspect compare predict suggest snapshots sites metrics"
+	readable := "list inspect compare predict forecast suggest snapshots sites metrics"
 	for path, item := range r.object("GET /openapi.json", "")["paths"].(map[string]any) {
 		for method, op := range item.(map[string]any) {
 			id := op.(map[string]any)["operationId"].(string)

@@ -82,6 +82,14 @@ func (s *Server) addRowRoutes() {
 		doc: "Send the rows, or else conditions in the body or the query. They go from the model, its followers, " +
 			"shards and snapshots, the remembered predictions and the log. Its dead letters are deleted.",
 	}, s.forget)
+	forecasts := huma.SchemaFromType(s.api.OpenAPI().Components.Schemas, reflect.TypeFor[forecastExtras]())
+	forecasts.Properties["forecasts"] = rowsSchema
+	forecasts.Required, forecasts.AdditionalProperties = []string{"forecasts"}, nil
+	handle(s, route{
+		id: "forecast", at: "POST /v1/models/{name}/forecast", tag: tag, access: Read, place: whereServed,
+		takes: rows, bodyless: true, limit: s.config.MaxBody, gives: content(forecasts, jsonType),
+		summary: "Forecast every series", doc: "Any rows give the inputs that are known in advance.",
+	}, s.forecast)
 	points := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"points": rowsSchema}}
 	handle(s, route{
 		id: "suggest", at: "POST /v1/models/{name}/suggest", tag: tag, access: Read, place: whereServed,

@@ -123,7 +123,9 @@ func TestEveryLearnerIsServed(t *testing.T) {
 	r := newRig(t)
 	for _, kind := range learners.All() {
 		settings, rows := `"ignore": ["y"]`, csvRows(1, 60)
-		if kind.HasTarget() {
+		if kind.Forecasts {
+			settings = `"target": "y", "time": "a", "ahead": 1`
+		} else if kind.HasTarget() {
 			settings = `"target": "y"`
 		} else if kind.Text {
 			settings, rows = `"text": ["a"]`, "a\n"+strings.Repeat("stars planets orbit moon\nsoldiers army battle march\n", 30)

@@ -27,6 +27,7 @@ type settings struct {
 	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
 	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's series or entity"`
 	Time        string   `json:"time,omitempty" doc:"The column that says when each row happened"`
+	Ahead       int      `json:"ahead,omitempty" doc:"Learn to forecast from 1 to this many steps ahead; needs time"`
 	RowWeight   string   `json:"row_weight,omitempty" doc:"The column that says how much each row counts"`
 	Ignore      []string `json:"ignore,omitempty"`
 	Categorical []string `json:"categorical,omitempty"`
@@ -72,13 +73,17 @@ func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
 		Target: b.Target, Goal: b.Goal, Task: b.Task, Sequence: b.Sequence, RowWeight: b.RowWeight, Params: b.Params,
 		Ignore: b.Ignore, Categorical: b.Categorical, Numeric: b.Numeric, Text: b.Text,
 		Time: b.Time, Decimal: b.Decimal, DateOrder: b.DateOrder,
-		Seed: b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Level: b.Level,
+		Ahead: b.Ahead,
+		Seed:  b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Level: b.Level,
 		Delay: b.Delay.rows, TimeDelay: b.Delay.time, LabelTime: b.LabelTime,
 	}}
 	if b.Shards != nil {
 		plan.Shards = *b.Shards
 	}
 	suits := func(k accrete.Kind) bool {
+		if b.Ahead != 0 {
+			return k.Forecasts
+		}
 		return slices.Contains(k.Goals, b.Goal) || b.Goal == "" && k.HasTarget() == (b.Target != "")
 	}
 	if plan.Learner == "" {

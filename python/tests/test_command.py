@@ -40,7 +40,8 @@ def rows_for(learner: accrete.Learner, table: pd.DataFrame) -> pd.DataFrame:
     return rows.drop(columns="y").assign(x2=rows.x2 + 20 * (rows.index // 100 % 2))
 
 
-@pytest.mark.parametrize("name", accrete.learners())
+# The forecaster needs times, and answers only for later ones.
+@pytest.mark.parametrize("name", sorted(accrete.learners().keys() - {"forecast"}))
 def test_every_learner_agrees(
     name: str, table: pd.DataFrame, command: Command, tmp_path: Path
 ) -> None:

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/accrete"
+	"example.com/accrete/forecast"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/cli/cmdline"
 	"example.com/accrete/internal/frontend"
@@ -57,6 +58,7 @@ func (r *Options) commonSection(kinds []accrete.Kind) cmdline.Section {
 	flags.StringVar(&s.Task, "task", s.Task, "the `COLUMN` that names each row's task")
 	flags.StringVar(&s.Sequence, "sequence", s.Sequence, "the `COLUMN` that names each row's series or entity")
 	flags.StringVar(&s.Time, "time", s.Time, "the `COLUMN` that says when each row happened")
+	flags.Var(cmdline.Count(&s.Ahead, 1), "ahead", "learn to forecast from 1 to `N` steps ahead; needs --time")
 	flags.StringVar(&s.RowWeight, "row-weight", s.RowWeight, "the `COLUMN` that says how much each row counts")
 	AddColumnFlags(flags, s)
 	flags.Var(cmdline.Count(&s.Batch, 1), "batch", "update every `N` rows (default: the learner's choice)")
@@ -114,7 +116,9 @@ func allGoals(kinds []accrete.Kind) []string {
 // NewModel returns an untrained model with these options.
 func (r *Options) NewModel() (*accrete.Model, error) {
 	name := r.Learner
-	if !r.Flags.Changed("learner") {
+	if !r.Flags.Changed("learner") && r.Spec.Ahead > 0 {
+		name = forecast.Kind().Name
+	} else if !r.Flags.Changed("learner") {
 		name = defaultLearner(r.WantsTarget()).Name
 	}
 	kind, err := learners.Lookup(name)

@@ -11,9 +11,12 @@ const tickFont = "12px system-ui, sans-serif";
 /** Gives each series a colour, as the name of a CSS property, and a dash that tells it apart without one. */
 export function strokesOf(series) {
   let [colours, greys] = [0, 0];
-  return series.map(({ style }) => (style === "baseline"
-    ? { colour: "--muted", dash: baselineDashes[greys++ % baselineDashes.length], width: 1.25 }
-    : { colour: `--series-${colours % 6}`, dash: seriesDashes[colours++ % 6], width: 2 }));
+  return series.map(({ style }) => {
+    if (style === "observed") return { colour: "--ink", dash: [], width: 1 };
+    return style === "baseline"
+      ? { colour: "--muted", dash: baselineDashes[greys++ % baselineDashes.length], width: 1.25 }
+      : { colour: `--series-${colours % 6}`, dash: seriesDashes[colours++ % 6], width: 2 };
+  });
 }
 
 export class Plot extends HTMLElement {

@@ -53,7 +53,8 @@ var operations = map[string]func(*call) error{
 	"new": newModel, "import": importModel, "load": load, "merge": merge,
 
 	"learn": onModel(learn), "predict": onModel(predict), "evaluate": onModel(evaluate), "suggest": onModel(suggest),
-	"outline": onModel(outline), "try_labels": onModel(tryLabels), "inspect": onModel(inspect),
+	"forecast": onModel(forecast),
+	"outline":  onModel(outline), "try_labels": onModel(tryLabels), "inspect": onModel(inspect),
 	"match_labels": onModel(matchLabels), "table": onModel(showTable), "forget": onModel(forget),
 	"save": onModel(save), "export": onModel(export), "report": onModel(draw), "without_rows": onModel(withoutRows),
 }
@@ -63,6 +64,7 @@ type kindEntry struct {
 	Doc         string         `json:"doc"`
 	Goals       []accrete.Goal `json:"goals"`
 	HasTarget   bool           `json:"has_target"`
+	Forecasts   bool           `json:"forecasts"`
 	Params      []paramEntry   `json:"params"`
 	MergeParams []paramEntry   `json:"merge_params"`
 	Importer    *paramEntry    `json:"importer"`
@@ -77,7 +79,9 @@ type paramEntry struct {
 func catalog(c *call) error {
 	var kinds []kindEntry
 	for _, k := range learners.All() {
-		entry := kindEntry{k.Name, k.Doc, k.Goals, k.HasTarget(), describe(k.Params), describe(k.MergeParams), nil}
+		entry := kindEntry{
+			k.Name, k.Doc, k.Goals, k.HasTarget(), k.Forecasts, describe(k.Params), describe(k.MergeParams), nil,
+		}
 		if k.Importer != nil {
 			entry.Importer = &paramEntry{Name: k.Importer.Name, Doc: "start from this file: " + k.Importer.Doc}
 		}

@@ -68,6 +68,10 @@ def default_learner(has_target: bool, goal: str | None) -> str:
     return next(iter(_kinds()))  # which will say what is wrong with the goal
 
 
+def forecaster() -> str:
+    return next(name for name, kind in _kinds().items() if kind["forecasts"])
+
+
 def has_target(learner: str) -> bool:
     return bool(_kinds().get(learner, {}).get("has_target"))
 

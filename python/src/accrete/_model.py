@@ -9,7 +9,17 @@ from typing import Any, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from accrete import _catalog, _cells, _impute, _native, _row, _rows, _settings, _wire
+from accrete import (
+    _catalog,
+    _cells,
+    _forecast,
+    _impute,
+    _native,
+    _row,
+    _rows,
+    _settings,
+    _wire,
+)
 from accrete._engine import ABSENT, Engine
 from accrete._labels import Labels
 from accrete._settings import Columns
@@ -32,6 +42,7 @@ class Model:
         task, sequence: The columns that name each row's task, and its series or
             entity. The forest keeps a history of each entity.
         time: The column that says when each row happened.
+        ahead: Learn to forecast from 1 to this many steps ahead; it needs `time`.
         row_weight: The column that says how much each row counts, as `sample_weight`
             does. Only the ratios of weights matter.
         ignore, categorical, numeric, text: Columns whose use is not to be inferred.
@@ -60,6 +71,7 @@ class Model:
         task: Hashable = None,
         sequence: Hashable = None,
         time: Hashable = None,
+        ahead: int | None = None,
         row_weight: Hashable = None,
         ignore: Columns = (),
         categorical: Columns = (),
@@ -77,6 +89,8 @@ class Model:
         classes: Iterable[Hashable] | None = None,
         **params: Any,
     ) -> None:
+        if ahead is not None:
+            learner = learner or _catalog.forecaster()
         learner = learner or _catalog.default_learner(target is not None, goal)
         if target is None and _catalog.has_target(learner):
             target = "target"
@@ -95,6 +109,7 @@ class Model:
             "goal": goal,
             "decimal": decimal,
             "date_order": date_order,
+            "ahead": _settings.whole("ahead", ahead or 0),
             "batch": _settings.whole("batch", batch or 0),
             **_settings.delay(delay),
             "level": float(level or 0),
@@ -211,6 +226,31 @@ class Model:
         }
         reply = engine.send("predict", _rows.read(rows, engine.target)[0], query=query)
         return _rows.answer(rows, engine.typed(reply.parts))
+
+    def forecast(
+        self,
+        known: Any = None,
+        *,
+        steps: int | None = None,
+        level: float | None = None,
+        quantiles: Iterable[float] = (),
+        accept: Columns = (),
+        decimal: str | None = None,
+        date_order: str | None = None,
+    ) -> Any:
+        """Returns the columns of `accrete forecast`: a row for each series and step.
+
+        The model must have `ahead`, which is also the default of `steps`. The rows of
+        `known` give the inputs that are known in advance, such as a planned price. A
+        frame gets a frame, and the rest get a dict of arrays. Dates are `datetime64`,
+        in UTC if they had zones.
+        """
+        query = _settings.reading(accept, decimal, date_order) | {
+            "steps": _settings.whole("steps", steps or 0),
+            "level": level,
+            "quantiles": [float(share) for share in quantiles],
+        }
+        return _forecast.ask(self._engine, known, query)
 
     def evaluate(
         self,
