@@ -39,7 +39,8 @@ type recollection struct {
 	draft *entity.Store
 	rows  int64
 
-	ahead *lookahead // for sequences; nil if each table is answered alone
+	ahead   *lookahead // for sequences; nil if each table is answered alone
+	watcher *Watcher   // which is shown the rows, unless it is nil
 }
 
 func (c *recollection) recall(m *Model, bound *schema.Binding, b *Batch, from int) {

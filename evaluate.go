@@ -34,6 +34,9 @@ type Evaluation struct {
 	RowWeight  string  `json:"row_weight,omitempty"` // the column that weighed the rows
 	Findings
 
+	// Changes lists how the columns and the predictions differ from those of the rows learned.
+	Changes []Change `json:"changes,omitempty"`
+
 	// Tables has history and, for classes, those of [Model.Tables] that detail the scores.
 	Tables map[string]*Table `json:"-"`
 }
@@ -46,6 +49,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 	m.mu.RLock()
 	goal := m.schema.Goal
 	e := evaluator{model: m, goal: goal, query: q, set: m.schema.NewTestSet()}
+	e.earlier.watcher = new(Watcher)
 	e.scores = metrics.NewTracker(goal.Numeric())
 	e.baselines = m.trainer.NewBaselines(e.scores)
 	m.mu.RUnlock()
@@ -60,6 +64,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 			return nil, err
 		}
 	}
+	e.result.Changes = e.earlier.watcher.Conclude(m)
 	e.result.Learner, e.result.Rows, e.result.Metrics = m.kind.Name, e.scores.Scored(), e.scores.Overall()
 	if !goal.HasTarget() {
 		e.result.Rows, e.result.Metrics = e.unsupervised.Scored, e.unsupervised.Overall()

@@ -26,7 +26,7 @@ type header struct {
 	Spec    Spec   `json:"spec"`
 }
 
-const learnerSection = "learner"
+const learnerSection, driftSection = "learner", "drift"
 
 // A layout names a section of the model file and describes its content.
 type layout struct {
@@ -49,6 +49,7 @@ func (m *Model) layouts() []layout {
 		{"position", func(c *codec.Coder) { m.history.CodePosition(c, m.trainer.Rows) }},
 		{"lineage", m.history.Lineage.Code},
 		{"sharing", m.sharing.Code},
+		{driftSection, m.trainer.Watch.Code},
 	}
 	if clock := m.trainer.Clock; clock != nil {
 		layouts = append(layouts, layout{"clock", func(c *codec.Coder) { clock.Code(c, m.trainer.Rows) }})
@@ -139,6 +140,7 @@ func decode(r io.ReaderAt, size int64, kinds []Kind) (*Model, error) {
 	for _, l := range append(m.layouts(), layout{name: learnerSection}) {
 		section := file.Sections[l.name]
 		switch {
+		case section == nil && l.name == driftSection: // the first release had none
 		case section == nil:
 			err = fmt.Errorf("%w directory", codec.ErrInvalid)
 		case l.name == learnerSection:

@@ -11,7 +11,7 @@ import (
 	"example.com/accrete/internal/rig"
 )
 
-var sectionNames = []string{"schema", "metrics", "pending", "position", "lineage", "sharing", "learner"}
+var sectionNames = []string{"schema", "metrics", "pending", "position", "lineage", "sharing", "drift", "learner"}
 
 // addSeed adds the header and sections of a model file to the corpus.
 func addSeed(f *testing.F, file []byte) {
@@ -23,7 +23,7 @@ func addSeed(f *testing.F, file []byte) {
 		return content
 	})
 	rig.Want(f, "the seed put together again", bytes.Equal(putTogether(f, opened.Header, parts...), file), true)
-	f.Add(opened.Header, parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], parts[6])
+	f.Add(opened.Header, parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], parts[6], parts[7])
 }
 
 // putTogether returns a model file whose lengths and checksum are good.
@@ -54,8 +54,9 @@ func FuzzDecode(f *testing.F) {
 			addSeed(f, rig.Encode(f, older))
 		}
 	}
-	f.Fuzz(func(t *testing.T, header, schema, metrics, pending, position, lineage, sharing, learner []byte) {
-		m, err := rig.Decode(putTogether(t, header, schema, metrics, pending, position, lineage, sharing, learner), kinds...)
+	f.Fuzz(func(t *testing.T, header, schema, metrics, pending, position, lineage, sharing, drift, learner []byte) {
+		file := putTogether(t, header, schema, metrics, pending, position, lineage, sharing, drift, learner)
+		m, err := rig.Decode(file, kinds...)
 		if err != nil {
 			return
 		}

@@ -101,6 +101,7 @@ func (m *Model) Summary() Summary {
 		FeatureIDs: slices.Clone(answer.FeatureIDs(t.Learner)), ComponentIDs: slices.Clone(answer.ComponentIDs(t.Learner)),
 		Metrics: t.Scores.Overall(), Recent: t.Scores.Recent(),
 	}
+	s.Bytes += t.Watch.Size()
 	if far, scored, after := t.Scores.Far(); scored > 0 {
 		s.Far, s.FarScored, s.FarRows = far, scored, t.Rows-after
 	}
@@ -118,12 +119,15 @@ func (m *Model) Summary() Summary {
 	return s
 }
 
-// Tables returns the details of the model by name. Every model has columns; one
+// Tables returns the details of the model by name. Every model has columns and events; one
 // with a target has history, and any other has census; one that classifies has
 // classes, thresholds, calibration and confusion; one that was merged has sites and
 // sharing. The rest come from its learner, with the prefix learner_ if they take one of
 // these names. If rows have times, so do events, history and census.
-func (m *Model) Tables() map[string]*Table {
+func (m *Model) Tables() map[string]*Table { return m.tables(nil) }
+
+// tables also lists some changes in rows that were only predicted.
+func (m *Model) tables(predicted []Change) map[string]*Table {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	tables := map[string]*Table{"columns": m.schema.Columns()}
@@ -142,9 +146,7 @@ func (m *Model) Tables() map[string]*Table {
 		}
 		tables[name] = t
 	}
-	if events := m.withRevisions(tables["events"]); events != nil {
-		tables["events"] = events
-	}
+	tables["events"] = m.withChanges(m.withRevisions(tables["events"]), predicted)
 	if clock := m.trainer.Clock; clock != nil {
 		for _, name := range []string{"events", "history", "census"} {
 			clock.Line.Date(tables[name])

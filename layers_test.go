@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"learner", "internal/spill", "internal/margins"},
 	{"internal/schema", "internal/metrics", "internal/timeline"},
 	{"internal/history", "internal/quarantine", "internal/answer", "internal/optimize", "internal/order"},
-	{"internal/waiting", "internal/entity"},
+	{"internal/waiting", "internal/entity", "internal/drift"},
 	{"internal/train", "internal/intake", "internal/explain", "internal/forget"},
 	{".", "match", "shift"},
 	{"internal/rig", "internal/onehot", "internal/residual", "internal/blanks", "internal/synthetic"},

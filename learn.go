@@ -135,7 +135,7 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 		return nil, err
 	}
 
-	pass := train.Pass{Labels: s.labels, Unscored: call.unscored}
+	pass := train.Pass{Labels: s.labels, Unscored: call.unscored, Cells: b}
 	if call.Rows != nil {
 		b.Pick(call.Rows)
 		pass.Pick(call.Rows)

@@ -271,6 +271,7 @@ func (g *mergeCall) merge() (*Model, error) {
 	m.history.Forgotten.Unnumbered = rows
 	for _, s := range g.sites {
 		m.trainer.Clock.Inherit(s.trainer.Clock)
+		m.trainer.Watch.Inherit(s.trainer.Watch, s.name)
 	}
 	m.sharing = history.NewSharing(sites, slices.Concat(parts, union.Parts()))
 	return m, nil

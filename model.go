@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync"
 
+	"example.com/accrete/internal/drift"
 	"example.com/accrete/internal/entity"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/metrics"
@@ -66,6 +67,7 @@ func assemble(kind Kind, spec Spec, s *schema.Schema) *Model {
 	if spec.hasHistories(&kind) {
 		m.entities = &entity.Store{Budget: spec.entityBudget(), Delay: spec.Delay}
 	}
+	m.trainer.Watch = drift.New(s, spec.driftBudget())
 	m.history.Log.Budget = spec.logBudget()
 	m.setGoal(s.Goal)
 	return m

@@ -50,7 +50,13 @@ func (m *Model) predictTable(t *Table, q Query, earlier *recollection) (*Predict
 // [Model.PredictWith], it settles ambiguous cells by the evidence of the whole source,
 // for which it may read ahead. Sequences run on from one table to the next.
 func (m *Model) PredictFrom(ctx context.Context, q Query, source Source, use func(*Table, *Prediction) error) error {
-	earlier := recollection{ahead: &lookahead{use: use}}
+	return m.predictFrom(ctx, q, source, nil, use)
+}
+
+func (m *Model) predictFrom(
+	ctx context.Context, q Query, source Source, w *Watcher, use func(*Table, *Prediction) error,
+) error {
+	earlier := recollection{ahead: &lookahead{use: use}, watcher: w}
 	return earlier.ahead.run(ctx, q, m.spelledToAsk(source, q), func(t *Table) (*Prediction, error) {
 		return m.predictTable(t, q, &earlier)
 	})
@@ -121,6 +127,7 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 		if err != nil {
 			return nil, err
 		}
+		earlier.watcher.observe(m, b, &batch, from, out)
 	}
 	answer.Finish(out)
 	if q.Impute {

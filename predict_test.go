@@ -104,7 +104,7 @@ func TestEvaluateNumbers(t *testing.T) {
 func TestModelTables(t *testing.T) {
 	tables := rig.New(t, accrete.Spec{}, rig.Parse("x|y", "red|a", "blue|a", "red|b", "red|a")).Tables()
 	rig.Want(t, "names", slices.Sorted(maps.Keys(tables)), []string{
-		"calibration", "classes", "columns", "confusion", "history", "last", "thresholds",
+		"calibration", "classes", "columns", "confusion", "events", "history", "last", "thresholds",
 	})
 	rig.Want(t, "confusion", rig.Lines(tables["confusion"]),
 		[]string{"class|prediction|rows", "a||1", "a|a|1", "a|b|1", "b|a|1"})

@@ -206,16 +206,5 @@ func (m *Model) withRevisions(events *Table) *Table {
 		}
 		all.AddRow(r.Row, kind, r.String())
 	}
-	if events != nil {
-		row, kind, detail := events.Column("row"), events.Column("event"), events.Column("detail")
-		for i := 0; row != nil && kind != nil && detail != nil && i < len(row.Numbers); i++ {
-			all.AddRow(row.Numbers[i]+float64(record.Lost), kind.Cell(i), detail.Cell(i))
-		}
-	}
-	order, rows := make([]int, all.Len()), all.Columns[0].Numbers
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rows[a], rows[b]) })
-	return all.Pick(order)
+	return joinEvents(all, events, record.Lost)
 }

@@ -39,11 +39,13 @@ func (m *Model) WithoutRowsWith(opts RowFreeOptions) (*Model, error) {
 		c.entities.Clear()
 	}
 	if c.rowFree = true; opts.KeepRare {
+		c.trainer.Watch = c.trainer.Watch.WithoutCells()
 		return c, nil
 	}
 	if err := c.schema.WithholdRare(stored); err != nil {
 		return nil, err
 	}
+	c.trainer.Watch = c.trainer.Watch.WithoutCells()
 	c.sharing.KeepOnly("task", c.schema.Tasks())
 	c.sharing.KeepOnly("column", c.schema.Columns().Columns[0].Text)
 	return c.Clone()

@@ -73,6 +73,7 @@ func (s *Spec) learnerBudget() int64  { return s.MaxMemory / 4 * 3 }
 func (s *Spec) pendingBudget() int64  { return s.MaxMemory / 8 }
 func (s *Spec) categoryBudget() int64 { return s.MaxMemory / 16 }
 func (s *Spec) logBudget() int64      { return s.MaxMemory / 32 }
+func (s *Spec) driftBudget() int64    { return s.MaxMemory / 32 }
 
 func (s *Spec) entityBudget() int64   { return s.MaxMemory / 4 } // out of the learner's
 func (s *Spec) timelineBudget() int64 { return s.MaxMemory / 128 }

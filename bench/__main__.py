@@ -44,6 +44,7 @@ SUITES = {
     "mlp-merge": Suite("merge.networks", "[TABLE...]", "mlp"),
     "shift": Suite("shift.speed", "", "shift"),
     "shift-categories": Suite("shift.categories", "", "shift"),
+    "drift": Suite("drift", "[PART...]", "drift"),
     "linalg": Suite("linalg", "[-tags purego]", "arithmetic"),
     "python": Suite("python.wheel", "[PART...]", "python"),
     "go": Suite("go", "[PART...]", "benchmarks"),

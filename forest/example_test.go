@@ -3,6 +3,7 @@ package forest_test
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
@@ -17,7 +18,9 @@ func Example() {
 	}
 	log := model.Tables()["events"]
 	for i, row := range log.Column("row").Numbers {
-		fmt.Printf("near row %v: %s\n", 1000*math.Round(row/1000), log.Column("event").Cell(i))
+		if event := log.Column("event").Cell(i); strings.Contains(event, "concept") {
+			fmt.Printf("near row %v: %s\n", 1000*math.Round(row/1000), event)
+		}
 	}
 	// Output:
 	// near row 2000: new concept

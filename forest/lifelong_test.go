@@ -174,6 +174,11 @@ func TestCyclesAreNoNews(t *testing.T) {
 	if at := events(learn(accrete.Spec{}, dated), "new column"); at != nil {
 		t.Errorf("a change of month was taken for a new column at %v", at)
 	}
+	flag := accrete.Column{Name: "holiday", Numbers: make([]float64, rows.Len())}
+	flag.Numbers[400] = 1
+	if at := events(learn(accrete.Spec{}, with(flag).Slice(0, 500)), "new column"); at != nil {
+		t.Errorf("a column's first change was taken for a new column at %v", at)
+	}
 }
 
 func TestMisspeltGroupIsReported(t *testing.T) {

@@ -38,7 +38,7 @@ func TestQualityOnStreams(t *testing.T) {
 			slow(t)
 			m := learn(accrete.Spec{Delay: c.delay}, public(t, c.name))
 			atLeast(t, "accuracy", 100*m.Summary().Metrics["accuracy"], c.least)
-			between(t, "events", float64(m.Tables()["events"].Len()), 0, 40)
+			between(t, "the forest's own events", float64(m.Tables()["events"].Len()-len(m.Changes())), 0, 40)
 		})
 	}
 }

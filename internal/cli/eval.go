@@ -11,6 +11,7 @@ import (
 	"example.com/accrete/internal/cli/display"
 	"example.com/accrete/internal/cli/inputs"
 	"example.com/accrete/internal/cli/terminal"
+	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/phrase"
 	"example.com/accrete/tableio"
 )
@@ -63,6 +64,7 @@ func (c *evalCommand) run(ctx context.Context, paths []string) error {
 	}
 	in.ClearProgress()
 	c.con.Note(display.DescribeFindings(result.Findings)...)
+	c.con.Note(frontend.Faults(result.Changes, result.Absent)...)
 	switch {
 	case result.Rows == 0 && !model.Kind().HasTarget():
 		return fmt.Errorf("%s has no answer for these rows; learn more rows first", c.modelPath)

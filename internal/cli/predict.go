@@ -118,8 +118,18 @@ func (c *predictCommand) open() (err error) {
 }
 
 func (c *predictCommand) answerAll(ctx context.Context, in *inputs.Set, file *inputs.File) error {
-	first := true
-	return c.model.PredictFrom(ctx, c.query, file, func(t *accrete.Table, p *accrete.Prediction) error {
+	var watcher accrete.Watcher
+	var absent []string
+	first, told := true, map[string]bool{}
+	newFaults := func(changes []accrete.Change) (notes []string) {
+		for _, note := range frontend.Faults(changes, absent) {
+			if !told[note] {
+				told[note], notes = true, append(notes, file.Name+": "+note)
+			}
+		}
+		return notes
+	}
+	err := watcher.PredictFrom(ctx, c.model, c.query, file, func(t *accrete.Table, p *accrete.Prediction) error {
 		answers, err := c.output(t, p)
 		if err != nil {
 			return err
@@ -132,16 +142,21 @@ func (c *predictCommand) answerAll(ctx context.Context, in *inputs.Set, file *in
 			if len(found.Absent) > 0 {
 				notes = append(notes, display.DescribeAbsent(file.Name, found.Absent))
 			}
-			first = false
+			first, absent = false, found.Absent
 		}
-		notes = append(notes, c.noteDropped(answers)...)
-		if len(notes) > 0 {
-			in.ClearProgress()
-			c.con.Note(notes...)
-		}
+		c.note(in, slices.Concat(notes, c.noteDropped(answers), newFaults(watcher.Changes())))
 		display.AddDirty(&c.dirty, found)
 		return c.out.Write(answers)
 	})
+	c.note(in, newFaults(watcher.Conclude(c.model)))
+	return err
+}
+
+func (c *predictCommand) note(in *inputs.Set, notes []string) {
+	if len(notes) > 0 {
+		in.ClearProgress()
+		c.con.Note(notes...)
+	}
 }
 
 // noteDropped names, once, each column that comes too late for the header of CSV.

@@ -41,7 +41,8 @@ type learnResult struct {
 	Relearned   int64                `json:"relearned"`
 	Reordered   []accrete.Reordering `json:"reordered,omitempty"`
 	Interrupted bool                 `json:"interrupted"`
-	Events      []frontend.Event     `json:"events"` // of this run
+	Events      []frontend.Event     `json:"events"`  // of this run
+	Changes     []accrete.Change     `json:"changes"` // likewise, and largest first
 	Forecast    *frontend.Outlook    `json:"forecast,omitempty"`
 	Notes       []string             `json:"notes,omitempty"`
 }
@@ -170,6 +171,7 @@ func (t *training) report(progress accrete.Progress, interrupted bool) error {
 	r.Notes = append(t.in.TakeNotes(), progress.Notes()...)
 	tables := t.model.Tables()
 	r.Events, r.Forecast = frontend.EventsAfter(tables, r.Rows-r.Learned), frontend.OutlookOf(t.model, tables)
+	r.Changes = frontend.ChangesAfter(t.model, r.Rows-r.Learned)
 	for _, revision := range r.Revisions {
 		if revision.Row > r.Rows-r.Learned && !t.asJSON {
 			r.Notes = append(r.Notes, revision.String()) // later events may crowd it out
@@ -220,7 +222,11 @@ func (t *training) summarise(r *learnResult, notes []string) *display.Page {
 	} else {
 		p.AddRunningScores(&r.Summary, display.MainScores)
 	}
-	noted := func(e frontend.Event) bool { return slices.Contains(notes, e.Detail) }
+	p.AddChanges(r.Changes, t.modelPath)
+	noted := func(e frontend.Event) bool {
+		return slices.Contains(notes, e.Detail) ||
+			slices.ContainsFunc(r.Changes, func(c accrete.Change) bool { return c.Detail == e.Detail })
+	}
 	p.AddEvents(slices.DeleteFunc(slices.Clone(r.Events), noted), t.modelPath)
 	p.AddNotes(notes)
 	if t.modelPath == "" {

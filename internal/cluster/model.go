@@ -33,6 +33,9 @@ type Model struct {
 	lastMerge time.Time   // when upkeep last merged; it belongs to whoever set busy
 
 	backlog atomic.Pointer[backlog]
+
+	// Watcher sees the rows that this node predicts for the model.
+	Watcher accrete.Watcher
 }
 
 // Name returns the model's name.

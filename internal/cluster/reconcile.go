@@ -51,6 +51,7 @@ func (n *Node) adoptModels() map[string]*Model {
 		if models[def.Name] = known[def.Name]; models[def.Name] == nil || models[def.Name].def.ID != def.ID {
 			m := &Model{node: n, def: def, lastMerge: time.Now(), merging: make(chan struct{}, 1)}
 			m.erasing = make(chan struct{}, 1)
+			m.Watcher.Now = time.Now
 			m.life, m.end = context.WithCancel(context.Background())
 			models[def.Name] = m
 		}

@@ -13,8 +13,9 @@ import (
 // An Inspection is a model at a glance, as the command line and the server give it.
 type Inspection struct {
 	accrete.Summary
-	Events []Event  `json:"events"`
-	Tables []string `json:"tables"`
+	Events  []Event          `json:"events"`
+	Changes []accrete.Change `json:"changes"`
+	Tables  []string         `json:"tables"`
 
 	Forecast *Outlook `json:"forecast,omitempty"`
 }
@@ -23,7 +24,7 @@ type Inspection struct {
 func Inspect(m *accrete.Model, tables map[string]*accrete.Table) Inspection {
 	return Inspection{
 		Summary: m.Summary(), Events: EventsAfter(tables, 0), Tables: slices.Sorted(maps.Keys(tables)),
-		Forecast: OutlookOf(m, tables),
+		Changes: m.Changes(), Forecast: OutlookOf(m, tables),
 	}
 }
 

@@ -59,8 +59,11 @@ var viewers = []func(*source) *View{
 }
 
 // Build returns the page of a model, which may be learning meanwhile.
-func Build(title string, m *accrete.Model) *Page {
-	return (&source{m.Summary(), m, m.Tables()}).page(title)
+func Build(title string, m *accrete.Model) *Page { return BuildFrom(title, m, m.Tables()) }
+
+// BuildFrom is [Build] with the model's tables given.
+func BuildFrom(title string, m *accrete.Model, tables map[string]*accrete.Table) *Page {
+	return (&source{m.Summary(), m, tables}).page(title)
 }
 
 func (s *source) page(title string) *Page {

@@ -59,7 +59,7 @@ func (s *Server) table(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	t, err := frontend.Table(model.Tables(), in.Table)
+	t, err := frontend.Table(c.model.Watcher.Tables(model), in.Table)
 	if err != nil {
 		return nil, newProblem(http.StatusNotFound, "%v", err)
 	}

@@ -146,7 +146,7 @@ func (s *Server) infer(ctx context.Context, c *call, in *struct {
 		return nil, err
 	}
 	t.Decimal, t.DateOrder = request.Parameters.Decimal, request.Parameters.DateOrder
-	p, err := predict(model, t, accrete.Query{Horizon: request.Parameters.Horizon, Level: request.Parameters.Level})
+	p, err := c.predict(model, t, accrete.Query{Horizon: request.Parameters.Horizon, Level: request.Parameters.Level})
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,8 @@ func (s *Server) inspect(ctx context.Context, c *call, _ *Named) (*reply[descrip
 		return nil, err
 	}
 	l := s.node.List(ctx, c.model)[0]
-	d := description{frontend.Inspect(model, model.Tables()), l.Status, l.Target}
+	d := description{frontend.Inspect(model, c.model.Watcher.Tables(model)), l.Status, l.Target}
+	d.Changes = append(d.Changes, c.model.Watcher.Changes()...)
 	if c.model.IsMerged() { // a merge has scored no rows itself
 		d.Scored, d.Metrics, d.Recent, d.Far = l.Scored, l.Metrics, l.Recent, l.Far
 	}
@@ -95,6 +96,6 @@ func (s *Server) views(ctx context.Context, c *call, _ *Named) (*rawReply, error
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(report.Build(c.model.Name(), model))
+	body, err := json.Marshal(report.BuildFrom(c.model.Name(), model, c.model.Watcher.Tables(model)))
 	return &rawReply{jsonType, body}, err
 }

@@ -136,7 +136,7 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 	}
 	q := accrete.Query{Horizon: accrete.Horizon(in.Horizon), Level: in.Level, Strict: in.Strict}
 	q.Explain, q.Impute, q.Quantiles = in.Explain, in.Impute, in.Quantiles
-	p, err := predict(model, t, q)
+	p, err := c.predict(model, t, q)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +163,7 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 
 // predict refuses what would make a huge answer, or one that ignores every cell. Columns that
 // are unlike the model's are answered for, since the caller may have no other way to get an answer.
-func predict(model *accrete.Model, t *accrete.Table, q accrete.Query) (*accrete.Prediction, error) {
+func (c *call) predict(model *accrete.Model, t *accrete.Table, q accrete.Query) (*accrete.Prediction, error) {
 	if t.Len() > cluster.MaxCells/1024 {
 		none, err := model.PredictWith(new(accrete.Table), accrete.Query{Quantiles: q.Quantiles, Explain: q.Explain})
 		if err == nil && t.Len()*len(none.Table().Columns) > cluster.MaxCells {
@@ -172,7 +172,7 @@ func predict(model *accrete.Model, t *accrete.Table, q accrete.Query) (*accrete.
 		}
 	}
 	q.Accept = []string{"*"}
-	p, err := model.PredictWith(t, q)
+	p, err := c.model.Watcher.PredictWith(model, t, q)
 	if err == nil {
 		err = frontend.CheckColumns(model, t, p.Findings.Absent)
 	}

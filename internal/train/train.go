@@ -8,9 +8,11 @@ import (
 
 	"example.com/accrete/internal/answer"
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/drift"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/metrics"
 	"example.com/accrete/internal/quarantine"
+	"example.com/accrete/internal/schema"
 	"example.com/accrete/learner"
 )
 
@@ -29,6 +31,8 @@ type Trainer struct {
 	Quarantine *quarantine.Quarantine // nil unless the target is a number
 	Scores     *metrics.Tracker
 	Census     metrics.Census // if there is no target
+
+	Watch *drift.Watch // may be nil
 
 	Schema *learner.Schema
 	Clock  *Clock // nil if rows have no times
@@ -52,6 +56,7 @@ type Pass struct {
 	Numbers  []int64             // of rows that are learned anew after others are forgotten; may be nil
 	Earlier  *learner.Prediction // if set, it is scored in place of what the learner says now
 	Out      *learner.Prediction // if set, it receives what the learner says
+	Cells    *schema.Binding     // if set, it has the rows as they were written
 
 	// Times and Due are from [Clock.Stamp], and nil without a clock.
 	Times, Due []float64
@@ -104,6 +109,7 @@ func (t *Trainer) Learn(block *learner.Batch, from int, pass *Pass) error {
 			return err
 		}
 	}
+	t.watch(block, from, pass, out, offset)
 	return nil
 }
 

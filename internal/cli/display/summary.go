@@ -93,17 +93,36 @@ func (p *Page) AddEvents(events []frontend.Event, path string) {
 	}
 	heading := "Changes in the stream"
 	if len(events) > most {
-		all := "--json"
-		if path != "" {
-			all = fmt.Sprintf("accrete inspect %s --table events", phrase.OneLine(path))
-		}
-		heading += fmt.Sprintf(", the last %d of %s (%s lists all)", most, phrase.Whole(len(events)), all)
+		heading += fmt.Sprintf(", the last %d of %s (%s lists all)", most, phrase.Whole(len(events)), allEvents(path))
 	}
 	p.Paragraph("%s:", heading)
 	for _, e := range events[max(0, len(events)-most):] {
 		when := strings.TrimSuffix(phrase.Whole(e.Row)+", "+e.Time, ", ")
 		p.Line("  row %s\t%s\t%s", when, e.Event, phrase.OneLine(fault.AsFlags(e.Detail)))
 	}
+}
+
+// AddChanges shows the first few changes, which come largest first. The model's path may be empty.
+func (p *Page) AddChanges(changes []accrete.Change, path string) {
+	const most = 8
+	if len(changes) == 0 {
+		return
+	}
+	heading := "Changes in the data, largest first"
+	if len(changes) > most {
+		heading += fmt.Sprintf(", %d of %s (%s lists all)", most, phrase.Whole(len(changes)), allEvents(path))
+	}
+	p.Paragraph("%s:", heading)
+	for _, c := range changes[:min(most, len(changes))] {
+		p.Line("  %s", phrase.OneLine(c.Detail))
+	}
+}
+
+func allEvents(path string) string {
+	if path == "" {
+		return "--json"
+	}
+	return fmt.Sprintf("accrete inspect %s --table events", phrase.OneLine(path))
 }
 
 // AddSaved says where a model was saved, and with whom it may be shared.

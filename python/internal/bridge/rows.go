@@ -3,8 +3,11 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/drift"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/margins"
 	"example.com/accrete/internal/schema"
@@ -38,10 +41,24 @@ func learn(c *call, m *accrete.Model) error {
 	c.noteDirty(&progress.Findings)
 	c.note(progress.Notes()...)
 	c.noteGoal(m, rows)
+	c.noteFaults(m, frontend.ChangesAfter(m, rows), nil)
 	if rows == 0 {
 		c.note(m.Summary().Doubts...)
 	}
 	return err
+}
+
+// noteFaults warns of the changes that look like faults. A new class is none, nor is a column that was accepted.
+func (c *call) noteFaults(m *accrete.Model, changes []accrete.Change, absent []string) {
+	expected := func(change accrete.Change) bool {
+		accepted := func(name string) bool { return name == schema.AllColumns || cell.SameName(name, change.Column) }
+		if change.Kind != drift.NewCategories && change.Kind != drift.Rescaled {
+			return false
+		}
+		newClass := change.Kind == drift.NewCategories && change.Column == m.Spec().Target
+		return newClass || slices.ContainsFunc(c.Query.Accept, accepted)
+	}
+	c.note(frontend.Faults(slices.DeleteFunc(changes, expected), absent)...)
 }
 
 // dropTotals leaves out a closing row of totals, as the reader of a file does.
@@ -77,7 +94,11 @@ func predict(c *call, m *accrete.Model) error {
 		return err
 	}
 	var all accrete.Findings
-	err = m.PredictFrom(c.ctx, c.Query, source, func(t *accrete.Table, p *accrete.Prediction) error {
+	watcher := new(accrete.Watcher)
+	if b, ok := source.(*block); ok && b.rows < drift.LeastRows { // which saves copying what the model knows
+		watcher = nil
+	}
+	err = watcher.PredictFrom(c.ctx, m, c.Query, source, func(t *accrete.Table, p *accrete.Prediction) error {
 		if all.Unlike == nil {
 			all.Unlike = p.Findings.Unlike
 		}
@@ -96,6 +117,7 @@ func predict(c *call, m *accrete.Model) error {
 	c.noteDirty(&all)
 	if !c.Query.Impute {
 		c.noteAbsent(&all)
+		c.noteFaults(m, watcher.Conclude(m), all.Absent)
 	}
 	return err
 }
@@ -127,6 +149,7 @@ func evaluate(c *call, m *accrete.Model) error {
 	}
 	c.noteDirty(&e.Findings)
 	c.noteAbsent(&e.Findings)
+	c.noteFaults(m, e.Changes, e.Absent)
 	if c.Value = e.Metrics; c.Name == "" {
 		return nil
 	}
