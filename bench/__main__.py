@@ -22,6 +22,7 @@ SUITES = {
     "tasks": Suite("forest.tasks", "[CASE...]", "lifelong"),
     "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
     "forget": Suite("forget", "[PART...]", "forget"),
+    "time": Suite("clock", "[PART...]", "time"),
     "sparse": Suite("sparse", "[PART...]", "benchmarks"),
     "forecast": Suite("forecast", "[PART...]", "forecast"),
     "gp": Suite("gp.measure", "[PART...]", "gp"),
