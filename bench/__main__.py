@@ -20,6 +20,7 @@ SUITES = {
     "forest": Suite("forest.quality", "[PART...]", "forest"),
     "lifelong": Suite("forest.lifelong", "[PART...]", "lifelong"),
     "tasks": Suite("forest.tasks", "[CASE...]", "lifelong"),
+    "scarce": Suite("forest.scarce", "[PART...]", "lifelong"),
     "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
     "forget": Suite("forget", "[PART...]", "forget"),
     "time": Suite("clock", "[PART...]", "time"),
