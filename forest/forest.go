@@ -152,7 +152,7 @@ func (f *forest) adopt(row []float64, s *accrete.Schema) {
 	for j := known; j < len(f.features.List) && f.rowsSeen > settlingRows; j++ {
 		adopted := f.features.List[j]
 		sameColumn := func(other feature.Feature) bool { return inputs[other.Input].Column == inputs[adopted.Input].Column }
-		if !adopted.Sparse && f.features.WasMissing(adopted.Input) &&
+		if !adopted.Sparse && !inputs[adopted.Input].History && f.features.WasMissing(adopted.Input) &&
 			!slices.ContainsFunc(f.features.List[:j], sameColumn) {
 			f.events.Note(event.NewColumn, f.number, 0, adopted.Input)
 		}
