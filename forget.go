@@ -51,6 +51,9 @@ type Forgotten struct {
 	Kept     int64 `json:"kept"`
 	Unstored int64 `json:"unstored"`
 
+	// Copies counts the kept rows that equal given ones, which the model had learned more often.
+	Copies int64 `json:"copies"`
+
 	// Unmatched counts the rows that were given but that the model does not know. It is 0 if AtLeast.
 	Unmatched int64 `json:"unmatched"`
 }
@@ -78,10 +81,11 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	stock.Shared = opts.Shared
 	var choice forget.Choice
 	var list forget.List
+	var telling bool
 	if len(sources) == 0 {
 		choice, err = stock.Meeting(conditions)
-	} else if list, err = m.list(ctx, sources); err == nil {
-		choice, err = stock.Listed(list)
+	} else if list, telling, err = m.list(ctx, sources); err == nil {
+		choice, err = stock.Listed(list, telling)
 	}
 	if err != nil {
 		return Forgotten{}, err
@@ -100,7 +104,7 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 			kept = append(kept, r)
 		}
 	}
-	done.Kept = int64(len(kept))
+	done.Kept, done.Copies = int64(len(kept)), choice.Copies
 	if done.Unstored = max(0, stock.Known()-done.Kept-done.Removed); opts.DryRun {
 		return done, nil
 	}
@@ -129,7 +133,7 @@ func (m *Model) stock() (*forget.Stock, error) {
 }
 
 // list reads rows as learning did, but for the columns that the model has never met.
-func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, err error) {
+func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, telling bool, err error) {
 	var b schema.Binding
 	var block Batch
 	var prints history.Prints
@@ -142,6 +146,7 @@ func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, e
 			return err
 		}
 		m.readPrints(&prints, t)
+		telling = telling || prints.Dated || prints.Measured
 		labels := m.schema.NewTestSet().Labels(&b, new(Prediction), new(Findings))
 		for from := 0; from < b.Len(); from += block.Len() {
 			b.Encode(&block, from, min(from+m.schema.BlockRows(), b.Len()), false, new(Findings))
@@ -155,10 +160,10 @@ func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, e
 	}
 	for _, source := range sources {
 		if err := table.Each(ctx, m.spelledToAsk(source, Query{}), read); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
-	return list, nil
+	return list, telling, nil
 }
 
 // rebuild replaces m's state by that of a new model which has learned the rows. So nothing

@@ -8,6 +8,7 @@ import (
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/fault"
 	"example.com/accrete/internal/history"
+	"example.com/accrete/internal/phrase"
 	"example.com/accrete/internal/schema"
 	"example.com/accrete/internal/train"
 	"example.com/accrete/learner"
@@ -241,6 +242,10 @@ func (g *mergeCall) merge() (*Model, error) {
 		t := &s.trainer
 		if err := t.LearnPending(); err != nil {
 			return nil, fmt.Errorf("site %s: %w", fault.Quote(s.name), err)
+		}
+		if held := len(t.Quarantine.Rows()); held > 0 {
+			g.note("site %s was holding back %s with wild targets, which are left out",
+				fault.Quote(s.name), phrase.Counted(held, "row"))
 		}
 		sites = append(sites, Site{Name: s.name, Learner: t.Learner, Config: s.config(t.Goal), Rows: t.Rows})
 		units = append(units, t.Unit)

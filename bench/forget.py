@@ -69,5 +69,5 @@ def speed() -> None:
 
 def main(words: list[str]) -> None:
     parts = {part.__name__: part for part in (bad_day, membership, speed)}
-    for name in chosen(words or list(parts), parts):
+    for name in chosen(words or list(parts), list(parts)):
         parts[name]()

@@ -129,7 +129,7 @@ const (
 // Trials in unfamiliar blanks.
 const (
 	// Up to so many blanks each get quantiles of so many sampled rows.
-	fewBlanks, quantileRows = 8, 64
+	fewBlanks, quantileRows = 8, 128
 
 	// The first so many blanks of a feature judge its trials, and ever fewer after. About fifty
 	// are recalled, and none after so many rows without one, or as many as came before.

@@ -152,6 +152,10 @@ func describeForgotten(done accrete.Forgotten, dryRun bool) *display.Page {
 		p.Line("It does not know %s of those given: it never learned them, or has forgotten them.",
 			phrase.Whole(done.Unmatched))
 	}
+	if done.Copies > 0 {
+		p.Line("It keeps %s equal to some of those, as it learned them more often than they are given.",
+			phrase.Counted(done.Copies, "row"))
+	}
 	rest := ""
 	if done.Unstored > 0 {
 		rest = fmt.Sprintf(", without %s more that it had learned but not stored", phrase.Whole(done.Unstored))

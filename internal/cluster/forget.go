@@ -36,6 +36,7 @@ type Removal struct {
 // add takes that of another shard. They all have the same predictions waiting.
 func (r *Removal) add(shard Removal) {
 	r.Removed, r.Kept, r.Unstored = r.Removed+shard.Removed, r.Kept+shard.Kept, r.Unstored+shard.Unstored
+	r.Copies += shard.Copies
 	r.AtLeast, r.Rebuilt, r.Waiting = r.AtLeast || shard.AtLeast, r.Rebuilt || shard.Rebuilt, shard.Waiting
 	r.Rewritten, r.Deleted = append(r.Rewritten, shard.Rewritten...), append(r.Deleted, shard.Deleted...)
 }

@@ -32,6 +32,7 @@ func (s *Stock) whole() bool { return int64(len(s.Rows)) >= s.Known() }
 type Choice struct {
 	Marked  []bool // by stored row
 	Count   int64  // of the rows, stored or not
+	Copies  int64  // stored rows that stay, though they equal listed ones
 	AtLeast bool   // rows that are no longer stored may belong to them too
 }
 
@@ -146,8 +147,8 @@ func (d *doubts) err() error {
 		return fault.Spec("the model rests on %s from row-free copies, and cannot tell which rows went into those; "+
 			"forget at the site that learned the rows, and merge again", phrase.Counted(d.standIns, "stand-in"))
 	case d.old > 0:
-		return fault.Spec("the first release stored %s without their ids, texts or full dates, so the condition cannot "+
-			"be checked; give the rows themselves or their numbers (`rows`), or name a column of numbers or categories",
+		return fault.Spec("the first release stored %s without their ids, texts, full dates or all the digits of long "+
+			"numbers, so the condition cannot be checked; give the rows themselves, or their numbers (`rows`)",
 			phrase.Counted(d.old, "row"))
 	}
 	return nil

@@ -162,6 +162,14 @@ func TestRowsThatAreNoLongerStoredLeaveNoMark(t *testing.T) {
 	rig.Want(t, "planted values in the file", holds(), []bool{false, false})
 }
 
+func TestAForgottenClassLeavesTheHistories(t *testing.T) {
+	spec := accrete.Spec{Target: "shop", Sequence: "email", Time: "at", Params: fast().Params}
+	m := learn(t, spec, orders(1, 0, 2), badDay(1, 2), orders(1, 3, 4))
+	forget(t, m, where("at", "2025-03-03"))
+	rig.Want(t, "its name in the file", bytes.Contains(rig.Encode(t, m), []byte("planted")), false)
+	rig.Must(t, modeltest.Reload(t, m).Learn(orders(1, 4, 5)))
+}
+
 func TestForgettingAgainDoesNotThinTheSample(t *testing.T) {
 	spec := fast()
 	spec.Ignore = []string{"email", "at"}
@@ -194,7 +202,7 @@ func TestEqualRowsOfOtherDaysStay(t *testing.T) {
 	}
 	m := learn(t, accrete.Spec{Target: "y", Params: fast().Params}, day(1), day(2), day(3))
 	rig.Want(t, "forgotten", forget(t, m, accrete.ForgetOptions{}, day(2)),
-		accrete.Forgotten{Removed: 400, Rebuilt: true, Kept: 800})
+		accrete.Forgotten{Removed: 400, Rebuilt: true, Kept: 800, Copies: 800})
 }
 
 func TestRowsLearnedTwiceGoTwice(t *testing.T) {
@@ -203,6 +211,20 @@ func TestRowsLearnedTwiceGoTwice(t *testing.T) {
 		rig.Must(t, m.LearnWith(bad, accrete.TableOptions{Again: true}))
 	}
 	rig.Want(t, "kept", forget(t, m, accrete.ForgetOptions{}, bad).Kept, 200)
+}
+
+func TestAFewRowsThatCameTwiceGoTwice(t *testing.T) {
+	few := orders(1, 2, 3).Slice(0, 3)
+	m := learn(t, fast(), orders(1, 0, 2), few, few)
+	rig.Want(t, "forgotten", forget(t, m, accrete.ForgetOptions{}, few),
+		accrete.Forgotten{Removed: 6, Rebuilt: true, Kept: 200})
+}
+
+func TestNumbersPastDoublePrecisionAreToldApart(t *testing.T) {
+	rows := orders(1, 0, 1)
+	cards := rig.Series(rows.Len(), func(i int) string { return fmt.Sprint(1<<54 + i%50) })
+	rows.Columns = append(rows.Columns, accrete.Column{Name: "card", Text: cards})
+	rig.Want(t, "removed", forget(t, learn(t, fast(), rows), where("card", cards[7])).Removed, 2)
 }
 
 func TestLongNumbersAreToldApart(t *testing.T) {

@@ -24,9 +24,20 @@ func (l *List) Add(s *schema.Schema, r *schema.Row) {
 	*l = append(*l, listed{r.Origin.Print, exact, loose})
 }
 
-// Listed chooses the rows of a list.
-func (s *Stock) Listed(list List) (Choice, error) {
+// distinct reports whether nearly all the rows differ.
+func (l List) distinct() bool {
+	prints := map[uint64]bool{}
+	for _, row := range l {
+		prints[row[0]] = true
+	}
+	return 10*len(prints) >= 9*len(l)
+}
+
+// Listed chooses the rows of a list. If they are telling, as with dates or fractions, and differ
+// from one another, an equal row is no coincidence, and so every copy is chosen.
+func (s *Stock) Listed(list List, telling bool) (Choice, error) {
 	m := matching{Stock: s, list: list, found: make([]bool, len(list)), marked: make([]bool, len(s.Rows))}
+	m.everyCopy = telling && list.distinct()
 	traced, old := make(List, len(s.Rows)), make(List, len(s.Rows))
 	var unsure doubts
 	for i := range s.Rows {
@@ -40,11 +51,12 @@ func (s *Stock) Listed(list List) (Choice, error) {
 		}
 	}
 	m.match(0, traced, s.History.Log.Copies())
+	m.everyCopy = false // a signature leaves out what tells rows apart
 	for way := 1; way < len(listed{}); way++ {
 		m.match(way, old, func(uint64) int { return 0 })
 	}
 
-	choice := Choice{Marked: m.marked, Count: m.count}
+	choice := Choice{Marked: m.marked, Count: m.count, Copies: m.copies}
 	if s.Shared {
 		choice.Count, choice.AtLeast = m.stored, !s.whole()
 	}
@@ -66,12 +78,14 @@ func (s *Stock) Listed(list List) (Choice, error) {
 // A matching pairs listed rows with stored ones.
 type matching struct {
 	*Stock
-	list   List
-	found  []bool // by listed row
-	marked []bool // by stored row
-	count  int64
-	stored int64 // of those, the marked
-	near   int   // the stored row that was last marked for certain
+	list      List
+	found     []bool // by listed row
+	marked    []bool // by stored row
+	everyCopy bool
+	copies    int64 // that stay
+	count     int64
+	stored    int64 // of those, the marked
+	near      int   // the stored row that was last marked for certain
 }
 
 // match pairs the rows that are left in one way. The function counts the learned copies of a row.
@@ -112,9 +126,10 @@ func (m *matching) remove(equal []int, learned, listed int) int {
 		}
 	}
 	share := len(equal)
-	if some := m.share(firsts, learned, listed); some < firsts {
+	if some := m.share(firsts, learned, listed); some < firsts && !m.everyCopy {
 		share = some * len(equal) / firsts
 	}
+	m.copies += int64(len(equal) - share)
 	away := func(i int) int { return max(i-m.near, m.near-i) }
 	slices.SortStableFunc(equal, func(a, b int) int { return away(a) - away(b) })
 	for _, i := range equal[:share] {

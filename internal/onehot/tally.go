@@ -13,7 +13,7 @@ const (
 	// FreeCategories is how many of a column's categories get a dimension as soon as they are met.
 	FreeCategories = 64
 
-	// A later one must occur more often than once in CommonOneIn rows.
+	// CommonOneIn is the number of rows in which a later one must occur more than once.
 	CommonOneIn = 256
 )
 

@@ -53,6 +53,7 @@ type Quarantine struct {
 type task struct {
 	span
 	run       int   // wild rows since the last calm
+	wasTiny   bool  // the last row was
 	absurd    bool  // one of them is
 	calm      int64 // rows since the last wild one
 	trailing  int   // of those, the ones that are held
@@ -122,6 +123,11 @@ func (q *Quarantine) screen(x []float64, notes *learner.Notes) {
 	excused := notes.Stored != nil || slices.ContainsFunc(q.groups, func(g group) bool { return g.has(x) })
 	if t.rows >= leastRows && !excused {
 		widths = t.beyond(notes.Label, 1)
+		tiny := t.tiny(notes.Label)
+		if tiny && (t.wasTiny || t.run > 0) { // a lone one does no harm
+			widths = max(widths, wildWidths)
+		}
+		t.wasTiny = tiny
 	}
 	t.sinceLast++
 	if widths < wildWidths {

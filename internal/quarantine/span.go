@@ -27,17 +27,21 @@ func keepLeast(least []float64, v float64) []float64 {
 }
 
 // beyond returns by how many widths of the span y lies outside it, if so many extremes are set
-// aside at each end. A positive target that is too small by the greater of leastShrinkage and
-// the root of the span's own ratio counts as wild, since it cannot lie a width below.
+// aside at each end.
 func (s *span) beyond(y float64, aside int) float64 {
 	low, high := s.lowest[aside], -s.highest[aside]
-	switch {
-	case low == high: // as before the first of some rare events
+	if low == high { // as before the first of some rare events
 		return 0
-	case 0 < y && y < low && low/y > max(leastShrinkage, math.Sqrt(high/low)):
-		return wildWidths
 	}
 	return max(0, y-high, low-y) / (high - low)
+}
+
+// tiny reports a positive target that is far too small, as it cannot lie a width below. That takes
+// more where targets span many orders, or thin out only slowly towards zero.
+func (s *span) tiny(y float64) bool {
+	const tailPower = 3
+	low, tail := s.lowest[1], s.lowest[keptExtremes-1]/s.lowest[1]
+	return 0 < y && y < low && low/y > max(leastShrinkage, math.Sqrt(-s.highest[1]/low), math.Pow(tail, tailPower))
 }
 
 func (s *span) code(c *codec.Coder) {

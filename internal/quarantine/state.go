@@ -57,6 +57,7 @@ func (q *Quarantine) Code(c *codec.Coder) {
 		t.code(c)
 		c.Index(&t.run, 0, math.MaxInt32)
 		c.Bool(&t.absurd)
+		c.Bool(&t.wasTiny)
 		c.Count(&t.calm)
 		c.Index(&t.trailing, 0, calmRows+1)
 		c.Index(&t.occasions, 0, occasions+1)

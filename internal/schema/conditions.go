@@ -30,7 +30,8 @@ func (s *Schema) bindCell(column, text string) (*Binding, *field, error) {
 	case cell.Trim(text) == "":
 		return nil, nil, fault.Spec("the value for column %s is empty; give the one to look for", fault.Quote(column))
 	case b.Spell() != nil:
-		return nil, nil, fault.Spec("%s can be read in two ways; write it as 1234.5 or 2025-04-03", fault.Quote(text))
+		example := map[bool]string{true: "2025-04-03", false: "1234.5"}[f.role == role.Time]
+		return nil, nil, fault.Spec("%s can be read in two ways; write it like %s", fault.Quote(text), example)
 	default:
 		return b, f, nil
 	}
@@ -75,7 +76,10 @@ func (s *Schema) equals(column, value string) (Condition, error) {
 	case c.role == role.Task:
 		task, ok := s.tasks.find(termOf(cell.Trim(value)))
 		return func(r *Row) (bool, bool) { return ok && r.Task == task, true }, nil
-	case c.role == role.Weight, c.role == role.LabelTime, c.role == role.Ignored && !s.hasKeys(c, c.role):
+	case c.role == role.Ignored && !s.hasKeys(c, c.role):
+		return nil, fault.Spec("rows can be found only by the first %d ignored columns, and %s is a later one; "+
+			"give the rows themselves, or use another column", keyedIgnored, fault.Quote(c.name))
+	case c.role == role.Weight, c.role == role.LabelTime:
 		return nil, fault.Spec("the model keeps nothing by which to find a value of column %s; "+
 			"give the rows themselves, or use another column", fault.Quote(c.name))
 	}
@@ -92,14 +96,23 @@ func (b *Binding) equals(f *field) Condition {
 		wanted[c.inputAt[role.Category]-1] = c.categories.index(&b.term, 0)
 	}
 	key, _ := f.key(0)
+	number, _ := f.number(0)
+	typed := key
+	if math.Abs(number) >= leastInexact { // it may have come as a number, not as text
+		typed, _ = (&field{column: c, cells: &table.Column{Numbers: []float64{number}}}).key(0)
+	}
+	inexact := math.Abs(number) >= leastInexact && number == math.Trunc(number) && c.role == role.Number
 	return func(r *Row) (holds, known bool) {
 		if has, ok := r.key(c); ok {
-			return has == key, true
+			return has == key || has == typed, true
 		}
 		for input, v := range wanted {
 			if has := s.Input(r, input); !math.IsNaN(has) {
 				holds, known = holds || float32(has) == float32(v), true
 			}
+		}
+		if holds && inexact { // its neighbours were stored alike
+			return false, false
 		}
 		return holds, known || r.Traced() || width(c.role) == 1
 	}

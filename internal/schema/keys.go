@@ -13,8 +13,8 @@ const (
 	// keyedIgnored is how many of the ignored columns have keys. More would crowd out stored rows.
 	keyedIgnored = 8
 
-	// From here on, single precision takes whole numbers for their neighbours.
-	leastInexact = 1 << 24
+	// From these on, single and double precision take whole numbers for their neighbours.
+	leastInexact, leastInexactDouble = 1 << 24, 1 << 53
 )
 
 // hasKeys reports whether any of the cells of c, when it has this role, are given keys.
@@ -71,6 +71,9 @@ func (f *field) identity(row int) (hash uint64, filled bool) {
 	if f.role == role.Number || len(f.cells.Numbers) > 0 {
 		v, _ := f.number(row)
 		hash, filled = math.Float64bits(v+0), !math.IsNaN(v)
+		if v >= leastInexactDouble && len(f.cells.Text) > 0 && cell.AllDigits(cell.Trim(f.cells.Text[row])) {
+			hash = cell.HashFolded(cell.Trim(f.cells.Text[row]), false)
+		}
 	} else if text := cell.Trim(f.cells.Cell(row)); !cell.Blank(text) {
 		v, isNumber := cell.NameNumber(text)
 		if hash, filled = math.Float64bits(v), true; !isNumber {

@@ -3,7 +3,10 @@ package schema
 import (
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
+	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/internal/schema/internal/profile"
 	"example.com/accrete/internal/schema/internal/role"
@@ -22,6 +25,7 @@ func (s *Schema) Pruned(rows []Row) (*Schema, []Row, error) {
 	}
 	p.DropCells()
 	rows = p.keepNames(rows)
+	p.dropClassHistories(s.Classes(), rows)
 	p.emptyUnused(rows)
 	p.recount(nil)
 	if s.tally != nil {
@@ -90,6 +94,26 @@ func (v *vocabulary) emptied() []string {
 	names := v.names
 	*v = vocabulary{traits: traits{codes: v.codes, alphabet: v.alphabet, regions: v.regions}}
 	return names
+}
+
+// classHistory returns how the names of the inputs for a class in an entity's history begin.
+func (s *Schema) classHistory(class string) string {
+	return cell.Trim(s.Declared.Target) + ".history." + class + "."
+}
+
+// dropClassHistories empties and renames the inputs that are named after former classes.
+func (s *Schema) dropClassHistories(former []string, rows []Row) {
+	for j := range s.inputs {
+		in := &s.inputs[j]
+		namesIt := func(class string) bool { return strings.HasPrefix(in.Name, s.classHistory(class)) }
+		if !in.History || !slices.ContainsFunc(former, namesIt) || slices.ContainsFunc(s.Classes(), namesIt) {
+			continue
+		}
+		in.Name = s.classHistory("(forgotten)") + strconv.Itoa(j)
+		for i := range rows {
+			rows[i].inputs = slices.DeleteFunc(rows[i].inputs, func(k keptInput) bool { return k.input == j })
+		}
+	}
 }
 
 // emptyUnused withdraws the verdict on each column that none of the rows has filled, so that
