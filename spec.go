@@ -29,7 +29,7 @@ type Spec struct {
 
 	// TimeDelay, such as 3d or 90m, says how long after its row's time each label becomes known.
 	// LabelTime is the column that says when, and is never an input. With both, the delay is
-	// for the labels whose cell is blank.
+	// for the labels whose cell is blank, and no row is learned sooner.
 	TimeDelay string `json:"time_delay,omitempty"`
 	LabelTime string `json:"label_time,omitempty"`
 

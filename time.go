@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"example.com/accrete/internal/entity"
 	"example.com/accrete/internal/fault"
@@ -108,9 +109,9 @@ func (m *Model) placeRows(b *schema.Binding, from int, pass *train.Pass) {
 	s := &m.scratch
 	pass.Times, pass.Due = s.times[:min(from, len(s.times))], s.due[:min(from, len(s.due))]
 	for i := range s.block.Len() {
-		r := m.stamp(&s.block, i, s.block.Notes(i).Origin.Row, b.LabelTime(from+i), pass)
+		r := m.stamp(&s.block, i, s.block.Notes(i).Origin.Row, pass.Labels[from+i], b.LabelTime(from+i), pass)
 		if m.entities != nil {
-			r.Entity, r.Label = b.Entity(from+i), pass.Labels[from+i]
+			r.Entity = b.Entity(from + i)
 			m.recall(&s.block, i, r)
 		}
 	}
@@ -118,13 +119,13 @@ func (m *Model) placeRows(b *schema.Binding, from int, pass *train.Pass) {
 }
 
 // stamp adds to the pass the times of row i of a block, which has this number in the stream, and returns them.
-func (m *Model) stamp(block *Batch, i int, number int64, labelTime Time, pass *train.Pass) entity.Row {
+func (m *Model) stamp(block *Batch, i int, number int64, label float64, labelTime Time, pass *train.Pass) entity.Row {
 	r, clock := numbered(number), m.trainer.Clock
-	if clock == nil {
+	if r.Label = label; clock == nil {
 		return r
 	}
-	r.Time, r.Due = clock.Stamp(number, block.Time(i), labelTime)
-	r.Wall, pass.Times, pass.Due = clock.Line.Last().Wall(), append(pass.Times, r.Time), append(pass.Due, r.Due)
+	r.Time, r.Due = clock.Stamp(pass, number, block.Time(i), labelTime, label)
+	r.Wall = clock.Line.Last().Wall()
 	if wait := r.Due - r.Time; m.spec.LabelTime != "" {
 		stored := float32(min(wait, math.MaxFloat32/2))
 		if float64(stored) < wait { // so that the label is never early
@@ -145,7 +146,7 @@ func (m *Model) placeAgain(rows []schema.Row, pass *train.Pass, histories bool) 
 			labelTime.Value += float64(row.Origin.Wait)
 		}
 		number = max(number+1, rows[i].Origin.Row)
-		r := m.stamp(block, i, number, labelTime, pass)
+		r := m.stamp(block, i, number, rows[i].Label, labelTime, pass)
 		if !histories || m.entities == nil || rows[i].Stored != nil && rows[i].Stored.StandIn {
 			continue
 		}
@@ -154,7 +155,7 @@ func (m *Model) placeAgain(rows []schema.Row, pass *train.Pass, histories bool) 
 				block.Row(i)[j] = in.Absent()
 			}
 		}
-		r.Entity, r.Label = m.schema.EntityOf(&rows[i]), rows[i].Label
+		r.Entity = m.schema.EntityOf(&rows[i])
 		m.recall(block, i, r)
 	}
 }
@@ -191,6 +192,14 @@ func (m *Model) summariseTimes(s *Summary) {
 	if c.Undated > 0 {
 		s.Doubts = append(s.Doubts, fmt.Sprintf("column %s gave no time for %s, which took that of the row before",
 			fault.Quote(m.spec.Time), phrase.Counted(c.Undated, "row")))
+	}
+	if wait := c.CommonWait(); wait > c.Delay {
+		length := phrase.Rounded(wait)
+		if m.schema.TimeForm() != learner.PlainTime {
+			length = phrase.Rounded(wait/(24*time.Hour).Seconds()) + " days"
+		}
+		s.Doubts = append(s.Doubts, fmt.Sprintf("by column %s, some labels come sooner than others; "+
+			"so that the newest rows are a fair sample, every row waits at least %s", fault.Quote(m.spec.LabelTime), length))
 	}
 	if c.Late > 0 {
 		s.Doubts = append(s.Doubts, fmt.Sprintf("the scores leave out %s that came after later labels were learned; "+

@@ -48,14 +48,14 @@ func known(r *rig.Rig) []int {
 }
 
 func TestALabelIsLearnedOnceItsTimeHasPassed(t *testing.T) {
-	table := rig.Parse("at|y|told", "1|a|9", "1|b|1", "2|a|3", "|b|", "4|a|0", "5|b|5", "10|a|11")
+	table := rig.Parse("at|y|told", "1|a|9", "1|b|1", "2|a|3", "|b|", "4|a|4", "5|b|5", "10|a|11")
 	for _, c := range []struct {
 		spec accrete.Spec
 		want []int
 	}{
 		{accrete.Spec{}, []int{0, 0, 2, 2, 4, 5, 6}},
 		{accrete.Spec{TimeDelay: "2steps"}, []int{0, 0, 0, 0, 2, 4, 6}},
-		{accrete.Spec{TimeDelay: "2steps", LabelTime: "told"}, []int{0, 0, 1, 1, 2, 4, 6}},
+		{accrete.Spec{TimeDelay: "2steps", LabelTime: "told"}, []int{0, 0, 0, 0, 1, 3, 6}},
 	} {
 		c.spec.Time = "at"
 		r := rig.New(t, c.spec, table)
@@ -69,6 +69,60 @@ func TestALabelWithABareDateIsKnownWhenItsDayEnds(t *testing.T) {
 	r := rig.New(t, accrete.Spec{Time: "at", LabelTime: "told"}, rig.Parse("at|y|told",
 		"2025-04-22 09:00|a|23/04/2025", "2025-04-23 15:00||", "2025-04-24 00:00||"))
 	rig.Want(t, "rows known", known(r), []int{0, 0, 2})
+}
+
+func TestTheNewestRowsLearnedAreAFairSample(t *testing.T) {
+	for name, c := range map[string]struct {
+		spec   accrete.Spec
+		labels [2]float64 // the usual one, and that of every tenth row
+		waits  [2]int
+	}{
+		"a delay":        {accrete.Spec{TimeDelay: "100steps"}, [2]float64{0, 1}, [2]int{100, 5}},
+		"rare and quick": {accrete.Spec{}, [2]float64{0, 1}, [2]int{100, 5}},
+		"rare and slow":  {accrete.Spec{}, [2]float64{0, 1}, [2]int{5, 100}},
+		"numbers":        {accrete.Spec{Goal: accrete.Regress}, [2]float64{20.5, 30.5}, [2]int{100, 5}},
+	} {
+		table := accrete.NewTable("at", "y", "told")
+		for i := range 400 {
+			kind := i % 10 / 9
+			table.AddRow(i, c.labels[kind], i+c.waits[kind])
+		}
+		c.spec.Time, c.spec.LabelTime = "at", "told"
+		r := rig.New(t, c.spec, table.Slice(0, 350)).Reloaded()
+		r.MustLearn(table.Slice(350, 400))
+		times := rig.Each(r.Got.Times, func(t accrete.Time) float64 { return t.Value })
+		rig.Want(t, name, times[len(times)-50:], rig.Series(50, func(i int) float64 { return float64(249 + i) }))
+		if scored := r.Summary().Scored; scored > 320 {
+			t.Errorf("%s: %d rows were scored; want few of the first 100", name, scored)
+		}
+		if c.spec.TimeDelay == "" {
+			r.WantDoubt("told", "waits at least 100")
+		}
+	}
+}
+
+func TestWaitsThatSayNothingOfLabelsAreKept(t *testing.T) {
+	table := accrete.NewTable("at", "y", "told")
+	for i := range 400 {
+		table.AddRow(i, i/2%2, i+i%2*100)
+	}
+	rig.Want(t, "waiting", rig.New(t, accrete.Spec{Time: "at", LabelTime: "told"}, table).Summary().Pending, 51)
+}
+
+func TestImpossibleTimesOfLabels(t *testing.T) {
+	rows := func(told string) *accrete.Table {
+		return rig.Parse("at|y|told", "2025-04-20|a|"+told, "2025-04-21|b|2025-04-21", "2025-04-23||")
+	}
+	spec := accrete.Spec{Time: "at", LabelTime: "told"}
+	bare := rig.New(t, spec)
+	spec.TimeDelay = "2d"
+	for _, none := range []string{"9999-12-31", "1900-01-01", "1970-01-01 00:00:00"} {
+		rig.Want(t, none, known(rig.New(t, spec, rows(none))), []int{0, 0, 1})
+		bare.Refuses(rows(none), "row 1", "stands for no time")
+	}
+	rig.New(t, spec).Refuses(rows("2025-04-17"), "row 1", "before the row's own time")
+	rig.New(t, spec).Refuses(rows("2099-12-31"), "row 1", "50 years after")
+	bare.Refuses(rig.Parse("at|y|told", "7|a|0"), "before the row's own time")
 }
 
 func TestDelaysThatCannotBeKeptAreRefused(t *testing.T) {
@@ -136,7 +190,10 @@ func TestASlipInADateStopsNothing(t *testing.T) {
 func TestWaitingRowsSurviveARevision(t *testing.T) {
 	r := rig.New(t, accrete.Spec{Time: "at", LabelTime: "told"}, rig.Parse("at|y|told", "1|1|50", "2|0|2", "3|1|40"))
 	later := steps(60, func(i int) int { return 4 + i })
-	later.Columns = append(later.Columns, accrete.Column{Name: "told", Numbers: make([]float64, 60)})
+	later.Columns = append(later.Columns, accrete.Column{Name: "told", Numbers: later.Columns[0].Numbers})
+	for i := 0; i < 60; i += 2 { // so that the long waits are not those of the least labels
+		later.Columns[1].Numbers[i] *= -1
+	}
 	r.MustLearn(later)
 	rig.Want(t, "goal", r.Spec().Goal, accrete.Regress)
 	labels := r.Labels()

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/fault"
@@ -82,14 +83,47 @@ func (b *Binding) timeIn(f *field, row int) learner.Time {
 	return learner.Time{}
 }
 
+const secondsPerDay = 24 * secondsPerHour
+
+// A label's date may precede its row's by a day, as their zones may differ. None comes 50 years after.
+const earliestLabel, latestLabel = -secondsPerDay, 50 * 365 * secondsPerDay
+
+// placeholders are what databases and spreadsheets write for no date.
+var placeholders = []string{
+	"0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "9999-01-01", "9999-12-31",
+}
+
+// labelTimeFault says why a row's label cannot have come at a time, if it cannot.
+func (b *Binding) labelTimeFault(row int, t learner.Time) string {
+	own := b.Time(row)
+	switch wait := t.Value - own.Value; {
+	case t.IsZero():
+		return "is not a time like the rows' own"
+	case own.IsZero():
+	case wait < earliestLabel || wait < 0 && !t.IsDate():
+		return "is before the row's own time, " + own.String()
+	case wait > latestLabel && t.IsDate():
+		return "is more than 50 years after the row's own time"
+	}
+	return ""
+}
+
+// isPlaceholder reports whether the time of a row's label stands for none.
+func (b *Binding) isPlaceholder(row int, t learner.Time) bool {
+	return t.IsDate() && (b.labelTimeFault(row, t) != "" || b.Time(row).IsZero()) &&
+		slices.Contains(placeholders, t.Date().Format(time.DateOnly))
+}
+
 // LabelTime returns when a row's label became known, if the table says. A bare date stands for
 // the end of its day, as the label may have come at any hour.
 func (b *Binding) LabelTime(row int) learner.Time {
-	const day = 24 * 60 * 60
 	t := b.timeIn(b.labelTime, row)
-	if t.IsDate() && math.Mod(t.Wall(), day) == 0 && (len(b.labelTime.cells.Text) == 0 ||
+	if b.isPlaceholder(row, t) {
+		return learner.Time{}
+	}
+	if t.IsDate() && math.Mod(t.Wall(), secondsPerDay) == 0 && (len(b.labelTime.cells.Text) == 0 ||
 		!strings.Contains(b.labelTime.cells.Text[row], ":")) {
-		t.Value += day - 1e-3
+		t.Value += secondsPerDay - 1e-3
 	}
 	return t
 }
@@ -111,18 +145,26 @@ func (b *Binding) CheckDelay(delay string, plain bool) error {
 }
 
 // CheckLabelTimes reports the first label that cannot be placed in time. To guess would let it be
-// known too soon, so a cell may be blank only if optional.
+// known too soon, so a cell may be blank, or a placeholder, only if optional.
 func (b *Binding) CheckLabelTimes(optional bool) error {
 	name := b.schema.Declared.LabelTime
 	for row := 0; name != "" && row < b.Len(); row++ {
-		switch f := b.labelTime; {
-		case !b.teaches(row) || !b.LabelTime(row).IsZero():
-		case f != nil && !cell.Blank(cell.Trim(f.cells.Cell(row))):
-			return fmt.Errorf("%s: %s is not a time like the rows' own; correct it",
-				b.place(f, row), fault.Quote(f.cells.Cell(row)))
+		if !b.teaches(row) {
+			continue
+		}
+		f, t := b.labelTime, b.timeIn(b.labelTime, row)
+		switch placeholder := b.isPlaceholder(row, t); {
+		case f != nil && !placeholder && !cell.Blank(cell.Trim(f.cells.Cell(row))):
+			if why := b.labelTimeFault(row, t); why != "" {
+				return fmt.Errorf("%s: %s %s; correct it to when the label became known",
+					b.place(f, row), fault.Quote(f.cells.Cell(row)), why)
+			}
 		case optional:
 		case f == nil:
 			return b.lacks(name, "add it, as the model takes from it when each label became known")
+		case placeholder:
+			return fmt.Errorf("%s: %s stands for no time; fill it in, or start again with a `delay` for such labels, "+
+				"such as 30d", b.place(f, row), fault.Quote(f.cells.Cell(row)))
 		default:
 			return fmt.Errorf("%s: the label has no time; fill it in, or start again with a `delay` for such labels, "+
 				"such as 30d", b.place(f, row))

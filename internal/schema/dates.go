@@ -47,7 +47,6 @@ func (d dateInput) described() learner.Input {
 
 // value returns the measure of a row whose columns have these moments.
 func (d dateInput) value(of, from cell.Moment) float64 {
-	const secondsPerDay = 24 * 60 * 60
 	if !of.HasDate || !from.HasDate {
 		return math.NaN()
 	}

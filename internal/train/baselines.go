@@ -17,9 +17,10 @@ type Baselines struct {
 	delay  float64
 	rows   int // of delay
 
-	line timeline.Line
-	told []toldLabel // by when they are due
-	due  int         // of those, how many have had their time
+	waits waits
+	line  timeline.Line
+	told  []toldLabel // by when they are due
+	due   int         // of those, how many have had their time
 }
 
 type toldLabel struct{ due, label, weight float64 }
@@ -28,7 +29,7 @@ type toldLabel struct{ due, label, weight float64 }
 func (t *Trainer) NewBaselines(scores *metrics.Tracker) *Baselines {
 	b := &Baselines{scores: scores, timed: t.Clock != nil, rows: t.Pending.Delay}
 	if b.timed {
-		b.delay, b.line.Budget = t.Clock.Delay, t.Clock.Line.Budget
+		b.delay, b.waits, b.line.Budget = t.Clock.Delay, t.Clock.waits, t.Clock.Line.Budget
 	}
 	return b
 }
@@ -36,7 +37,10 @@ func (t *Trainer) NewBaselines(scores *metrics.Tracker) *Baselines {
 // Reach reveals the labels that are known by the time of the test's row-th labelled row.
 func (b *Baselines) Reach(row int64, t learner.Time) {
 	b.line.Add(row, t)
-	now, _ := stamp(b.line.Last(), learner.Time{}, 0)
+	now := Never
+	if last := b.line.Last(); !last.IsZero() {
+		now = last.Value
+	}
 	for b.due < len(b.told) && (b.told[b.due].due < now || now == Never) {
 		b.due++
 	}
@@ -47,7 +51,7 @@ func (b *Baselines) Reach(row int64, t learner.Time) {
 
 // Tell takes the label of the row that was reached last.
 func (b *Baselines) Tell(label, weight float64, labelTime learner.Time) {
-	_, due := stamp(b.line.Last(), labelTime, b.delay)
+	_, _, due := b.waits.place(b.line.Last(), labelTime, label, b.delay)
 	later := b.told[b.due:]
 	at := sort.Search(len(later), func(i int) bool { return later[i].due > due })
 	b.told = slices.Insert(b.told, b.due+at, toldLabel{due, label, weight})

@@ -23,7 +23,7 @@ const Never = -math.MaxFloat64
 // A Clock is the part of a trainer whose rows have times. A label is learned just before the first
 // row whose time is later than the label's own, so rows with one time do not see each other's.
 type Clock struct {
-	Delay   float64 // from a row's time to its label's
+	Delay   float64 // the least time from a row's to its being learned
 	Delayed bool    // labels may come after their rows' times
 
 	// Copy returns a learner with the state of the trainer's.
@@ -37,27 +37,26 @@ type Clock struct {
 
 	learned []float64 // the latest times of the labels learned, rising
 	beside  int       // how many rows are released with the one that is being learned, up to mostBeside
+	waits   waits
 	ahead   ahead
 }
 
-// Stamp notes the time of the stream's row-th row. It returns the value of that time, which is the
-// last row's if it has none, and of its label's.
-func (c *Clock) Stamp(row int64, t, labelTime learner.Time) (at, due float64) {
+// Stamp notes the time of the stream's row-th row, and adds it to the pass. It returns the value of
+// that time, which is the last row's if it has none, and when the label is known.
+func (c *Clock) Stamp(pass *Pass, row int64, t, labelTime learner.Time, label float64) (at, known float64) {
 	if c.Line.Add(row, t); t.IsZero() {
 		c.Undated++
 	}
-	return stamp(c.Line.Last(), labelTime, c.Delay)
+	if wait := c.CommonWait(); wait > 0 && c.Line.Last().Value <= c.Line.First().Value+wait {
+		pass.early = append(pass.early, len(pass.Times))
+	}
+	at, known, due := c.waits.place(c.Line.Last(), labelTime, label, c.Delay)
+	pass.Times, pass.Due = append(pass.Times, at), append(pass.Due, due)
+	return at, known
 }
 
-func stamp(t, labelTime learner.Time, delay float64) (at, due float64) {
-	switch {
-	case t.IsZero():
-		return Never, Never
-	case labelTime.IsZero():
-		return t.Value, t.Value + delay
-	}
-	return t.Value, max(t.Value, labelTime.Value)
-}
+// CommonWait returns how long rows are held because their labels' waits depend on the labels, or 0.
+func (c *Clock) CommonWait() float64 { return c.waits.common() }
 
 // nextInTime learns what is known by the time of the next row, and is then [Trainer.nextSlice].
 func (t *Trainer) nextInTime(pass *Pass, from, left int) (rows int, hold bool, err error) {
@@ -186,8 +185,8 @@ func (c *Clock) note(due, label float64) {
 	c.learned = slices.Delete(c.learned, 0, max(0, len(c.learned)-lateLabels))
 }
 
-// excuses reports whether a row goes unscored: as a delay has let no label through yet, or as
-// the learner knows too much of the row's future.
+// excuses reports whether a row goes unscored: as a delay has let no fair sample of labels through yet,
+// or as the learner knows too much of the row's future.
 func (c *Clock) excuses(pass *Pass, row int) bool {
 	if c == nil || pass.Earlier != nil || math.IsNaN(pass.Labels[row]) || pass.Times[row] == Never {
 		return false
@@ -196,7 +195,8 @@ func (c *Clock) excuses(pass *Pass, row int) bool {
 	if late {
 		c.Late++
 	}
-	return late || c.Delayed && len(c.learned) == 0
+	_, early := slices.BinarySearch(pass.early, row)
+	return late || early || c.Delayed && len(c.learned) == 0
 }
 
 // Inherit tells the clock of a merged model how far a site's has run.
@@ -212,6 +212,7 @@ func (c *Clock) DropTimes() {
 		return
 	}
 	c.Line.Clear()
+	c.waits = waits{}
 	for i := range c.learned {
 		c.learned[i] = c.learned[0]
 	}
@@ -228,5 +229,6 @@ func (c *Clock) Code(coder *codec.Coder, rows int64) {
 	coder.Count(&c.Late)
 	coder.Finites(&c.learned)
 	coder.Check(len(c.learned) <= lateLabels && slices.IsSorted(c.learned), "times of labels")
+	c.waits.code(coder)
 	c.Held.Code(coder, rows)
 }

@@ -60,6 +60,7 @@ type Pass struct {
 
 	// Times and Due are from [Clock.Stamp], and nil without a clock.
 	Times, Due []float64
+	early      []int // the rows that come before the first common wait has passed
 }
 
 // Pick keeps the labels and marks of the listed rows. Weights come later.
