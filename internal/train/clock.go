@@ -50,6 +50,9 @@ func (c *Clock) Stamp(pass *Pass, row int64, t, labelTime learner.Time, label fl
 	if wait := c.CommonWait(); wait > 0 && c.Line.Last().Value <= c.Line.First().Value+wait {
 		pass.early = append(pass.early, len(pass.Times))
 	}
+	if !c.Delayed {
+		label = math.NaN() // there is no wait to note
+	}
 	at, known, due := c.waits.place(c.Line.Last(), labelTime, label, c.Delay)
 	pass.Times, pass.Due = append(pass.Times, at), append(pass.Due, due)
 	return at, known
@@ -229,6 +232,8 @@ func (c *Clock) Code(coder *codec.Coder, rows int64) {
 	coder.Count(&c.Late)
 	coder.Finites(&c.learned)
 	coder.Check(len(c.learned) <= lateLabels && slices.IsSorted(c.learned), "times of labels")
-	c.waits.code(coder)
+	if c.Delayed {
+		c.waits.code(coder)
+	}
 	c.Held.Code(coder, rows)
 }
