@@ -16,7 +16,7 @@ import (
 func (s *Spec) hasHistories(kind *Kind) bool { return kind.Histories && s.Sequence != "" }
 
 // recall gives row i of a block that is being learned its history, and adds the row to that.
-func (m *Model) recall(block *Batch, i int, r entity.Row) {
+func (m *Model) recall(block *Batch, i int, r entity.Row, pass *train.Pass) {
 	if block.Weight(i) == 0 {
 		r.Label = math.NaN()
 	}
@@ -24,7 +24,7 @@ func (m *Model) recall(block *Batch, i int, r entity.Row) {
 	if r.Repeat = block.Notes(i).Origin.Again; r.Time == train.Never || r.Repeat && m.spec.Time == "" {
 		r.Time = math.NaN()
 	}
-	m.entities.Pass(block, i, r)
+	pass.Latest = append(pass.Latest, m.entities.Pass(block, i, r))
 }
 
 // numbered returns an unlabelled row whose number stands for its time.
@@ -36,8 +36,9 @@ func numbered(row int64) entity.Row {
 // A recollection gives histories to the rows of one input that is only predicted. Each row's
 // includes the earlier rows of that input, less their labels.
 type recollection struct {
-	draft *entity.Store
-	rows  int64
+	draft  *entity.Store
+	rows   int64
+	latest []entity.Latest // by row of the last table
 
 	ahead   *lookahead // for sequences; nil if each table is answered alone
 	watcher *Watcher   // which is shown the rows, unless it is nil
@@ -50,6 +51,7 @@ func (c *recollection) recall(m *Model, bound *schema.Binding, b *Batch, from in
 	if c.draft == nil {
 		c.draft = m.entities.Draft()
 	}
+	c.latest = c.latest[:from]
 	for i := range b.Len() {
 		c.rows++
 		r := numbered(m.trainer.Rows + c.rows)
@@ -59,8 +61,15 @@ func (c *recollection) recall(m *Model, bound *schema.Binding, b *Batch, from in
 		} else if m.spec.Time != "" {
 			r.Time, r.Wall = math.Inf(1), math.NaN()
 		}
-		c.draft.Pass(b, i, r)
+		c.latest = append(c.latest, c.draft.Pass(b, i, r))
 	}
+}
+
+func (c *recollection) latestOf(row int) entity.Latest {
+	if c.latest == nil {
+		return entity.Latest{Label: math.NaN()}
+	}
+	return c.latest[row]
 }
 
 func (m *Model) summariseEntities(s *Summary) {

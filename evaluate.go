@@ -123,8 +123,7 @@ func (e *evaluator) add(t *Table) error {
 			e.result.Unlabelled++
 			continue
 		}
-		e.scores.Score(e.scores.Scored()+1, answer.Outcome(out, i, label, b.Weight(i)))
-		e.baselines.Tell(label, b.Weight(i), b.LabelTime(i))
+		e.baselines.Score(answer.Outcome(out, i, label, b.Weight(i)), b.LabelTime(i), e.earlier.latestOf(i))
 	}
 	return nil
 }

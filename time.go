@@ -112,7 +112,7 @@ func (m *Model) placeRows(b *schema.Binding, from int, pass *train.Pass) {
 		r := m.stamp(&s.block, i, s.block.Notes(i).Origin.Row, pass.Labels[from+i], b.LabelTime(from+i), pass)
 		if m.entities != nil {
 			r.Entity = b.Entity(from + i)
-			m.recall(&s.block, i, r)
+			m.recall(&s.block, i, r, pass)
 		}
 	}
 	s.times, s.due = pass.Times, pass.Due
@@ -148,6 +148,7 @@ func (m *Model) placeAgain(rows []schema.Row, pass *train.Pass, histories bool) 
 		number = max(number+1, rows[i].Origin.Row)
 		r := m.stamp(block, i, number, rows[i].Label, labelTime, pass)
 		if !histories || m.entities == nil || rows[i].Stored != nil && rows[i].Stored.StandIn {
+			pass.Latest = append(pass.Latest, entity.Latest{Label: math.NaN()})
 			continue
 		}
 		for j, in := range m.schema.Inputs() {
@@ -156,7 +157,7 @@ func (m *Model) placeAgain(rows []schema.Row, pass *train.Pass, histories bool) 
 			}
 		}
 		r.Entity = m.schema.EntityOf(&rows[i])
-		m.recall(block, i, r)
+		m.recall(block, i, r, pass)
 	}
 }
 

@@ -218,6 +218,25 @@ func TestTablesAndTestsCarryTimes(t *testing.T) {
 	rig.Want(t, "the test's first time", e.Tables["history"].Column("time").Text[0], "2049")
 }
 
+func TestTheBaselineRepeatsTheEntitysOwnLabel(t *testing.T) {
+	days := func(from, to int) *accrete.Table {
+		table := accrete.NewTable("day", "shop", "y")
+		for day := from; day < to; day++ {
+			table.AddRow(day, "small", float64(day)+0.5)
+			table.AddRow(day, "large", float64(day)+100.5)
+		}
+		return table
+	}
+	for delay, want := range map[string]float64{"": 1, "2steps": 3} {
+		spec := accrete.Spec{Target: "y", Goal: accrete.Regress, Time: "day", TimeDelay: delay, Sequence: "shop"}
+		m := rig.NewModel(t, forest.Kind(), spec)
+		rig.Must(t, m.Learn(days(0, 20)))
+		e, err := m.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(days(20, 30)))
+		rig.Must(t, err)
+		rig.Want(t, "errors", []float64{m.Summary().Metrics["repeat_mae"], e.Metrics["repeat_mae"]}, []float64{want, want})
+	}
+}
+
 func TestFarScoresDoNotLeanOnLabelsOfTheSameTime(t *testing.T) {
 	// The rows of a day share a label that nothing foretells.
 	random, table := rand.New(rand.NewPCG(1, 1)), accrete.NewTable("day", "x", "y")

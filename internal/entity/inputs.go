@@ -105,21 +105,23 @@ func set(x []float64, inputs []int, values ...float64) {
 	}
 }
 
-// fill writes a row's history among its inputs. The entity may have none.
-func (s *Store) fill(x []float64, e *entity, r *Row) {
+// fill writes a row's history among its inputs, and returns the last known label, or NaN.
+func (s *Store) fill(x []float64, e *entity, r *Row) float64 {
 	s.fillActivity(x, e, r)
 	s.fillColumns(x, e, r)
 	known := e.known(r.Time, r.Number-int64(s.Delay))
-	if s.layout.number != nil && len(known) > 0 {
+	if len(known) == 0 {
+		return math.NaN()
+	}
+	if s.layout.number != nil {
 		s.fillNumber(x, e, r, known)
 	}
 	for class, inputs := range s.layout.classes {
-		if len(known) > 0 {
-			is := func(l label) float64 { return bit(int(l.value) == class) }
-			all := e.overall(known, r, class, is)
-			set(x, inputs, mean(known, 1, is), mean(known, 5, is), mean(known, 20, is), all)
-		}
+		is := func(l label) float64 { return bit(int(l.value) == class) }
+		all := e.overall(known, r, class, is)
+		set(x, inputs, mean(known, 1, is), mean(known, 5, is), mean(known, 20, is), all)
 	}
+	return known[len(known)-1].value
 }
 
 func bit(b bool) float64 {

@@ -51,8 +51,14 @@ func (s *Store) Draft() *Store { return &Store{Budget: s.Budget, Delay: s.Delay,
 
 func keyOf(name uint64, task string) uint64 { return name + cell.Mix(cell.Hash(task)) }
 
+// A Latest is the last label of a row's entity that was known by the row's time.
+type Latest struct {
+	Key   uint64  // of the entity in its task, or 0 if the row has none
+	Label float64 // NaN if there was none
+}
+
 // Pass fills in the history of row i of b, and then adds the row to that history.
-func (s *Store) Pass(b *learner.Batch, i int, r Row) {
+func (s *Store) Pass(b *learner.Batch, i int, r Row) Latest {
 	if s.base != nil {
 		s.layout, s.goal, s.dated = s.base.layout, s.base.goal, s.base.dated
 	}
@@ -61,7 +67,7 @@ func (s *Store) Pass(b *learner.Batch, i int, r Row) {
 		set(x, inputs, 0, 0, 0, 0)
 	}
 	if r.Entity == 0 || b.Task(i) < 0 || math.IsNaN(r.Time) {
-		return
+		return Latest{Label: math.NaN()}
 	}
 	if tasks := b.Schema().Tasks(); len(tasks) > 0 {
 		task = tasks[b.Task(i)]
@@ -75,12 +81,14 @@ func (s *Store) Pass(b *learner.Batch, i int, r Row) {
 	default:
 		e = &entity{key: key}
 	}
-	if s.fill(x, e, &r); r.Repeat || math.IsInf(r.Time, 0) {
-		return
+	latest := Latest{Key: key, Label: s.fill(x, e, &r)}
+	if r.Repeat || math.IsInf(r.Time, 0) {
+		return latest
 	}
 	s.remove(s.entities[key])
 	s.extend(e, x, &r)
 	s.insert(e)
+	return latest
 }
 
 func (s *Store) extend(e *entity, x []float64, r *Row) {

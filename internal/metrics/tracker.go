@@ -66,7 +66,11 @@ func newTally(numeric bool) tally {
 // Score records the outcome of the stream's row-th row, counting from 1. A
 // missing prediction is a wrong class, but has no numeric error and is left out,
 // as is a row without weight.
-func (t *Tracker) Score(row int64, o Outcome) {
+func (t *Tracker) Score(row int64, o Outcome) { t.ScoreAfter(row, o, math.NaN()) }
+
+// ScoreAfter is [Tracker.Score] for a row whose entity has a last label of its own, which the
+// baseline repeats. If that is NaN, it repeats the stream's.
+func (t *Tracker) ScoreAfter(row int64, o Outcome, last float64) {
 	if !t.counts(&o) {
 		return
 	}
@@ -76,7 +80,9 @@ func (t *Tracker) Score(row int64, o Outcome) {
 	kept := &t.recent[t.slot]
 	t.slot = (t.slot + 1) % Window
 	o.Probabilities = append(slices.Grow(kept.Probabilities[:0], len(o.Probabilities)), trimmed(o.Probabilities)...)
-	o.usual, o.previous = t.usual, t.previous
+	if o.usual, o.previous = t.usual, last; math.IsNaN(last) {
+		o.previous = t.previous
+	}
 	*kept = o
 	t.scored++
 

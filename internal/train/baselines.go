@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"example.com/accrete/internal/entity"
 	"example.com/accrete/internal/metrics"
 	"example.com/accrete/internal/timeline"
 	"example.com/accrete/learner"
@@ -19,15 +20,19 @@ type Baselines struct {
 
 	waits waits
 	line  timeline.Line
-	told  []toldLabel // by when they are due
-	due   int         // of those, how many have had their time
+	told  []toldLabel        // by when they are due
+	due   int                // of those, how many have had their time
+	last  map[uint64]float64 // the label that was revealed last, by entity
 }
 
-type toldLabel struct{ due, label, weight float64 }
+type toldLabel struct {
+	due, label, weight float64
+	entity             uint64
+}
 
 // NewBaselines returns those that go with a test's scores.
 func (t *Trainer) NewBaselines(scores *metrics.Tracker) *Baselines {
-	b := &Baselines{scores: scores, timed: t.Clock != nil, rows: t.Pending.Delay}
+	b := &Baselines{scores: scores, timed: t.Clock != nil, rows: t.Pending.Delay, last: map[uint64]float64{}}
 	if b.timed {
 		b.delay, b.waits, b.line.Budget = t.Clock.Delay, t.Clock.waits, t.Clock.Line.Budget
 	}
@@ -45,16 +50,24 @@ func (b *Baselines) Reach(row int64, t learner.Time) {
 		b.due++
 	}
 	for ; b.due > b.rows; b.told, b.due = b.told[1:], b.due-1 {
-		b.scores.Reveal(b.told[0].label, b.told[0].weight)
+		told := b.told[0]
+		if b.scores.Reveal(told.label, told.weight); told.entity != 0 && told.weight > 0 {
+			b.last[told.entity] = told.label
+		}
 	}
 }
 
-// Tell takes the label of the row that was reached last.
-func (b *Baselines) Tell(label, weight float64, labelTime learner.Time) {
-	_, _, due := b.waits.place(b.line.Last(), labelTime, label, b.delay)
+// Score scores the row that was reached last, and takes its label. Until the test has revealed a
+// label of the row's entity, the baseline repeats the latest that the model knows.
+func (b *Baselines) Score(o metrics.Outcome, labelTime learner.Time, latest entity.Latest) {
+	if label, ok := b.last[latest.Key]; ok {
+		latest.Label = label
+	}
+	b.scores.ScoreAfter(b.scores.Scored()+1, o, latest.Label)
+	_, _, due := b.waits.place(b.line.Last(), labelTime, o.Label, b.delay)
 	later := b.told[b.due:]
 	at := sort.Search(len(later), func(i int) bool { return later[i].due > due })
-	b.told = slices.Insert(b.told, b.due+at, toldLabel{due, label, weight})
+	b.told = slices.Insert(b.told, b.due+at, toldLabel{due, o.Label, o.Weight, latest.Key})
 }
 
 // Date gives the test's history its times, if rows have them.

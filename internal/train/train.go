@@ -9,6 +9,7 @@ import (
 	"example.com/accrete/internal/answer"
 	"example.com/accrete/internal/codec"
 	"example.com/accrete/internal/drift"
+	"example.com/accrete/internal/entity"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/metrics"
 	"example.com/accrete/internal/quarantine"
@@ -56,6 +57,7 @@ type Pass struct {
 	Numbers  []int64             // of rows that are learned anew after others are forgotten; may be nil
 	Earlier  *learner.Prediction // if set, it is scored in place of what the learner says now
 	Out      *learner.Prediction // if set, it receives what the learner says
+	Latest   []entity.Latest     // nil without histories
 	Cells    *schema.Binding     // if set, it has the rows as they were written
 
 	// Times and Due are from [Clock.Stamp], and nil without a clock.
@@ -220,11 +222,14 @@ func (t *Trainer) score(pass *Pass, row int, out *learner.Prediction, i int) {
 	if t.Rows++; pass.Unscored != nil && pass.Unscored[row] || t.Clock.excuses(pass, row) {
 		t.Scores.SkipFar(t.Rows)
 	} else if !math.IsNaN(pass.Labels[row]) {
-		weight := 1.0
+		weight, last := 1.0, math.NaN()
+		if pass.Latest != nil {
+			last = pass.Latest[row].Label
+		}
 		if pass.Weights != nil {
 			weight = pass.Weights[row]
 		}
-		t.Scores.Score(t.Rows, answer.Outcome(out, i, pass.Labels[row], weight))
+		t.Scores.ScoreAfter(t.Rows, answer.Outcome(out, i, pass.Labels[row], weight), last)
 	}
 }
 

@@ -82,7 +82,11 @@ func describeDelay(s *accrete.Spec) string {
 	if s.TimeDelay != "" {
 		ways = append(ways, "after "+s.TimeDelay)
 	}
-	return strings.Join(ways, ", or else ")
+	timed := strings.Join(ways, ", or else ")
+	if s.Delay == 0 {
+		return timed
+	}
+	return strings.TrimPrefix(timed+", and then "+phrase.Counted(s.Delay, "row")+" late", ", and then ")
 }
 
 // AddEvents shows the latest few events. The model's path may be empty.
