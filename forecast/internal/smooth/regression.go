@@ -24,6 +24,9 @@ func newRegression(n int) regression {
 	return r
 }
 
+// largestEffects are those of the largest value, and keep a fourth power finite.
+var largestEffects = [scales]float64{plain: 1e100, root: 1e25}
+
 // effects returns what some inputs add to the series. One that is missing stays as it has lately been.
 func (r *regression) effects(x []float64) (effects [scales]float64) {
 	for j, mean := range r.means {
@@ -34,6 +37,9 @@ func (r *regression) effects(x []float64) (effects [scales]float64) {
 		for scale := range effects {
 			effects[scale] += r.slopes[scale][j] * (v - mean)
 		}
+	}
+	for scale, most := range largestEffects {
+		effects[scale] = max(-most, min(effects[scale], most))
 	}
 	return effects
 }
