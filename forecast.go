@@ -103,6 +103,18 @@ func (m *Model) forecast(tables []*Table, q Query) (out *Forecast, err error) {
 	return out, nil
 }
 
+// forecastDoubts covers the rows of the latest time too, which the trainer's own learner has yet to see.
+func (m *Model) forecastDoubts() (doubts []string) {
+	ask := func(l Learner) error {
+		doubts = l.(Forecaster).Doubts()
+		return nil
+	}
+	if m.trainer.Informed(ask) != nil { // forecasting reports why
+		_ = ask(m.trainer.Learner)
+	}
+	return doubts
+}
+
 // encodeKnown puts the rows of some tables in one batch.
 func (m *Model) encodeKnown(known *Batch, tables []*Table, q Query, found *Findings) error {
 	rows := 0

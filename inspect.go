@@ -113,8 +113,8 @@ func (m *Model) Summary() Summary {
 			"with so many columns, classes or tasks; start again with a larger `max_memory`", s.Bytes))
 	}
 	s.Doubts = slices.Concat(s.Doubts, m.schema.Doubts(), t.Quarantine.Doubts())
-	if l, ok := t.Learner.(Forecaster); ok {
-		s.Doubts = append(s.Doubts, l.Doubts()...)
+	if m.kind.Forecasts {
+		s.Doubts = append(s.Doubts, m.forecastDoubts()...)
 	}
 	return s
 }

@@ -90,7 +90,7 @@ func (m *Model) resetQuarantine() {
 
 func (m *Model) config(goal Goal) Config {
 	config := Config{Goal: goal, Params: m.spec.clone().Params, Seed: m.spec.Seed, MaxMemory: m.spec.learnerBudget()}
-	config.Ahead, config.Level = m.spec.Ahead, m.spec.Level
+	config.Ahead, config.Level, config.Sequence = m.spec.Ahead, m.spec.Level, m.spec.Sequence
 	if m.entities != nil {
 		config.MaxMemory -= m.entities.Budget
 	}

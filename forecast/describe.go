@@ -2,7 +2,6 @@ package forecast
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func (l *forecaster) aheadTable(f *fit) *accrete.Table {
 func (l *forecaster) seriesTable() *accrete.Table {
 	t := accrete.NewTable("series", "values", "since", "until", "last")
 	for _, s := range l.series {
-		if last := s.last(); last >= 0 {
+		if last := s.last(l.latest); last >= 0 {
 			p := s.points[last]
 			t.AddRow(s.name, s.count(math.Inf(-1), l.latest), s.points[0].time.String(), p.time.String(), p.value)
 		}
@@ -61,7 +60,8 @@ func (l *forecaster) outlookTable(f *fit, schema *accrete.Schema) *accrete.Table
 	var places []int
 	sizes := make([]float64, len(l.series))
 	for place, s := range l.series {
-		for _, p := range s.points[max(0, s.last()-leastShown) : s.last()+1] {
+		last := s.last(l.latest)
+		for _, p := range s.points[max(0, last-leastShown) : last+1] {
 			if !math.IsNaN(p.value) {
 				sizes[place] += math.Abs(p.value)
 			}
@@ -112,32 +112,4 @@ func (l *forecaster) settingsTable(f *fit, s *accrete.Schema) *accrete.Table {
 	t.AddRow("inputs", strings.Join(inputs, ", "))
 	t.AddRow("trees", phrase.Whole(f.model.Trees()))
 	return t
-}
-
-// Doubts implements [accrete.Forecaster].
-func (l *forecaster) Doubts() (doubts []string) {
-	// An hour repeats once a year where times have no zone.
-	const usualRepeats, usualAstray = 0.0005, 0.02
-	if float64(l.replaced) > usualRepeats*float64(l.values) {
-		doubts = append(doubts, fmt.Sprintf("%s had a time that the series already had, and replaced its value; if they "+
-			"belong to different series, name the column that tells them apart (`sequence`), and if they are parts of a "+
-			"total, sum them first", phrase.Counted(l.replaced, "row")))
-	}
-	if l.fit != nil && l.fit.astray > usualAstray {
-		doubts = append(doubts, fmt.Sprintf("%s of the rows fall between the steps (%s) and are left out; "+
-			"sum or average them by step first", phrase.Percent(l.fit.astray), &l.fit.grid))
-	}
-	if l.fit != nil && l.fit.omitsZeros {
-		doubts = append(doubts, "many steps have no row and none has a zero; a step without a row counts as unknown, "+
-			"so if nothing happened then, add a row with 0")
-	}
-	if len(l.inputs) > mostInputs {
-		doubts = append(doubts, fmt.Sprintf("only the first %d inputs are used; leave out those that matter least (`ignore`)",
-			mostInputs))
-	}
-	if l.dropped > 0 {
-		doubts = append(doubts, fmt.Sprintf("the budget had no room for all the series, so the %s that ended first were "+
-			"dropped; start again with a larger `max_memory`", phrase.Whole(l.dropped)))
-	}
-	return doubts
 }

@@ -33,8 +33,10 @@ type question struct {
 	base, unit float64 // the smoothers' forecast, and the size of its errors
 	doubt      float64 // the part of that which missing inputs cause
 	naive      float64
-	negative   bool // the series has been
-	unfamiliar bool // the step is in the first turn of the year that the series meets
+	zeros      float64 // if most recent values are 0, the least share that are: of all, or at this place in a season
+	nonzero    float64 // the typical size of the rest
+	negative   bool    // the series has been
+	unfamiliar bool    // the step is in the first turn of the year that the series meets
 	features   []float32
 }
 
@@ -104,6 +106,9 @@ func (a *asker) ask(t accrete.Time, x []float64) *question {
 		naive: s.Value(a.before(index, float64(s.fit.naive), 0)), doubt: local.Doubt, features: q.features[:0],
 	}
 
+	if s.Zeros > 0.5 && s.Zeros < 1 {
+		q.zeros, q.nonzero = s.Zeros, s.Typical/(1-s.Zeros)
+	}
 	q.unfamiliar = s.fit.grid.YearEnd(t) && math.IsNaN(s.Value(index-int64(s.fit.grid.Year())))
 
 	past := a.lookBack(t)
@@ -146,10 +151,15 @@ func (a *asker) before(index int64, period float64, more int) int64 {
 func (a *asker) addSeason(index int64, period float64) {
 	s, q := a.series, &a.q
 	var values, surprises [cycles]float64
+	zeros := 0
 	for k := range cycles {
 		at := a.before(index, period, k)
 		values[k], surprises[k] = s.Value(at), s.Surprise(at)
+		if values[k] == 0 {
+			zeros++
+		}
 	}
+	q.zeros = min(q.zeros, float64(zeros)/cycles)
 	like := a.before(index, period, 0)
 	change := s.Last - s.Value(s.Index-(index-like)) // since that cycle
 	carried := a.outlook.Carried(like, &a.local)

@@ -90,7 +90,7 @@ func (s *series) count(after, until float64) (n int) {
 func (l *forecaster) timeBefore(share float64) float64 {
 	times := []float64{l.latest}
 	for _, s := range someOf(l.series, surveyedSeries) {
-		for _, p := range s.points[:s.last()+1] {
+		for _, p := range s.points[:s.last(l.latest)+1] {
 			times = append(times, p.time.Value)
 		}
 	}

@@ -32,9 +32,9 @@ func (f *fit) newFollower(place int) *follower {
 	return s
 }
 
-// catchUp reads the series up to its latest value. Of several values in one step, it takes the first.
-func (f *follower) catchUp(s *series) {
-	for last := s.last(); f.read <= last; f.read++ {
+// catchUp reads the series' values up to a time. Of several in one step, it takes the first.
+func (f *follower) catchUp(s *series, until float64) {
+	for last := s.last(until); f.read <= last; f.read++ {
 		p := s.points[f.read]
 		if index, open := f.fit.grid.Index(p.time); open && !math.IsNaN(p.value) && (f.Seen == 0 || index > f.Index) {
 			f.add(s, f.read, index)

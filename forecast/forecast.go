@@ -18,7 +18,8 @@ const mostNumbers = 1 << 26
 // An answer is the distribution of one step's value.
 type answer struct {
 	global.Correction
-	median, width, floor float64
+	median, width, floor float64 // as if no value were more likely than those near it
+	zeros                float64 // the share up to which the quantiles are exactly 0 instead
 	errors               *record.Calibration
 }
 
@@ -38,11 +39,20 @@ func (f *fit) answer(q *question, scratch *global.Scratch) answer {
 	if a.width = max(a.width, q.doubt); q.unfamiliar {
 		a.width *= yearEndWidth
 	}
-	a.median = max(a.median, a.floor)
+	// Where more than that is expected, as in a promotion, the usual zeros say little.
+	if a.median = max(a.median, a.floor); !q.negative && a.median < q.nonzero/2 {
+		a.zeros = min(q.zeros, 0.5)
+	}
 	return a
 }
 
 func (a *answer) quantile(share float64) float64 {
+	switch {
+	case share <= a.zeros:
+		return 0
+	case share == 0.5:
+		return a.median
+	}
 	return max(a.floor, a.median+a.width*a.errors.Quantile(share))
 }
 
@@ -51,7 +61,7 @@ func (a *answer) interval(level float64) (lower, upper float64) {
 }
 
 func (a *answer) write(out *accrete.Prediction, row int, level float64) {
-	out.Mean[row], out.SD[row] = a.median, a.width*a.errors.SD()
+	out.Mean[row], out.SD[row] = a.quantile(0.5), a.width*a.errors.SD()
 	out.Lower[row], out.Upper[row] = a.interval(level)
 	for j, share := range out.Shares {
 		out.Quantiles[row][j] = a.quantile(share)
@@ -74,7 +84,7 @@ func (l *forecaster) Predict(b *accrete.Batch, q accrete.Query, out *accrete.Pre
 			continue
 		}
 		s := l.series[place]
-		if last := s.last(); last < 0 || s.points[last].time.Value >= t.Value {
+		if last := s.last(l.latest); last < 0 || s.points[last].time.Value >= t.Value {
 			continue
 		}
 		// A row that is about to be learned must cost little, and its answer know nothing later.
@@ -107,6 +117,9 @@ func (l *forecaster) Forecast(known *accrete.Batch, shared bool, q accrete.Query
 	if f == nil {
 		return nil, errors.New("no series has values at two times, so the step is not known; learn more rows first")
 	}
+	if doubt := l.yearWeekDoubt(); doubt != "" {
+		return nil, errors.New(doubt)
+	}
 	if len(l.series)*q.Steps > mostNumbers/(8+len(q.Quantiles)) {
 		return nil, fault.Spec("%s for each of %s series are too many at once; ask for fewer `steps`",
 			phrase.Counted(q.Steps, "step"), phrase.Whole(len(l.series)))
@@ -128,7 +141,8 @@ func (l *forecaster) Forecast(known *accrete.Batch, shared bool, q accrete.Query
 		out.Notes = append(out.Notes, fmt.Sprintf("%s of the series stopped before the others, "+
 			"and each is forecast from its own last time", phrase.Whole(ended)))
 	}
-	return out, p.check()
+	out.Notes = append(out.Notes, l.strayDoubts()...)
+	return out, p.check(out, q.Accept)
 }
 
 // extend appends the forecast of one series.

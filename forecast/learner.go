@@ -19,11 +19,12 @@ type forecaster struct {
 	places map[string]int // by the key of their names
 	inputs []input        // all are stored, and the first few used
 	bytes  int64          // of the series
+	strays []stray        // the values after the latest
 
 	fit    *fit // nil until a series has two times
 	trials trials
 
-	latest, previous float64 // the greatest time that has a value, and the last row's
+	latest, previous float64 // the greatest time that has a value, strays aside, and the last row's
 	fresh, late      int     // values since the last fit, and those of them that were not after it
 	stored           int     // values at that fit
 
@@ -52,10 +53,11 @@ func (l *forecaster) place(name string) (int, bool) {
 
 func (l *forecaster) index() {
 	clear(l.places)
-	l.bytes = 0
+	l.bytes, l.strays = 0, nil
 	for place, s := range l.series {
 		l.places[string(cell.AppendKey(nil, s.name))], l.bytes = place, l.bytes+s.size()
 		s.followed.Store(nil)
+		l.strays = append(l.strays, s.straysAfter(l.latest)...)
 	}
 }
 
@@ -113,20 +115,24 @@ func (l *forecaster) store(notes *learner.Notes, x []float64) {
 	}
 	s := l.series[place]
 	l.bytes -= s.size()
-	if s.put(notes, x) {
+	replaced, filled := s.put(notes, x, l.latest)
+	if replaced {
 		l.replaced++
+	}
+	if filled { // the fit has yet to see the value with its inputs
+		l.fresh, l.late = l.fresh+1, l.late+1
 	}
 	if len(s.points) > mostValues {
 		s.keep(mostValues * 7 / 8)
 	}
 	if l.bytes += s.size(); !math.IsNaN(notes.Label) {
-		l.values, l.fresh, l.previous, l.latest = l.values+1, l.fresh+1, at, max(l.latest, at)
-		if l.fit != nil && at <= l.fit.until {
+		l.values, l.fresh, l.previous = l.values+1, l.fresh+1, at
+		if l.advance(s, notes.Time); l.fit != nil && at <= l.fit.until {
 			l.late++
 		}
 	}
 	if f := s.followed.Load(); f != nil {
-		f.catchUp(s)
+		f.catchUp(s, l.latest)
 	}
 	l.scores.Store(nil)
 	l.makeRoom()
@@ -139,7 +145,7 @@ func (l *forecaster) follow(f *fit, place int) *follower {
 	state := s.followed.Load()
 	if state == nil || f != l.fit {
 		state = f.newFollower(place)
-		if state.catchUp(s); f == l.fit && place < l.followed() {
+		if state.catchUp(s, l.latest); f == l.fit && place < l.followed() {
 			s.followed.Store(state)
 		}
 	}

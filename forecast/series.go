@@ -44,26 +44,27 @@ func (s *series) find(t accrete.Time) (at int, found bool) {
 	return slices.BinarySearchFunc(s.points, t.Value, func(p point, v float64) int { return cmp.Compare(p.time.Value, v) })
 }
 
-// last returns the place of the latest value, or -1.
-func (s *series) last() int {
+// last returns the place of the latest value up to a time, or -1.
+func (s *series) last(until float64) int {
 	at := len(s.points) - 1
-	for at >= 0 && math.IsNaN(s.points[at].value) {
+	for at >= 0 && (math.IsNaN(s.points[at].value) || s.points[at].time.Value > until) {
 		at--
 	}
 	return at
 }
 
-// put stores a row in place of any with the same time, unless only that one has a value. It
-// reports whether it replaced a value by another.
-func (s *series) put(notes *learner.Notes, x []float64) (replaced bool) {
+// put joins a row to any with the same time, whose cells it replaces except with blanks. If only
+// that one has a value, the row just fills its blanks. It reports whether a value was replaced by
+// another, and whether one gained an input that way.
+func (s *series) put(notes *learner.Notes, x []float64, latest float64) (replaced, filled bool) {
 	at, found := s.find(notes.Time)
 	if found && !math.IsNaN(s.points[at].value) {
 		if math.IsNaN(notes.Label) {
-			return false
+			return false, s.fill(at, x)
 		}
 		replaced = s.points[at].value != notes.Label
 	}
-	if at <= s.last() {
+	if at <= s.last(latest) {
 		s.followed.Store(nil)
 		s.debt = min(s.debt+len(s.points), 2*replayDebt*len(s.points))
 	} else {
@@ -81,16 +82,38 @@ func (s *series) put(notes *learner.Notes, x []float64) (replaced bool) {
 	s.points[at] = point{time: notes.Time, value: notes.Label}
 	s.setOrigin(&s.points[at], notes.Origin)
 	for j, v := range x {
-		if j >= len(s.inputs) || len(s.inputs[j]) == 0 {
-			if math.IsNaN(v) {
-				continue
-			}
-			s.inputs = append(s.inputs, make([][]float32, max(0, j+1-len(s.inputs)))...)
-			s.inputs[j] = slices.Repeat([]float32{blank}, len(s.points))
+		if !math.IsNaN(v) {
+			s.setInput(j, at, v)
 		}
-		s.inputs[j][at] = narrow(v)
 	}
-	return replaced
+	return replaced, false
+}
+
+// fill gives a point the inputs that it lacks, and reports whether there were any.
+func (s *series) fill(at int, x []float64) (filled bool) {
+	for j, v := range x {
+		if !math.IsNaN(v) && math.IsNaN(s.input(j, at)) {
+			s.setInput(j, at, v)
+			s.followed.Store(nil)
+			filled = true
+		}
+	}
+	return filled
+}
+
+func (s *series) input(j, at int) float64 {
+	if j >= len(s.inputs) || len(s.inputs[j]) == 0 {
+		return math.NaN()
+	}
+	return float64(s.inputs[j][at])
+}
+
+func (s *series) setInput(j, at int, v float64) {
+	if j >= len(s.inputs) || len(s.inputs[j]) == 0 {
+		s.inputs = append(s.inputs, make([][]float32, max(0, j+1-len(s.inputs)))...)
+		s.inputs[j] = slices.Repeat([]float32{blank}, len(s.points))
+	}
+	s.inputs[j][at] = narrow(v)
 }
 
 func (s *series) setOrigin(p *point, o learner.Origin) {
@@ -124,9 +147,7 @@ func narrow(v float64) float32 { return float32(max(-largestInput, min(v, larges
 // row writes the inputs of a point.
 func (s *series) row(x []float64, at int) {
 	for j := range x {
-		if x[j] = math.NaN(); j < len(s.inputs) && len(s.inputs[j]) > 0 {
-			x[j] = float64(s.inputs[j][at])
-		}
+		x[j] = s.input(j, at)
 	}
 }
 

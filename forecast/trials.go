@@ -39,7 +39,7 @@ func (l *forecaster) try(t trials) trials {
 		if math.IsNaN(q.naive) {
 			return
 		}
-		s, miss, naive := &sums[q.step-1], math.Abs(y-a.median), math.Abs(y-q.naive)
+		s, miss, naive := &sums[q.step-1], math.Abs(y-a.quantile(0.5)), math.Abs(y-q.naive)
 		s.forecasts, s.miss, s.naiveMiss = s.forecasts+1, s.miss+miss, s.naiveMiss+naive
 		s.scaledMiss, s.scaledNaive = s.scaledMiss+min(miss/q.unit, widest), s.scaledNaive+min(naive/q.unit, widest)
 		if lower, upper := a.interval(level); lower <= y && y <= upper {

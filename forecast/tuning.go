@@ -44,6 +44,9 @@ const (
 	// In these shares of the examples all inputs, or some, are hidden, so that a forecast without
 	// them is the mean over what they may be, and as unsure as it should be.
 	allHidden, someHidden = 0.15, 0.1
+
+	// A plan is in another unit if it is so many times beyond all of at least so many stored sizes.
+	otherUnit, leastSizes = 5, 30
 )
 
 const (

@@ -82,6 +82,8 @@ type Config struct {
 
 	Ahead int     // the steps that a [Forecaster] learns to look ahead
 	Level float64 // the share that the intervals which it scores cover
+
+	Sequence string // the column that tells sequences apart, if any, for messages
 }
 
 // An Importer reads a file of another tool, from which a model may start.

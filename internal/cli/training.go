@@ -30,6 +30,7 @@ type training struct {
 	checkpoints *checkpointer
 	before      *outputs.Backup // of the model, from before the first checkpoint
 	unguided    bool            // the model is new, and no flag said what it should learn
+	told        []string        // doubts that earlier runs have shown
 }
 
 // learnResult is what learn --json prints.
@@ -58,6 +59,9 @@ func (t *training) learn(ctx context.Context) error {
 	}
 	if t.written != nil {
 		opts.OnRows = func(rows *accrete.Table, p *accrete.Prediction) error { return t.written.Add(rows.Len(), p) }
+	}
+	if t.model.Kind().Forecasts { // its doubts count rows of the past, which no later file mends
+		t.told = t.model.Summary().Doubts
 	}
 	defer func() { t.before.Close() }()
 	progress, err := t.learnPromptly(ctx, opts)
@@ -92,7 +96,12 @@ func (t *training) sources() []accrete.Source {
 		t.in.KeepBlank()
 	}
 	if t.predictions != cmdline.Stdio || !terminal.IsTerminal(t.con.Stdout) {
-		t.in.ShowProgress(func() string { return display.RecentScore(t.model.Summary()) })
+		t.in.ShowProgress(func() string {
+			if t.model.Kind().Forecasts { // its summary takes a copy of the learner
+				return ""
+			}
+			return display.RecentScore(t.model.Summary())
+		})
 	}
 	if t.checkpoints = newCheckpointer(t.checkpoint, t.saveCheckpoint); t.modelPath == "" {
 		t.checkpoints.every = 0
@@ -183,7 +192,8 @@ func (t *training) report(progress accrete.Progress, interrupted bool) error {
 	if t.written != nil {
 		r.Notes = append(r.Notes, t.written.Notes()...)
 	}
-	notes := slices.Concat(display.DescribeFindings(r.Findings), r.Doubts, r.Notes)
+	doubts := slices.DeleteFunc(slices.Clone(r.Doubts), func(doubt string) bool { return slices.Contains(t.told, doubt) })
+	notes := slices.Concat(display.DescribeFindings(r.Findings), doubts, r.Notes)
 	switch {
 	case t.asJSON:
 		t.con.Note(notes...)
