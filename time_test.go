@@ -40,6 +40,7 @@ func TestAColumnOfTimesMustPlaceRows(t *testing.T) {
 	r := rig.New(t, accrete.Spec{Target: "y", Time: "at"})
 	r.Refuses(rig.Parse("x|y", "1|a"), `no column is named "at"`)
 	r.Refuses(rig.Parse("at|y", "14:05|a"), `"14:05" cannot place a row in time`)
+	r.Refuses(rig.Parse("at|y", "Jan-19|a", "Jan-20|b"), `"Jan-20" may be a month or a day`)
 }
 
 // known returns how many rows the learner had learned when it predicted each.

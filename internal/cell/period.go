@@ -9,11 +9,15 @@ import (
 var (
 	yearThenPeriod = regexp.MustCompile(`(?i)^(\d{4})[-/. ]?([mqw]?)(\d{1,2})$`)
 	periodThenYear = regexp.MustCompile(`(?i)^([qw]?)(\d{1,2})[-/ ](\d{4})$`)
+	monthThenShort = regexp.MustCompile(`(?i)^[a-z]{3,9}-\d\d$`)
 )
 
+// MayBeDay reports whether a period is written as Jan-19, as spreadsheets show a month, but as some write a day too.
+func MayBeDay(s string) bool { return monthThenShort.MatchString(s) }
+
 // Period reads the trimmed name of a month, a quarter or an ISO week as its first day: 2025-04,
-// 202504, 04/2025, Apr 2025, 2025Q2, Q2 2025 or 2025-W14. These are dates only in a column that is
-// known to hold times.
+// 202504, 04/2025, Apr 2025, Apr-25, 2025Q2, Q2 2025 or 2025-W14. These are dates only in a column
+// that is known to hold times.
 func Period(s string) (Moment, bool) {
 	var yearText, unit, nth string
 	if m := yearThenPeriod.FindStringSubmatch(s); m != nil && (m[2] != "" || s[4] != '.' && len(s) > len("20254")) {
@@ -22,6 +26,8 @@ func Period(s string) (Moment, bool) {
 		yearText, unit, nth = m[3], m[1], m[2]
 	} else if p, ok := splitDate(s); ok && p.month != 0 && p.count == 1 && p.widths[0] == 4 {
 		yearText, nth = strconv.Itoa(p.values[0]), strconv.Itoa(p.month)
+	} else if ok && p.month != 0 && MayBeDay(s) {
+		yearText, nth = strconv.Itoa(fullYear(p.values[0])), strconv.Itoa(p.month)
 	}
 	year, _ := leadingInt(yearText)
 	n, _ := leadingInt(nth)

@@ -190,11 +190,14 @@ func readDate(s string, dayFirst bool) (date time.Time, order Order, ok bool) {
 		}
 	}
 	if yearWidth == 2 {
-		year = 1969 + (year+31)%100 // the POSIX window, 1969 to 2068
+		year = fullYear(year)
 	}
 	date = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	return date, order, (yearWidth == 2 || yearWidth == 4) && int(date.Month()) == month && date.Day() == day
 }
+
+// fullYear places two digits in the POSIX window, 1969 to 2068.
+func fullYear(year int) int { return 1969 + (year+31)%100 }
 
 func orderOf(first, second int) Order {
 	switch {

@@ -26,8 +26,16 @@ func (b *Binding) planAxis() error {
 	}
 	const greatestSerial = 1e5
 	first, dates, numbers := firstValue(f.cells), 0, 0
+	var previous time.Time
 	for row := first; row < b.Len() && dates+numbers < axisCells; row++ {
 		moment, _ := f.written(row)
+		if text := cell.Trim(f.cells.Cell(row)); moment.HasDate && cell.MayBeDay(text) {
+			if !previous.IsZero() && previous.Month() == moment.Time.Month() && !previous.Equal(moment.Time) {
+				return fmt.Errorf("%s: %s may be a month or a day without its year; write the year in full",
+					b.place(f, row), fault.Quote(text))
+			}
+			previous = moment.Time
+		}
 		v, _, isNumber := cell.Number(cell.Trim(f.cells.Cell(row)), false)
 		if isNumber && (!moment.HasDate || v < greatestSerial) {
 			numbers++
