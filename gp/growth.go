@@ -21,20 +21,19 @@ const (
 	leastGain = 0.01
 )
 
-// growthDue reports whether the fresh rows call for a trial of more inducing points. That
-// falls at every upkeep while most rows are held, and then twice for each doubling of the stream.
-func (p *process) growthDue() bool {
-	return p.grows && p.fresh > 0 && p.rows >= int64(2*p.inducing) &&
-		(p.rows < int64(2*p.replay) || p.freshComplete(int64(1)<<bits.Len64(uint64(p.rows))/4))
+// trialsDue reports whether the fresh rows call for trials of other models. That falls at
+// every upkeep while most rows are held, and then twice for each doubling of the stream.
+func (p *process) trialsDue() bool {
+	return p.fresh > 0 &&
+		(p.rows < int64(2*p.replay) || p.freshComplete(max(1, int64(1)<<bits.Len64(uint64(p.rows))/4)))
 }
+
+// growthDue reports whether one of those trials is of more inducing points.
+func (p *process) growthDue() bool { return p.grows && p.rows >= int64(2*p.inducing) && p.trialsDue() }
 
 // grow doubles the inducing points for as long as that helps. It takes and returns the converged fit.
 func (p *process) grow(f *fit, fresh int) *fit {
-	// Only these examples have no neighbour in the stream that is frozen, and so cannot be held out.
-	first := 0
-	if p.evicted {
-		first = len(p.examples) - fresh
-	}
+	first := p.firstJudge(fresh)
 	for next := p.nextInducing(); next > 0 && len(p.examples)-first >= leastRows; next = p.nextInducing() {
 		if f.missesLittle() || f.errorsRun(first) {
 			break
@@ -46,6 +45,15 @@ func (p *process) grow(f *fit, fresh int) *fit {
 		p.state, larger.state, f = *larger.state, &p.state, larger
 	}
 	return f
+}
+
+// firstJudge returns the first of the examples that judge a trial. Earlier ones have neighbours in the
+// stream that are frozen, and so cannot be held out.
+func (p *process) firstJudge(fresh int) int {
+	if p.evicted {
+		return len(p.examples) - fresh
+	}
+	return 0
 }
 
 // nextInducing returns how many points to try, or 0 if there is no room or no call for many more.
@@ -77,7 +85,7 @@ func (f *fit) errorsRun(first int) bool {
 		return false
 	}
 	misses := linalg.Tabulate(len(f.examples)-first, func(i int) float64 {
-		mean, variance := link.Moments(f.cavity(first + i))
+		mean, variance := link.Moments(f.cavity(first+i, 0))
 		return (f.label(f.examples[first+i]) - mean) / math.Sqrt(variance)
 	})
 	return linalg.Dot(misses[1:], misses[:len(misses)-1]) > closely*linalg.Dot(misses, misses)
@@ -93,10 +101,14 @@ func (p *process) trial(inducing int) *fit {
 
 // gainOver returns by how much f has the higher log predictive density, for a mean example from first on.
 func (f *fit) gainOver(other *fit, first int) float64 {
+	return meanGain(f.examples[first:], f.heldOutDensities(first), other.heldOutDensities(first))
+}
+
+// meanGain compares two log densities of each example.
+func meanGain(examples []*example, ours, theirs []float64) float64 {
 	const most = 3 // for one row, so that no outlier decides
-	ours, theirs := f.heldOutDensities(first), other.heldOutDensities(first)
 	sum, mass := 0.0, 0.0
-	for i, e := range f.examples[first:] {
+	for i, e := range examples {
 		sum, mass = sum+e.mass()*min(max(ours[i]-theirs[i], -most), most), mass+e.mass()
 	}
 	return sum / max(mass, math.SmallestNonzeroFloat64)

@@ -58,7 +58,7 @@ func (p *process) recordErrors(f *fit, examples int) {
 	}
 	for i := len(p.examples) - examples; i < len(p.examples); i++ {
 		e := p.examples[i]
-		forecast := p.forecast(e.x, f.cavity(i), true)
+		forecast := p.forecast(e.x, f.cavity(i, 0), true)
 		if e.mass() > 0 && (!forecast.Count || forecast.Mean >= largeCount) {
 			p.residuals.Add(forecast, p.label(e), e.mass())
 		}
@@ -66,10 +66,10 @@ func (p *process) recordErrors(f *fit, examples int) {
 	p.residuals.Settle()
 }
 
-// cavity returns the marginal at example i without its site.
-func (f *fit) cavity(i int) likelihood.Marginal {
+// cavity returns the marginal of latent function c at example i, without its site.
+func (f *fit) cavity(i, c int) likelihood.Marginal {
 	const leastShare = 1e-9 // of the precision that is not the site's, which rounding can make negative
-	g, s, gain := f.at(i)[0], f.examples[i].sites[0], f.gain()
+	g, s, gain := f.at(i)[c], f.examples[i].sites[c], f.gain()
 	beyond := f.signal * unexplained(f.features.Row(i))
 	within := max(0, g.Variance-beyond)
 	share := max(1-within*gain*s.precision, leastShare)

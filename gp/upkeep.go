@@ -16,8 +16,11 @@ var (
 // upkeep does the costly work: it moves the inducing points, tunes the
 // hyperparameters, refits the sites, records errors and brings the memory back to its size.
 func (p *process) upkeep() {
-	random, fresh, mayGrow := p.random(), p.fresh, p.growthDue()
+	random, fresh, mayShorten, mayGrow := p.random(), p.fresh, p.trialsDue(), p.growthDue()
 	f := p.relearn(p.limits().inducing, random)
+	if mayShorten {
+		f = p.shorten(f, fresh)
+	}
 	if mayGrow {
 		f = p.grow(f, fresh)
 	}

@@ -73,7 +73,7 @@ func distinctCosts(examples []*example, sign float64) []float64 {
 // targets are the results warped with this slope, and blur is added in the results' own units.
 func (f *fit) leftOutDensity(slope func(y float64) float64, blur float64) (sum float64) {
 	for i, e := range f.examples {
-		g, stretch := f.cavity(i), slope(e.y)
+		g, stretch := f.cavity(i, 0), slope(e.y)
 		residual, variance := (e.y-f.mean-g.Mean)/stretch, (g.Variance+f.noise)/(stretch*stretch)+blur*blur
 		sum -= (math.Log(variance) + residual*residual/variance) / 2
 	}
