@@ -80,9 +80,10 @@ type decoder struct {
 	trellis   *trellis
 }
 
-func newDecoder(c chain, l *layout, stickiness float64) *decoder {
-	d := &decoder{chain: c, pooled: c.sum(len(c.states[0].mean)), trellis: newTransitions(c.counts, stickiness).trellis()}
-	d.prior = newPrior(d.pooled, l)
+func (l *learner) newDecoder(c chain) *decoder {
+	moves := newTransitions(c.counts, l.stickinessFor(c.counts))
+	d := &decoder{chain: c, pooled: c.sum(len(c.states[0].mean)), trellis: moves.trellis()}
+	d.prior = newPrior(d.pooled, &l.layout)
 	d.emissions = linalg.Map(c.states, func(s state) *emission { return d.prior.emission(s.moments) })
 	return d
 }

@@ -43,7 +43,7 @@ func extended(timeline []segment, rows []row) []segment {
 
 func (l *learner) Describe(s *accrete.Schema) map[string]*accrete.Table {
 	v := cmp.Or(l.view(), new(view))
-	moves := newTransitions(v.counts, l.stickiness)
+	moves := newTransitions(v.counts, l.stickinessFor(v.counts))
 	return map[string]*accrete.Table{
 		"components":  l.describeStates(s, &v.chain, func(m marginal) float64 { return m.mean }),
 		"spreads":     l.describeStates(s, &v.chain, func(m marginal) float64 { return math.Sqrt(m.variance) }),

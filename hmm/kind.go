@@ -21,8 +21,13 @@ func Kind() accrete.Kind {
 					"auto decides for each state",
 			},
 			{
-				Name: "stickiness", Default: 100.0, Min: 0, Max: 1e6,
-				Doc: "pseudo-counts of steps from each state to itself; more gives longer stays",
+				Name: "stickiness", Default: "auto",
+				Check: func(text string) error {
+					_, err := parseStickiness(text)
+					return err
+				},
+				Doc: "pseudo-counts of steps from each state to itself; more gives longer stays; " +
+					"auto is 100, or 1 if stays are plainly brief",
 			},
 			{Name: "max_states", Default: 64, Min: 1, Max: stateLimit, Doc: "the cap on the number of states"},
 			{
@@ -38,7 +43,7 @@ func Kind() accrete.Kind {
 
 // settings are a model's parameters.
 type settings struct {
-	stickiness           float64
+	stickiness           float64 // or autoStickiness
 	maxStates, maxWindow int
 	seed                 uint64
 	budget               int64 // in bytes
@@ -46,9 +51,10 @@ type settings struct {
 
 func newLearner(config accrete.Config) *learner {
 	p := config.Params
+	stickiness, _ := parseStickiness(p["stickiness"].(string)) // it has been checked
 	return &learner{
 		settings: settings{
-			stickiness: p["stickiness"].(float64), maxStates: p["max_states"].(int), maxWindow: p["window"].(int),
+			stickiness: stickiness, maxStates: p["max_states"].(int), maxWindow: p["window"].(int),
 			seed: config.Seed, budget: config.MaxMemory,
 		},
 		layout: layout{forms: formsOf(p["emission"].(string))},

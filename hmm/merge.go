@@ -186,7 +186,7 @@ func (l *learner) fuse(c chain) (chain, []int) {
 	p := newPrior(c.sum(len(c.states[0].mean)), &l.layout)
 	none := &frames{z: linalg.New(0, len(p.centre))}
 	f := fit{
-		frames: none, prior: p, scorer: newScorer(p, none.z), stickiness: l.stickiness,
+		frames: none, prior: p, scorer: newScorer(p, none.z), stickiness: l.stickinessFor(c.counts),
 		maxStates: l.stateCap(len(l.Dimensions)), base: &c,
 	}
 	f.begin(nil)

@@ -42,18 +42,24 @@ func (l *learner) refit(from int, base *chain) {
 	l.fillGaps(raw)
 	full := raw
 	if hasBlank(raw.z.Data) {
-		d := newDecoder(l.guess(raw), &l.layout, l.stickiness)
+		d := l.newDecoder(l.guess(raw))
 		full = raw.filled(d, d.label(raw, d.logDensities(raw.z)), spans, random)
 	}
 
 	p := newPrior(base.sum(full.z.Cols).plus(momentsOf(full.z, linalg.Indices(len(rows)))), &l.layout)
 	start := fit{
-		frames: full, prior: p, scorer: newScorer(p, full.z), stickiness: l.stickiness,
+		frames: full, prior: p, scorer: newScorer(p, full.z), stickiness: l.stickinessFor(base.counts),
 		maxStates: l.stateCap(len(l.Dimensions)), base: base, keepBase: base == &l.current,
 	}
+	choosing := l.stickiness == autoStickiness && !start.keepBase
+	if choosing {
+		start.stickiness = longStays
+	}
 	fits := []*fit{start.run(full.seedsByTime())}
+	var byValue []int
 	if len(rows) > extendRows && len(p.groups) > 0 {
-		fits = append(fits, start.run(full.seedsByValue(p, random.Uint64())))
+		byValue = full.seedsByValue(p, random.Uint64())
+		fits = append(fits, start.run(byValue))
 	}
 	best := slices.MaxFunc(fits, byScore)
 	if !best.keepBase && l.learned >= leastDiscountedRows {
@@ -66,6 +72,9 @@ func (l *learner) refit(from int, base *chain) {
 		best = slices.MaxFunc(fits, byScore)
 	}
 	best = best.pruned()
+	if choosing && byValue != nil {
+		best = l.tryBriefStays(best, start, byValue)
+	}
 	if full != raw {
 		// The blanks were drawn before the new states were known.
 		best.frames = raw.filled(best.decoder(), best.labels, spans, random)

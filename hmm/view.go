@@ -49,7 +49,7 @@ func (l *learner) view() *view {
 }
 
 func (l *learner) newView() *view {
-	v := &view{decoder: *newDecoder(l.current, &l.layout, l.stickiness), scores: map[string][]float64{}}
+	v := &view{decoder: *l.newDecoder(l.current), scores: map[string][]float64{}}
 	v.states, v.fixed, v.smoother = slices.Clone(v.states), v.conditioners(), newSmoother(v.trellis)
 	v.spans = newFrames(nil, l.Dimensions[:l.fittedDims()]).blankOutliers(v.pooled, &l.layout)
 	return v

@@ -92,7 +92,7 @@ func (l *learner) labelDespiteGaps(f *frames) []int {
 			z.Data[i] = math.NaN()
 		}
 	}
-	d := newDecoder(l.current, &l.layout, l.stickiness)
+	d := l.newDecoder(l.current)
 	logDensities := d.logDensities(z)
 	for id := range states {
 		floats.AddConst(preference, logDensities[d.index(id)])
