@@ -22,6 +22,8 @@ const (
 	Filled           Kind = "fewer blanks"
 	Stuck            Kind = "stuck"
 	Rescaled         Kind = "new scale"
+	OutOfRange       Kind = "out of range"
+	NewValue         Kind = "new value"
 	NewCategories    Kind = "new categories"
 	Moved            Kind = "moved"
 	PredictionsMoved Kind = "predictions moved"
@@ -31,12 +33,13 @@ const (
 )
 
 var kinds = []Kind{
-	Blank, Absent, Filled, Stuck, Rescaled, NewCategories, Moved, PredictionsMoved, LossRose, LabelsFlipped, Normal,
+	Blank, Absent, Filled, Stuck, Rescaled, OutOfRange, NewValue, NewCategories,
+	Moved, PredictionsMoved, LossRose, LabelsFlipped, Normal,
 }
 
 // IsFault reports whether such a change is more often a fault in the data than news about the world.
 func (k Kind) IsFault() bool {
-	return k == Blank || k == Absent || k == Stuck || k == Rescaled || k == NewCategories || k == LabelsFlipped
+	return slices.Contains([]Kind{Blank, Absent, Stuck, Rescaled, OutOfRange, NewValue, NewCategories, LabelsFlipped}, k)
 }
 
 // A Change is something that began to differ in a stream. Rows count from 1.

@@ -51,6 +51,8 @@ func codeColumn(c *codec.Coder, p **column, r role, inputs int) {
 	c.Index(&col.ring.end, 0, ringRows)
 	c.Check(col.ring.end%blockRows == 0, "block")
 	codeCodes(c, col.ring.cells[:])
+	c.Int32((*int32)(&col.past.low))
+	c.Int32((*int32)(&col.past.high))
 	col.blanks.code(c)
 	col.runs.code(c)
 	col.novelty.code(c)

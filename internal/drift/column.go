@@ -17,6 +17,7 @@ type column struct {
 	role role
 	rows int64 // since its first value
 	ring ring
+	past extent // of the numbers that have left the ring
 
 	blanks  blanks
 	runs    runs
@@ -37,7 +38,7 @@ const (
 )
 
 func newColumn(f schema.Feature, r role) *column {
-	c := &column{Feature: f, role: r}
+	c := &column{Feature: f, role: r, past: noExtent}
 	c.blanks.tally, c.novelty.tally = newTally(2, false), newTally(2, false)
 	c.values.tally = newTally(mostBins, f.Reading == schema.AsNumber)
 	c.runs.value = masked
@@ -83,6 +84,9 @@ func (c *column) check(k *check) {
 			c.checkNovelty(k)
 		}
 		c.checkValues(k)
+	}
+	if c.role <= target && c.Reading == schema.AsNumber {
+		c.past.cover(c.ring.next())
 	}
 	for a, e := range c.episodes() {
 		if e.open() {

@@ -20,6 +20,9 @@ func (w *Watch) Fork() *Watch {
 			b.add(b.normal)
 		}
 		c.blanks.began, c.blanks.held, c.blanks.run = 0, nil, 0
+		if r := &c.runs; !r.open() && r.length > r.second {
+			r.record(r.value, r.length)
+		}
 		c.runs.began, c.runs.held, c.runs.length, c.runs.value = 0, nil, 0, masked
 		c.values.began, c.values.held = min(c.values.began, 1), nil
 		c.novelty.strangers = []string{}

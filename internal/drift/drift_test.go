@@ -76,6 +76,12 @@ func newCity(r *row) {
 	}
 }
 
+func codedAge(r *row) {
+	if r.number%3 == 0 {
+		r.age = -999
+	}
+}
+
 var spec = accrete.Spec{Target: "y", Text: []string{"note"}}
 
 func learn(t *testing.T, m *accrete.Model, tables ...*accrete.Table) *accrete.Model {
@@ -132,6 +138,8 @@ func TestEachFaultIsNamedAndSoIsItsEnd(t *testing.T) {
 		{expected{"blank", "city", 1012, "% of rows"}, func(r *row) { r.city = strings.Trim(r.city, "Lima") }},
 		{expected{"new scale", "income", 1012, "about 100 times larger"}, inCents},
 		{expected{"new scale", "age", 1012, "times smaller"}, func(r *row) { r.age /= 12 }},
+		{expected{"out of range", "age", 1012, "out of range in 100% of rows"}, func(r *row) { r.age += 100 }},
+		{expected{"new value", "age", 1012, ": -999; from "}, codedAge},
 		{expected{"stuck", "age", 1012, "stuck since row 1,012, at 37.25"}, stuckAge},
 		{expected{"stuck", "city", 1012, `at "Lima"`}, func(r *row) { r.city = "Lima" }},
 		{expected{"moved", "age", 1012, "higher"}, older},
@@ -274,6 +282,38 @@ func TestPredictedRowsAreWatchedAndChangeNothing(t *testing.T) {
 	learn(t, m, stream(200, blankIncome))
 	wantChanges(t, predicted(t, m, stream(100, blankIncome)), expected{"blank", "income", 1, "2% before"})
 	wantChanges(t, predicted(t, m, stream(101, nil)))
+}
+
+func TestNumbersAreOutOfRangeOnlyIfNewAndNotTrending(t *testing.T) {
+	far := stream(200, func(r *row) { r.age += 400 })
+	for name, c := range map[string]struct {
+		alter func(*row)
+		want  bool
+	}{
+		"steady":   {nil, true},
+		"trending": {func(r *row) { r.age += float64(r.number) / 5 }, false},
+		"met once": {during(1, 200, func(r *row) { r.age += 400 }), false},
+	} {
+		m, err := watched(t, stream(1200, c.alter)).Clone()
+		rig.Must(t, err)
+		got := slices.ContainsFunc(predicted(t, m, far), func(c accrete.Change) bool { return c.Kind == "out of range" })
+		rig.Want(t, name, got, c.want)
+	}
+}
+
+func TestRunsAreToldTruly(t *testing.T) {
+	zeroBut := func(oneIn int, plus float64) func(*row) {
+		return func(r *row) {
+			if r.number%oneIn != 0 {
+				r.age = 0
+			}
+			r.age += plus
+		}
+	}
+	wantChanges(t, predicted(t, watched(t, stream(1000, zeroBut(150, 0))), stream(200, zeroBut(150, -5))),
+		expected{"out of range", "age", 1, "typically -5; from 0 to"})
+	wantChanges(t, predicted(t, watched(t, stream(1000, zeroBut(5, 0))), stream(200, stuckAge)),
+		expected{"stuck", "age", 1, "at most 4 rows at 0, and 1 at any other value"})
 }
 
 func TestRowFreeCopiesAndMergesGoOnWatching(t *testing.T) {

@@ -89,6 +89,11 @@ func (m *move) ofNumbers() (kind Kind, what, how string) {
 		return Rescaled, times, fmt.Sprintf(": typically %s; %s before",
 			median(nonzero(m.ring.values(0, m.age))), median(nonzero(m.ring.values(m.age, m.values.rows))))
 	}
+	if m.role <= target {
+		if kind, what, how = m.unprecedented(); kind != "" {
+			return kind, what, how
+		}
+	}
 	up, down := m.tails()
 	switch direction := m.direction(); {
 	case m.role == loss && m.k.classes:

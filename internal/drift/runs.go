@@ -12,6 +12,9 @@ const (
 	// a column that holds each day's value all day.
 	runMargin = 3
 	leastRun  = 16
+
+	// A column whose runs are this long on average is nearly constant.
+	constantRun = 10
 )
 
 // runs watches for how long a column repeats a value. Blanks do not end a run.
@@ -78,9 +81,10 @@ func (r *runs) record(value code, length int64) {
 	}
 }
 
-// usual returns the longest ordinary run of the present value.
+// usual returns the longest ordinary run of the present value. A nearly constant column that
+// settles on another has moved, and is no more stuck than it was.
 func (r *runs) usual() int64 {
-	if r.value == r.longestOf {
+	if r.value == r.longestOf || r.cells-r.length >= constantRun*r.count {
 		return r.longest
 	}
 	return r.second
@@ -107,8 +111,11 @@ func (c *column) stick(k *check) {
 	c.ring.mask(age)
 	c.values.drop(blocksOf(age))
 	r.cells -= r.length
-	how := ", at " + c.show(k, r.value) + "; before, it stayed the same for at most " +
-		phrase.Counted(max(r.usual(), 1), "row")
+	how := ", at " + c.show(k, r.value) + "; normally it stays the same for at most " +
+		phrase.Counted(max(r.longest, 1), "row")
+	if r.usual() < r.longest {
+		how += " at " + c.show(k, r.longestOf) + ", and " + phrase.Whole(r.usual()) + " at any other value"
+	}
 	r.begin(k, c.entry(Stuck, ofRuns, r.start, 1, "stuck", how))
 }
 

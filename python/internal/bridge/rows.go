@@ -52,7 +52,7 @@ func learn(c *call, m *accrete.Model) error {
 func (c *call) noteFaults(m *accrete.Model, changes []accrete.Change, absent []string) {
 	expected := func(change accrete.Change) bool {
 		accepted := func(name string) bool { return name == schema.AllColumns || cell.SameName(name, change.Column) }
-		if change.Kind != drift.NewCategories && change.Kind != drift.Rescaled {
+		if !slices.Contains([]drift.Kind{drift.NewCategories, drift.Rescaled, drift.OutOfRange}, change.Kind) {
 			return false
 		}
 		newClass := change.Kind == drift.NewCategories && change.Column == m.Spec().Target
