@@ -79,6 +79,26 @@ func TestATightGroupOfAnomaliesDoesNotHideItself(t *testing.T) {
 	}
 }
 
+func TestOneImpossibleCellIsNotAveragedAway(t *testing.T) {
+	row := func(r *rand.Rand) []float64 {
+		x := []float64{18 + 50*r.Float64()}
+		for range 6 {
+			x = append(x, math.Exp(r.NormFloat64()), float64(r.IntN(10)/9), float64(r.IntN(3)/2))
+		}
+		return x
+	}
+	m := learn(t, nil, drawn(600, 1, row))
+	for _, age := range []float64{-40, 120} {
+		x := row(newRandom(2))
+		x[0] = age
+		p, err := m.PredictWith(oneRow(x...), accrete.Query{Explain: true})
+		must(t, err)
+		if blamed := p.Explanations[0].Columns[0].Name; !(p.Anomaly[0] > 3) || blamed != "x0" {
+			t.Errorf("an age of %v scores %v, for %s", age, p.Anomaly[0], blamed)
+		}
+	}
+}
+
 func TestExplainingNamesTheColumnToBlame(t *testing.T) {
 	rows := drawn(600, 1, func(r *rand.Rand) []float64 {
 		v := r.NormFloat64()

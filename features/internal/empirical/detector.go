@@ -39,10 +39,11 @@ const (
 	farthest = 1e6
 )
 
-// A Detector scores rows by two signs. Remoteness is the mean distance to the nearest rows of a
+// A Detector scores rows by three signs. Remoteness is the mean distance to the nearest rows of a
 // reference, from which the likely anomalies have been trimmed.
 // Misfit is what the principal components leave unexplained, which finds ordinary values
-// that do not go together.
+// that do not go together. Extremity is how far the worst cell lies in a tail of its own column,
+// which the other two would average away.
 type Detector struct {
 	scales []scale
 	gains  []float64
@@ -50,14 +51,15 @@ type Detector struct {
 	reference
 	halves             [2]*subspace // each of half the less remote rows
 	remoteness, misfit powerTail
-	calibration        calibration
+	calibration        calibration // of the stronger of those two
+	extremities        [2]extremity
 }
 
 // NewDetector needs at least [LeastRows] rows, of one width.
 func NewDetector(rows [][]float64) *Detector {
 	d := &Detector{scales: scalesOf(rows)}
 	d.gains = linalg.Map(d.scales, scale.gain)
-	z := linalg.Map(rows, d.standardise)
+	z := linalg.Map(rows, d.standardiseOwn)
 	d.trim(Spaced(z, min(max(referenceCells/len(d.scales), leastReferenceRows), mostReferenceRows)))
 	remote := mapRows(z, d.remotenessOf)
 	usual := linalg.Pick(z, lessRemote(remote))
@@ -71,6 +73,7 @@ func NewDetector(rows [][]float64) *Detector {
 		a, b := d.rarities(remote[i], misfits[i])
 		return max(a, b)
 	}))
+	d.extremities = fitExtremities(z, d.scales)
 	return d
 }
 
@@ -95,6 +98,17 @@ func (d *Detector) standardise(x []float64) []float64 {
 		}
 		return min(max(gap*d.gains[j], -farthest), farthest)
 	})
+}
+
+// standardiseOwn treats a row of the sample as the others would, if it were new.
+func (d *Detector) standardiseOwn(x []float64) []float64 {
+	z := d.standardise(x)
+	for j := range z {
+		if s := &d.scales[j]; s.paired && math.Abs(x[j]-s.median) > 0 {
+			z[j] = math.Sqrt(float64(s.count))
+		}
+	}
+	return z
 }
 
 // trim makes the less remote of the rows the reference. It judges them by the nearest row of each
@@ -176,12 +190,18 @@ func (d *Detector) rarities(remoteness, misfit float64) (ofRemoteness, ofMisfit 
 func (d *Detector) Score(x []float64) float64 {
 	z := d.standardise(x)
 	a, b := d.rarities(d.remotenessOf(z), d.misfitOf(z))
-	return d.calibration.rarity(max(a, b))
+	// Extremity is calibrated apart, or rows that are remote for their rare categories would hide it.
+	return max(d.calibration.rarity(max(a, b)), d.extremities[0].score(z), d.extremities[1].score(z))
 }
 
 // Deviations returns how far each cell of x is out, by the sign that decides its score.
 func (d *Detector) Deviations(x []float64) []float64 {
-	z := d.standardise(x)
+	z, score := d.standardise(x), d.Score(x)
+	for _, e := range d.extremities {
+		if e.score(z) == score {
+			return e.excesses(z)
+		}
+	}
 	if remote, misfit := d.rarities(d.remotenessOf(z), d.misfitOf(z)); misfit > remote {
 		return d.residuals(z)
 	}

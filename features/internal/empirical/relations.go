@@ -26,7 +26,8 @@ func findRelations(f *fitted) *relations {
 	if width == 0 || rows < 2*width {
 		return nil
 	}
-	return &relations{f.conditioner(leastRidge), math.Pow(rows/(rows-width), 2)}
+	inflation := rows / (rows - width)
+	return &relations{f.conditioner(leastRidge), inflation * inflation}
 }
 
 // enforce draws the estimates of z's determined blanks close to what the relations give.

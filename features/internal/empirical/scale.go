@@ -24,6 +24,10 @@ type scale struct {
 
 	// If there are just two values, gap lies between them, and rarer is the share of the rarer.
 	gap, rarer float64
+
+	// paired says that just two values differ from the median. Each is a lone departure to the rows without it.
+	paired bool
+	median float64
 }
 
 func scalesOf(rows [][]float64) []scale {
@@ -49,10 +53,11 @@ func scaleOf(values []float64) scale {
 	slices.Sort(values)
 	values = withoutAbsurd(values)
 	n = len(values)
-	s := scale{centre: values[n/2], count: n}
+	s := scale{centre: values[n/2], median: values[n/2], count: n}
 	if n < 3 || values[0] == values[n-2] || values[1] == values[n-1] {
 		return s
 	}
+	s.paired = n >= LeastRows && (values[0] == values[n-3] || values[1] == values[n-2] || values[2] == values[n-1])
 	if lows, _ := slices.BinarySearch(values, values[n-1]); values[lows-1] == values[0] {
 		s.gap, s.rarer = values[n-1]-values[0], float64(min(lows, n-lows))/float64(n)
 	}
