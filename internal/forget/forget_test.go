@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -255,6 +256,28 @@ func TestWhatCannotBeAppliedIsRefusedAndChangesNothing(t *testing.T) {
 	rig.Want(t, "nobody", forget(t, m, where("email", "eve@example.com")), accrete.Forgotten{})
 	rig.Want(t, "a dry run", forget(t, m, accrete.ForgetOptions{From: 191, DryRun: true}).Removed, 10)
 	rig.Want(t, "the same bytes", bytes.Equal(rig.Encode(t, m), before), true)
+}
+
+func TestOthersGoOnWhileAModelForgets(t *testing.T) {
+	spec := fast()
+	spec.Time, spec.Sequence = "at", "shop"
+	m, next := learn(t, spec, orders(1, 0, 1), badDay(1, 1)), orders(1, 5, 6).Slice(0, 5)
+	var others sync.WaitGroup
+	others.Go(func() {
+		_, err := m.LearnFrom(t.Context(), accrete.LearnOptions{Accept: []string{"*"}}, rig.Cut(orders(1, 2, 4), 20))
+		rig.Must(t, err)
+	})
+	for range 2 {
+		others.Go(func() {
+			for range 20 {
+				modeltest.Predict(t, m, next)
+				m.Summary()
+			}
+		})
+	}
+	rig.Want(t, "removed", forget(t, m, where("email", "bob@example.com")).Removed, rowsPerDay)
+	others.Wait()
+	rig.Want(t, "kept", forget(t, m, accrete.ForgetOptions{To: 1}).Kept, 3*rowsPerDay-1)
 }
 
 func TestForgettingEverythingLeavesANewModel(t *testing.T) {
