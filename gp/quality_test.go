@@ -97,12 +97,13 @@ func foldLoss(t *testing.T, table *accrete.Table, fold int) (loss float64) {
 	return loss
 }
 
-// The stream starts at run 5, for speed.
+// The stream starts at run 5, and the points do not grow, for speed.
 func TestQualityOfForgetting(t *testing.T) {
 	runs := public(t, "magnetometer_runs")
 	start := func(run float64) int { return slices.Index(runs.Column("run").Numbers, run) }
 	errorWith := func(factor float64) float64 {
-		spec := accrete.Spec{Target: "field", Ignore: []string{"run", "time"}, Params: accrete.Params{"forgetting": factor}}
+		params := accrete.Params{"forgetting": factor, "inducing": 100}
+		spec := accrete.Spec{Target: "field", Ignore: []string{"run", "time"}, Params: params}
 		later := runs.Slice(start(6), runs.Len())
 		p := must(trained(t, spec, runs.Slice(start(5), start(6))).PredictThenLearn(later))
 		return floats.Distance(p.Mean, later.Column("field").Numbers, 2)

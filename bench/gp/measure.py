@@ -172,7 +172,8 @@ def forgetting() -> None:
     )
     for batch in (1000, 1):
         for factor in (1, 0.99998, 0.9999) if batch > 1 else (1, 0.9999, 0.999):
-            model = learn(Model(), early, "--batch", batch, "--forgetting", factor)
+            flags = "--batch", batch, "--forgetting", factor, "--inducing", 100
+            model = learn(Model(), early, *flags)
             errors = np.array(model.follow(late), float) - numbers(late)[:, -1]
             print(f"--batch {batch} --forgetting {factor} RMSE {np.mean(errors**2) ** 0.5:.3f}")
 

@@ -55,6 +55,9 @@ func (c *calibration) rarity(v float64) float64 {
 func (c *calibration) withTail(v float64, tail int) float64 {
 	threshold := c.sorted[len(c.sorted)-1-tail]
 	below, _ := slices.BinarySearch(c.sorted, min(v, math.Nextafter(threshold, math.Inf(1))))
-	n := float64(len(c.sorted) + 1)
-	return math.Log10(n/(n-float64(below))) + max(v-threshold, 0)/c.excess/math.Ln10
+	n, rank := float64(len(c.sorted)+1), float64(below)
+	if below > 0 && v < threshold { // or all values in a gap of the sample would tie
+		rank -= (c.sorted[below] - v) / (c.sorted[below] - c.sorted[below-1])
+	}
+	return math.Log10(n/(n-rank)) + max(v-threshold, 0)/c.excess/math.Ln10
 }
