@@ -50,16 +50,37 @@ func (j *joint) rate(output int) float64 {
 	return 0
 }
 
+// classRate returns the share of all tasks' rows that a class has had.
+func (f *forest) classRate(class int32) float64 {
+	var rows, all int64
+	for _, t := range f.tasks {
+		if !t.ready() {
+			continue
+		}
+		sample := &t.rows.Sample
+		if output := slices.Index(t.rows.Classes, class); output >= 0 && output < len(sample.Classes) {
+			rows += sample.Classes[output].Offered
+		}
+		all += sample.Offered
+	}
+	return float64(rows) / float64(max(all, 1))
+}
+
 // confine takes from a joint answer the classes that t would have met by now, if it had them.
 // It reports whether anything is left.
-func (j *joint) confine(answer []float64, t *task) bool {
+func (f *forest) confine(answer []float64, t *task) bool {
 	if t.rows.Numeric {
 		return true
 	}
-	for output, class := range j.rows.Classes {
-		if !t.rows.Knows(class) {
-			answer[output] *= num.Ramp(float64(t.rows.Count)*j.rate(output), manyDue, fewDue)
+	for output, class := range f.joint.rows.Classes {
+		if t.rows.Knows(class) {
+			continue
 		}
+		due := float64(t.rows.Count) * f.joint.rate(output)
+		if due < manyDue { // the joint task sees few of the rows of a task that conflicts
+			due = max(due, float64(t.rows.Count)*f.classRate(class))
+		}
+		answer[output] *= num.Ramp(due, manyDue, fewDue)
 	}
 	left := num.Sum(answer)
 	num.Scale(answer, 1/max(left, num.Tiny))
@@ -72,7 +93,7 @@ func (p *predictor) outcome(voter, t *task, s *scoring, target float64) float64 
 		return p.answer[0] - target
 	}
 	output := slices.Index(voter.rows.Classes, int32(target))
-	if output < 0 || voter != t && !p.forest.joint.confine(p.answer, t) {
+	if output < 0 || voter != t && !p.forest.confine(p.answer, t) {
 		return 0
 	}
 	return p.answer[output]
@@ -188,7 +209,7 @@ func (p *predictor) askJoint(t *task, x []float32, terms []accrete.Term, weight 
 // addJoint adds the answer from the votes in p.joint, and returns the weight that it took.
 func (p *predictor) addJoint(voter, t *task, weight float64) float64 {
 	c, disagreement := p.settle(voter, &p.joint, 0)
-	if !p.forest.joint.confine(p.answer, t) {
+	if !p.forest.confine(p.answer, t) {
 		return 0
 	}
 	p.mix(voter, c, p.joint.X[0], disagreement, weight)

@@ -1,20 +1,15 @@
 package gp_test
 
 import (
-	"os"
-	"runtime/debug"
 	"testing"
 
 	"example.com/accrete"
 	"example.com/accrete/gp"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/learnertest"
 )
 
-// The tests' heap is so small that the collector would otherwise run all the time.
-func TestMain(m *testing.M) {
-	debug.SetGCPercent(800)
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { modeltest.Main(m) }
 
 // The sizes are small for speed, and so that rows are evicted early.
 func TestConformance(t *testing.T) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"flag"
 	"io"
-	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/tableio/internal/source"
 )
 
@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		panic(err)
 	}
-	os.Exit(m.Run())
+	modeltest.Main(m)
 }
 
 // checkSound fails unless the result is well-formed tables or a plain refusal.

@@ -3,11 +3,19 @@ package modeltest
 
 import (
 	"bytes"
+	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 
 	"example.com/accrete"
 )
+
+// Main runs a package's tests. Their heap is so small that the collector would otherwise run all the time.
+func Main(m *testing.M) {
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
+}
 
 // Must ends the test at an error.
 func Must(t testing.TB, err error) {

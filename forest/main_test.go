@@ -1,0 +1,9 @@
+package forest_test
+
+import (
+	"testing"
+
+	"example.com/accrete/internal/modeltest"
+)
+
+func TestMain(m *testing.M) { modeltest.Main(m) }

@@ -1,0 +1,9 @@
+package forget_test
+
+import (
+	"testing"
+
+	"example.com/accrete/internal/modeltest"
+)
+
+func TestMain(m *testing.M) { modeltest.Main(m) }

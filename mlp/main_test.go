@@ -1,0 +1,9 @@
+package mlp_test
+
+import (
+	"testing"
+
+	"example.com/accrete/internal/modeltest"
+)
+
+func TestMain(m *testing.M) { modeltest.Main(m) }
