@@ -126,7 +126,10 @@ func (m modelDetector) Score(x []float64) float64 {
 			cells++
 		}
 	}
-	return chiSquareRarity(squaredNorm(residuals)+squaredNorm(amounts), max(cells, 1))
+	rarity := chiSquareRarity(squaredNorm(residuals)+squaredNorm(amounts), max(cells, 1))
+	// A few rows cannot show that anything is much rarer than one in so many.
+	shown := math.Log10(float64(m.rows + 1))
+	return min(rarity, shown) + math.Log1p(max(rarity-shown, 0))
 }
 
 func (m modelDetector) Deviations(x []float64) []float64 {
