@@ -54,6 +54,14 @@ func commonest(values []code) (value code, share float64) {
 	return value, float64(most) / float64(len(values))
 }
 
+// restAsBefore reports whether the values but one lie about the earlier median as they did.
+func restAsBefore(after, before []code, but code) bool {
+	const slack = 0.25
+	rest := slices.DeleteFunc(slices.Clone(after), func(v code) bool { return v == but })
+	lower := extent{math.MinInt32, slices.Sorted(slices.Values(before))[len(before)/2]}
+	return len(rest) == 0 || math.Abs(lower.outside(rest)-lower.outside(before)) < slack
+}
+
 // unprecedented describes a move to numbers that the column did not have, unless it is always finding new ones.
 func (m *move) unprecedented() (kind Kind, what, how string) {
 	after, before := m.ring.values(0, m.age), m.ring.values(m.age, ringRows)
@@ -74,7 +82,8 @@ func (m *move) unprecedented() (kind Kind, what, how string) {
 	only := extent{value, value}
 	varied := 2*m.runs.count > m.runs.cells // or else each new level would be a new value
 	unseen := value < known.low || value > known.high
-	if common >= leastCommon && (unseen || varied && 1-only.outside(before) < mostUncommon) {
+	if common >= leastCommon && (unseen || varied && 1-only.outside(before) < mostUncommon) &&
+		restAsBefore(after, before, value) {
 		return NewValue, "has one new value in " + percent(common) + " of rows", ": " + value.spelled(-1) + "; " + span
 	}
 	return "", "", ""
