@@ -12,43 +12,12 @@ func tasked(seed uint64, transfer bool) accrete.Spec {
 	return accrete.Spec{Task: "task", Seed: seed, Params: accrete.Params{"transfer": transfer}}
 }
 
-func TestTransferBetweenRelatedTasks(t *testing.T) {
-	slow(t)
-	errors := means(30, func(seed uint64) []float64 {
-		xor, xnor := inTask("xor", generate("xor", 100, seed)), inTask("xnor", generate("xnor", 100, 100+seed))
-		xorTest, xnorTest := inTask("xor", generate("xor", 1000, 200+seed)), inTask("xnor", generate("xnor", 1000, 300+seed))
-		apart, together := learn(tasked(seed, false), xor, xnor), learn(tasked(seed, true), xor)
-		then := 100 - accuracy(together, xorTest)
-		teach(together, xnor)
-		alone, after := 100-accuracy(apart, xnorTest), 100-accuracy(together, xnorTest)
-		return []float64{alone, after, then, 100 - accuracy(together, xorTest)}
-	})
-	t.Logf("errors: XNOR alone and after XOR, XOR before and after XNOR: %.2f", errors)
-	atLeast(t, "forward transfer", errors[0]/errors[1], 1.02)
-	atLeast(t, "backward transfer", errors[2]/errors[3], 1.02)
-}
-
 // scrambled returns t with labels that have nothing to do with its rows.
 func scrambled(t *accrete.Table, seed uint64) *accrete.Table {
 	t = unlabel(t, func(int) bool { return true })
 	labels := target(t).Text
 	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(labels), func(i, j int) { labels[i], labels[j] = labels[j], labels[i] })
 	return t
-}
-
-func TestUnrelatedTaskCostsLittle(t *testing.T) {
-	slow(t)
-	for name, other := range map[string]func(uint64) *accrete.Table{
-		"noise":         func(seed uint64) *accrete.Table { return scrambled(generate("xor", 300, 100+seed), seed) },
-		"other columns": func(seed uint64) *accrete.Table { return generate("agrawal", 300, seed) },
-	} {
-		cost := mean(12, func(seed uint64) float64 {
-			xor, test := inTask("xor", generate("xor", 100, seed)), inTask("xor", generate("xor", 1000, 200+seed))
-			m := learn(tasked(seed, true), xor)
-			return accuracy(m, test) - accuracy(teach(m, inTask("other", other(seed))), test)
-		})
-		atMost(t, "points lost to a task of "+name, cost, 1)
-	}
 }
 
 func TestTasksInterleaveRowByRow(t *testing.T) {

@@ -13,7 +13,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
+	"example.com/accrete/gp"
 	"example.com/accrete/internal/datasets"
+	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/tableio"
 )
 
@@ -122,4 +124,12 @@ func TestQualityOnBranin(t *testing.T) {
 	})
 	slices.Sort(regrets)
 	wantBetween(t, "the median regret", (regrets[4]+regrets[5])/2, 0, 0.05)
+}
+
+func TestQualityOfCalibration(t *testing.T) {
+	kind := gp.Kind()
+	// Batches and fewer inducing points save most of the time.
+	inducing := slices.IndexFunc(kind.Params, func(p accrete.Param) bool { return p.Name == "inducing" })
+	kind.Batch, kind.Params[inducing].Default = 250, 30
+	modeltest.Calibration(t, kind)
 }

@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("FORMATS", formats)
+			env.Setenv("GOGC", "800") // the heaps are tiny
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
