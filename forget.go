@@ -89,8 +89,9 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 		return Forgotten{}, err
 	}
 
-	done := Forgotten{Removed: choice.Count, AtLeast: choice.AtLeast, Rebuilt: choice.Count > 0 || choice.AtLeast}
-	if done.Rebuilt = done.Rebuilt || opts.Shared; !done.AtLeast {
+	done := Forgotten{Removed: choice.Count, AtLeast: choice.AtLeast}
+	done.Rebuilt = done.Removed > 0 || done.AtLeast || opts.Shared
+	if !done.AtLeast {
 		done.Unmatched = max(0, int64(len(list))-done.Removed)
 	}
 	if !done.Rebuilt {

@@ -53,8 +53,8 @@ type Quarantine struct {
 type task struct {
 	span
 	run       int   // wild rows since the last calm
-	wasTiny   bool  // the last row was
 	absurd    bool  // one of them is
+	wasTiny   bool  // the last target was far too small
 	calm      int64 // rows since the last wild one
 	trailing  int   // of those, the ones that are held
 	occasions int

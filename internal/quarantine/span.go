@@ -2,9 +2,9 @@ package quarantine
 
 import (
 	"math"
-	"slices"
 
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/running"
 )
 
 // A span is the range of a task's ordinary targets.
@@ -15,15 +15,8 @@ type span struct {
 
 func (s *span) add(y float64) {
 	s.rows++
-	s.lowest, s.highest = keepLeast(s.lowest, y), keepLeast(s.highest, -y)
-}
-
-func keepLeast(least []float64, v float64) []float64 {
-	if len(least) == keptExtremes && v >= least[keptExtremes-1] {
-		return least
-	}
-	at, _ := slices.BinarySearch(least, v)
-	return slices.Insert(least[:min(len(least), keptExtremes-1)], at, v)
+	s.lowest = running.KeepLeast(s.lowest, y, keptExtremes)
+	s.highest = running.KeepLeast(s.highest, -y, keptExtremes)
 }
 
 // beyond returns by how many widths of the span y lies outside it, if so many extremes are set

@@ -1,10 +1,9 @@
 package rows
 
 import (
-	"slices"
-
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/running"
 )
 
 // Bounds are the range of ordinary numeric targets, which is that of all but the few
@@ -19,19 +18,9 @@ type Bounds struct {
 // Add counts a target.
 func (b *Bounds) Add(y float64) {
 	b.seen++
-	b.lowest, b.highest = keepLeast(b.lowest, y), keepLeast(b.highest, -y)
+	b.lowest = running.KeepLeast(b.lowest, y, keptExtremes)
+	b.highest = running.KeepLeast(b.highest, -y, keptExtremes)
 	b.derive()
-}
-
-func keepLeast(least []float64, v float64) []float64 {
-	if len(least) == keptExtremes {
-		if v >= least[keptExtremes-1] {
-			return least
-		}
-		least = least[:keptExtremes-1]
-	}
-	at, _ := slices.BinarySearch(least, v)
-	return slices.Insert(least, at, v)
 }
 
 func (b *Bounds) derive() {
