@@ -33,6 +33,7 @@ var layers = [][]string{
 	{"tableio", "synth", "learnertest", "learners", "internal/contrast", "internal/modeltest"},
 	{"internal/frontend"},
 	{"internal/report", "internal/cluster"},
+	{"internal/dashboard"},
 	{"internal/server"},
 	{"internal/cli", "python/internal/bridge"},
 	{"cmd/accrete", "python"},

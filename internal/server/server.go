@@ -18,7 +18,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
-	"example.com/accrete/internal/report"
+	"example.com/accrete/internal/dashboard"
 )
 
 // A Config says how a server runs. A zero number or duration takes its default.
@@ -76,9 +76,9 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addInferenceRoutes()
 	s.addServiceRoutes()
 	finishDescription(s.api.OpenAPI())
-	dashboard := report.Dashboard()
-	s.mux.Handle("GET /{$}", dashboard)
-	s.mux.Handle("GET /assets/", dashboard)
+	page := dashboard.Handler()
+	s.mux.Handle("GET /{$}", page)
+	s.mux.Handle("GET /assets/", page)
 	s.mux.HandleFunc("/", s.refuseUnknown)
 	node.Answer(s.answer)
 	return s

@@ -1,8 +1,8 @@
 // What the server says of its models: the menu, faults, and each shard's lag.
 
-import { arrange, element, nameTag, refresh } from "./dom.js";
-import { counted, formatValue } from "./format.js";
-import { drawList } from "./list.js";
+import { arrange, element, nameTag, refresh } from "../dom.js";
+import { counted, formatValue } from "../format.js";
+import { drawList } from "../list.js";
 
 export class Menu {
   #container;

@@ -2,8 +2,8 @@
 
 import { fetchModels, fetchPage, forgetToken, hasToken, keepToken } from "./api.js";
 import { relativesOf, shiftBetween, withScoresOf } from "./compare.js";
-import { element, refresh } from "./dom.js";
-import { PageDisplay } from "./page.js";
+import { element, refresh } from "../dom.js";
+import { PageDisplay } from "../page.js";
 import { Menu, drawShards, faultsOf, withStatus } from "./status.js";
 
 const pause = 2000;
