@@ -71,8 +71,8 @@ func (m *Model) ForecastFrom(ctx context.Context, q Query, known ...Source) (*Fo
 }
 
 func (m *Model) forecast(tables []*Table, q Query) (out *Forecast, err error) {
-	m.mu.RLockSoon()
-	defer m.mu.RUnlock()
+	m.mu.RLockSlow()
+	defer m.mu.RUnlockSlow()
 	q.Horizon, q.Level, q.Steps = Far, cmp.Or(q.Level, m.spec.Level), cmp.Or(q.Steps, m.spec.Ahead)
 	q.Quantiles = slices.Clone(q.Quantiles)
 	switch {
@@ -100,6 +100,7 @@ func (m *Model) forecast(tables []*Table, q Query) (out *Forecast, err error) {
 		return nil, err
 	}
 	out.SequenceColumn, out.TimeColumn, out.Findings = m.spec.Sequence, m.spec.Time, found
+	out.Learned = m.trainer.Rows
 	return out, nil
 }
 

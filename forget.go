@@ -110,13 +110,22 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	return done, m.rebuild(ctx, kept, done.Removed, m.entitiesIn(opts))
 }
 
+func (m *Model) checkCanForget() error {
+	_, all := m.schema.EarlyRows()
+	if _, keeps := m.trainer.Learner.(learner.RowKeeper); keeps || all && !m.history.Lineage.Imported {
+		return nil
+	}
+	return fault.Spec("the %s learner has summed up its rows, and cannot take any back out; learn a new model "+
+		"without them. It can forget only while it has them all: at most %d rows, and no merge",
+		m.kind.Name, schema.EarlyRowCount)
+}
+
 func (m *Model) stock() (*forget.Stock, error) {
+	if err := m.checkCanForget(); err != nil {
+		return nil, err
+	}
 	rows, all := m.schema.EarlyRows()
-	if _, keeps := m.trainer.Learner.(learner.RowKeeper); !keeps && (!all || m.history.Lineage.Imported) {
-		return nil, fault.Spec("the %s learner has summed up its rows, and cannot take any back out; learn a new model "+
-			"without them. It can forget only while it has them all: at most %d rows, and no merge",
-			m.kind.Name, schema.EarlyRowCount)
-	} else if !all {
+	if !all {
 		held, err := m.heldRows()
 		if err != nil {
 			return nil, err
@@ -131,31 +140,12 @@ func (m *Model) stock() (*forget.Stock, error) {
 	return &forget.Stock{Rows: rows, Total: m.trainer.Rows, Schema: m.schema, History: &m.history}, nil
 }
 
-// list reads rows as learning did, but for the columns that the model has never met.
 func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, telling bool, err error) {
-	var b schema.Binding
-	var block Batch
 	var prints history.Prints
 	read := func(t *Table) error {
-		t = m.schema.KnownColumns(t)
-		if err := b.Bind(m.schema, t); err != nil {
-			return err
-		}
-		if err := b.Spell(); err != nil {
-			return err
-		}
-		m.readPrints(&prints, t)
+		err := m.encodeAgain(t, &prints, func(r schema.Row) { list.Add(m.schema, &r) })
 		telling = telling || prints.Dated || prints.Measured
-		labels := m.schema.NewTestSet().Labels(&b, new(Prediction), new(Findings))
-		for from := 0; from < b.Len(); from += block.Len() {
-			b.Encode(&block, from, min(from+m.schema.BlockRows(), b.Len()), false, new(Findings))
-			for i := range block.Len() {
-				r := m.schema.NewRow(block.Row(i), *block.Notes(i))
-				r.Label, r.Origin.Print = labels[from+i], prints.Rows[from+i]
-				list.Add(m.schema, &r)
-			}
-		}
-		return nil
+		return err
 	}
 	for _, source := range sources {
 		if err := table.Each(ctx, m.spelledToAsk(source, Query{}), read); err != nil {
@@ -163,4 +153,29 @@ func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, t
 		}
 	}
 	return list, telling, nil
+}
+
+// encodeAgain reads rows as learning did, but for the columns that the model has never met.
+func (m *Model) encodeAgain(t *Table, prints *history.Prints, use func(schema.Row)) error {
+	var b schema.Binding
+	var block Batch
+	t = m.schema.KnownColumns(t)
+	if err := b.Bind(m.schema, t); err != nil {
+		return err
+	}
+	if err := b.Spell(); err != nil {
+		return err
+	}
+	m.readPrints(prints, t)
+	labels, unit := m.schema.NewTestSet().Labels(&b, new(Prediction), new(Findings)), m.trainer.Unit
+	for from := 0; from < b.Len(); from += block.Len() {
+		b.Encode(&block, from, min(from+m.schema.BlockRows(), b.Len()), false, new(Findings))
+		unit.Normalise(&block)
+		for i := range block.Len() {
+			r := m.schema.NewRow(block.Row(i), *block.Notes(i))
+			r.Label, r.Origin.Print = labels[from+i], prints.Rows[from+i]
+			use(r)
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package accrete
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"example.com/accrete/internal/answer"
@@ -65,9 +66,13 @@ type TableOptions struct {
 
 	// Predicted, if set, holds what was predicted for the table's rows some time
 	// ago. It is scored in place of what the model would predict now. Only its
-	// Classes and Probabilities, or its Mean, Lower and Upper, are read. The rows
-	// are then learned as they are listed.
+	// Classes and Probabilities, or its Mean, Lower and Upper, and any Baselines
+	// are read. The rows are then learned as they are listed.
 	Predicted *Prediction
+
+	// Scored, if set, is told the log loss or absolute error of each row that is scored,
+	// which is NaN if a number had no answer. It must not call the model.
+	Scored func(row int, loss, weight float64)
 }
 
 // LearnWith is [Model.Learn] with options.
@@ -110,6 +115,15 @@ type learnCall struct {
 	prints     []uint64 // by row that is learned
 }
 
+// scoredAt returns Scored for a table of the listed rows. Nil stands for all.
+func (c *learnCall) scoredAt(rows []int) func(row int, loss, weight float64) {
+	scored := c.Scored
+	if scored == nil || rows == nil {
+		return scored
+	}
+	return func(row int, loss, weight float64) { scored(rows[row], loss, weight) }
+}
+
 // learnScratch is memory that learning reuses, so that it allocates nothing in the steady state.
 type learnScratch struct {
 	binding         schema.Binding
@@ -135,7 +149,7 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 		return nil, err
 	}
 
-	pass := train.Pass{Labels: s.labels, Unscored: call.unscored, Cells: b}
+	pass := train.Pass{Labels: s.labels, Unscored: call.unscored, Cells: b, Scored: call.scoredAt(call.Rows)}
 	if call.Rows != nil {
 		b.Pick(call.Rows)
 		pass.Pick(call.Rows)
@@ -146,11 +160,7 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 	}
 	pass.Weights = s.weights
 	if call.Predicted != nil && m.kind.HasTarget() {
-		pass.Earlier = m.trainer.Blank(b.Len())
-		answer.Restate(pass.Earlier, call.Predicted, call.Rows, m.schema.Class)
-		if call.Predicted.Mean != nil && !m.schema.Goal.Numeric() { // it answered for a goal since revised
-			pass.Unscored = slices.Repeat([]bool{true}, b.Len())
-		}
+		m.scoreEarlier(&pass, call, b.Len())
 	}
 	if call.predict {
 		pass.Out = m.trainer.Blank(b.Len())
@@ -186,6 +196,18 @@ func (m *Model) learn(t *Table, call learnCall, found *Findings) (*Prediction, e
 	s.hashes = b.HashRows(s.hashes)
 	m.history.Record(s.hashes)
 	return pass.Out, nil
+}
+
+// scoreEarlier has a pass of so many rows score what was predicted some time ago.
+func (m *Model) scoreEarlier(pass *train.Pass, call learnCall, rows int) {
+	pass.Earlier = m.trainer.Blank(rows)
+	answer.Restate(pass.Earlier, call.Predicted, call.Rows, m.schema.Class)
+	if pass.Earlier.Baselines == nil { // they can at least be kept from this table's labels
+		pass.Earlier.Baselines = slices.Repeat([]Baseline{Baseline(m.trainer.Scores.Baseline(math.NaN()))}, rows)
+	}
+	if call.Predicted.Mean != nil && !m.schema.Goal.Numeric() { // it answered for a goal since revised
+		pass.Unscored = slices.Repeat([]bool{true}, rows)
+	}
 }
 
 // plan finds every reason to refuse t, and changes nothing.

@@ -35,6 +35,9 @@ type (
 	Horizon = learner.Horizon
 	// Prediction holds the answers for some rows; see [learner.Prediction].
 	Prediction = learner.Prediction
+
+	// Baseline holds the guesses that ignore a row's inputs; see [learner.Baseline].
+	Baseline = learner.Baseline
 	// Explanation lists what drove one answer; see [learner.Explanation].
 	Explanation = learner.Explanation
 	// Reason is a named share of an answer; see [learner.Reason].

@@ -26,9 +26,17 @@ func (m *Model) PredictWith(t *Table, q Query) (*Prediction, error) {
 	return m.predictTable(t, q, new(recollection))
 }
 
+// A table of more rows than this takes long enough to predict that others should not wait for it.
+const fewRows = 16
+
 func (m *Model) predictTable(t *Table, q Query, earlier *recollection) (*Prediction, error) {
-	m.mu.RLockSoon()
-	defer m.mu.RUnlock()
+	if t.Len() > fewRows || q.Explain {
+		m.mu.RLockSlow()
+		defer m.mu.RUnlockSlow()
+	} else {
+		m.mu.RLockSoon()
+		defer m.mu.RUnlock()
+	}
 	var b schema.Binding
 	t, moved := m.inOrderOfTime(schema.Spelled(t, q.Decimal, q.DateOrder))
 	if err := b.Bind(m.schema, t); err != nil {
@@ -97,6 +105,7 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 		blockRows = rows // each row's answer depends on its neighbours
 	}
 	out := m.trainer.Blank(rows)
+	out.Learned = m.trainer.Rows
 	var layout *explain.Layout
 	if q.Explain {
 		layout = m.readyToExplain(out, rows)
@@ -118,6 +127,9 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 			noteUnseen(&batch, b, from, countCategories(batch.Schema()))
 		}
 		earlier.recall(m, b, &batch, from)
+		for i := 0; m.kind.HasTarget() && i < batch.Len(); i++ {
+			out.Baselines = append(out.Baselines, Baseline(m.trainer.Scores.Baseline(earlier.latestOf(from+i).Label)))
+		}
 		err := m.trainer.AsOf(&batch, func(l Learner, part *Batch, at int) {
 			block := answer.Slice(out, from+at, from+at+part.Len())
 			if predict(l, part, q, &block); q.Explain {

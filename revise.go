@@ -28,6 +28,7 @@ func (m *Model) Revisions() []Revision {
 type revising struct {
 	*schema.Reviser
 	rows    []schema.Row // in their order, ending with those that wait
+	stored  int          // of those, how many have reached the learner
 	waiting int
 	held    []*waiting.Row // those that wait for their time
 	places  []int          // theirs among rows
@@ -42,13 +43,33 @@ func (m *Model) startRevising(b *schema.Binding) (*revising, error) {
 	if reviser == nil {
 		return nil, nil
 	}
-	r := &revising{Reviser: reviser, waiting: m.trainer.Pending.Len()}
+	r, err := m.gatherRows()
+	if err != nil {
+		return nil, err
+	}
+	r.Reviser = reviser
+	useful := r.Read(r.rows)
+
+	// Input that overturned a verdict with every table must not make learning quadratic.
+	const mostPasses, freeRows = 10, 1000
+	affordable := m.schema.Revisions.Relearned <= mostPasses*m.trainer.Rows+freeRows
+	// A sample is a poor exchange for all that was learned, if it says little of the column.
+	worthwhile := r.all || r.stored > 0 && 2*useful >= len(r.rows) && !m.history.Lineage.Imported
+	r.relearn = r.Goal || affordable && worthwhile
+	if r.Goal {
+		m.schema.DropClasses()
+	}
+	return r, nil
+}
+
+// gatherRows returns all that a new learner can be taught.
+func (m *Model) gatherRows() (r *revising, err error) {
+	r = &revising{waiting: m.trainer.Pending.Len()}
 	rows, all := m.schema.EarlyRows()
 	if all = all && len(rows) >= m.trainer.Waiting(); !all {
 		rows = m.storedRows()
 	}
-	stored := len(rows) - r.waiting
-	var err error
+	r.stored = len(rows) - r.waiting
 	if r.held, err = m.heldRows(); err != nil {
 		return nil, err
 	}
@@ -61,17 +82,7 @@ func (m *Model) startRevising(b *schema.Binding) (*revising, error) {
 		}
 		r.places = append(r.places, place)
 	}
-	useful := r.Read(rows)
-
-	// Input that overturned a verdict with every table must not make learning quadratic.
-	const mostPasses, freeRows = 10, 1000
-	affordable := m.schema.Revisions.Relearned <= mostPasses*m.trainer.Rows+freeRows
-	// A sample is a poor exchange for all that was learned, if it says little of the column.
-	worthwhile := all || stored > 0 && 2*useful >= len(rows) && !m.history.Lineage.Imported
-	r.rows, r.all, r.relearn = rows, all, r.Goal || affordable && worthwhile
-	if r.Goal {
-		m.schema.DropClasses()
-	}
+	r.rows, r.all = rows, all
 	return r, nil
 }
 

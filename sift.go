@@ -89,6 +89,7 @@ func (m *Model) learnJudged(t *Table, call learnCall, progress *Progress) (*Pred
 	if plan.Method != "" {
 		moved = plan.Rows(t)
 		in.table, call.Rows = intake.Pick(t, moved), renumber(call.Rows, moved)
+		call.Scored = call.scoredAt(moved)
 	}
 	prints, matcher := &m.scratch.prints, m.history.NewMatcher()
 	m.readPrints(prints, in.table)
@@ -139,6 +140,7 @@ func (m *Model) learnSifted(in sifted, call learnCall, progress *Progress) (*Pre
 	picked := call.Rows != nil && !call.Shared // in.prints are then only of those rows
 	if call.prints = in.prints; skips {
 		t, call.Rows, call.prints = intake.Pick(t, fresh), renumber(call.Rows, fresh), pick(in.prints, fresh)
+		call.Scored = call.scoredAt(fresh)
 	} else {
 		call.unscored = in.repeats
 	}

@@ -16,8 +16,8 @@ func (m *Model) Suggest(search Search) (*Table, error) {
 	if err := optimize.Resolve(&search, m.spec.Target); err != nil {
 		return nil, err
 	}
-	m.mu.RLock()
-	defer m.mu.RUnlock()
+	m.mu.RLockSlow()
+	defer m.mu.RUnlockSlow()
 	_, ok := m.trainer.Learner.(Suggester)
 	switch {
 	case !ok:

@@ -91,8 +91,17 @@ type Prediction struct {
 	Explanations     []Explanation
 	Explained, Texts []string
 
+	// Learned is how many rows the model had taken in when it answered, and Baselines what one
+	// could then have guessed without the inputs. Neither is set while learning.
+	Learned   int64
+	Baselines []Baseline
+
 	Findings table.Findings
 }
+
+// A Baseline holds two guesses at a target: the commonest class or the mean, and the last label.
+// A class is given by its index, and NaN stands for no guess.
+type Baseline struct{ Usual, Previous float64 }
 
 // Len returns the number of rows.
 func (p *Prediction) Len() int { return max(len(p.Labels), len(p.Mean), len(p.Anomaly)) }

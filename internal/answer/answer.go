@@ -151,6 +151,9 @@ func Outcome(p *learner.Prediction, i int, label, weight float64) metrics.Outcom
 
 // Covers reports whether p, which comes from a user, answers for exactly so many rows.
 func Covers(p *learner.Prediction, rows int) bool {
+	if p.Baselines != nil && len(p.Baselines) != rows {
+		return false
+	}
 	if p.Mean != nil {
 		return len(p.Mean) == rows && len(p.Lower) == rows && len(p.Upper) == rows
 	}
@@ -179,5 +182,20 @@ func Restate(p, earlier *learner.Prediction, rows []int, find func(class string)
 		for i := 0; known && earlier.Mean == nil && i < len(p.Probabilities); i++ {
 			p.Probabilities[i][to] = min(1, earlier.Probabilities[source(i)][from])
 		}
+	}
+	renumber := func(guess float64) float64 {
+		if p.Mean != nil && earlier.Mean != nil {
+			return guess
+		}
+		if p.Mean == nil && guess >= 0 && guess < float64(len(earlier.Classes)) {
+			if class, known := find(earlier.Classes[int(guess)]); known {
+				return float64(class)
+			}
+		}
+		return math.NaN()
+	}
+	for i := 0; earlier.Baselines != nil && i < p.Len(); i++ {
+		b := earlier.Baselines[source(i)]
+		p.Baselines = append(p.Baselines, learner.Baseline{Usual: renumber(b.Usual), Previous: renumber(b.Previous)})
 	}
 }

@@ -21,6 +21,7 @@ func Spread(p *learner.Prediction, at []int, n int) *learner.Prediction {
 	out.Probabilities = spreadRows(p.Probabilities, at, n, len(p.Classes))
 	out.Features = spreadRows(p.Features, at, n, len(p.FeatureIDs))
 	out.Quantiles, out.Explanations = spread(p.Quantiles, at, n, nil), spread(p.Explanations, at, n, learner.Explanation{})
+	out.Baselines = spread(p.Baselines, at, n, learner.Baseline{Usual: nan, Previous: nan})
 	out.Memberships = spreadRows(p.Memberships, at, n, len(p.ComponentIDs))
 	return &out
 }

@@ -44,6 +44,22 @@ func (l *Log) Copies() func(fingerprint uint64) int {
 	return func(fingerprint uint64) int { return int(whole.count(fingerprint)) }
 }
 
+// Replace changes fingerprints, newest first: a row with one of the keys takes the next of its values.
+// It returns the values that found a row.
+func (l *Log) Replace(with map[uint64][]uint64) (used map[uint64]int) {
+	used, taken := map[uint64]int{}, map[uint64]int{}
+	for i, entry := range slices.Backward(l.entries) {
+		if old := entry &^ endsInput; taken[old] < len(with[old]) {
+			next := with[old][taken[old]]
+			l.entries[i] = next | entry&endsInput
+			taken[old]++
+			used[next]++
+		}
+	}
+	l.slots, l.earlier, l.copies = nil, l.earlier[:0], l.copies[:0]
+	return used
+}
+
 // Add records a row. A full log first drops its oldest eighth.
 func (l *Log) Add(fingerprint uint64) {
 	if most := l.capacity(); len(l.entries) >= most {

@@ -26,6 +26,14 @@ type Outcome struct {
 	usual, previous float64
 }
 
+// Loss returns the log loss of a class, or the absolute error of a number.
+func (o *Outcome) Loss() float64 {
+	if o.Probabilities == nil {
+		return math.Abs(o.Mean - o.Label)
+	}
+	return -math.Log(max(o.Probabilities[int(o.Label)], leastProbability))
+}
+
 // A Tracker scores one stream. Each row counts by its weight.
 type Tracker struct {
 	numeric bool
@@ -71,6 +79,22 @@ func (t *Tracker) Score(row int64, o Outcome) { t.ScoreAfter(row, o, math.NaN())
 // ScoreAfter is [Tracker.Score] for a row whose entity has a last label of its own, which the
 // baseline repeats. If that is NaN, it repeats the stream's.
 func (t *Tracker) ScoreAfter(row int64, o Outcome, last float64) {
+	t.ScoreAgainst(row, o, t.Baseline(last))
+}
+
+// A Baseline holds the guesses that ignore the inputs: the majority class or the mean, and the last label.
+type Baseline struct{ Usual, Previous float64 }
+
+// Baseline returns the guesses now, for a row as in [Tracker.ScoreAfter].
+func (t *Tracker) Baseline(last float64) Baseline {
+	if math.IsNaN(last) {
+		last = t.previous
+	}
+	return Baseline{t.usual, last}
+}
+
+// ScoreAgainst is [Tracker.Score] with the guesses from when the row was predicted.
+func (t *Tracker) ScoreAgainst(row int64, o Outcome, b Baseline) {
 	if !t.counts(&o) {
 		return
 	}
@@ -80,9 +104,7 @@ func (t *Tracker) ScoreAfter(row int64, o Outcome, last float64) {
 	kept := &t.recent[t.slot]
 	t.slot = (t.slot + 1) % Window
 	o.Probabilities = append(slices.Grow(kept.Probabilities[:0], len(o.Probabilities)), trimmed(o.Probabilities)...)
-	if o.usual, o.previous = t.usual, last; math.IsNaN(last) {
-		o.previous = t.previous
-	}
+	o.usual, o.previous = b.Usual, b.Previous
 	*kept = o
 	t.scored++
 
@@ -128,6 +150,20 @@ func (t *Tracker) Reveal(label, weight float64) {
 	t.classRows[class]++
 	if t.classWeights[class] += weight; t.classWeights[class] > t.classWeights[int(t.usual)] {
 		t.usual = label
+	}
+}
+
+// Correct tells the baselines that a label which was revealed should have been another.
+func (t *Tracker) Correct(was, is, weight float64) {
+	if t.numeric && t.weight > 0 {
+		t.usual += (is - was) * (weight / t.weight)
+	} else if class := int(was); !t.numeric && weight > 0 && class < len(t.classRows) && t.classRows[class] > 0 {
+		t.classRows[class]--
+		t.classWeights[class] = max(0, t.classWeights[class]-weight)
+		t.revealed--
+		previous := t.previous
+		t.Reveal(is, weight)
+		t.usual, t.previous = float64(max(0, Likeliest(t.classWeights))), previous
 	}
 }
 

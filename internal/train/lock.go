@@ -20,6 +20,35 @@ type Lock struct {
 	sync.RWMutex
 	readers atomic.Int64 // urgent ones since the last rows
 	rows    int          // learned in the last turn
+
+	// A writer waits here for the slow readers. Were it to wait at the other lock, so
+	// would every reader who came after it.
+	slow sync.RWMutex
+}
+
+// Lock is for writing.
+func (l *Lock) Lock() {
+	l.slow.Lock()
+	l.RWMutex.Lock()
+}
+
+// Unlock undoes Lock.
+func (l *Lock) Unlock() {
+	l.RWMutex.Unlock()
+	l.slow.Unlock()
+}
+
+// RLockSlow is RLockSoon for those who will keep the lock for long.
+func (l *Lock) RLockSlow() {
+	l.readers.Add(1)
+	l.slow.RLock()
+	l.RLock()
+}
+
+// RUnlockSlow undoes RLockSlow.
+func (l *Lock) RUnlockSlow() {
+	l.RUnlock()
+	l.slow.RUnlock()
 }
 
 // RLockSoon is RLock for those who should not wait long behind learning.

@@ -60,6 +60,8 @@ type Pass struct {
 	Latest   []entity.Latest     // nil without histories
 	Cells    *schema.Binding     // if set, it has the rows as they were written
 
+	Scored func(row int, loss, weight float64) // may be nil
+
 	// Times and Due are from [Clock.Stamp], and nil without a clock.
 	Times, Due []float64
 	early      []int // the rows that come before the first common wait has passed
@@ -229,7 +231,13 @@ func (t *Trainer) score(pass *Pass, row int, out *learner.Prediction, i int) {
 		if pass.Weights != nil {
 			weight = pass.Weights[row]
 		}
-		t.Scores.ScoreAfter(t.Rows, answer.Outcome(out, i, pass.Labels[row], weight), last)
+		outcome, baseline := answer.Outcome(out, i, pass.Labels[row], weight), t.Scores.Baseline(last)
+		if pass.Earlier != nil {
+			baseline = metrics.Baseline(out.Baselines[i])
+		}
+		if t.Scores.ScoreAgainst(t.Rows, outcome, baseline); pass.Scored != nil {
+			pass.Scored(row, outcome.Loss(), weight)
+		}
 	}
 }
 
