@@ -78,6 +78,19 @@ func (m *Model) Class(label string) (class string, ok bool) {
 	return "", false
 }
 
+// Categories returns, by column, the categories that the model has kept, in the order that it met them.
+func (m *Model) Categories() map[string][]string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	all := map[string][]string{}
+	for j, input := range m.schema.Inputs() {
+		if names := m.schema.Categories(j); len(names) > 0 && input.Name == input.Column {
+			all[input.Column] = slices.Clone(names)
+		}
+	}
+	return all
+}
+
 func (m *Model) columns() []ColumnInfo {
 	t := m.schema.Columns()
 	infos := make([]ColumnInfo, t.Len())

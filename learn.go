@@ -61,6 +61,10 @@ type TableOptions struct {
 	// or ambiguous, as when they were checked and acknowledged some time ago.
 	Vetted bool
 
+	// Piece, if set, came with the table from [LearnOptions.OnPiece]. The table is then not an
+	// input of its own, and is neither reordered nor searched for repeats.
+	Piece *Piece
+
 	// Progress, if set, has what was done added to it.
 	Progress *Progress
 

@@ -58,3 +58,8 @@ func TestCheckChangesNothing(t *testing.T) {
 	rig.WantError(t, err, `no column is named "y"`)
 	rig.Want(t, "unchanged", bytes.Equal(r.Bytes(), before), true)
 }
+
+func TestCategoriesAreListedByColumn(t *testing.T) {
+	r := rig.New(t, accrete.Spec{}, rig.Parse("plan|x|y", "pro|1|a", "basic|2|b", "pro|3|a"))
+	rig.Want(t, "categories", r.Categories(), map[string][]string{"plan": {"pro", "basic"}})
+}

@@ -60,6 +60,9 @@ func (m *Model) learnWhole(t *Table, call learnCall, progress *Progress) (out *P
 	}
 	m.turn.Lock()
 	defer m.turn.Unlock()
+	if call.Piece != nil {
+		return nil, m.learnPiece(t, call, progress)
+	}
 	few := t.Len() < order.LeastRows && (m.spec.Time == "" || t.Len() < 2)
 	if few || call.Predicted != nil || call.Rows != nil && !call.Shared {
 		out, err = m.learnAsGiven(t, call, progress)

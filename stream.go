@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/accrete/internal/history"
 	"example.com/accrete/internal/intake"
@@ -44,6 +45,10 @@ type LearnOptions struct {
 	// NoPredictions gives OnRows an empty prediction in place of each that it would
 	// get, which saves a model without a target the work of making them.
 	NoPredictions bool
+
+	// OnPiece, if set, is given each table as it was learned: in that order, and with its
+	// ambiguous cells settled. An error from it ends the learning.
+	OnPiece func(*Table, *Piece) error
 
 	// OnProgress, if set, is called after each table, and after any calls of OnRows for
 	// it. It may use the model. An error from it ends the learning.
@@ -114,6 +119,9 @@ func (r *learnRun) learnSource(ctx context.Context, source Source) error {
 	before := r.progress.Rows
 	err = m.schema.Declared.Each(ctx, sieve, atStart, func(t *Table) error {
 		out, err := r.learnTable(sifted{t, sieve.Prints, sieve.Repeats}, input.Mark)
+		if err == nil && r.opts.OnPiece != nil {
+			err = r.opts.OnPiece(t, &Piece{Repeats: slices.Clone(sieve.Repeats), Bookmark: input.Mark.String()})
+		}
 		if err != nil {
 			return err
 		}

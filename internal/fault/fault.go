@@ -53,6 +53,32 @@ func AsFlags(message string) string {
 	})
 }
 
+// A Remedy is a setting that a message advises, with a value if it names one.
+type Remedy struct {
+	Setting string `json:"setting"`
+	Value   string `json:"value,omitempty"`
+}
+
+// Remedies divides a message that advises some settings into those and what comes before its
+// last semicolon. It returns nothing for any other message.
+func Remedies(message string) (finding string, remedies []Remedy) {
+	blanked := quotedOrSetting.ReplaceAllStringFunc(message, func(found string) string {
+		if found[0] == '"' {
+			return strings.Repeat(" ", len(found))
+		}
+		return found
+	})
+	at := strings.LastIndex(blanked, "; ")
+	if at < 0 {
+		return "", nil
+	}
+	for _, found := range quotedOrSetting.FindAllString(blanked[at:], -1) {
+		setting, value, _ := strings.Cut(strings.Trim(found, "`"), "=")
+		finding, remedies = message[:at], append(remedies, Remedy{setting, value})
+	}
+	return finding, remedies
+}
+
 // ErrSpec means that a setting asks for something impossible.
 var ErrSpec = errors.New("invalid setting")
 

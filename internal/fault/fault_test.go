@@ -2,6 +2,7 @@ package fault_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"testing"
@@ -32,6 +33,19 @@ func TestAsFlags(t *testing.T) {
 	} {
 		if got := fault.AsFlags(message); got != want {
 			t.Errorf("got %s; want %s", got, want)
+		}
+	}
+}
+
+func TestRemedies(t *testing.T) {
+	for message, want := range map[string]string{
+		"line 2: in doubt; give `decimal=point` or `decimal=comma`": "line 2: in doubt [{decimal point} {decimal comma}]",
+		"it is unlike; give `accept` with \"a; `ignore`\"":          "it is unlike [{accept }]",
+		"`rows` is empty; give it a value":                          " []",
+		"there is no \"; `text`\"":                                  " []",
+	} {
+		if finding, remedies := fault.Remedies(message); fmt.Sprintf("%s %v", finding, remedies) != want {
+			t.Errorf("%s: got %q and %v", message, finding, remedies)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -40,6 +41,20 @@ func (b *Bookmark) add(rowHash uint64) {
 	if b.rows <= openingRows {
 		b.opening = b.all
 	}
+}
+
+const bookmarkFormat = "%d-%x-%x-%x"
+
+// String writes the bookmark for [ParseBookmark].
+func (b *Bookmark) String() string {
+	return fmt.Sprintf(bookmarkFormat, b.rows, b.first, b.opening, b.all)
+}
+
+// ParseBookmark reads what [Bookmark.String] wrote.
+func ParseBookmark(text string) (b *Bookmark, ok bool) {
+	b = new(Bookmark)
+	_, err := fmt.Sscanf(text, bookmarkFormat, &b.rows, &b.first, &b.opening, &b.all)
+	return b, err == nil && b.rows >= 0
 }
 
 // Advance moves a bookmark past rows, by their hashes. It is kept from when any were learned.

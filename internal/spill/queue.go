@@ -88,6 +88,15 @@ func newTempFile() (*tempFile, error) {
 	return &tempFile{File: file, removed: os.Remove(file.Name()) == nil}, nil
 }
 
+// Scratch returns a temporary file for any bytes, and a function that discards it.
+func Scratch() (file *os.File, discard func(), err error) {
+	f, err := newTempFile()
+	if err != nil {
+		return nil, nil, err
+	}
+	return f.File, f.discard, nil
+}
+
 func (f *tempFile) discard() {
 	_ = f.Close() // its content is no longer wanted
 	if !f.removed {
