@@ -99,6 +99,8 @@ func (c *serveCommand) limitSection() cmdline.Section {
 	flags.Var(cmdline.Count(&c.node.MaxModels, 1), "max-models", "keep at most `N` models")
 	flags.Var(cmdline.Size(&c.node.MaxMemory), "max-memory", "the greatest `SIZE` in memory that each model may ask for")
 	flags.Var(cmdline.Size(&c.node.MaxBacklog), "max-backlog", "answer 429 while a model's log is past this `SIZE`")
+	flags.Var(cmdline.Size(&c.node.MaxDisk), "max-disk",
+		"answer 507 to new data near this `SIZE` in storage (default: what the disk or NATS allows)")
 	return flags
 }
 

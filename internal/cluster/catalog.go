@@ -96,6 +96,8 @@ func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, cr
 		case existing.ID == "" && len(n.store.models.all()) >= n.config.MaxModels:
 			return refuse(ErrConflict, "there are %d models, which is the limit; delete one, or raise --max-models",
 				n.config.MaxModels)
+		case existing.ID == "" && n.storageFault() != nil:
+			return n.storageFault()
 		case created:
 			*existing = def
 		}
@@ -197,6 +199,7 @@ func (m *Model) Delete(ctx context.Context) error {
 	if err := n.store.models.delete(ctx, token(m.def.Name), m.def.is); err != nil {
 		return err
 	}
+	defer n.link.room.measure(ctx) // so that the next request finds the room
 	n.tellAll(ctx, "")
 	if m.def.Log == m.def.ID {
 		if err := n.deleteStream(ctx, n.logOf(&m.def).name()); err != nil {

@@ -32,6 +32,7 @@ type Config struct {
 	MaxModels  int
 	MaxMemory  int64 // the largest budget that a model may have
 	MaxBacklog int64 // bytes in a model's log, past which rows are refused for now
+	MaxDisk    int64 // bytes in NATS, near which new data is refused; the default is what NATS or the disk allows
 }
 
 // Input past these limits is refused. docs/serve.md lists them.

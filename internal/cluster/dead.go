@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,10 +42,17 @@ func (s *shard) sendDeadLetter(ctx context.Context, model *accrete.Model, e *ent
 			"Accrete-Length": {strconv.Itoa(len(body))},
 		},
 	}
-	return retryCall(ctx, func(ctx context.Context) error {
-		_, err := link.js.PublishMsg(ctx, m, jetstream.WithMsgID(fmt.Sprint(s.def.ID, ".", e.first)))
-		return err
+	err := retry(ctx, func() error {
+		return link.room.insist(ctx, len(m.Data), func(ctx context.Context) error {
+			_, err := link.js.PublishMsg(ctx, m, jetstream.WithMsgID(fmt.Sprint(s.def.ID, ".", e.first)))
+			return err
+		})
 	})
+	if errors.Is(err, ErrFull) { // to wait would keep the log from being trimmed, and the model from loading
+		s.log.Error("cannot store a dead letter", "sequence", e.first, "error", err)
+		return nil
+	}
+	return err
 }
 
 // letterOf returns an entry's data as a person can read it, without the cells that the model ignores.
@@ -64,7 +72,11 @@ func (s *shard) letterOf(model *accrete.Model, e *entry) []byte {
 // as a message that could not be learned cannot be searched either. The flag says that some
 // may have expired, and so be in the blocks alone.
 func (n *Node) eraseDeadLetters(ctx context.Context, expired bool) error {
-	stream, subjects, err := n.link.subjects(ctx, deadStream, ">")
+	stream, err := n.link.js.Stream(ctx, deadStream)
+	if err != nil {
+		return err
+	}
+	subjects, err := n.link.lastWrites(ctx, deadStream)
 	if err != nil {
 		return err
 	}

@@ -25,9 +25,11 @@ type erasure struct {
 
 var errUnswept = errors.New("a file that no record names has yet to be named or swept away")
 
-// padding is random, or NATS might compress it.
-func padding() []byte {
-	data := make([]byte, blockBytes+1)
+func padding() []byte { return random(blockBytes + 1) }
+
+// random returns bytes that neither NATS nor a file system can compress.
+func random(size int) []byte {
+	data := make([]byte, size)
 	_, _ = rand.Read(data) // it never fails
 	return data
 }
@@ -50,7 +52,7 @@ func (l *link) publish(ctx context.Context, m *nats.Msg, opts ...jetstream.Publi
 		}
 		return err
 	})
-	return sequence, err
+	return sequence, l.room.explain(ctx, err)
 }
 
 // needsErasing is for a model that follows none.

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // The ways in which a request is refused, having changed nothing. Any other error
@@ -15,6 +18,8 @@ var (
 	ErrNotFound  = errors.New("there is no such thing")
 	ErrConflict  = errors.New("the request conflicts with what exists")
 	ErrBusy      = errors.New("too much work is waiting")
+	ErrFull      = errors.New("the storage is full")
+	ErrTooLarge  = errors.New("the request is larger than NATS allows")
 )
 
 // A refusal is one of the errors above that speaks for itself.
@@ -33,6 +38,23 @@ func refuse(kind error, format string, args ...any) error {
 func isRefusal(err error) bool {
 	_, is := errors.AsType[refusal](err)
 	return is
+}
+
+// The errors of JetStream's API that the client library does not name.
+const (
+	codeAccountFull     jetstream.ErrorCode = 10002
+	codeNoPeers         jetstream.ErrorCode = 10005
+	codeServerFull      jetstream.ErrorCode = 10023
+	codeTooManyStreams  jetstream.ErrorCode = 10027
+	codeCannotReserve   jetstream.ErrorCode = 10047
+	codeNotClustered    jetstream.ErrorCode = 10074
+	codeBatchIncomplete jetstream.ErrorCode = 10176
+	codeBatchTooLarge   jetstream.ErrorCode = 10199
+)
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	e, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, e.ErrorCode)
 }
 
 // retry calls try until it succeeds or refuses, or ctx is done. It bridges the

@@ -33,7 +33,9 @@ func openFiles(ctx context.Context, l *link) (*files, error) {
 	bucket, err := openOrCreate(ctx,
 		func(ctx context.Context) (jetstream.ObjectStore, error) { return l.js.ObjectStore(ctx, filesBucket) },
 		func(ctx context.Context) (jetstream.ObjectStore, error) {
-			return l.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: filesBucket, Replicas: l.replicas})
+			return replicated(l, func(replicas int) (jetstream.ObjectStore, error) {
+				return l.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: filesBucket, Replicas: replicas})
+			})
 		})
 	return &files{l, bucket}, err
 }
@@ -48,12 +50,15 @@ func transferContext(ctx context.Context, size int64) (context.Context, context.
 // put stores data, and returns its name.
 func (f *files) put(ctx context.Context, data []byte) (name string, err error) {
 	err = retry(ctx, func() error {
+		if err := f.link.room.fit(ctx, len(data)); err != nil {
+			return err
+		}
 		ctx, cancel := transferContext(ctx, int64(len(data)))
 		defer cancel()
 		name = newID()
 		meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(f.link.partSize())}}
 		_, err := f.bucket.Put(ctx, meta, bytes.NewReader(data))
-		return err
+		return f.link.room.explain(ctx, err)
 	})
 	return name, err
 }

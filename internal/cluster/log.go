@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -127,26 +128,54 @@ func (l log) append(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	var uncertain error
+	unconfirmed, uncertain := false, error(nil)
 	err = retry(ctx, func() error {
+		if err := l.link.room.admit(ctx, len(e.data)); err != nil && len(e.data) > 0 {
+			return err
+		}
 		committing, err := l.publish(ctx, e, string(header))
-		if err != nil && committing && !wasTurnedAway(err) && e.Key == "" && e.Operation != opCheckpoint {
-			uncertain = fmt.Errorf("%w (%v)", errUncertain, err)
+		unconfirmed = unconfirmed || err != nil && committing && !wasTurnedAway(err, len(e.data) > l.link.partSize())
+		if err != nil && unconfirmed && e.Key == "" && e.Operation != opCheckpoint {
+			uncertain = l.link.room.explain(ctx, err)
 			return nil
 		}
-		return err
+		return l.explain(ctx, e, err)
 	})
-	return errors.Join(err, uncertain)
+	if err = cmp.Or(err, uncertain); err != nil && unconfirmed {
+		return fmt.Errorf("%w (%v)", errUncertain, cmp.Or(l.link.room.full(), err))
+	}
+	return err
 }
 
-func wasTurnedAway(err error) bool {
-	return errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrReconnectBufExceeded)
+// wasTurnedAway reports whether nothing was stored. A lone NATS server that fills up during a
+// commit keeps the first parts, and may add the rest when it restarts.
+func wasTurnedAway(err error, batched bool) bool {
+	return errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrReconnectBufExceeded) ||
+		errors.Is(err, nats.ErrMaxPayload) || hasCode(err, codeBatchIncomplete, codeBatchTooLarge) || isFull(err) && !batched
 }
+
+// explain turns the limits that another attempt would also meet into refusals.
+func (l log) explain(ctx context.Context, e *entry, err error) error {
+	switch {
+	case hasCode(err, codeBatchTooLarge):
+		return refuse(ErrTooLarge, "the request takes %s, which is more messages than NATS allows in a batch; "+
+			"send less at once, or raise its max_payload or limits.batch.max_msgs", mebibytes(int64(len(e.data))))
+	case errors.Is(err, nats.ErrMaxPayload):
+		return refuse(ErrTooLarge, "a message of the request is past NATS's max_payload; raise that")
+	case hasCode(err, codeBatchIncomplete):
+		return fmt.Errorf("%w; if that lasts, raise NATS's limits.batch.timeout and max_inflight_per_stream", err)
+	}
+	return l.link.room.explain(ctx, err)
+}
+
+// batchMessages is the most that NATS takes in an atomic batch, unless it is configured otherwise.
+const batchMessages = 1000
 
 // publish sends the parts of an entry as an atomic batch, and reports whether it
 // got as far as the last, which commits them.
 func (l log) publish(ctx context.Context, e *entry, header string) (committing bool, err error) {
-	parts, batch := split(e.data, l.link.partSize()), newID()
+	size := min(max(l.link.partSize(), len(e.data)/batchMessages+1), l.link.largestPart())
+	parts, batch := split(e.data, size), newID()
 	message := func(i int) *nats.Msg {
 		m := nats.NewMsg(logSubjects + l.id)
 		m.Data, m.Header[partHeader] = parts[i], []string{spellPart(i, len(parts))}
@@ -160,6 +189,12 @@ func (l log) publish(ctx context.Context, e *entry, header string) (committing b
 		return m
 	}
 	last := len(parts) - 1
+	if len(parts) > batchMessages {
+		// NATS drops a part that comes out of turn, but first says if its number is too high.
+		if err := l.stage(ctx, message(last)); hasCode(err, codeBatchTooLarge) {
+			return false, err
+		}
+	}
 	for i := range last {
 		if err := l.stage(ctx, message(i)); err != nil {
 			return false, err
@@ -171,10 +206,16 @@ func (l log) publish(ctx context.Context, e *entry, header string) (committing b
 func (l log) stage(ctx context.Context, m *nats.Msg) error {
 	return call(ctx, func(ctx context.Context) error {
 		reply, err := l.link.conn.RequestMsgWithContext(ctx, m)
-		if err == nil && len(reply.Data) > 0 {
-			err = fmt.Errorf("NATS refused a part: %s", reply.Data)
+		if err != nil || len(reply.Data) == 0 {
+			return err
 		}
-		return err
+		var answer struct {
+			Error *jetstream.APIError `json:"error"`
+		}
+		if json.Unmarshal(reply.Data, &answer) != nil || answer.Error == nil {
+			return fmt.Errorf("NATS refused a part: %s", reply.Data)
+		}
+		return answer.Error
 	})
 }
 

@@ -26,7 +26,6 @@ type Node struct {
 
 	answer   atomic.Pointer[Answerer]
 	observer atomic.Pointer[Observer]
-	fault    atomic.Pointer[error] // of the embedded server's storage
 
 	// life ends when the node begins to close.
 	life context.Context
@@ -63,24 +62,16 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	n.every(n.lease.period(), "renew the lease", n.beat)
 	n.every(tick, "read the shared state", n.reconcile)
 	n.every(sweepEvery, "remove unused data", func(ctx context.Context) error { return n.sweep(ctx, sweepEvery) })
-	if n.link.embedded != nil {
-		n.every(2*tick, "store anything", func(context.Context) error {
-			err := n.link.embedded.fault()
-			n.fault.Store(&err)
-			return err
-		})
-	}
+	n.every(2*tick, "look for purged records", n.store.prune)
+	n.every(tick, "take new data", n.link.room.watch)
 	return n, nil
 }
 
-func (n *Node) storageFault() error {
-	if err := n.fault.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
+// storageFault returns the reason why no new data is taken, if there is one.
+func (n *Node) storageFault() error { return n.link.room.full() }
 
 // Health returns the reason why the node cannot take every request, if there is one.
+// With [ErrFull] it still predicts.
 func (n *Node) Health() error {
 	if !n.isReconciled() {
 		return errors.New("this node cannot reach NATS; use another, or try again shortly")
@@ -106,13 +97,14 @@ func (n *Node) join(ctx context.Context) (err error) {
 	if err := errors.Join(n.link.openStream(ctx, deadLetters), n.listen()); err != nil {
 		return err
 	}
+	n.link.room.measure(ctx)
 	if n.link.embedded != nil { // nobody else can be writing
 		if err := n.sweep(ctx, 0); err != nil {
 			n.config.Log.Warn("cannot remove unused data", "error", err)
 		}
 	}
 	return retry(ctx, func() error {
-		if err := n.beat(ctx); err != nil {
+		if err := n.beat(ctx); err != nil && !errors.Is(err, ErrFull) {
 			return err
 		}
 		return n.reconcile(ctx)
@@ -121,17 +113,22 @@ func (n *Node) join(ctx context.Context) (err error) {
 
 // checkJetStream saves a minute of retrying what can never work.
 func (n *Node) checkJetStream(ctx context.Context) error {
-	err := call(ctx, func(ctx context.Context) error {
-		_, err := n.link.js.AccountInfo(ctx)
-		return err
-	})
+	var err error
 	alone := n.link.conn.ConnectedClusterName() == ""
+	for { // a cluster may be starting, and a leaf node may have yet to reach its hub
+		err = call(ctx, func(ctx context.Context) error {
+			_, err := n.link.js.AccountInfo(ctx)
+			return err
+		})
+		if alone || !errors.Is(err, jetstream.ErrJetStreamNotEnabled) || !sleep(ctx, tick) {
+			break
+		}
+	}
 	switch {
-	case alone && errors.Is(err, jetstream.ErrJetStreamNotEnabled),
-		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return errors.New("the NATS server has no JetStream for this account; enable it, as with nats-server --jetstream")
 	case alone && n.link.replicas > 1:
-		return fmt.Errorf("a lone NATS server cannot keep %d replicas; use --replicas 1, or a NATS cluster", n.link.replicas)
+		return errLoneServer(n.link.replicas)
 	}
 	return nil
 }
@@ -160,7 +157,9 @@ func (n *Node) every(period time.Duration, what string, job func(context.Context
 func (n *Node) beat(ctx context.Context) error {
 	beat := heartbeat{Name: n.config.Name, Shards: map[string]progress{}}
 	for _, s := range n.localShards() {
-		beat.Shards[s.key()] = s.currentProgress()
+		if p := s.currentProgress(); p.Error != "" || p.Position != n.store.shards.get(s.key()).Position {
+			beat.Shards[s.key()] = p
+		}
 	}
 	return n.lease.renew(ctx, beat)
 }

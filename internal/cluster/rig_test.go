@@ -16,8 +16,13 @@ import (
 
 // startNATS returns the URL of a lone server in this process.
 func startNATS(t *testing.T, options server.Options) string {
-	options.Host, options.Port, options.StoreDir, options.NoSigs = "127.0.0.1", server.RANDOM_PORT, t.TempDir(), true
-	s, err := server.NewServer(&options)
+	options.StoreDir = t.TempDir()
+	return runNATS(t, &options).ClientURL()
+}
+
+func runNATS(t *testing.T, options *server.Options) *server.Server {
+	options.Host, options.Port, options.NoSigs = "127.0.0.1", server.RANDOM_PORT, true
+	s, err := server.NewServer(options)
 	must(t, err)
 	s.Start()
 	t.Cleanup(func() {
@@ -27,7 +32,7 @@ func startNATS(t *testing.T, options server.Options) string {
 	if !s.ReadyForConnections(time.Minute) {
 		t.Fatal("NATS did not start")
 	}
-	return s.ClientURL()
+	return s
 }
 
 type rig struct {

@@ -1,10 +1,15 @@
 package cluster
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,6 +22,11 @@ import (
 const (
 	dataFormat = 2
 	versionKey = "version"
+)
+
+const (
+	stateStream   = "KV_" + stateBucket
+	stateSubjects = "$KV." + stateBucket + "."
 )
 
 // A store is this node's copy of the records that all nodes share.
@@ -39,6 +49,8 @@ type store struct {
 
 type recordSink interface {
 	absorb(key string, value []byte, revision uint64) error
+	size() int
+	prune(exists func(subject string) bool, upTo uint64)
 }
 
 func openStore(ctx context.Context, l *link) (s *store, err error) {
@@ -62,7 +74,7 @@ func openStore(ctx context.Context, l *link) (s *store, err error) {
 // sync brings the copy up to date: it then has every change made before the call.
 func (s *store) sync(ctx context.Context) error {
 	for {
-		next, err := s.link.firstFrom(ctx, "KV_"+stateBucket, s.synced()+1)
+		next, err := s.link.firstFrom(ctx, stateStream, s.synced()+1)
 		if err != nil || next == nil {
 			return err
 		}
@@ -81,9 +93,13 @@ func (s *store) synced() uint64 {
 func (s *store) absorb(m *storedMessage) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	prefix, key, _ := strings.Cut(strings.TrimPrefix(m.Subject, "$KV."+stateBucket+"."), ".")
+	prefix, key, _ := strings.Cut(strings.TrimPrefix(m.Subject, stateSubjects), ".")
 	if t := s.tables[prefix]; t != nil { // others are a later release's
-		if err := t.absorb(key, m.Data, m.Sequence); err != nil {
+		value, err := unpack(m.Data)
+		if err == nil {
+			err = t.absorb(key, value, m.Sequence)
+		}
+		if err != nil {
 			return fmt.Errorf("record %s is damaged (%w); restore the data from a backup", m.Subject, err)
 		}
 	}
@@ -93,6 +109,58 @@ func (s *store) absorb(m *storedMessage) error {
 	}
 	s.revision = max(s.revision, m.Sequence)
 	return nil
+}
+
+// prune drops the records that another node has purged, which leaves no message for sync to find.
+func (s *store) prune(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	defer cancel()
+	known := 0
+	s.mu.RLock()
+	upTo := s.revision
+	for _, t := range s.tables {
+		known += t.size()
+	}
+	s.mu.RUnlock()
+	stream, err := s.link.js.Stream(ctx, stateStream)
+	if err != nil || stream.CachedInfo().State.NumSubjects >= uint64(known) {
+		return err
+	}
+	exists := func(subject string) bool { // as the stream's leader says, since a replica may lag
+		m, err := s.link.firstOn(ctx, stateStream, subject, 1)
+		return m != nil || err != nil
+	}
+	for _, t := range s.tables {
+		t.prune(exists, upTo)
+	}
+	return nil
+}
+
+// pack compresses a record that would not fit a message.
+func (s *store) pack(value []byte) ([]byte, error) {
+	most := s.link.largestPart()
+	if len(value) <= most {
+		return value, nil
+	}
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write(value)
+	if err = errors.Join(err, w.Close()); err == nil && packed.Len() > most {
+		err = refuse(ErrTooLarge, "the model's settings, sites or snapshots would not fit one NATS message; "+
+			"keep fewer, or raise max_payload to at least %d", 2*packed.Len())
+	}
+	return packed.Bytes(), err
+}
+
+func unpack(stored []byte) ([]byte, error) {
+	if !bytes.HasPrefix(stored, []byte("\x1f\x8b")) { // gzip's mark, with which no JSON starts
+		return stored, nil
+	}
+	r, err := gzip.NewReader(bytes.NewReader(stored))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(r)
 }
 
 // A table is the records of one type. What it returns must not be changed.
@@ -124,6 +192,30 @@ func (t *table[T]) absorb(key string, stored []byte, revision uint64) error {
 		t.records[key] = r
 	}
 	return nil
+}
+
+func (t *table[T]) size() int { return len(t.records) }
+
+func (t *table[T]) subject(key string) string { return stateSubjects + t.prefix + "." + key }
+
+func (t *table[T]) prune(exists func(subject string) bool, upTo uint64) {
+	t.store.mu.RLock()
+	keys := slices.Collect(maps.Keys(t.records))
+	t.store.mu.RUnlock()
+	for _, key := range keys {
+		if !exists(t.subject(key)) {
+			t.drop(key, upTo)
+		}
+	}
+}
+
+// drop forgets a record, unless it has been written since a revision.
+func (t *table[T]) drop(key string, upTo uint64) {
+	t.store.mu.Lock()
+	defer t.store.mu.Unlock()
+	if t.records[key].revision <= upTo {
+		delete(t.records, key)
+	}
 }
 
 func (t *table[T]) record(key string) record[T] {
@@ -168,8 +260,12 @@ func (t *table[T]) update(ctx context.Context, key string, change func(*T) error
 		if err != nil || string(stored) == string(old.stored) {
 			return err
 		}
-		return call(ctx, func(ctx context.Context) error {
-			revision, err := t.store.bucket.Update(ctx, t.prefix+"."+key, stored, old.revision)
+		packed, err := t.store.pack(stored)
+		if err != nil {
+			return err
+		}
+		return t.store.link.room.insist(ctx, len(packed), func(ctx context.Context) error {
+			revision, err := t.store.bucket.Update(ctx, t.prefix+"."+key, packed, old.revision)
 			if err != nil {
 				return err
 			}
@@ -180,7 +276,7 @@ func (t *table[T]) update(ctx context.Context, key string, change func(*T) error
 	})
 }
 
-// delete removes a record if it matches.
+// delete removes a record if it matches. With no room to say so, it purges the record.
 func (t *table[T]) delete(ctx context.Context, key string, matches func(T) bool) error {
 	return retry(ctx, func() error {
 		if err := t.store.sync(ctx); err != nil {
@@ -190,9 +286,17 @@ func (t *table[T]) delete(ctx context.Context, key string, matches func(T) bool)
 		if len(old.stored) == 0 || !matches(old.value) {
 			return nil
 		}
-		err := call(ctx, func(ctx context.Context) error {
+		link := t.store.link
+		err := link.room.insist(ctx, 0, func(ctx context.Context) error {
 			return t.store.bucket.Delete(ctx, t.prefix+"."+key, jetstream.LastRevision(old.revision))
 		})
+		if errors.Is(err, ErrFull) {
+			err = link.purge(ctx, stateStream, jetstream.WithPurgeSubject(t.subject(key)),
+				jetstream.WithPurgeSequence(old.revision+1))
+			if err == nil {
+				t.drop(key, old.revision)
+			}
+		}
 		return errors.Join(err, t.store.sync(ctx))
 	})
 }

@@ -94,10 +94,16 @@ func (n *Node) deleteRecords(ctx context.Context, model string) error {
 }
 
 func (n *Node) sweepLogs(ctx context.Context, used map[string]bool, before time.Time) (err error) {
-	streams := n.link.js.ListStreams(ctx, jetstream.WithStreamListSubject(logSubjects+"*"))
-	for info := range streams.Info() {
-		if id, ours := strings.CutPrefix(info.Config.Name, logStreams); ours && !used[id] && info.Created.Before(before) {
-			err = errors.Join(err, n.deleteStream(ctx, info.Config.Name))
+	streams := n.link.js.StreamNames(ctx, jetstream.WithStreamListSubject(logSubjects+"*"))
+	var unused []string // deleted only afterwards, as that would shift the pages of the list
+	for name := range streams.Name() {
+		if id, ours := strings.CutPrefix(name, logStreams); ours && !used[id] {
+			unused = append(unused, name)
+		}
+	}
+	for _, name := range unused {
+		if stream, gone := n.link.js.Stream(ctx, name); gone == nil && stream.CachedInfo().Created.Before(before) {
+			err = errors.Join(err, n.deleteStream(ctx, name))
 		}
 	}
 	return errors.Join(err, streams.Err())
@@ -106,7 +112,7 @@ func (n *Node) sweepLogs(ctx context.Context, used map[string]bool, before time.
 // sweepFiles works on the object store's subjects, as an upload that was cut short
 // has parts but no name.
 func (n *Node) sweepFiles(ctx context.Context, used map[string]bool, before time.Time) error {
-	stream, subjects, err := n.link.subjects(ctx, filesStream, ">")
+	subjects, err := n.link.lastWrites(ctx, filesStream)
 	if err != nil {
 		return err
 	}
@@ -124,9 +130,9 @@ func (n *Node) sweepFiles(ctx context.Context, used map[string]bool, before time
 		delete(subjects, infoSubject(file))
 		delete(subjects, chunkSubjects+info.NUID)
 	}
-	for subject := range subjects {
-		if last, err := stream.GetLastMsgForSubject(ctx, subject); err == nil && last.Time.Before(before) {
-			if err := stream.Purge(ctx, jetstream.WithPurgeSubject(subject)); err != nil {
+	for subject, written := range subjects {
+		if written.Before(before) {
+			if err := n.link.purge(ctx, filesStream, jetstream.WithPurgeSubject(subject)); err != nil {
 				return err
 			}
 		}

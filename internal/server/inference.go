@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,8 +22,15 @@ func (s *Server) live(context.Context, *call, *struct{}) (*reply[health], error)
 	return &reply[health]{health{"live": true}}, nil
 }
 
-func (s *Server) ready(context.Context, *call, *struct{}) (*reply[health], error) {
-	return &reply[health]{health{"ready": true}}, s.node.Health()
+type readyInput struct {
+	For string `query:"for" enum:"predict" doc:"With predict, a full storage does not count"`
+}
+
+func (s *Server) ready(_ context.Context, _ *call, in *readyInput) (*reply[health], error) {
+	if err := s.node.Health(); err != nil && (in.For == "" || !errors.Is(err, cluster.ErrFull)) {
+		return nil, newProblem(http.StatusServiceUnavailable, "%v", err)
+	}
+	return &reply[health]{health{"ready": true}}, nil
 }
 
 func (s *Server) modelReady(ctx context.Context, c *call, _ *Named) (*reply[health], error) {

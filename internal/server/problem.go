@@ -61,6 +61,8 @@ var statuses = []struct {
 	{cluster.ErrNotFound, http.StatusNotFound},
 	{cluster.ErrConflict, http.StatusConflict},
 	{cluster.ErrBusy, http.StatusTooManyRequests},
+	{cluster.ErrFull, http.StatusInsufficientStorage},
+	{cluster.ErrTooLarge, http.StatusRequestEntityTooLarge},
 }
 
 // asProblem takes an error that is not the request's fault to be one that will pass.

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// The reserve is a stream of padding. NATS passes its cap by a message or so before it refuses
+// any, and the reserve outweighs that. More is written than is kept, to show that there is room to spare.
+const (
+	reserveStream, reserveSubject = "accrete-reserve", "accrete.reserve"
+	reserveKept, reserveWritten   = 3, 5 // parts
+)
+
+// accountFloor is more than any ordinary record, so that all nodes agree when nothing can be written.
+const accountFloor = 16 << 10
+
+var errNATSFull = refuse(ErrFull, "the storage is full: NATS has reached its max_file_store or the account's limit; "+
+	"delete models or snapshots, or raise that")
+
+// isFull reports whether NATS has refused something for want of storage.
+func isFull(err error) bool {
+	return hasCode(err, codeServerFull, codeAccountFull, codeCannotReserve) ||
+		hasCode(err, codeNoPeers) && strings.Contains(err.Error(), "insufficient storage")
+}
+
+// An account is the storage of NATS servers in other processes. They tell an account's
+// limits, but not their own, which show only when they refuse a write.
+type account struct {
+	link    *link
+	maxDisk int64
+}
+
+func (account) heal(context.Context) error { return nil }
+
+func (a account) limits(ctx context.Context) (limits []limit, err error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	info, err := a.link.js.AccountInfo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	state, err := a.link.js.Stream(ctx, stateStream)
+	replicas := a.link.replicas
+	if err == nil {
+		replicas = state.CachedInfo().Config.Replicas
+	}
+	// All is counted for one copy. NATS counts every copy, except in the limit of a tier.
+	used, most := int64(info.Store)/int64(replicas), info.Limits.MaxStore/int64(replicas)
+	if tier, ok := info.Tiers["R"+strconv.Itoa(replicas)]; ok {
+		used, most = int64(tier.Store)/int64(replicas), tier.Limits.MaxStore
+	}
+	limits = maxDiskLimit(a.maxDisk, used)
+	if most > 0 {
+		l := newLimit(used, most, fmt.Sprintf("%s of the %s that the NATS account allows are used",
+			mebibytes(used), mebibytes(most)), "raise its max_file")
+		l.floor = accountFloor
+		limits = append(limits, l)
+	}
+	return limits, nil
+}
+
+func (a account) reserve(ctx context.Context) error {
+	l := a.link
+	ctx, cancel := transferContext(ctx, 0)
+	defer cancel()
+	stream, err := l.js.Stream(ctx, reserveStream)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		// Given its size, a NATS cluster refuses the stream rather than be filled by it.
+		size := int64((reserveWritten + 1) * l.partSize())
+		stream, err = l.createStream(ctx,
+			jetstream.StreamConfig{Name: reserveStream, Subjects: []string{reserveSubject}, MaxBytes: size})
+	}
+	if err != nil || stream.CachedInfo().State.FirstSeq > 1 {
+		return err
+	}
+	for i := 0; i < reserveWritten && err == nil; i++ {
+		_, err = l.js.PublishMsg(ctx, &nats.Msg{Subject: reserveSubject, Data: random(l.partSize())})
+	}
+	if isFull(err) {
+		a.release(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeKeep(reserveKept))
+}
+
+// release deletes the whole stream, as a full NATS cluster can do that but cannot purge.
+func (a account) release(ctx context.Context) bool {
+	return call(context.WithoutCancel(ctx), func(ctx context.Context) error {
+		return a.link.js.DeleteStream(ctx, reserveStream)
+	}) == nil
+}

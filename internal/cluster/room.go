@@ -1,0 +1,198 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// New data is refused once all but this share of a limit is used. The rest is for checkpoints,
+// which let the logs be trimmed, and for the records that deleting needs.
+const marginShare = 5
+
+// measureEvery is long, since NATS visits every stream to report on an account.
+const measureEvery = 8 * tick
+
+// A storage is where NATS keeps its streams.
+type storage interface {
+	// heal undoes what a failed write has left, or says why it cannot yet.
+	heal(context.Context) error
+	limits(context.Context) ([]limit, error)
+
+	// reserve sets some bytes aside, unless that is done. release frees them, and reports
+	// whether there were any.
+	reserve(context.Context) error
+	release(context.Context) bool
+}
+
+// A limit is a bound on what can be stored, in bytes.
+type limit struct {
+	free   int64
+	margin int64 // of free, that new data must leave
+	floor  int64 // of free, that any write must leave
+
+	state, remedy string
+}
+
+func newLimit(used, most int64, state, remedy string) limit {
+	return limit{free: most - used, margin: most / marginShare, state: state, remedy: remedy}
+}
+
+// maxDiskLimit binds only new data, or a log that had reached it could never be trimmed.
+func maxDiskLimit(most, used int64) []limit {
+	if most == 0 {
+		return nil
+	}
+	l := newLimit(used, most, fmt.Sprintf("%s of the %s that --max-disk allows are used", mebibytes(used), mebibytes(most)),
+		"raise it")
+	l.floor = math.MinInt64
+	return []limit{l}
+}
+
+func mebibytes(n int64) string { return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20)) }
+
+func (l limit) full() error {
+	return refuse(ErrFull, "the storage is full: %s; delete models or snapshots, or %s", l.state, l.remedy)
+}
+
+// A room keeps writes within the storage's limits. It is safe for concurrent use.
+type room struct {
+	storage   storage
+	measuring sync.Mutex
+	last      atomic.Pointer[measurement]
+	changed   atomic.Bool // something has been deleted since
+}
+
+type measurement struct {
+	at     time.Time
+	limits []limit
+	full   error        // why no new data is taken
+	spent  atomic.Int64 // by this node since
+}
+
+func newRoom(s storage) *room {
+	r := &room{storage: s}
+	r.last.Store(new(measurement))
+	return r
+}
+
+// full returns the reason why no new data is taken, if there is one.
+func (r *room) full() error { return r.last.Load().full }
+
+// watch is called every tick.
+func (r *room) watch(ctx context.Context) error {
+	_, isCheap := r.storage.(*embedded)
+	if last := r.last.Load(); isCheap || time.Since(last.at) >= measureEvery || last.full != nil && r.changed.Load() {
+		r.measure(ctx)
+	}
+	return r.full()
+}
+
+// measure keeps what it knew if NATS does not answer.
+func (r *room) measure(ctx context.Context) *measurement {
+	asked := time.Now()
+	r.measuring.Lock()
+	defer r.measuring.Unlock()
+	last := r.last.Load()
+	if last.at.After(asked) {
+		return last
+	}
+	r.changed.Store(false)
+	m := &measurement{at: time.Now(), full: r.storage.heal(ctx)}
+	var err error
+	m.limits, err = r.storage.limits(ctx)
+	for _, l := range m.limits {
+		if m.full == nil && l.free <= l.margin {
+			m.full = l.full()
+		}
+	}
+	if err == nil && m.full == nil {
+		err = r.storage.reserve(ctx)
+	}
+	if isFull(err) {
+		m.full = errNATSFull
+	} else if err != nil && m.full == nil && (m.limits == nil || errors.Is(last.full, errNATSFull)) {
+		m.limits, m.full = last.limits, last.full
+	}
+	r.last.Store(m)
+	return m
+}
+
+// spend counts a write unless some limit refuses it. It measures anew before it believes that.
+func (r *room) spend(ctx context.Context, size int, refuses func(l limit, free int64) error) (err error) {
+	check := func(m *measurement) error {
+		for _, l := range m.limits {
+			if err := refuses(l, l.free-m.spent.Load()); err != nil {
+				return err
+			}
+		}
+		m.spent.Add(int64(size))
+		return nil
+	}
+	if check(r.last.Load()) == nil {
+		return nil
+	}
+	return check(r.measure(ctx))
+}
+
+// admit refuses new data for which there is no room. The last that it admits may take half of the margin.
+func (r *room) admit(ctx context.Context, size int) error {
+	if err := r.full(); err != nil {
+		return err
+	}
+	return r.spend(ctx, size, func(l limit, free int64) error {
+		switch {
+		case free <= l.margin:
+			return l.full()
+		case free-int64(size) < l.margin/2:
+			return refuse(ErrFull, "there is no room for another %s: %s; send less at once, or %s",
+				mebibytes(int64(size)), l.state, l.remedy)
+		}
+		return nil
+	})
+}
+
+// fit refuses any write that would fail.
+func (r *room) fit(ctx context.Context, size int) error {
+	return r.spend(ctx, size, func(l limit, free int64) error {
+		if free-int64(size) < l.floor {
+			return l.full()
+		}
+		return nil
+	})
+}
+
+// explain turns NATS's word that it is full into a refusal, and frees the reserve so that leases
+// and records can still be written. No new data is then taken until the reserve fits again.
+func (r *room) explain(ctx context.Context, err error) error {
+	if !isFull(err) {
+		return err
+	}
+	r.measuring.Lock()
+	defer r.measuring.Unlock()
+	r.storage.release(ctx)
+	last := r.last.Load()
+	r.last.Store(&measurement{at: time.Now(), full: cmp.Or(last.full, errNATSFull)})
+	return errNATSFull
+}
+
+// insist makes a small write that must succeed if it can, at the cost of the reserve.
+func (r *room) insist(ctx context.Context, size int, write func(context.Context) error) error {
+	try := func() error {
+		if err := r.fit(ctx, size); err != nil {
+			return err
+		}
+		return r.explain(ctx, call(ctx, write))
+	}
+	err := try()
+	if errors.Is(err, ErrFull) {
+		r.storage.release(ctx)
+		err = try()
+	}
+	return err
+}

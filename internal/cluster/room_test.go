@@ -1,0 +1,155 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// A cappedNATS is a server whose configuration file has one size, which can be changed.
+type cappedNATS struct {
+	*server.Server
+	t            *testing.T
+	file, format string
+}
+
+const (
+	serverCap  = "jetstream { store_dir: %q, max_file_store: %d }"
+	accountCap = "jetstream { store_dir: %q }\nno_auth_user: u\n" +
+		"accounts { A { users: [{user: u}], jetstream { max_file: %d } } }"
+)
+
+func startCapped(t *testing.T, format string, size int) *cappedNATS {
+	s := &cappedNATS{t: t, file: filepath.Join(t.TempDir(), "nats.conf"), format: format}
+	s.write(size)
+	options, err := server.ProcessConfigFile(s.file)
+	must(t, err)
+	s.Server = runNATS(t, options)
+	return s
+}
+
+func (s *cappedNATS) write(size int) {
+	text := fmt.Sprintf("listen: \"127.0.0.1:-1\"\nmax_payload: 64KB\n"+s.format, filepath.Dir(s.file), size)
+	must(s.t, os.WriteFile(s.file, []byte(text), 0o600))
+}
+
+func (s *cappedNATS) resize(size int) {
+	s.write(size)
+	must(s.t, s.Reload())
+}
+
+// fill sends rows of some 20 kB until they are refused, and returns how many were taken.
+func (r *rig) fill(m *Model) (taken int64) {
+	r.Helper()
+	for range 1000 {
+		_, _, err := m.Learn(r.Context(), &Rows{Data: fmt.Appendf(nil, "a,y\n%x,p\n", random(10<<10))})
+		if err != nil {
+			wantFull(r.T, err)
+			return taken
+		}
+		taken++
+	}
+	r.Fatal("the storage never filled")
+	return 0
+}
+
+func wantFull(t *testing.T, err error) {
+	t.Helper()
+	if !errors.Is(err, ErrFull) {
+		t.Fatalf("got %v; want a full storage", err)
+	}
+}
+
+func TestFullStorageLosesNothingAndRecovers(t *testing.T) {
+	t.Parallel()
+	const size = 1 << 20
+	for cause, configure := range map[string]func(*testing.T) Config{
+		"--max-disk":     func(*testing.T) Config { return Config{MaxDisk: size} },
+		"max_file_store": func(t *testing.T) Config { return Config{URL: startCapped(t, serverCap, size).ClientURL()} },
+		"NATS account":   func(t *testing.T) Config { return Config{URL: startCapped(t, accountCap, size).ClientURL()} },
+	} {
+		t.Run(cause, func(t *testing.T) {
+			t.Parallel()
+			config := configure(t)
+			config.CheckpointEvery = time.Hour
+			r := open(t, config)
+			r.learn(r.create("kept", plan(1)), 3)
+			taken := r.fill(r.create("big", plan(1)))
+			wantError(t, r.Health(), cause)
+			_, _, err := r.Create(t.Context(), "another", plan(1))
+			wantFull(t, err)
+			r.halt()
+			must(t, r.lease.giveUp(t.Context()))
+			r.crash()
+
+			r = open(t, r.config)
+			kept, big := r.model("kept"), r.model("big")
+			want(t, "rows", []int64{r.report(kept).Rows, r.report(big).Rows}, []int64{3, taken})
+			wantError(t, r.Health(), cause)
+			must(t, big.Delete(t.Context()))
+			must(t, r.Health())
+			want(t, "rows after the deletion", r.learn(kept, 1), 4)
+		})
+	}
+}
+
+func TestARequestThatWouldFillTheStorageIsRefusedAlone(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{MaxDisk: 100 << 10})
+	m := r.create("m", plan(1))
+	_, _, err := m.Learn(t.Context(), wide(95<<10))
+	wantError(t, err, "send less at once")
+	must(t, r.Health())
+	want(t, "rows", r.learn(m, 1), 1)
+}
+
+func TestACheckpointMakesRoom(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{MaxDisk: 1 << 20, CheckpointEvery: time.Hour})
+	m := r.create("m", plan(1))
+	r.publish(rowsSubjects+"m", `{"a": 1, "y": "p"}`+strings.Repeat(" ", 900<<10))
+	waitFor(t, "a full storage", func() bool { return r.Health() != nil })
+	must(t, m.parts().flush(t.Context()))
+	waitFor(t, "room", func() bool { return r.Health() == nil })
+	want(t, "rows", r.learn(m, 1), 2)
+}
+
+func TestADeletionThatCannotBeRecordedReachesEveryNode(t *testing.T) {
+	t.Parallel()
+	nats := startCapped(t, accountCap, 1<<20)
+	a := open(t, Config{URL: nats.ClientURL()})
+	m := a.create("m", plan(1))
+	a.create("kept", plan(1))
+	b := open(t, a.config)
+	nats.resize(1)
+	must(t, m.Delete(t.Context()))
+	waitFor(t, "the model to go", func() bool { return len(a.Models()) == 1 && len(b.Models()) == 1 })
+	want(t, "the other model", b.Models()[0].Name(), "kept")
+	nats.resize(1 << 20)
+}
+
+func TestAFailedWriteIsHealedWithoutARestart(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{CheckpointEvery: time.Hour})
+	r.create("m", plan(1))
+	r.close() // so that NATS has no file open
+	r = open(t, r.config)
+	m := r.model("m")
+	// A folder in the place of the log's first file fails the write, as a full disk would.
+	block := filepath.Join(r.config.Folder, "jetstream", "$G", "streams", r.logOf(&m.def).name(), "msgs", "1.blk")
+	failed := r.link.embedded.server.Load()
+	r.link.room.measuring.Lock() // which holds up the healing
+	must(t, errors.Join(os.RemoveAll(block), os.Mkdir(block, 0o700)))
+	must(t, r.link.conn.Publish(rowsSubjects+"m", []byte(`{"a": 1, "y": "p"}`)))
+	waitFor(t, "the write to fail", func() bool { return r.link.embedded.failure.Load() != nil })
+	must(t, os.Remove(block))
+	r.link.room.measuring.Unlock()
+	waitFor(t, "a new server", func() bool { return r.link.embedded.server.Load() != failed && r.Health() == nil })
+	want(t, "rows", r.learn(m, 2), 2)
+}
