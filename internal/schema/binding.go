@@ -25,6 +25,10 @@ type Binding struct {
 
 	partial bool // the table has only some columns of rows that were learned before
 
+	bursts  []burst // the schema's, and after Plan the table's too
+	strays  []stray
+	leftOut []int // the columns of strays, rising
+
 	// Far says that the rows are predicted in bulk, and may lie any way past those learned.
 	Far bool
 

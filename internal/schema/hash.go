@@ -27,7 +27,7 @@ func HashRows(t *table.Table) []uint64 {
 
 // HashRows is the function of that name for a committed table, reusing dst.
 func (b *Binding) HashRows(dst []uint64) []uint64 {
-	if b.wide {
+	if b.wide || b.leftOut != nil {
 		return HashRows(b.given)
 	}
 	dst = slices.Grow(dst[:0], b.table.Len())[:b.table.Len()]

@@ -8,8 +8,9 @@ import (
 )
 
 // Labels appends each row's target to dst, as a number or the index of a class, or NaN.
-// New classes join the schema.
+// New classes join the schema. Dirty labels and stray values are added to found.
 func (b *Binding) Labels(dst []float64, found *table.Findings) []float64 {
+	b.noteStrays(found)
 	return b.labels(dst, &b.schema.classes, found)
 }
 

@@ -20,6 +20,9 @@ func (b *Binding) Plan(goals []learner.Goal) error {
 	if err := b.admitFeatures(); err != nil {
 		return err
 	}
+	if err := b.leaveOutStrays(); err != nil {
+		return err
+	}
 	if b.target == nil && b.Goal.HasTarget() {
 		return b.lacks(b.schema.Declared.Target, "name the column to predict (`target`), "+
 			"or add it with empty cells if these rows have no labels")
@@ -213,6 +216,7 @@ func (b *Binding) checkWidth() error {
 func (b *Binding) Commit() {
 	s := b.schema
 	s.wide = b.wide
+	b.commitBursts()
 	type arrival struct {
 		row int
 		*field

@@ -40,6 +40,7 @@ type Schema struct {
 
 	tally         *tally // the evidence for Goal; nil if that is beyond doubt
 	early         earlyRows
+	bursts        []burst
 	wide          bool // it has too many sparse columns to list
 	lacksEvidence bool // it comes from a file that kept none
 
@@ -142,6 +143,7 @@ func (s *Schema) Size() int64 {
 func (s *Schema) DropCells() {
 	s.classes.rivals, s.tasks.rivals = nil, nil
 	s.early.close()
+	s.bursts = nil
 	if s.Goal.Numeric() { // its values are no classes, which are kept anyway
 		s.tally = nil
 	}
@@ -186,6 +188,7 @@ func (s *Schema) Code(c *codec.Coder) {
 		s.Revisions.code(c)
 		s.early.code(c, s, len(columns))
 		s.codeDates(c, columns)
+		s.codeBursts(c)
 	}
 	if !c.Decoded() {
 		return

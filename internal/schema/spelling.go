@@ -145,10 +145,12 @@ func (b *Binding) BindToSpell(s *Schema, t *table.Table, goals []learner.Goal) {
 
 // Spelling returns how one of the table's columns has been settled.
 func (b *Binding) Spelling(column int) (comma, dayFirst bool) {
-	if column >= len(b.fields) || b.fields[column].cells.Name != b.given.Columns[column].Name { // as in a wide model
+	before, _ := slices.BinarySearch(b.leftOut, column)
+	at := column - before
+	if at >= len(b.fields) || b.fields[at].cells.Name != b.given.Columns[column].Name { // as in a wide model
 		return false, false
 	}
-	return b.fields[column].decimal.alternate, b.fields[column].dateOrder.alternate
+	return b.fields[at].decimal.alternate, b.fields[at].dateOrder.alternate
 }
 
 // first returns the first verdict that is for either spelling, as 1 or -1.

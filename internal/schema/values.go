@@ -125,6 +125,7 @@ func (b *Binding) fits(f *field, row int) bool {
 // Findings returns what is amiss in the table.
 func (b *Binding) Findings() table.Findings {
 	found := table.Findings{Absent: b.Absent(), Unlike: b.accepted}
+	b.noteStrays(&found)
 	for row := range b.Len() {
 		for i := range b.fields {
 			if f := &b.fields[i]; !b.fits(f, row) {
