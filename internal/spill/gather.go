@@ -16,6 +16,18 @@ type rowRef struct {
 
 func (r rowRef) key() Key { return r.block.Keys[r.row] }
 
+// Join copies the rows of some tables, of which one at least has any, into one table.
+func Join(tables ...*table.Table) *table.Table {
+	var rows []rowRef
+	for _, t := range tables {
+		block := &Block{Rows: t, Keys: make([]Key, t.Len())}
+		for row := range t.Len() {
+			rows = append(rows, rowRef{block, row})
+		}
+	}
+	return gather(rows).Rows
+}
+
 // gather copies rows into one block, which has every column that any of their tables has.
 func gather(rows []rowRef) *Block {
 	t := new(table.Table)
