@@ -15,7 +15,8 @@
 // [Model.Learn] and [Model.Predict] take one table. [Model.LearnFrom] and
 // [Model.Evaluate] take a [Source] of many, and with it a context, as they may
 // wait for input or run without end. Package [example.com/accrete/tableio] reads
-// files as either.
+// files as either. [Model.LearnRow] and [Model.PredictRow] take one struct or map,
+// and [TableOf] makes a table of several.
 //
 // Some kinds need no target. A model whose goal is [Encode] finds the features that
 // rows are made of, scores anomalies and fills in blanks. One whose goal is

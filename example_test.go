@@ -51,6 +51,31 @@ func Example() {
 	// Output: [yes no]
 }
 
+// Learn and predict a row at a time, from structs or maps.
+func ExampleModel_LearnRow() {
+	type customer struct {
+		Plan    string
+		Calls   int   `accrete:"support_calls"`
+		Churned *bool // nil until it is known
+	}
+	model, err := accrete.New(forest.Kind(), accrete.Spec{Target: "churned"})
+	check(err)
+	for i := range 200 {
+		check(model.LearnRow(customer{Plan: "basic", Calls: i % 7, Churned: new(i%7 > 3)}))
+	}
+
+	answer, err := model.PredictRow(customer{Plan: "basic", Calls: 6})
+	check(err)
+	fmt.Println(answer.Label, answer.Probabilities["true"] > 0.9)
+
+	answer, err = model.PredictRow(map[string]any{"support_calls": 1})
+	check(err)
+	fmt.Println(answer.Label, answer.Findings.Absent)
+	// Output:
+	// true true
+	// false [Plan]
+}
+
 // Learn a stream of any length a table at a time, and then score rows without learning them.
 func ExampleModel_LearnFrom() {
 	ctx := context.Background()

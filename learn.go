@@ -26,6 +26,16 @@ func (m *Model) Learn(t *Table) error {
 	return m.LearnWith(t, TableOptions{})
 }
 
+// LearnRow is [Model.Learn] for one struct or map, which is read as [table.Of] says. Many rows
+// are learned faster as one table, from [TableOf].
+func (m *Model) LearnRow(row any) error {
+	t, err := TableOf(row)
+	if err != nil {
+		return err
+	}
+	return m.Learn(t)
+}
+
 // PredictThenLearn is [Model.Learn], and also returns the prediction that was
 // made for each row before its label was known: with the next horizon or, under a
 // delay in time, the far one. They are in the table's order, and skipped rows

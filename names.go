@@ -35,7 +35,8 @@ type (
 	Horizon = learner.Horizon
 	// Prediction holds the answers for some rows; see [learner.Prediction].
 	Prediction = learner.Prediction
-
+	// Answer is one row of a prediction; see [learner.Answer].
+	Answer = learner.Answer
 	// Baseline holds the guesses that ignore a row's inputs; see [learner.Baseline].
 	Baseline = learner.Baseline
 	// Explanation lists what drove one answer; see [learner.Explanation].
@@ -119,6 +120,9 @@ const (
 
 // NewTable returns a table with the named columns and no rows, for [table.Table.AddRow] to fill.
 func NewTable(names ...string) *Table { return table.New(names...) }
+
+// TableOf returns a table of some structs or maps; see [table.Of].
+func TableOf[Row any](rows ...Row) (*Table, error) { return table.Of(rows...) }
 
 // NewEvents returns the empty table that reports and summaries know as events.
 func NewEvents() *Table { return NewTable("row", "event", "detail") }

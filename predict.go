@@ -26,6 +26,20 @@ func (m *Model) PredictWith(t *Table, q Query) (*Prediction, error) {
 	return m.predictTable(t, q, new(recollection))
 }
 
+// PredictRow is [Model.Predict] for one struct or map, which is read as [table.Of] says. For
+// options, give [TableOf] to [Model.PredictWith], and take the prediction's Row(0).
+func (m *Model) PredictRow(row any) (Answer, error) {
+	t, err := TableOf(row)
+	if err != nil {
+		return Answer{}, err
+	}
+	p, err := m.Predict(t)
+	if err != nil {
+		return Answer{}, err
+	}
+	return p.Row(0), nil
+}
+
 // A table of more rows than this takes long enough to predict that others should not wait for it.
 const fewRows = 16
 

@@ -22,6 +22,23 @@ func TestPredictionTables(t *testing.T) {
 	}
 }
 
+func TestOneRowOfAPrediction(t *testing.T) {
+	numbers := (&accrete.Prediction{
+		Mean: []float64{0, 1}, SD: []float64{0, 2}, Lower: []float64{0, 3}, Upper: []float64{0, 4},
+		Quantiles: [][]float64{{0}, {5}},
+	}).Row(1)
+	rig.Want(t, "numbers", []any{numbers.Mean, numbers.SD, numbers.Lower, numbers.Upper, numbers.Quantiles},
+		[]any{1, 2, 3, 4, []int{5}})
+	rig.Want(t, "what does not apply", []any{numbers.Component, numbers.Anomaly, numbers.Probabilities == nil},
+		[]any{-1, "NaN", true})
+	parts := (&accrete.Prediction{
+		Components: []int{7}, ComponentIDs: []int{3, 7}, Memberships: [][]float64{{0.25, 0.75}},
+		FeatureIDs: []int{4}, Features: [][]float64{{2}}, Anomaly: []float64{0.5},
+	}).Row(0)
+	rig.Want(t, "parts", []any{parts.Component, parts.Memberships, parts.Features, parts.Anomaly, parts.Mean},
+		[]any{7, "map[3:0.25 7:0.75]", "map[4:2]", 0.5, "NaN"})
+}
+
 func TestDecide(t *testing.T) {
 	p := &accrete.Prediction{
 		Classes: []string{"1.0", "Fraud"}, Labels: []string{"1.0", "1.0", "Fraud", "1.0", ""},

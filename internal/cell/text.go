@@ -3,6 +3,7 @@
 package cell
 
 import (
+	"encoding/hex"
 	"iter"
 	"strings"
 	"unicode"
@@ -132,4 +133,12 @@ func SplitWords(s string) iter.Seq[string] {
 func partOfWord(r rune) (inWord, alone bool) {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r),
 		r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// FormatBytes returns b as text, in hexadecimal if it is not UTF-8.
+func FormatBytes(b []byte) string {
+	if utf8.Valid(b) {
+		return string(b)
+	}
+	return hex.EncodeToString(b)
 }

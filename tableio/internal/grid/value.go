@@ -1,12 +1,10 @@
 package grid
 
 import (
-	"encoding/hex"
 	"math"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/tensorio"
@@ -48,13 +46,8 @@ func Bool(b bool) Value { return Text(strconv.FormatBool(b)) }
 // Time returns t.
 func Time(t time.Time) Value { return Value{Kind: TimeKind, time: t} }
 
-// Bytes returns b as text, in hexadecimal if it is not UTF-8.
-func Bytes(b []byte) Value {
-	if utf8.Valid(b) {
-		return Text(string(b))
-	}
-	return Text(hex.EncodeToString(b))
-}
+// Bytes returns b as text.
+func Bytes(b []byte) Value { return Text(cell.FormatBytes(b)) }
 
 // maxExact is the size up to which a float64 holds every integer. Larger ones
 // are ids more often than amounts, and stay exact as text.
