@@ -139,7 +139,7 @@ func (n *Node) refresh(ctx context.Context, model string) {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
 	_ = n.reconcile(ctx) // the timer tries again, and logs
-	if m := (*n.models.Load())[model]; m != nil && m.IsMerged() {
+	if m := (*n.models.Load())[model]; m != nil && m.merged.Load() != nil {
 		_, _ = m.loadMerged(ctx) // as does upkeep
 	}
 }

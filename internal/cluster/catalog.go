@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/timeline"
 )
 
 // A Plan says what model to create.
@@ -22,6 +23,8 @@ type Plan struct {
 	Shards   int          `json:"shards"`              // 0 if the model is merged from sites
 	ShardKey string       `json:"shard_key,omitempty"` // the column that picks a row's shard
 	Follows  string       `json:"follows,omitempty"`   // the model whose log it shares
+
+	Retention string `json:"retention,omitempty"` // of predictions with ids, such as 30d
 }
 
 // A definition is a model's record. It never changes.
@@ -35,6 +38,14 @@ type definition struct {
 }
 
 func (d *definition) isFederated() bool { return d.Shards == 0 }
+
+const usualRetention = "30d"
+
+func (d *definition) retention() time.Duration {
+	span, _ := timeline.ParseSpan(cmp.Or(d.Retention, usualRetention)) // define has checked it
+	const longest = 100 * 365 * 24 * time.Hour
+	return time.Duration(min(span.Length, longest.Seconds()) * float64(time.Second))
+}
 
 func (d *definition) is(other definition) bool { return d.ID == other.ID }
 
@@ -71,10 +82,32 @@ func (n *Node) Models() []*Model {
 	return slices.SortedFunc(maps.Values(*n.models.Load()), byName)
 }
 
+// A catalog is the definitions at one time. It is kept, as there may be thousands.
+type catalog struct {
+	changes int // as counted by their table
+	all     map[string]definition
+	readers map[string][]string // by log, the keys of its models
+}
+
+func (n *Node) catalog() *catalog {
+	changes := n.store.models.changeCount()
+	if c := n.listed.Load(); c != nil && c.changes == changes {
+		return c
+	}
+	c := &catalog{changes: changes, all: n.store.models.all(), readers: map[string][]string{}}
+	for key, def := range c.all {
+		c.readers[def.Log] = append(c.readers[def.Log], key)
+	}
+	n.listed.Store(c)
+	return c
+}
+
 // readersOf returns the models that learn from a log, in order of name.
-func (n *Node) readersOf(log string) []definition {
-	all := slices.Collect(maps.Values(n.store.models.all()))
-	all = slices.DeleteFunc(all, func(def definition) bool { return def.Log != log })
+func (n *Node) readersOf(log string) (all []definition) {
+	c := n.catalog()
+	for _, key := range c.readers[log] {
+		all = append(all, c.all[key])
+	}
 	slices.SortFunc(all, func(a, b definition) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
@@ -93,7 +126,7 @@ func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, cr
 		case !created && !existing.sameAs(&def.Plan):
 			return refuse(ErrConflict,
 				"model %q exists with other settings, which it keeps for life; delete it first, or choose another name", name)
-		case existing.ID == "" && len(n.store.models.all()) >= n.config.MaxModels:
+		case existing.ID == "" && len(n.catalog().all) >= n.config.MaxModels:
 			return refuse(ErrConflict, "there are %d models, which is the limit; delete one, or raise --max-models",
 				n.config.MaxModels)
 		case existing.ID == "" && n.storageFault() != nil:
@@ -147,6 +180,9 @@ func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, 
 		return def, refuse(ErrRefused,
 			"the rows form one sequence, which shards would cut up; name a sequence column, or use one shard")
 	}
+	if span, err := timeline.ParseSpan(plan.Retention); err != nil || span.Plain || span.Length == 0 && plan.Retention != "" {
+		return def, refuse(ErrRefused, "the `retention` is %.60q; write a length of time, such as 12h or 90d", plan.Retention)
+	}
 	def.Spec = model.Spec()
 	if plan.Shards > 1 && !model.Kind().Text {
 		def.ShardKey = cmp.Or(plan.ShardKey, def.Spec.Sequence) // so that a sequence stays whole
@@ -161,7 +197,7 @@ func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, 
 	if leader.def.isFederated() || leader.def.Follows != "" || plan.Follows == name {
 		return def, refuse(ErrRefused, "model %q has no stream of rows of its own; follow one that has", plan.Follows)
 	}
-	def.Log = leader.def.Log
+	def.Log, def.Retention = leader.def.Log, cmp.Or(def.Retention, leader.def.Retention)
 	def.From, err = n.logOf(&def).end(ctx)
 	return def, err
 }
@@ -206,7 +242,7 @@ func (m *Model) Delete(ctx context.Context) error {
 			return err
 		}
 	}
-	return n.deleteRecords(ctx, m.def.ID)
+	return errors.Join(n.deleteRecords(ctx, m.def.ID), n.dropOldJournals(ctx, m.def.ID))
 }
 
 func (n *Node) deleteStream(ctx context.Context, name string) error {

@@ -10,19 +10,21 @@ import (
 )
 
 // A shard checkpoints early once it has read this many bytes, so that the log
-// stays short.
-const checkpointBytes = 64 << 20
+// stays short, or once the changes to its ledger take so many in memory.
+const checkpointBytes, ledgerBytes = 64 << 20, 32 << 20
 
 // A checkpointer is a shard's state, with when it was last stored.
 type checkpointer struct {
 	applier
-	shard *shard
+	shard   *shard
+	journal *journal
 
 	file    string // the stored checkpoint's, if there is one
 	saved   uint64 // its position
 	savedAt time.Time
 	unsaved int  // bytes read since
 	wanted  bool // an entry has asked for a checkpoint
+	failed  bool // the last attempt did
 
 	report *forgetReport // of the last entry that forgot, if this owner applied it
 }
@@ -38,15 +40,47 @@ func (s *shard) load(ctx context.Context) (*checkpointer, error) {
 	if record.Epoch != s.epoch {
 		return nil, errFenced
 	}
-	if record.File == "" {
-		return c, c.begin(ctx)
-	}
-	checkpoint, err := n.files.get(ctx, record.File)
-	if err == nil {
-		c.state, err = decodeState(checkpoint, n.config.Kinds)
-	}
 	c.file, c.saved = record.File, record.Position
-	return c, err
+	if err := c.read(ctx); err != nil {
+		return nil, err
+	}
+	c.useJournal(record.Journal)
+	c.ledger.Retention = s.def.retention()
+	c.openLedger = func() error { return c.journal.open(ctx) }
+	for _, k := range c.migrated {
+		c.ledger.Now = k.Time
+		c.ledger.Put(k)
+	}
+	c.migrated = nil
+	return c, nil
+}
+
+func (c *checkpointer) read(ctx context.Context) error {
+	if c.file == "" {
+		return c.begin(ctx)
+	}
+	checkpoint, err := c.shard.node.files.get(ctx, c.file)
+	if err == nil {
+		c.state, err = decodeState(checkpoint, c.kinds)
+	}
+	return err
+}
+
+// useJournal gives the ledger its store. Each time that the model forgets, that is a new one.
+func (c *checkpointer) useJournal(record journalRecord) {
+	c.journal = c.shard.node.newJournal(journalID{c.def.ID, c.index, c.Forgot}, record)
+	c.ledger.Store = c.journal.store
+}
+
+func (c *checkpointer) progress() progress { return c.progressWith(c.journal.journalRecord) }
+
+func (c *checkpointer) progressWith(journal journalRecord) progress {
+	p := c.state.progress()
+	p.Due = journal.nextExpiry(c.ledger.Retention)
+	if next := c.nextDue(); next != 0 && (p.Due == 0 || next < p.Due) {
+		p.Due = next
+	}
+	return p
 }
 
 func (c *checkpointer) begin(ctx context.Context) error {
@@ -69,12 +103,11 @@ func (c *checkpointer) saveIfDue(ctx context.Context, e *entry) error {
 		c.unsaved += len(e.data)
 		c.wanted = c.wanted || e.replacesOrStores()
 	}
-	due := c.wanted || c.unsaved >= checkpointBytes || time.Since(c.savedAt) >= c.shard.node.config.CheckpointEvery
-	if !due || c.position == c.saved {
+	if !c.isDue() {
 		return nil
 	}
 	err := c.save(ctx)
-	c.savedAt, c.unsaved, c.wanted = time.Now(), 0, false
+	c.savedAt, c.unsaved, c.wanted, c.failed = time.Now(), 0, false, err != nil
 	if err != nil && !errors.Is(err, errFenced) {
 		if ctx.Err() == nil {
 			c.shard.log.Error("cannot store a checkpoint", "error", err)
@@ -84,10 +117,21 @@ func (c *checkpointer) saveIfDue(ctx context.Context, e *entry) error {
 	return err
 }
 
+func (c *checkpointer) isDue() bool {
+	expiry := c.journal.nextExpiry(c.ledger.Retention)
+	pressing := c.ledger.Size() >= ledgerBytes || expiry != 0 && expiry <= c.ledger.Now
+	return c.position != c.saved && (c.wanted || c.unsaved >= checkpointBytes || pressing && !c.failed ||
+		time.Since(c.savedAt) >= c.shard.node.config.CheckpointEvery)
+}
+
 func (c *checkpointer) save(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
 	n, start := c.shard.node, time.Now()
+	expired, err := c.journal.expire(ctx, c.ledger.Now, c.ledger.Retention)
+	if c.counts.Labels.Expired += expired; err != nil {
+		return err
+	}
 	checkpoint, err := c.encode()
 	if err != nil {
 		return err
@@ -96,11 +140,13 @@ func (c *checkpointer) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = c.fenced(ctx, func(r *shardRecord) {
-		r.File, r.progress = file, c.progress()
-		if r.describe(c.model); c.report != nil {
-			r.Forgetting = *c.report
-		}
+	err = c.journal.commit(ctx, func(journal journalRecord) error {
+		return c.fenced(ctx, func(r *shardRecord) {
+			r.File, r.Journal, r.Lacks, r.progress = file, journal, c.ledger.Lacks, c.progressWith(journal)
+			if r.describe(c.model); c.report != nil {
+				r.Forgetting = *c.report
+			}
+		})
 	})
 	if errors.Is(err, errFenced) && n.store.shards.get(c.shard.key()).File != file {
 		n.files.discard(ctx, file)
@@ -110,9 +156,10 @@ func (c *checkpointer) save(ctx context.Context) error {
 	}
 	n.files.discard(ctx, c.file)
 	c.file, c.saved = file, c.position
+	c.shard.publish(c)
 	n.observe("checkpoint", start)
 	c.shard.log.Debug("stored a checkpoint", "position", c.position, "bytes", len(checkpoint), "took", time.Since(start))
-	return n.trim(ctx, c.def.Log)
+	return errors.Join(n.trim(ctx, c.def.Log), c.journal.trim(ctx))
 }
 
 // fenced changes the shard's record, unless the shard has had another owner since.

@@ -14,7 +14,8 @@ type Config struct {
 	Log   *slog.Logger
 
 	// URL lists the NATS servers, with commas between. If it is empty, the node runs
-	// a server of its own, which stores in Folder and opens no port.
+	// a server of its own, which stores in Folder and opens no port. Otherwise Folder
+	// has only caches, and is by default the system's for temporary files.
 	URL    string
 	Folder string
 
@@ -28,6 +29,11 @@ type Config struct {
 	CheckpointEvery time.Duration
 	MergeEvery      time.Duration
 	SnapshotEvery   time.Duration
+
+	// A model is unloaded when it has not been used for IdleAfter, or sooner if those that are
+	// not in use take more than MaxIdle bytes.
+	IdleAfter time.Duration
+	MaxIdle   int64
 
 	MaxModels  int
 	MaxMemory  int64 // the largest budget that a model may have
@@ -59,7 +65,9 @@ func (c Config) WithDefaults() Config {
 	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, 30*time.Second)
 	c.MergeEvery = cmp.Or(c.MergeEvery, 30*time.Second)
 	c.SnapshotEvery = cmp.Or(c.SnapshotEvery, time.Hour)
-	c.MaxModels = cmp.Or(c.MaxModels, 100)
+	c.MaxModels = cmp.Or(c.MaxModels, 10_000)
+	c.IdleAfter = cmp.Or(c.IdleAfter, 10*time.Minute)
+	c.MaxIdle = cmp.Or(c.MaxIdle, 256<<20)
 	c.MaxMemory = cmp.Or(c.MaxMemory, 1<<30)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, 1<<30)
 	return c

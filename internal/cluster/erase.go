@@ -143,7 +143,7 @@ func (m *Model) eraseAllButFiles(ctx context.Context, deadBefore int64) (dead in
 	for _, def := range n.readersOf(m.def.Log) {
 		reader, err := n.Model(ctx, def.Name)
 		if err == nil {
-			err = reader.dropOldCopies(ctx)
+			err = errors.Join(reader.dropOldCopies(ctx), n.dropOldJournals(ctx, def.ID))
 		}
 		if err != nil {
 			return 0, err

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/forget"
 	"example.com/accrete/internal/frontend"
 )
@@ -37,7 +38,7 @@ type Removal struct {
 func (r *Removal) add(shard Removal) {
 	r.Removed, r.Kept, r.Unstored = r.Removed+shard.Removed, r.Kept+shard.Kept, r.Unstored+shard.Unstored
 	r.Copies += shard.Copies
-	r.AtLeast, r.Rebuilt, r.Waiting = r.AtLeast || shard.AtLeast, r.Rebuilt || shard.Rebuilt, shard.Waiting
+	r.AtLeast, r.Rebuilt, r.Waiting = r.AtLeast || shard.AtLeast, r.Rebuilt || shard.Rebuilt, max(r.Waiting, shard.Waiting)
 	r.Rewritten, r.Deleted = append(r.Rewritten, shard.Rewritten...), append(r.Deleted, shard.Deleted...)
 }
 
@@ -63,7 +64,7 @@ func (m *Model) Forget(ctx context.Context, opts accrete.ForgetOptions, rows *Ro
 		return done, refuse(ErrConflict, "model %q is merged from its sites, whose files cannot tell which rows went "+
 			"into them; forget at the site that learned the rows, and push its model again", m.def.Name)
 	}
-	q, err := m.selection(opts, rows)
+	q, err := m.selection(ctx, opts, rows)
 	if err != nil {
 		return done, err
 	}
@@ -97,8 +98,8 @@ func (m *Model) Forget(ctx context.Context, opts accrete.ForgetOptions, rows *Ro
 	return done, err
 }
 
-func (m *Model) selection(opts accrete.ForgetOptions, rows *Rows) (*selection, error) {
-	_, model, err := m.home()
+func (m *Model) selection(ctx context.Context, opts accrete.ForgetOptions, rows *Rows) (*selection, error) {
+	_, model, err := m.home(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -172,14 +173,15 @@ func (t *trial) add(ctx context.Context, def *definition) error {
 			all.Removed, t.duplicate = all.Removed+earlier.learned, true
 			continue
 		}
-		one, err := s.forget(t.selection, def, true)
+		var one Removal
+		one.Forgotten, err = t.selection.from(s.model, def.Shards > 1, true)
 		if hasNone(s.model, err) {
 			t.unknown, err = err, nil
 		} else if t.applied = true; err != nil {
 			return refuse(ErrRefused, "model %q: %v", def.Name, err)
 		}
 		if shard == 0 && (t.selection.DryRun || one.isEmpty()) {
-			err = t.node.forgetInSnapshots(ctx, def, t.selection, s.lineage, 0, &one)
+			err = t.addCopies(ctx, def, s, &one)
 		}
 		if all.add(one); err != nil {
 			return err
@@ -187,6 +189,31 @@ func (t *trial) add(ctx context.Context, def *definition) error {
 	}
 	t.removals[def.Name], t.found = all, t.found || !all.isEmpty()
 	return nil
+}
+
+// addCopies looks in the snapshots and the ledger, which takes long if that is large. It is
+// spared when the request will go ahead whatever is there.
+func (t *trial) addCopies(ctx context.Context, def *definition, s *state, r *Removal) error {
+	q := t.selection
+	err := t.node.forgetInSnapshots(ctx, def, q, s.lineage, 0, r)
+	if err != nil || !q.DryRun && q.rows == nil && t.applied {
+		return err
+	}
+	m, err := t.node.Model(ctx, def.Name)
+	if err != nil {
+		return err
+	}
+	return m.inspect(ctx, func(c *checkpointer) error {
+		if err := c.journal.open(ctx); err != nil {
+			return err
+		}
+		sieve := q.sieve(s.model, &c.ledger.State)
+		return c.ledger.Pages(func(page *ledger.Page) error {
+			named, err := sieve.named(page.Cases)
+			r.Waiting += int64(len(named))
+			return cmp.Or(err, ctx.Err())
+		})
+	})
 }
 
 func (t *trial) verdict() error {

@@ -12,6 +12,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/tableio"
 )
 
@@ -31,7 +32,7 @@ func TestForgettingIsFinishedAfterACrash(t *testing.T) {
 	m, other := r.create("m", plan(1)), r.create("other", plan(1))
 	_, _, err := m.Learn(t.Context(), &Rows{Data: []byte("a,y\n1,p\n2,q\n3,Zebediah\n")})
 	must(t, err)
-	taken, err := m.TakeSnapshot(t.Context(), "requested")
+	taken, err := m.TakeSnapshot(t.Context(), SnapshotChange{})
 	must(t, err)
 	_, oldFile, err := r.readSnapshot(t.Context(), &m.def, taken.ID)
 	must(t, err)
@@ -88,11 +89,11 @@ func TestWaitingRowsAreChosen(t *testing.T) {
 	rows := parsed(t, "at,mail,a\n2025-03-04 10:00,Ann,1\n2025-03-05 10:00,bob,1\n2025-03-05 10:00,bob,1\n")
 	lines, err := jsonRows(3, masker{ignored: []string{"Mail"}}.mask(model, rows).Columns...)
 	must(t, err)
-	var l ledger
+	var cases []*ledger.Case
 	var ids []string
 	for row, line := range lines {
 		ids = append(ids, hashText(fmt.Sprint(row)))
-		l.addPrediction(ids[row], strings.TrimSpace(string(line)), "{}", new(LabelCounts))
+		cases = append(cases, &ledger.Case{ID: ids[row], Prediction: ledger.Prediction{Row: strings.TrimSpace(string(line))}})
 	}
 	type options = accrete.ForgetOptions
 	type where = map[string][]string
@@ -109,7 +110,11 @@ func TestWaitingRowsAreChosen(t *testing.T) {
 		{selection{rows: parsed(t, "y,a,mail,at\np,1,Bob,2025-03-05T10:00:00\n")}, ids[1:2]},
 		{selection{rows: parsed(t, "id,a,mail,at\n2,1,bob,2025-03-05 10:00\n")}, ids[2:]},
 	} {
-		got, err := c.q.among(&l, model)
+		var got []string
+		named, err := c.q.sieve(model, new(ledger.State)).named(cases)
+		for _, k := range named {
+			got = append(got, k.ID)
+		}
 		want(t, fmt.Sprint("case ", i), []any{got, err}, []any{c.want, nil})
 	}
 }
@@ -138,7 +143,7 @@ func FuzzLoggedTables(f *testing.F) {
 		}
 		logged, err := encodeTable(table)
 		must(t, err)
-		replayed, err := decodeTable(logged)
+		replayed, _, err := decodeTable(logged)
 		must(t, err)
 		want(t, "the table", *replayed, *table)
 	})

@@ -32,6 +32,7 @@ func (n *Node) forgetInSnapshots(
 		case model != nil:
 			if r.Rewritten = append(r.Rewritten, s.ID); position > 0 {
 				with[0].File, err = n.putModel(ctx, model)
+				with[0].Version = "" // it is another state now
 			}
 		}
 		if err == nil && position > 0 {

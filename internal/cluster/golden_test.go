@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/mlp"
 )
@@ -27,12 +28,12 @@ func withKey(key string, r *Rows) *Rows {
 }
 
 func (r *rig) predictWithID(m *Model, id string) {
-	model, err := m.Serving(r.Context())
+	model, err := m.Answering(r.Context(), "")
 	must(r.T, err)
 	t := &accrete.Table{Columns: []accrete.Column{{Name: "id", Text: []string{id}}, {Name: "a", Numbers: []float64{1}}}}
 	p, err := model.Predict(t)
 	must(r.T, err)
-	_, err = m.Remember(r.Context(), model, Predicted{t, t.Column("id"), p})
+	_, err = m.Remember(r.Context(), model, Predicted{Rows: t, IDs: t.Column("id"), Prediction: p})
 	must(r.T, err)
 }
 
@@ -63,9 +64,9 @@ func (r *rig) saveLoneModels() {
 		must(r.T, err)
 		r.predictWithID(m, stage)
 		r.publish(rowsSubjects+"one", "a dead letter")
-		_, err = m.Label(r.Context(), &Rows{Data: []byte("id,y\nearly " + stage + ",p\n")}, "id")
+		_, err = m.Label(r.Context(), &Rows{Data: []byte("id,y\nearly " + stage + ",p\n"), ID: "id"})
 		if must(r.T, err); stage == "checkpointed" {
-			_, err = m.TakeSnapshot(r.Context(), "requested")
+			_, err = m.TakeSnapshot(r.Context(), SnapshotChange{})
 			must(r.T, err)
 			must(r.T, m.parts().flush(r.Context()))
 		}
@@ -158,7 +159,8 @@ func checkGolden(t *testing.T, path string) {
 	}
 	r.predictWithID(m, "early checkpointed")
 	r.predictWithID(m, "early logged")
-	outcome, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\ncheckpointed,p\nlogged,p\n")}, "id")
+	r.checkEarlyLabels(m)
+	outcome, err := m.Label(t.Context(), &Rows{Data: []byte("id,y\ncheckpointed,p\nlogged,p\n"), ID: "id"})
 	want(t, "labels", []any{outcome.Labels.Matched, outcome.Rows, err}, "[2 26 <nil>]")
 	want(t, "dead letters", r.report(m).Dead, 2) // the letters themselves expire
 	r.checkRemembered()
@@ -180,10 +182,20 @@ func checkGolden(t *testing.T, path string) {
 	}
 }
 
+// checkEarlyLabels lets the minute pass for which they wait.
+func (r *rig) checkEarlyLabels(m *Model) {
+	must(r.T, m.inspect(r.Context(), func(c *checkpointer) error {
+		c.ledger.Now = c.ledger.Now.Add(ledger.Grace)
+		return nil
+	}))
+	_, err := m.submit(r.Context(), m.newEntry(opSkip, "", nil))
+	want(r.T, "early labels", []any{r.report(m).Labels.Reversed, err}, "[2 <nil>]")
+}
+
 // checkRemembered looks at scores that depend on the remembered predictions.
 func (r *rig) checkRemembered() {
 	before := r.report(r.model("numeric")).Scored
-	_, err := r.model("numeric").Label(r.Context(), &Rows{Data: []byte("id,y\n7,2\n")}, "id")
+	_, err := r.model("numeric").Label(r.Context(), &Rows{Data: []byte("id,y\n7,2\n"), ID: "id"})
 	must(r.T, err)
 	want(r.T, "the interval is scored", r.report(r.model("numeric")).Scored, before+1)
 	// The first batch of 10 had no answers. A lost prediction would count as one more mistake.

@@ -2,74 +2,56 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/history"
 	"example.com/accrete/tableio"
 )
 
 // A prediction is how the log holds a row that was predicted with an id.
 type prediction struct {
-	ID    string          `json:"id"`
-	Row   json.RawMessage `json:"row"`
-	Guess guess           `json:"guess"`
-}
-
-// A guess is as much of a prediction as its score needs. It is empty if there was none.
-type guess struct {
-	Probabilities map[string]float64 `json:"p,omitempty"`
-	Interval      []float64          `json:"interval,omitempty"` // the mean, and its bounds
+	ID      string          `json:"id"`
+	Row     json.RawMessage `json:"row"`
+	Guess   json.RawMessage `json:"guess"`
+	Version string          `json:"version,omitempty"`
+	Print   uint64          `json:"print,omitempty"`
+	Time    ledger.Time     `json:"time,omitempty"` // unless it is the entry's
 }
 
 // A label is how the log holds a late label.
 type label struct {
 	ID    string          `json:"id"`
 	Value json.RawMessage `json:"value"` // an object with the target alone
+	Print uint64          `json:"print,omitempty"`
+	Time  ledger.Time     `json:"time,omitempty"`
 }
 
-func predictedAt(p *accrete.Prediction, row int) (g guess) {
-	if p.Mean != nil {
-		interval := []float64{p.Mean[row], p.Lower[row], p.Upper[row]}
-		if math.Abs(interval[0]+interval[1]+interval[2]) < math.Inf(1) {
-			g.Interval = interval
-		}
-		return g
-	}
-	g.Probabilities = map[string]float64{}
-	for class, name := range p.Classes {
-		if probability := p.Probabilities[row][class]; probability > 0 {
-			g.Probabilities[name] = probability
-		}
-	}
-	return g
+// rowPrints returns fingerprints of what the rows say besides their ids and labels.
+func rowPrints(t *accrete.Table, spec *accrete.Spec, id string) []uint64 {
+	inputs := t.Slice(0, t.Len())
+	inputs.Lines = make([]int, t.Len())
+	inputs.Columns = slices.DeleteFunc(inputs.Columns, func(c accrete.Column) bool {
+		return slices.ContainsFunc([]string{id, spec.Target, spec.LabelTime}, func(name string) bool {
+			return cell.SameName(c.Name, name)
+		})
+	})
+	var prints history.Prints
+	prints.Read(inputs, func(int) (comma, dayFirst bool) { return false, false })
+	return prints.Rows
 }
 
-// predictionOf is the reverse of predictedAt.
-func predictionOf(guesses []guess) *accrete.Prediction {
-	p, classes := new(accrete.Prediction), map[string]float64{}
-	numeric := slices.ContainsFunc(guesses, func(g guess) bool { return len(g.Interval) == 3 })
-	for _, g := range guesses {
-		maps.Copy(classes, g.Probabilities)
-	}
-	p.Classes = slices.Sorted(maps.Keys(classes))
-	for _, g := range guesses {
-		if numeric {
-			interval := append(g.Interval, math.NaN(), math.NaN(), math.NaN())
-			p.Mean, p.Lower, p.Upper = append(p.Mean, interval[0]), append(p.Lower, interval[1]), append(p.Upper, interval[2])
-			continue
-		}
-		row := make([]float64, len(p.Classes))
-		for class, name := range p.Classes {
-			row[class] = g.Probabilities[name]
-		}
-		p.Probabilities = append(p.Probabilities, row)
-	}
-	return p
+// labelPrints is 0 for a blank.
+func labelPrints(target string, c *accrete.Column) []uint64 {
+	named := *c
+	named.Name = target
+	return history.Terms(&named, false).Rows
 }
 
 // idAt returns a row's id, which is empty if it has none.
@@ -91,25 +73,48 @@ func jsonRows(rows int, columns ...accrete.Column) ([][]byte, error) {
 	return slices.Collect(bytes.Lines(text.Bytes())), err
 }
 
-// joinPending returns the labelled rows, and what was predicted for them.
-func joinPending(cases []pendingRow) (*accrete.Table, *accrete.Prediction, error) {
+// joinLabels returns the cases' rows, each with a label.
+func joinLabels(cases []*ledger.Case, labelOf func(row int) *ledger.Label) (*accrete.Table, error) {
 	var rows []byte
-	guesses := make([]guess, len(cases))
-	for i, c := range cases {
-		if rows = append(rows, strings.TrimSuffix(c.label, "}")...); c.row != "{}" {
+	for i, k := range cases {
+		row, label := cmp.Or(k.Row, "{}"), "{}"
+		if l := labelOf(i); l != nil {
+			label = l.Value
+		}
+		if rows = append(rows, strings.TrimSuffix(label, "}")...); row != "{}" && label != "{}" {
 			rows = append(rows, ',')
 		}
-		rows = append(append(rows, strings.TrimPrefix(c.row, "{")...), '\n')
-		if err := json.Unmarshal([]byte(c.guess), &guesses[i]); err != nil {
-			return nil, nil, err
-		}
+		rows = append(append(rows, strings.TrimPrefix(row, "{")...), '\n')
 	}
-	t, err := parsePending(rows)
-	return t, predictionOf(guesses), err
+	const most = mostListBytes // cells, as labels for many requests may come in one
+	t, _, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl", MaxCells: most})
+	if err != nil || t.Len() != len(cases) {
+		return nil, refuse(ErrRefused, "the remembered rows cannot be read together (%v); send fewer labels at once", err)
+	}
+	return t, nil
 }
 
-func parsePending(lines []byte) (*accrete.Table, error) {
-	const most = 8 * MaxCells // a full ledger has fewer bytes
-	t, _, err := tableio.Parse(lines, "", tableio.Options{Format: "jsonl", MaxCells: most})
-	return t, err
+// rememberedOf keeps numbers as they were written, since a long one may be an id.
+func rememberedOf(id string, k *ledger.Case) (r Remembered, err error) {
+	object := func(text string) (fields map[string]any) {
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		err = cmp.Or(err, decoder.Decode(&fields))
+		return fields
+	}
+	answer, err := answerOf(k.Guess)
+	r = Remembered{ID: id, Time: k.Time.UTC(), Version: k.Version, Inputs: object(k.Row), Answer: object(answer)}
+	maps.DeleteFunc(r.Inputs, func(_ string, v any) bool {
+		text, _ := v.(string)
+		return isMasked(text)
+	})
+	for _, l := range k.Labels {
+		for _, value := range object(l.Value) {
+			if r.Label != nil && r.Label != value {
+				r.Earlier = append(r.Earlier, r.Label)
+			}
+			r.Label, r.Labelled = value, new(l.Time.UTC())
+		}
+	}
+	return r, err
 }

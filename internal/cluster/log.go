@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -27,6 +28,7 @@ const (
 	opRestore    operation = "restore"    // it is a model file to continue from
 	opForget     operation = "forget"     // it is a [selection]
 	opCheckpoint operation = "checkpoint" // every shard is to store its state; any data is padding
+	opSkip       operation = "skip"       // it has no data, and only moves the time and any cursor on
 	opGap        operation = "gap"        // never stored: these messages are missing
 )
 
@@ -48,9 +50,16 @@ type entry struct {
 	Digest    *uint64   `json:"digest,omitempty"` // of the request, if it had a key and the data is not its body
 	Hashed    bool      `json:"hashed,omitempty"` // the ids in the data
 	Forgot    *uint64   `json:"forgot,omitempty"` // as in the lineage of the snapshot that is restored
+	Back      *origin   `json:"back,omitempty"`   // of that snapshot
+	After     *uint64   `json:"after,omitempty"`  // the position of a follower that is promoted
+	ID        string    `json:"id,omitempty"`     // the column that had the ids of a table
+	Cursor    *Cursor   `json:"cursor,omitempty"`
+	Dead      int64     `json:"dead,omitempty"` // of the records that are skipped
 
 	data        []byte
 	parsed      *accrete.Table // the rows of data, if this node has read them already
+	ids         []string       // theirs, hashed, if they have any
+	time        time.Time      // at which it was stored
 	first, last uint64         // the sequences of its messages
 }
 
@@ -121,7 +130,7 @@ func (l log) end(ctx context.Context) (last uint64, err error) {
 
 var errUncertain = errors.New("NATS did not confirm the request, which may or may not be stored; " + sendAgain)
 
-// append stores the whole entry or none of it, and sets its last sequence. If an
+// append stores the whole entry or none of it, and sets its sequences. If an
 // attempt may have succeeded, it tries again only if a second copy is harmless.
 func (l log) append(ctx context.Context, e *entry) error {
 	header, err := json.Marshal(e)
@@ -200,7 +209,9 @@ func (l log) publish(ctx context.Context, e *entry, header string) (committing b
 			return false, err
 		}
 	}
-	return true, l.commit(ctx, message(last), e, last > 0)
+	err = l.commit(ctx, message(last), e, last > 0)
+	e.first = e.last - uint64(last)
+	return true, err
 }
 
 func (l log) stage(ctx context.Context, m *nats.Msg) error {

@@ -233,7 +233,11 @@ func TestSmallMessages(t *testing.T) {
 
 	m := a.create("m", plan(2))
 	want(t, "subject", a.report(m).Subject, "accrete.rows.m")
-	a.learn(m, 5000) // more than a message holds
+	for _, r := range []*rig{a, b} {
+		if home, _ := r.model("m").Home(t.Context()); home == "" {
+			r.learn(r.model("m"), 5000) // more than a message holds
+		}
+	}
 	must(t, m.MergeNow(t.Context()))
 	served, err := b.model("m").Serving(t.Context())
 	must(t, err)

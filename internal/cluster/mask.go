@@ -43,8 +43,8 @@ func (m *Model) masker(model *accrete.Model) masker {
 // ignoredBy returns the columns that a model ignores now, as an upload may change them.
 func (n *Node) ignoredBy(def *definition) []string {
 	if s := n.localShard(shardKey(def.ID, 0)); s != nil {
-		if model := s.serving.Load(); model != nil {
-			return model.Spec().Ignore
+		if served := s.serving.Load(); served != nil {
+			return served.Spec().Ignore
 		}
 	}
 	if record := n.store.shards.get(shardKey(def.ID, 0)); record.Restored > 0 {

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"example.com/accrete"
@@ -19,11 +21,8 @@ type mergeRecord struct {
 	Revision uint64    `json:"revision"`           // of the shared state that listed them
 	Error    string    `json:"error,omitempty"`    // why those do not merge, so that File is older
 	Forgot   uint64    `json:"forgot,omitempty"`   // as in the inputs' lineage
-}
-
-type mergedModel struct {
-	file  string
-	model *accrete.Model
+	Rows     int64     `json:"rows,omitempty"`
+	origin             // of the shard that had read least
 }
 
 // The parts of a merged model are its shards, or else its sites.
@@ -56,6 +55,13 @@ func hashInputs(all []mergeInput) (hash uint64) {
 func (m *Model) needsMerge() bool {
 	all, ready := m.parts().inputs()
 	return ready && hashInputs(all) != m.node.store.merges.get(m.def.ID).Inputs
+}
+
+// hasOutgrownMerge reports whether the shards have twice the rows of their merge. Merging then, and
+// not only on the timer, keeps a young model from answering with little of what it has acknowledged.
+func (m *Model) hasOutgrownMerge() bool {
+	s, merge := m.firstShard(), m.node.store.merges.get(m.def.ID)
+	return s != nil && m.IsMerged() && merge.Error == "" && s.currentProgress().Taken > max(0, 2*merge.Rows-1)
 }
 
 // MergeNow merges all that was acknowledged before the call, and returns once every
@@ -108,11 +114,13 @@ func (m *Model) mergeOnce(ctx context.Context) error {
 	const most = 10
 	if next.Inputs = hashInputs(inputs); len(inputs) > 0 {
 		next.Forgot = inputs[0].forgot
+		next.origin = slices.MinFunc(inputs, func(a, b mergeInput) int { return cmp.Compare(a.Position, b.Position) }).origin
 	}
 	next.Notes, next.LeftOut = result.notes[:min(len(result.notes), most)], result.leftOut[:min(len(result.leftOut), most)]
 	if failure != nil {
 		next.Error = failure.Error()
 	} else if result.model != nil {
+		next.Rows = result.model.Rows()
 		if next.File, err = n.putModel(ctx, result.model); err != nil {
 			return err
 		}
@@ -124,7 +132,7 @@ func (m *Model) mergeOnce(ctx context.Context) error {
 	if n.files.discard(ctx, unused); next.File != "" && unused != next.File {
 		m.loading.Lock()
 		defer m.loading.Unlock()
-		m.merged.Store(&mergedModel{next.File, result.model})
+		m.merged.Store(m.def.stored(next.File, result.model))
 	}
 	n.observe("merge", start)
 	return nil
@@ -161,15 +169,16 @@ func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused stri
 
 // loadMerged makes the stored merge the one that this node serves, and returns it.
 // Before the first, that is an untrained model.
-func (m *Model) loadMerged(ctx context.Context) (model *accrete.Model, err error) {
+func (m *Model) loadMerged(ctx context.Context) (merged storedModel, err error) {
 	m.loading.Lock()
 	defer m.loading.Unlock()
 	n := m.node
 	err = retry(ctx, func() (err error) {
+		var model *accrete.Model
 		file := n.store.merges.get(m.def.ID).File
 		switch loaded := m.merged.Load(); {
 		case loaded != nil && loaded.file == file:
-			model = loaded.model
+			model = loaded.Model
 		case file == "":
 			model, err = n.newModel(&m.def, 0)
 		default:
@@ -178,10 +187,11 @@ func (m *Model) loadMerged(ctx context.Context) (model *accrete.Model, err error
 		if err != nil {
 			return errors.Join(err, n.store.sync(ctx)) // a later merge may have replaced it
 		}
-		m.merged.Store(&mergedModel{file, model})
+		merged = *m.def.stored(file, model)
+		m.merged.Store(new(merged))
 		return nil
 	})
-	return model, err
+	return merged, err
 }
 
 func (n *Node) putModel(ctx context.Context, model *accrete.Model) (string, error) {

@@ -18,6 +18,7 @@ type mergeInput struct {
 	name, file string
 	pushed     time.Time
 	forgot     uint64 // as in a shard's lineage
+	origin            // of a shard
 	data       []byte // once fetched
 }
 
@@ -61,7 +62,10 @@ func (p shardParts) inputs() (all []mergeInput, ready bool) {
 			return nil, false
 		}
 		if record.Rows > 0 || first != (lineage{}) {
-			all = append(all, mergeInput{name: fmt.Sprint("shard ", shard), file: record.File, forgot: first.Forgot})
+			all = append(all, mergeInput{
+				name: fmt.Sprint("shard ", shard), file: record.File, forgot: first.Forgot,
+				origin: origin{record.Position, record.Lacks},
+			})
 		}
 	}
 	return all, true

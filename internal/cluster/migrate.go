@@ -2,12 +2,16 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/codec"
 )
 
 // parseLogged reads the rows of an entry. Those of a request were readable when they were
@@ -44,10 +48,27 @@ func (e *entry) storedID(id string) string {
 	return hashText(id)
 }
 
-// hashIDs does the same for a ledger of the first release.
-func (l *ledger) hashIDs() {
-	for range l.cases.len() {
-		id := l.cases.order.Front().Value.(*keyed[pendingRow]).key
-		l.cases.put(hashText(id), l.cases.dropOldest())
+// timeOf returns when an entry's prediction or label happened. Those of the first release count
+// from the upgrade, as do the ones in its checkpoints.
+func (a *applier) timeOf(e *entry, own ledger.Time) ledger.Time {
+	if !e.Hashed {
+		a.ledger.Now = max(a.ledger.Now, ledger.TimeOf(time.Now()))
 	}
+	return cmp.Or(own, a.ledger.Now)
+}
+
+// decodeFirstLedger reads the cases that the first release kept in its checkpoints.
+func decodeFirstLedger(c *codec.Coder) (cases []*ledger.Case) {
+	now, place := ledger.TimeOf(time.Now()), 0
+	codec.Slice(c, &cases, func(stored **ledger.Case) {
+		k, early := &ledger.Case{Prediction: ledger.Prediction{Time: now, Place: place}}, ledger.Label{Time: now}
+		for _, text := range []*string{&k.ID, &k.Row, &k.Guess, &early.Value} {
+			c.String(text)
+		}
+		if k.ID, k.Closed = hashText(k.ID), k.Row == "" && early.Value == ""; early.Value != "" {
+			k.Early = &early
+		}
+		*stored, place = k, place+1
+	})
+	return cases
 }

@@ -15,7 +15,7 @@ func TestRowsLoggedInGuessedEncodingsAreLearned(t *testing.T) {
 		_, err = m.submit(t.Context(), m.newEntry(opRows, "", []byte(data)))
 		must(t, err)
 	}
-	model, err := m.freshest(t.Context())
+	model, err := m.Serving(t.Context())
 	must(t, err)
 	want(t, "rows and classes", []any{model.Rows(), model.Summary().Classes}, []any{int64(4), []string{"é"}})
 }

@@ -22,17 +22,22 @@ type Model struct {
 	life context.Context // ends when the model is deleted
 	end  context.CancelFunc
 
-	merged  atomic.Pointer[mergedModel]
+	merged  atomic.Pointer[storedModel]
 	loading sync.Mutex
 	merging chan struct{} // holds a value while this node merges
 
 	erasing      chan struct{} // holds a value while this node has the log's models forget
 	snapshotting sync.Mutex
 
-	busy      atomic.Bool // with upkeep
-	lastMerge time.Time   // when upkeep last merged; it belongs to whoever set busy
+	busy      atomic.Bool               // with upkeep
+	lastMerge atomic.Pointer[time.Time] // when upkeep last merged
 
 	backlog atomic.Pointer[backlog]
+
+	promoting sync.RWMutex // a leader's is held to read by whoever submits to its log
+	snapshots snapshotCache
+	use       use
+	placement placement // belongs to whoever reconciles
 
 	// Watcher sees the rows that this node predicts for the model.
 	Watcher accrete.Watcher
@@ -50,10 +55,10 @@ func (m *Model) IsMerged() bool { return m.def.Shards != 1 }
 var errNoOwner = errors.New("the model is loading or moving between nodes; try again")
 
 // Home returns the id of the node that learns the model's first shard, or "" if
-// that is this node or the model has no shards. It waits until there is one.
+// that is this node or the model has no shards. It loads the model, or waits until it has a home.
 func (m *Model) Home(ctx context.Context) (string, error) {
 	for pause := time.Millisecond; ; pause = min(2*pause, tick/10) {
-		if m.def.isFederated() || m.firstShard() != nil {
+		if m.use.touch(); m.def.isFederated() || m.firstShard() != nil {
 			return "", nil
 		}
 		if node := m.remoteHome(); node != "" {
@@ -62,19 +67,31 @@ func (m *Model) Home(ctx context.Context) (string, error) {
 		if err := m.checkExists(); err != nil {
 			return "", err
 		}
-		if !sleep(ctx, pause) {
+		if m.node.load(ctx, m); !sleep(ctx, pause) {
 			return "", errNoOwner
 		}
 	}
 }
 
+// remoteHome returns the other node that has the first shard or, if none has, that should load it.
 func (m *Model) remoteHome() string {
-	owner := m.node.store.shards.get(shardKey(m.def.ID, 0)).Owner
-	if owner == m.node.id || !m.node.isLive(owner) {
+	home := m.node.store.shards.get(shardKey(m.def.ID, 0)).Owner
+	if !m.node.isLive(home) {
+		home = assign(m.def.Log, 1, m.node.lease.liveNodes())[0]
+	}
+	if home == m.node.id {
 		return ""
 	}
-	return owner
+	return home
 }
+
+// IsLeading reports whether this node should do what only one must do for the model.
+func (m *Model) IsLeading() bool {
+	return m.node.isReconciled() && assign(m.def.Log, 1, m.node.lease.liveNodes())[0] == m.node.id
+}
+
+// leader returns the model whose log this one learns from, which may be itself.
+func (m *Model) leader() *Model { return cmp.Or((*m.node.models.Load())[m.def.Follows], m) }
 
 func (m *Model) checkExists() error {
 	if m.life.Err() != nil {
@@ -98,7 +115,7 @@ func (m *Model) whileExists(ctx context.Context, do func(context.Context) error)
 // firstShard returns nil unless this node is the model's home, and ready to serve.
 func (m *Model) firstShard() *shard {
 	s := m.node.localShard(shardKey(m.def.ID, 0))
-	if s == nil || s.serving.Load() == nil || !m.node.isReconciled() {
+	if s == nil || s.leaving.Load() || s.serving.Load() == nil || !m.node.isReconciled() {
 		return nil
 	}
 	return s
@@ -109,31 +126,66 @@ func (m *Model) firstShard() *shard {
 var ErrNotHome = errors.New("the model has moved to another node; try again")
 
 // home returns the first shard and its model, if this node is the home.
-func (m *Model) home() (*shard, *accrete.Model, error) {
+func (m *Model) home(ctx context.Context) (*shard, *accrete.Model, error) {
 	if err := m.def.checkTakesRows(); err != nil {
 		return nil, nil, err
 	}
+	if _, err := m.Home(ctx); err != nil { // it may have been unloaded during a slow request
+		return nil, nil, err
+	}
 	if s := m.firstShard(); s != nil {
-		if model := s.serving.Load(); model != nil {
-			return s, model, nil
+		if served := s.serving.Load(); served != nil {
+			return s, served.Model, nil
 		}
 	}
 	return nil, nil, cmp.Or(m.checkExists(), ErrNotHome)
 }
 
-// Serving returns the model that answers now. It must not be made to learn.
-func (m *Model) Serving(ctx context.Context) (*accrete.Model, error) {
-	if !m.IsMerged() {
-		_, model, err := m.home()
-		return model, err
+// inspect shows the first shard's state, between two entries, once it has all that is in the log
+// now. It needs the model's home.
+func (m *Model) inspect(ctx context.Context, look func(*checkpointer) error) error {
+	s, err := m.catchUp(ctx)
+	if err != nil {
+		return err
 	}
-	if m.parts().lag() == 0 {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return errors.New("the model is still busy with earlier requests; try again")
+	}
+	if s.current == nil {
+		return errNoOwner
+	}
+	return look(s.current)
+}
+
+// Serving returns the model as it has learned so far, which answers unless another version is
+// pinned. It must not be made to learn.
+func (m *Model) Serving(ctx context.Context) (*accrete.Model, error) {
+	served, err := m.serving(ctx)
+	return served.Model, err
+}
+
+func (m *Model) serving(ctx context.Context) (Served, error) {
+	if !m.IsMerged() {
+		s, _, err := m.home(ctx)
+		if err != nil {
+			return Served{}, err
+		}
+		if served := s.serving.Load(); served != nil {
+			return *served, nil
+		}
+		return Served{}, ErrNotHome
+	}
+	if m.use.touch(); m.parts().lag() == 0 {
 		m.awaitMerge(ctx)
 	}
 	if merged := m.merged.Load(); merged != nil {
-		return merged.model, nil
+		return merged.Served, nil
 	}
-	return m.loadMerged(ctx)
+	merged, err := m.loadMerged(ctx)
+	return merged.Served, err
 }
 
 // Latest is Serving, but with the merge of every site that has pushed so far.
@@ -144,59 +196,21 @@ func (m *Model) Latest(ctx context.Context) (*accrete.Model, error) {
 	if err := m.merge(ctx); err != nil {
 		return nil, err
 	}
-	return m.loadMerged(ctx)
+	merged, err := m.loadMerged(ctx)
+	return merged.Model, err
 }
 
-// CatchUp waits until the model has applied all that is in its log now. It needs
-// the model's home, if it has one shard.
-func (m *Model) CatchUp(ctx context.Context) error {
-	if m.IsMerged() {
-		return nil
-	}
-	s, _, err := m.home()
+// catchUp returns the first shard once it has applied all that is in its log now.
+func (m *Model) catchUp(ctx context.Context) (*shard, error) {
+	s, _, err := m.home(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	end, err := m.node.logOf(&m.def).end(ctx)
-	for err == nil && s.currentProgress().Position < end {
-		if !sleep(ctx, tick/50) || s.hasStopped() {
-			return errors.New("the model has not caught up with its log; try again")
+	for pause := time.Millisecond; err == nil && s.currentProgress().Position < end; pause = min(2*pause, tick/20) {
+		if !sleep(ctx, pause) || s.hasStopped() {
+			return nil, errors.New("the model has not caught up with its log; try again")
 		}
 	}
-	return err
-}
-
-// startUpkeep does in the background whatever is due, unless that is under way.
-// The node that leads the model also merges it, takes its snapshots and erases what it forgot.
-func (m *Model) startUpkeep(leading bool) {
-	if !m.busy.CompareAndSwap(false, true) {
-		return
-	}
-	n := m.node
-	go func() {
-		defer m.busy.Store(false)
-		if err := m.upkeep(n.life, leading); err != nil && n.life.Err() == nil && m.checkExists() == nil {
-			n.config.Log.Warn("cannot keep the model up to date", "model", m.def.Name, "error", err)
-			sleep(n.life, 10*tick)
-		}
-	}()
-}
-
-func (m *Model) upkeep(ctx context.Context, leading bool) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
-	defer cancel()
-	if m.IsMerged() {
-		if leading && time.Since(m.lastMerge) >= m.parts().lag() && m.needsMerge() {
-			err, m.lastMerge = m.merge(ctx), time.Now()
-		}
-		_, loadErr := m.loadMerged(ctx)
-		err = errors.Join(err, loadErr)
-	}
-	if leading && err == nil {
-		err = m.snapshotIfDue(ctx)
-	}
-	if leading {
-		err = errors.Join(err, m.eraseIfDue(ctx))
-	}
-	return err
+	return s, err
 }

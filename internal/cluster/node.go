@@ -22,6 +22,9 @@ type Node struct {
 	files  *files
 	lease  *lease
 
+	folders *folders
+	listed  atomic.Pointer[catalog]
+
 	models atomic.Pointer[map[string]*Model] // by name; replaced, never changed
 
 	answer   atomic.Pointer[Answerer]
@@ -36,6 +39,10 @@ type Node struct {
 	reconciling sync.Mutex   // held for a whole look at the shared state
 	looked      atomic.Int64 // when the last complete look began, since started
 	started     time.Time
+	live        []string // the nodes at the last look, which reconciling guards with the next two
+	membership  int      // counts the changes in them
+	adopted     *catalog
+	upkeeps     atomic.Int64      // under way
 	mu          sync.Mutex        // guards shards
 	shards      map[string]*shard // by shardKey
 }
@@ -54,13 +61,16 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	if n.link, err = connect(ctx, n.config); err != nil {
 		return nil, err
 	}
+	n.folders = newFolders(&n.config)
 	if err := n.join(ctx); err != nil {
 		n.end()
+		n.folders.close()
 		n.link.close()
 		return nil, err
 	}
 	n.every(n.lease.period(), "renew the lease", n.beat)
 	n.every(tick, "read the shared state", n.reconcile)
+	n.every(logsEvery, "look at the logs of idle models", n.checkIdleLogs)
 	n.every(sweepEvery, "remove unused data", func(ctx context.Context) error { return n.sweep(ctx, sweepEvery) })
 	n.every(2*tick, "look for purged records", n.store.prune)
 	n.every(tick, "take new data", n.link.room.watch)
@@ -187,6 +197,7 @@ func (n *Node) Close(ctx context.Context) error {
 	n.reconciling.Lock()
 	defer n.reconciling.Unlock()
 	defer n.link.close()
+	defer n.folders.close()
 	shards := n.localShards()
 	for _, s := range shards {
 		s.stop(errHandover)

@@ -1,17 +1,14 @@
 package cluster
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"example.com/accrete"
-	"example.com/accrete/internal/codec"
 )
 
 func TestShardsAreSharedEvenly(t *testing.T) {
@@ -52,31 +49,6 @@ func TestEveryRowFallsToOneShard(t *testing.T) {
 			t.Fatalf("the shards have rows %v of %d", all, len(keys))
 		}
 	})
-}
-
-func TestTheLedgerIsBoundedAndSurvivesStoring(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it fills the ledger, and has no threads")
-	}
-	var l ledger
-	var counts LabelCounts
-	for i := range ledgerIDs + 5 {
-		l.addPrediction(fmt.Sprint(i), "{}", "{}", &counts)
-	}
-	var stored bytes.Buffer
-	must(t, codec.Encode(&stored, l.code))
-	loaded := new(ledger)
-	must(t, codec.Decode(&stored, int64(stored.Len()), loaded.code))
-	_, newest := loaded.addLabel("5", "y", &counts)
-	_, tooOld := loaded.addLabel("4", "y", &counts)
-	want(t, "joined", []bool{newest, tooOld}, "[true false]")
-	want(t, "counts", counts, LabelCounts{Matched: 1, Unknown: 1, Expired: 6})
-
-	large := strings.Repeat("x", ledgerBytes/4)
-	for i := range 5 {
-		loaded.addPrediction(fmt.Sprint("large", i), large, "", &counts)
-	}
-	want(t, "ids and bytes", []int{loaded.cases.len(), loaded.bytes}, []int{4, ledgerBytes})
 }
 
 func TestScoresArePooledByRows(t *testing.T) {

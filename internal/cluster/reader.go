@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	readAhead = 8 << 20 // bytes
+	// With a limit in bytes alone, the client would set aside room for a million messages.
+	readAhead, pullBytes = 64, 8 << 20
 
 	// After this long without a message, a reader asks whether there really is none.
 	silence = time.Second
@@ -49,6 +50,7 @@ func (r *reader) next(ctx context.Context) (*entry, error) {
 			return r.resume(ctx, sequence-1) // the messages between may only have been lost on the way
 		default:
 			if e := r.take(m); e != nil {
+				e.time = meta.Timestamp
 				return e, nil
 			}
 		}
@@ -73,7 +75,8 @@ func (r *reader) open(ctx context.Context) error {
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
 	})
 	if err == nil {
-		r.messages, err = consumer.Messages(jetstream.PullMaxBytes(max(readAhead, 2*r.log.link.conn.MaxPayload())))
+		r.messages, err = consumer.Messages(jetstream.PullMaxMessagesWithBytesLimit(
+			readAhead, int(max(pullBytes, 2*r.log.link.conn.MaxPayload()))))
 	}
 	return err
 }

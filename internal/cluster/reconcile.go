@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // reconcile reads the shared state, and then takes up, hands over and drops shards
@@ -26,6 +28,7 @@ func (n *Node) reconcile(ctx context.Context) error {
 	}
 	models := n.adoptModels()
 	n.dropLostShards(models)
+	n.folders.sweep(n.isInUse)
 	n.looked.Store(int64(began.Sub(n.started)))
 	if n.link.embedded != nil {
 		live = []string{n.id} // even if a stalled disk let its lease lapse
@@ -34,22 +37,61 @@ func (n *Node) reconcile(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
+	if !slices.Equal(live, n.live) {
+		n.live, n.membership = live, n.membership+1
+	}
+	n.unloadIdle(models)
+	room := max(0, mostUpkeep-int(n.upkeeps.Load()))
 	for _, m := range models {
-		owners := assign(m.def.Log, max(1, m.def.Shards), live)
-		for shard := range m.def.Shards {
-			err = errors.Join(err, n.reconcileShard(ctx, &m.def, shard, owners[shard], live))
+		err = errors.Join(err, n.reconcileModel(ctx, m))
+		if leading := m.placement.owners[0] == n.id; room > 0 && m.needsUpkeep(leading) && m.startUpkeep(leading) {
+			room--
 		}
-		m.startUpkeep(owners[0] == n.id)
+	}
+	return err
+}
+
+// load does for one model what reconcile would, without waiting for it.
+func (n *Node) load(ctx context.Context, m *Model) {
+	n.reconciling.Lock()
+	defer n.reconciling.Unlock()
+	if n.life.Err() == nil && m.life.Err() == nil && n.isReconciled() && len(n.live) > 0 {
+		_ = call(ctx, func(ctx context.Context) error { return n.reconcileModel(ctx, m) }) // reconcile logs it
+	}
+}
+
+// A placement is the node that should learn each of a model's shards.
+type placement struct {
+	owners     []string
+	membership int // of the nodes among which they were chosen
+}
+
+func (n *Node) reconcileModel(ctx context.Context, m *Model) (err error) {
+	p := &m.placement
+	if p.membership != n.membership {
+		*p = placement{assign(m.def.Log, max(1, m.def.Shards), n.live), n.membership}
+	}
+	if m.def.isFederated() || !slices.Contains(p.owners, n.id) {
+		m.use.stopWatching()
+	}
+	for shard := range m.def.Shards {
+		err = errors.Join(err, n.reconcileShard(ctx, m, shard))
 	}
 	return err
 }
 
 // adoptModels makes a handle for each model that lacks one.
 func (n *Node) adoptModels() map[string]*Model {
-	known, models := *n.models.Load(), map[string]*Model{}
-	for _, def := range n.store.models.all() {
+	known, catalog := *n.models.Load(), n.catalog()
+	if catalog == n.adopted {
+		return known
+	}
+	n.adopted = catalog
+	models := make(map[string]*Model, len(known)+1)
+	for _, def := range catalog.all {
 		if models[def.Name] = known[def.Name]; models[def.Name] == nil || models[def.Name].def.ID != def.ID {
-			m := &Model{node: n, def: def, lastMerge: time.Now(), merging: make(chan struct{}, 1)}
+			m := &Model{node: n, def: def, merging: make(chan struct{}, 1)}
+			m.lastMerge.Store(new(time.Now()))
 			m.erasing = make(chan struct{}, 1)
 			m.Watcher.Now = time.Now
 			m.life, m.end = context.WithCancel(context.Background())
@@ -59,6 +101,7 @@ func (n *Node) adoptModels() map[string]*Model {
 	for name, m := range known {
 		if models[name] != m {
 			m.end()
+			m.use.stopWatching()
 		}
 	}
 	n.models.Store(&models)
@@ -75,27 +118,43 @@ func (n *Node) dropLostShards(models map[string]*Model) {
 	}
 }
 
-func (n *Node) reconcileShard(ctx context.Context, def *definition, index int, assigned string, live []string) error {
-	key := shardKey(def.ID, index)
+func (n *Node) reconcileShard(ctx context.Context, m *Model, index int) error {
+	key, isOwn := shardKey(m.def.ID, index), m.placement.owners[index] == n.id
 	s, record := n.localShard(key), n.store.shards.get(key)
-	switch {
-	case s != nil && s.hasStopped():
-		n.setShard(key, nil)
+	if s != nil && s.hasStopped() {
+		if n.setShard(key, nil); s.leaving.Load() {
+			return n.release(ctx, m, key, true)
+		}
 		return nil
-	case s != nil && assigned != n.id:
+	}
+	switch {
+	case s != nil && !isOwn:
 		s.stop(errHandover)
 	case s != nil:
-	case assigned == n.id && n.mayTakeFrom(record.Owner, live):
-		return n.acquire(ctx, def, index, record.Epoch)
+	case isOwn && record.Unloaded && !m.use.isWanted():
+		return m.use.watch(m)
+	case isOwn && n.mayTakeFrom(record.Owner, n.live):
+		return n.acquire(ctx, m, index, record.Epoch)
 	case record.Owner == n.id:
-		return n.store.shards.update(ctx, key, func(r *shardRecord) error {
-			if r.Owner == n.id {
-				r.Owner = ""
-			}
-			return nil
-		})
+		return n.release(ctx, m, key, false)
 	}
 	return nil
+}
+
+// release gives up a shard that has stopped. One that was idle stays unloaded if it is up to date.
+func (n *Node) release(ctx context.Context, m *Model, key string, idle bool) error {
+	var log jetstream.StreamState
+	if idle {
+		var err error
+		log, err = n.logOf(&m.def).state(ctx)
+		idle = err == nil
+	}
+	return n.store.shards.update(ctx, key, func(r *shardRecord) error {
+		if r.Owner == n.id {
+			r.Owner, r.Unloaded = "", idle && max(r.Position, m.def.From) >= log.LastSeq
+		}
+		return nil
+	})
 }
 
 // mayTakeFrom gives other nodes a moment to renew if this one's lease is new, since
@@ -105,21 +164,22 @@ func (n *Node) mayTakeFrom(owner string, live []string) bool {
 		!slices.Contains(live, owner) && n.lease.heldBefore(time.Now().Add(-n.lease.period()))
 }
 
-func (n *Node) acquire(ctx context.Context, def *definition, index, seen int) error {
+func (n *Node) acquire(ctx context.Context, m *Model, index, seen int) error {
+	def := &m.def
 	key := shardKey(def.ID, index)
 	err := n.store.shards.update(ctx, key, func(r *shardRecord) error {
 		if won := r.Owner == n.id && r.Epoch == seen+1; !won && r.Epoch != seen {
 			return errFenced
 		}
-		r.Owner, r.Epoch = n.id, seen+1
+		r.Owner, r.Epoch, r.Unloaded = n.id, seen+1, false
 		return nil
 	})
 	if errors.Is(err, errFenced) {
 		return nil
 	}
 	if err == nil {
-		n.config.Log.Info("learning a shard", "model", def.Name, "shard", index, "epoch", seen+1)
-		n.setShard(key, n.startShard(def, index, seen+1))
+		n.config.Log.Debug("learning a shard", "model", def.Name, "shard", index, "epoch", seen+1)
+		n.setShard(key, n.startShard(m, index, seen+1))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/forget"
 )
 
@@ -39,7 +40,7 @@ func decodeSelection(data []byte) (q *selection, err error) {
 		return nil, refuse(ErrMalformed, "%v", err)
 	}
 	if listed {
-		q.rows, err = decodeTable(rows)
+		q.rows, _, err = decodeTable(rows)
 	}
 	return q, err
 }
@@ -63,26 +64,6 @@ func hasNone(model *accrete.Model, err error) bool {
 	return errors.Is(err, forget.ErrUnknownRows) || summary.Rows == summary.Forgotten
 }
 
-// forget removes the rows from the model and from those that wait for labels.
-func (s *state) forget(q *selection, def *definition, dryRun bool) (r Removal, err error) {
-	waiting, err := q.among(&s.ledger, s.model) // while the model knows the columns
-	if err != nil {
-		return r, err
-	}
-	r.Waiting = int64(len(waiting))
-	if r.Forgotten, err = q.from(s.model, def.Shards > 1, dryRun); dryRun || err != nil && !hasNone(s.model, err) {
-		return r, err
-	}
-	for _, id := range waiting {
-		s.ledger.put(id, pendingRow{}, new(LabelCounts)) // as if it had its label, so that any other is ignored
-	}
-	s.ledger.keepClasses(s.model.Summary().Classes)
-	for _, r := range s.keys.all() {
-		r.digest = blurred(r.digest)
-	}
-	return r, nil
-}
-
 // A forgetReport is how a shard tells the node that was asked what came of a request.
 type forgetReport struct {
 	Request string `json:"request"`
@@ -94,11 +75,19 @@ func (a *applier) forget(e *entry, o *Outcome) error {
 	if err != nil {
 		return err
 	}
-	report := forgetReport{Request: e.Request}
-	if report.Removal, err = a.state.forget(q, a.def, false); err != nil {
-		report = forgetReport{} // the trial passed, but later rows have made it impossible
+	model, err := a.model.Clone() // so that the one being served stays as its version says
+	if err != nil {
+		return err
 	}
-	a.forgetting = &unfinished{selection: q, before: a.lineage, report: report}
+	report, sieve := forgetReport{Request: e.Request}, q.sieve(a.model, &a.ledger.State)
+	if report.Forgotten, err = q.from(model, a.def.Shards > 1, false); err != nil && !hasNone(model, err) {
+		report, sieve = forgetReport{}, nil // the trial passed, but later rows have made it impossible
+	}
+	for _, r := range a.keys.all() {
+		r.digest = blurred(r.digest)
+	}
+	a.forgetting = &unfinished{selection: q, sieve: sieve, before: a.lineage, report: report}
+	a.model, a.changed, a.losses = model, e.last, nil
 	a.Forgot, o.Learned = e.last, report.Removed
 	return nil
 }
@@ -106,6 +95,7 @@ func (a *applier) forget(e *entry, o *Outcome) error {
 // unfinished is what a shard has yet to do about an entry that it has forgotten by.
 type unfinished struct {
 	selection *selection
+	sieve     *sieve // of the model as it was, which knew the columns; nil if nothing is forgotten
 	before    lineage
 	report    forgetReport
 }
@@ -113,9 +103,42 @@ type unfinished struct {
 // finishForgetting must succeed before the next checkpoint, after which the entry is never read again.
 func (c *checkpointer) finishForgetting(ctx context.Context) (err error) {
 	u := c.forgetting
+	if u.report.Waiting, err = c.rewriteLedger(ctx, u.sieve); err != nil {
+		return err
+	}
 	if c.index == 0 {
 		err = c.shard.node.forgetInSnapshots(ctx, c.def, u.selection, u.before, c.Forgot, &u.report.Removal)
 	}
 	c.forgetting, c.report = nil, &u.report
 	return err
+}
+
+// rewriteLedger moves to a new journal all but the cases that are named, and counts those. The old
+// one has every earlier state of each case, and is deleted whole.
+func (c *checkpointer) rewriteLedger(ctx context.Context, s *sieve) (dropped int64, err error) {
+	if err := c.journal.open(ctx); err != nil {
+		return 0, err
+	}
+	old, classes := c.ledger, c.model.Summary().Classes
+	defer old.Close()
+	c.useJournal(journalRecord{})
+	err = old.Pages(func(page *ledger.Page) error {
+		if s != nil {
+			named, err := s.named(page.Cases)
+			if err != nil {
+				return err
+			}
+			for _, k := range named {
+				*k, dropped = ledger.Case{ID: k.ID, Closed: true}, dropped+1 // so that a later label is ignored
+			}
+		}
+		for _, k := range page.Cases {
+			k.Guess = withClasses(k.Guess, classes)
+		}
+		if c.ledger.PutPage(page); c.ledger.Size() < ledgerBytes {
+			return nil
+		}
+		return c.journal.commit(ctx, func(journalRecord) error { return nil }) // the next checkpoint names it
+	})
+	return dropped, err
 }

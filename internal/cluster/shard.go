@@ -13,12 +13,16 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/ledger"
 )
 
 // A shardRecord says who learns a shard, and where its checkpoint is.
 type shardRecord struct {
 	Owner string `json:"owner"` // a node's id, or empty
 	Epoch int    `json:"epoch"` // rises with each new owner, and fences off the old
+
+	// Unloaded says that its last owner found it idle, and had learned all of its log.
+	Unloaded bool `json:"unloaded,omitempty"`
 
 	File    string   `json:"file"`
 	Learner string   `json:"learner"`
@@ -27,6 +31,9 @@ type shardRecord struct {
 	progress
 	Scores
 	Forgetting forgetReport `json:"forgetting,omitzero"` // the latest
+
+	Journal journalRecord `json:"journal,omitzero"`
+	Lacks   ledger.Spans  `json:"lacks,omitempty"` // as in its ledger
 }
 
 func (r *shardRecord) describe(model *accrete.Model) {
@@ -39,10 +46,17 @@ func (r *shardRecord) describe(model *accrete.Model) {
 type progress struct {
 	Position uint64 `json:"position"`
 	lineage
-	Rows   int64  `json:"rows"`
-	Counts Counts `json:"counts"`
-	Error  string `json:"error,omitempty"`
+	Corrected uint64 `json:"corrected,omitempty"` // as in its state, as is Taken
+	Rows      int64  `json:"rows"`
+	Taken     int64  `json:"taken,omitempty"`
+	Counts    Counts `json:"counts"`
+	Error     string `json:"error,omitempty"`
+	Activity
+
+	Due ledger.Time `json:"due,omitempty"` // when it has work to do even if no entry comes
 }
+
+func (p progress) hasRows() bool { return p.Rows > 0 || p.Taken > 0 }
 
 // Scores says how well a model has predicted its rows before learning them.
 type Scores struct {
@@ -67,10 +81,19 @@ type shard struct {
 	stopped chan struct{}
 
 	// Set once the shard has caught up with what the log held when it started.
-	serving atomic.Pointer[accrete.Model]
+	serving atomic.Pointer[Served]
+
+	// turn holds a value while somebody uses current, which is nil unless it is loaded.
+	turn    chan struct{}
+	current *checkpointer
+
+	use     *use         // of its model
+	leaving atomic.Bool  // it is being unloaded
+	size    atomic.Int64 // in memory, at its last checkpoint
 
 	mu       sync.Mutex
 	progress progress
+	arrivals []Arrival
 	waiters  map[string]waiter // by request
 
 	standby  standby
@@ -121,6 +144,12 @@ func (s *shard) follow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.holding(func() { s.current = c })
+	defer s.holding(func() {
+		c.ledger.Close()
+		s.current = nil
+	})
+	s.publish(c)
 	end, err := log.end(ctx)
 	if err != nil {
 		return err
@@ -130,7 +159,7 @@ func (s *shard) follow(ctx context.Context) error {
 	defer s.serving.Store(nil)
 	for ctx.Err() == nil {
 		if r.position >= end {
-			s.serving.Store(c.model)
+			s.serve(c, c.model)
 		}
 		e, err := r.next(ctx)
 		if err != nil {
@@ -138,22 +167,51 @@ func (s *shard) follow(ctx context.Context) error {
 			sleep(ctx, tick/2)
 			continue
 		}
-		if e != nil {
-			if err := s.apply(ctx, c, e); err != nil {
-				return err
-			}
-		} else {
-			s.report(func(p *progress) { p.Error = "" })
-		}
-		if err := c.saveIfDue(ctx, e); err != nil {
+		if s.holding(func() { err = s.step(ctx, c, e) }); err != nil {
 			return err
 		}
 	}
 	s.serving.Store(nil)
 	if errors.Is(context.Cause(ctx), errHandover) {
-		c.handOver(context.WithoutCancel(ctx))
+		s.holding(func() { c.handOver(context.WithoutCancel(ctx)) })
 	}
 	return nil
+}
+
+func (s *shard) holding(do func()) {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	do()
+}
+
+// serve has the state's model answer, or a copy of it.
+func (s *shard) serve(c *checkpointer, model *accrete.Model) {
+	if now := s.serving.Load(); now == nil || now.Model != model {
+		s.serving.Store(&Served{model, s.def.generation(c.state.progress())})
+	}
+}
+
+// publish shows a state that has just been loaded or stored.
+func (s *shard) publish(c *checkpointer) {
+	size := c.model.Summary().Bytes + shardBytes
+	if c.ledger.IsOpen() {
+		size += openLedgerBytes
+	}
+	s.size.Store(size)
+	s.report(func(p *progress) { *p, s.arrivals = c.progress(), c.activity.arrivals })
+}
+
+// step takes the next entry, or nil if the log is idle.
+func (s *shard) step(ctx context.Context, c *checkpointer, e *entry) error {
+	if e == nil {
+		s.report(func(p *progress) { p.Error = "" })
+		return c.saveIfDue(ctx, nil)
+	}
+	defer s.use.touch()
+	if err := s.apply(ctx, c, e); err != nil {
+		return err
+	}
+	return c.saveIfDue(ctx, e)
 }
 
 func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
@@ -165,11 +223,11 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 	}
 	s.report(func(*progress) {
 		if w := s.waiters[e.Request]; w.model == c.model {
-			e.parsed = w.entry.parsed
+			e.parsed, e.ids = w.entry.parsed, w.entry.ids
 		}
 	})
 	if s.serving.Load() != nil {
-		s.serving.Store(cmp.Or(s.standby.copyFor(c.model, e), c.model))
+		s.serve(c, cmp.Or(s.standby.copyFor(c.model, e), c.model))
 	}
 	start := time.Now()
 	outcome, err := s.applySafely(c, e)
@@ -181,21 +239,22 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 		if err := c.finishForgetting(ctx); err != nil {
 			return err
 		}
-	case errors.Is(err, errOldSnapshot), e.Operation == opForget: // these have what must not be kept
+	case e.Operation == opRestore, e.Operation == opForget: // these have what must not be kept
+	case errors.Is(err, ErrStaleCursor), e.Cursor != nil && e.Model == s.def.ID: // the feed sees to these
 	case err != nil && (e.Request == "" || !errors.Is(err, errReusedKey)), e.Operation == opGap:
 		if err != nil {
-			c.counts.Dead++
+			c.countDead(1)
 		}
 		if err := s.sendDeadLetter(ctx, c.model, e, err); err != nil {
 			return err
 		}
 	}
 	if s.serving.Load() != nil {
-		s.serving.Store(c.model) // before the outcome is told
+		s.serve(c, c.model) // before the outcome is told
 	}
 	outcome.Rows, outcome.Goal = c.model.Rows(), c.model.Spec().Goal
 	s.report(func(p *progress) {
-		*p = c.progress()
+		*p, s.arrivals = c.progress(), c.activity.arrivals
 		if w, ok := s.waiters[e.Request]; ok {
 			delete(s.waiters, e.Request)
 			w.done <- result{outcome, err}
@@ -237,7 +296,11 @@ func (s *shard) currentProgress() progress {
 func (s *shard) submit(ctx context.Context, e *entry) (Outcome, error) {
 	done := make(chan result, 1)
 	e.Request = newID()
-	s.report(func(*progress) { s.waiters[e.Request] = waiter{e, s.serving.Load(), done} })
+	w := waiter{entry: e, done: done}
+	if served := s.serving.Load(); served != nil {
+		w.model = served.Model
+	}
+	s.report(func(*progress) { s.waiters[e.Request] = w })
 	defer s.report(func(*progress) { delete(s.waiters, e.Request) })
 	if err := s.node.logOf(s.def).append(ctx, e); err != nil {
 		return Outcome{}, err
@@ -256,14 +319,17 @@ func (s *shard) submit(ctx context.Context, e *entry) (Outcome, error) {
 	}
 }
 
-func (n *Node) startShard(def *definition, index, epoch int) *shard {
+func (n *Node) startShard(m *Model, index, epoch int) *shard {
+	def := &m.def
 	ctx, stop := context.WithCancelCause(context.Background())
 	s := &shard{
 		node: n, def: def, index: index, epoch: epoch, log: n.config.Log.With("model", def.Name, "shard", index),
 		stop: stop, stopped: make(chan struct{}), waiters: map[string]waiter{}, poisoned: map[uint64]error{},
+		turn: make(chan struct{}, 1), use: &m.use,
 		progress: n.store.shards.get(shardKey(def.ID, index)).progress,
 	}
 	s.progress.Position = max(s.progress.Position, def.From) // a follower has nothing to read before that
+	m.use.touch()
 	go s.run(ctx)
 	return s
 }

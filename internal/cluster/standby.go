@@ -25,7 +25,8 @@ type standby struct {
 // copyFor returns nil if a copy is not worth making.
 func (s *standby) copyFor(model *accrete.Model, e *entry) *accrete.Model {
 	expected := s.learning * float64(len(e.data))
-	if e.replacesOrStores() || len(e.data) == 0 || s.learning > 0 && expected < briefEntry.Seconds() {
+	if e.replacesOrStores() || e.Operation == opRemember ||
+		len(e.data) == 0 || s.learning > 0 && expected < briefEntry.Seconds() {
 		return nil
 	}
 	size, start := float64(model.Summary().Bytes+1<<20), time.Now() // so that a small model's fixed costs do not mislead
@@ -44,7 +45,7 @@ func (s *standby) copyFor(model *accrete.Model, e *entry) *accrete.Model {
 // costly upkeep comes only with some.
 func (s *standby) learned(e *entry, took time.Duration) {
 	const fading, leastBytes = 0.8, 4096
-	if e.Operation == opForget { // which holds up no prediction
+	if e.Operation == opForget || e.Operation == opRemember { // which hold up no prediction
 		return
 	}
 	s.learning = max(fading*s.learning, took.Seconds()/float64(max(len(e.data), leastBytes)))

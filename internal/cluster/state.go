@@ -7,20 +7,32 @@ import (
 	"fmt"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/paired"
 )
 
 // rememberedKeys is how many of the latest idempotency keys a model knows again.
 const rememberedKeys = 100_000
 
-// A state is all that a shard has made of its log so far.
+// A state is all that a shard has made of its log so far, but for the cases of its ledger.
 type state struct {
 	model    *accrete.Model
 	position uint64 // of the last message applied
 	lineage
-	counts Counts
-	keys   recent[receipt]
-	ledger ledger
+	corrected uint64 // the position at which the model last took corrections
+	changed   uint64 // and at which it last changed in any way
+	taken     int64  // rows, by all shards together
+
+	counts   Counts
+	keys     recent[receipt]
+	cursors  map[string]int64 // the next offset of each feed
+	ledger   ledger.Ledger
+	busy     ledger.Time // until when the model's corrections so far are paid for
+	losses   paired.Record
+	activity activity
+
+	migrated []*ledger.Case // from a checkpoint of the first release
 }
 
 // A lineage says which states of a model continue one another, by positions in its log.
@@ -31,17 +43,18 @@ type lineage struct {
 
 // Counts says what a model's log has held besides rows that were learned.
 type Counts struct {
-	Duplicates int64       `json:"duplicates" doc:"Requests that repeated an idempotency key, and were not applied again"`
-	Dead       int64       `json:"dead_letters" doc:"Messages that could not be learned"`
-	Gaps       int64       `json:"gaps" doc:"Messages that were missing from the log"`
-	Labels     LabelCounts `json:"labels"`
+	Duplicates int64         `json:"duplicates" doc:"Requests that repeated an idempotency key, and were not applied again"`
+	Dead       int64         `json:"dead_letters" doc:"Messages that could not be learned"`
+	Gaps       int64         `json:"gaps" doc:"Messages that were missing from the log"`
+	Labels     ledger.Counts `json:"labels"`
 }
 
 // A receipt is what came of an entry with an idempotency key.
 type receipt struct {
 	digest  uint64 // of its content
 	learned int64
-	labels  LabelCounts
+	labels  ledger.Counts
+	skipped int64
 }
 
 // blurred is what is kept of a digest once rows have been forgotten: enough to notice nearly any
@@ -51,7 +64,10 @@ func blurred(digest uint64) uint64 { return digest & 0xff }
 func (r *receipt) isFor(digest uint64) bool { return r.digest == digest || r.digest == blurred(digest) }
 
 func (s *state) progress() progress {
-	return progress{Position: s.position, lineage: s.lineage, Rows: s.model.Rows(), Counts: s.counts}
+	return progress{
+		Position: s.position, lineage: s.lineage, Corrected: s.corrected, Rows: s.model.Rows(), Taken: s.taken,
+		Counts: s.counts, Activity: s.activity.summary(),
+	}
 }
 
 func (s *state) code(c *codec.Coder) {
@@ -61,17 +77,27 @@ func (s *state) code(c *codec.Coder) {
 	c.Count(&s.counts.Duplicates)
 	c.Count(&s.counts.Dead)
 	c.Count(&s.counts.Gaps)
-	s.counts.Labels.code(c)
+	s.counts.Labels.Code(c, version)
 	s.keys.code(c, func(r *receipt) {
 		c.Uint64(&r.digest)
 		c.Count(&r.learned)
-		r.labels.code(c)
+		if r.labels.Code(c, version); version > 1 {
+			c.Count(&r.skipped)
+		}
 	})
-	if s.ledger.code(c); version == 1 {
-		s.ledger.hashIDs()
+	if version == 1 {
+		s.migrated = decodeFirstLedger(c)
 		return
 	}
-	c.Uint64(&s.Forgot)
+	for _, position := range []*uint64{&s.Forgot, &s.corrected, &s.changed} {
+		c.Uint64(position)
+	}
+	c.Count(&s.taken)
+	s.codeCursors(c)
+	s.ledger.Code(c)
+	c.Int64((*int64)(&s.busy))
+	s.losses.Code(c)
+	s.activity.code(c)
 }
 
 // encode returns a checkpoint: the model's file, the rest, and the file's length.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"example.com/accrete"
 )
 
@@ -26,6 +28,11 @@ type Status struct {
 	Notes  []string      `json:"notes,omitempty"`
 	Error  string        `json:"error,omitempty"`
 	Counts
+	Activity
+
+	Version string `json:"version" doc:"Of the model as it has learned so far"`
+	Serving string `json:"serving,omitempty" doc:"The snapshot that answers instead, if one is pinned"`
+	Loaded  bool   `json:"loaded" doc:"False while it is idle and in no node's memory; any request loads it"`
 }
 
 // A Listing is what any node knows of a model without loading it.
@@ -40,7 +47,7 @@ type Listing struct {
 // A ShardStatus says how one shard's learning stands.
 type ShardStatus struct {
 	Shard int    `json:"shard"`
-	Node  string `json:"node" doc:"Empty while no node learns it"`
+	Node  string `json:"node" doc:"Empty while no node learns it, as when it is idle"`
 	Rows  int64  `json:"rows"`
 	Lag   uint64 `json:"lag" doc:"Messages in the log that it has yet to learn"`
 	Gaps  int64  `json:"gaps"`
@@ -74,6 +81,11 @@ func (m *Model) listing() Listing {
 	if s, merge := &r.Status, store.merges.get(def.ID); merge.Revision > 0 {
 		s.Merged, s.Notes, s.Error = &merge.Time, merge.Notes, cmp.Or(merge.Error, strings.Join(merge.LeftOut, "; "))
 	}
+	if merge := store.merges.get(def.ID); m.IsMerged() {
+		r.Version = Served{generation: def.storedGeneration(merge.File)}.version(merge.Rows)
+		r.Loaded = m.merged.Load() != nil
+	}
+	r.Serving = m.pinned().ID
 	for _, site := range store.sites.get(def.ID) {
 		r.Sites, r.Rows = r.Sites+1, r.Rows+site.Rows
 		r.Learner, r.Target = cmp.Or(site.Learner, r.Learner), site.Target
@@ -86,7 +98,11 @@ func (r *Listing) addShards(ctx context.Context, m *Model, beatOf func(node stri
 	if m.node.link.embedded == nil { // or no producer could connect
 		s.Subject = rowsSubjects + token(cmp.Or(def.Follows, def.Name))
 	}
-	log, err := m.node.logOf(def).state(ctx)
+	var log jetstream.StreamState
+	var err error
+	if s.Loaded = !m.isUnloaded(); s.Loaded {
+		log, err = m.node.logOf(def).state(ctx)
+	}
 	if err = cmp.Or(m.node.storageFault(), err); err != nil {
 		s.Error = "the log has failed: " + err.Error()
 	}
@@ -98,7 +114,8 @@ func (r *Listing) addShards(ctx context.Context, m *Model, beatOf func(node stri
 		r.Rows, s.Lag, s.Error = r.Rows+shard.Rows, max(s.Lag, lag), cmp.Or(shard.Error, s.Error)
 		scores = append(scores, shard.Scores)
 		if i == 0 {
-			s.Counts = shard.Counts // every shard counts the same
+			s.Counts, s.Activity = shard.Counts, shard.Activity // every shard counts the same
+			s.Version = cmp.Or(s.Version, Served{generation: def.generation(shard.progress)}.version(shard.Rows))
 		}
 		if i == 0 && shard.Learner != "" { // an upload may have changed these
 			r.Learner, r.Target = shard.Learner, shard.Target
@@ -119,8 +136,8 @@ func (m *Model) latestOf(index int, beatOf func(string) heartbeat) (node string,
 		}
 		return beat.Name, record
 	}
-	if model := s.serving.Load(); model != nil {
-		record.describe(model)
+	if served := s.serving.Load(); served != nil {
+		record.describe(served.Model)
 	}
 	record.progress = s.currentProgress()
 	return m.node.config.Name, record

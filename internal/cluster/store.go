@@ -168,6 +168,7 @@ type table[T any] struct {
 	store   *store
 	prefix  string
 	records map[string]record[T]
+	changes int
 }
 
 type record[T any] struct {
@@ -177,7 +178,7 @@ type record[T any] struct {
 }
 
 func (t *table[T]) open(s *store, prefix string) {
-	*t = table[T]{s, prefix, map[string]record[T]{}}
+	*t = table[T]{store: s, prefix: prefix, records: map[string]record[T]{}}
 	s.tables[prefix] = t
 }
 
@@ -190,6 +191,7 @@ func (t *table[T]) absorb(key string, stored []byte, revision uint64) error {
 	}
 	if revision > t.records[key].revision {
 		t.records[key] = r
+		t.changes++
 	}
 	return nil
 }
@@ -215,6 +217,7 @@ func (t *table[T]) drop(key string, upTo uint64) {
 	defer t.store.mu.Unlock()
 	if t.records[key].revision <= upTo {
 		delete(t.records, key)
+		t.changes++
 	}
 }
 
@@ -222,6 +225,12 @@ func (t *table[T]) record(key string) record[T] {
 	t.store.mu.RLock()
 	defer t.store.mu.RUnlock()
 	return t.records[key]
+}
+
+func (t *table[T]) changeCount() int {
+	t.store.mu.RLock()
+	defer t.store.mu.RUnlock()
+	return t.changes
 }
 
 // get returns the zero value if there is no such record.

@@ -97,7 +97,7 @@ func (n *Node) sweepLogs(ctx context.Context, used map[string]bool, before time.
 	streams := n.link.js.StreamNames(ctx, jetstream.WithStreamListSubject(logSubjects+"*"))
 	var unused []string // deleted only afterwards, as that would shift the pages of the list
 	for name := range streams.Name() {
-		if id, ours := strings.CutPrefix(name, logStreams); ours && !used[id] {
+		if id, ours := strings.CutPrefix(name, logStreams); ours && !used[modelOf(id)] {
 			unused = append(unused, name)
 		}
 	}

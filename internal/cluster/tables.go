@@ -11,22 +11,23 @@ import (
 // The log holds the rows of a request as the table that they were read as, so that a later
 // release, whose readers may differ, replays what was acknowledged.
 
-func encodeTable(t *accrete.Table) ([]byte, error) {
+// encodeTable also takes the hashes of the rows' ids, if they have any.
+func encodeTable(t *accrete.Table, ids ...string) ([]byte, error) {
 	var data bytes.Buffer
-	err := codec.Encode(&data, func(c *codec.Coder) { codeTable(c, t) })
+	err := codec.Encode(&data, func(c *codec.Coder) { codeTable(c, t, &ids) })
 	return data.Bytes(), err
 }
 
-func decodeTable(data []byte) (*accrete.Table, error) {
-	t := new(accrete.Table)
-	err := codec.Decode(bytes.NewReader(data), int64(len(data)), func(c *codec.Coder) { codeTable(c, t) })
+func decodeTable(data []byte) (t *accrete.Table, ids []string, err error) {
+	t = new(accrete.Table)
+	err = codec.Decode(bytes.NewReader(data), int64(len(data)), func(c *codec.Coder) { codeTable(c, t, &ids) })
 	if err != nil {
-		return nil, refuse(ErrMalformed, "the rows cannot be read: %v", err)
+		return nil, nil, refuse(ErrMalformed, "the rows cannot be read: %v", err)
 	}
-	return t, nil
+	return t, ids, nil
 }
 
-func codeTable(c *codec.Coder, t *accrete.Table) {
+func codeTable(c *codec.Coder, t *accrete.Table, ids *[]string) {
 	c.Version(1)
 	codec.Slice(c, &t.Columns, func(column *accrete.Column) {
 		c.Check(len(column.Times) == 0, "column") // the formats of requests leave times as text
@@ -48,8 +49,9 @@ func codeTable(c *codec.Coder, t *accrete.Table) {
 	c.String(&t.DateOrder)
 	c.Int32(&t.Delimiter)
 	codec.Slice(c, &t.Lines, c.Int)
+	codec.Slice(c, ids, c.String)
 	if c.Decoded() {
-		c.Check(t.Check() == nil, "table")
+		c.Check(t.Check() == nil && (len(*ids) == 0 || len(*ids) == t.Len()), "table")
 	}
 }
 

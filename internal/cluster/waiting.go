@@ -2,78 +2,96 @@ package cluster
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/history"
 )
 
 // usualID is the column in which requests have their ids, unless they say otherwise.
 const usualID = "id"
 
-// among returns the ids of the ledger's rows that q names. They have no numbers yet. The model
-// may not know their columns, so their cells are compared as they are written.
-func (q *selection) among(l *ledger, model *accrete.Model) ([]string, error) {
-	var ids []string
-	var lines []byte
-	for id, c := range l.cases.all() {
-		if text := cmp.Or(c.row, c.label); text != "" {
-			ids, lines = append(ids, id), append(append(lines, text...), '\n')
-		}
+// A sieve finds the cases that a selection names. The model may not know their columns, so their
+// cells are compared as they are written.
+type sieve struct {
+	*selection
+	model  *accrete.Model
+	ledger *ledger.State
+
+	byID   bool             // the list has ids that the model does not keep, and those must agree too
+	wanted map[identity]int // of the listed rows, how many have yet to be found
+}
+
+type identity struct {
+	inputs uint64
+	id     string
+}
+
+func (q *selection) sieve(model *accrete.Model, l *ledger.State) *sieve {
+	s := &sieve{selection: q, model: model, ledger: l, wanted: map[identity]int{}}
+	if q.rows == nil {
+		return s
 	}
-	if len(ids) == 0 || q.byNumber() {
+	list := spelledOut(model, q.rows)
+	ids := list.Column(usualID)
+	s.byID = ids != nil && !hasColumn(model, usualID)
+	for row, inputs := range inputPrints(list, model) {
+		key := identity{inputs: inputs}
+		if s.byID {
+			key.id = hashText(cell.Trim(ids.Cell(row)))
+		}
+		s.wanted[key]++
+	}
+	return s
+}
+
+// named returns those of some cases that are.
+func (s *sieve) named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(k *ledger.Case) bool { return k.Closed || !s.hasNumberOf(k) })
+	if len(cases) == 0 {
 		return nil, nil
 	}
-	t, err := parsePending(lines)
-	if err != nil || t.Len() != len(ids) {
-		return nil, fmt.Errorf("the remembered predictions cannot be read (%v); please report it", err)
+	t, err := joinLabels(cases, func(row int) *ledger.Label { return cmp.Or(cases[row].Latest(), cases[row].Early) })
+	if err != nil {
+		return nil, err
 	}
-	var named []bool
-	if q.rows != nil {
-		named = listedIn(spelledOut(model, q.rows), t, ids, model)
-	} else {
-		named = q.meeting(t, ids, model)
+	ids := make([]string, len(cases))
+	for row, k := range cases {
+		ids[row] = k.ID
 	}
-	var chosen []string
-	for row, id := range ids {
-		if named[row] {
-			chosen = append(chosen, id)
+	mark := s.meeting
+	if s.rows != nil {
+		mark = s.listed
+	}
+	for row, named := range mark(t, ids, s.model) {
+		if named {
+			chosen = append(chosen, cases[row])
 		}
 	}
 	return chosen, nil
 }
 
-// listedIn marks the waiting rows that equal listed ones, but for the label. If the list has ids
-// that the model does not keep, those must agree too.
-func listedIn(list, t *accrete.Table, ids []string, model *accrete.Model) []bool {
-	type identity struct {
-		inputs uint64
-		id     string
-	}
-	listedIDs := list.Column(usualID)
-	byID := listedIDs != nil && !hasColumn(model, usualID)
-	wanted := map[identity]int{}
-	for row, inputs := range inputPrints(list, model) {
-		if byID {
-			wanted[identity{inputs, hashText(cell.Trim(listedIDs.Cell(row)))}]++
-		} else {
-			wanted[identity{inputs: inputs}]++
-		}
-	}
+// hasNumberOf is true if the selection is not by number. A row has one only once it is learned.
+func (s *sieve) hasNumberOf(k *ledger.Case) bool {
+	l := s.ledger.Learned(k)
+	return !s.byNumber() || l != nil && l.Number >= s.From && (s.To == 0 || l.Number <= s.To)
+}
+
+// listed marks the rows that equal listed ones, but for the label.
+func (s *sieve) listed(t *accrete.Table, ids []string, model *accrete.Model) []bool {
 	named := make([]bool, len(ids))
 	for row, inputs := range inputPrints(t, model) {
 		key := identity{inputs: inputs}
-		if byID {
+		if s.byID {
 			key.id = ids[row]
 		}
-		named[row] = wanted[key] > 0
-		wanted[key]--
+		if named[row] = s.wanted[key] > 0; named[row] {
+			s.wanted[key]--
+		}
 	}
 	return named
 }
@@ -171,21 +189,4 @@ func span(text string, dayFirst bool) (first, last float64, ok bool) {
 		return first, first, true
 	}
 	return first, first + (24*time.Hour - time.Second).Seconds(), true
-}
-
-// keepClasses drops from the guesses the name of any other class.
-func (l *ledger) keepClasses(classes []string) {
-	known := map[string]bool{}
-	for _, class := range classes {
-		known[class] = true
-	}
-	for _, c := range l.cases.all() {
-		var g guess
-		if json.Unmarshal([]byte(c.guess), &g) != nil {
-			continue // it has none
-		}
-		maps.DeleteFunc(g.Probabilities, func(class string, _ float64) bool { return !known[class] })
-		kept, _ := json.Marshal(g) // its numbers are finite
-		l.bytes, c.guess = l.bytes+len(kept)-len(c.guess), string(kept)
-	}
 }

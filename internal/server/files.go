@@ -29,8 +29,11 @@ func (s *Server) download(ctx context.Context, c *call, _ *Named) (*fileReply, e
 	}
 	var file bytes.Buffer
 	err = model.Encode(&file)
-	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": c.model.Name() + ".acc"})
-	return &fileReply{fileType, disposition, file.Bytes()}, err
+	return attachment(c.model.Name(), file.Bytes()), err
+}
+
+func attachment(name string, file []byte) *fileReply {
+	return &fileReply{fileType, mime.FormatMediaType("attachment", map[string]string{"filename": name + ".acc"}), file}
 }
 
 // createForUpload checks the file, and makes the model if there is none, so that it
@@ -46,8 +49,12 @@ func (s *Server) createForUpload(ctx context.Context, c *call, name string) erro
 	return err
 }
 
-func (s *Server) upload(ctx context.Context, c *call, _ *Named) (*reply[cluster.Listing], error) {
-	return s.brief(ctx, c, c.model.Restore(ctx, c.body))
+func (s *Server) upload(ctx context.Context, c *call, in *struct {
+	Named
+	Replace bool `query:"replace" doc:"Take the file even if it has another target, other classes or other columns"`
+},
+) (*reply[cluster.Listing], error) {
+	return s.brief(ctx, c, c.model.Upload(ctx, c.body, in.Replace))
 }
 
 func (s *Server) table(ctx context.Context, c *call, in *struct {
@@ -64,26 +71,4 @@ func (s *Server) table(ctx context.Context, c *call, in *struct {
 		return nil, newProblem(http.StatusNotFound, "%v", err)
 	}
 	return tableReply("rows", t, struct{}{})
-}
-
-type snapshotList struct {
-	Snapshots []cluster.Snapshot `json:"snapshots"`
-}
-
-func (s *Server) snapshots(ctx context.Context, c *call, _ *Named) (*reply[snapshotList], error) {
-	all, err := c.model.Snapshots(ctx)
-	return &reply[snapshotList]{snapshotList{all}}, err
-}
-
-func (s *Server) snapshot(ctx context.Context, c *call, _ *Named) (*reply[cluster.Snapshot], error) {
-	taken, err := c.model.TakeSnapshot(ctx, "requested")
-	return &reply[cluster.Snapshot]{taken}, err
-}
-
-func (s *Server) rollBack(ctx context.Context, c *call, in *struct {
-	Named
-	ID string `path:"id" doc:"The snapshot's id"`
-},
-) (*reply[cluster.Listing], error) {
-	return s.brief(ctx, c, c.model.RollBack(ctx, in.ID))
 }

@@ -11,12 +11,14 @@ import (
 
 // forecastExtras is what a reply holds besides its forecasts.
 type forecastExtras struct {
+	Version string `json:"version" doc:"Names the exact state of the model that answered"`
 	accrete.Findings
 	Notes []string `json:"notes,omitempty" doc:"What was assumed, as of inputs that were not given"`
 }
 
 func (s *Server) forecast(ctx context.Context, c *call, in *struct {
 	RowsRequest
+	Versioned
 	Steps     int       `query:"steps" minimum:"1" doc:"How many steps ahead; by default the model's ahead"`
 	Level     float64   `query:"level" doc:"The share that intervals cover; by default the model's"`
 	Quantiles []float64 `query:"quantiles" doc:"Rising shares, each of which adds a column such as q0.9"`
@@ -26,13 +28,13 @@ func (s *Server) forecast(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	model, err := c.model.Serving(ctx)
+	model, err := c.model.Answering(ctx, in.Snapshot)
 	if err != nil {
 		return nil, err
 	}
 	var known *accrete.Table
 	if body := bytes.TrimSpace(c.body); len(body) > 0 && string(body) != "{}" {
-		if known, err = rows.Parse(model); err != nil {
+		if known, err = rows.Parse(model.Model); err != nil {
 			return nil, err
 		}
 	}
@@ -47,5 +49,5 @@ func (s *Server) forecast(ctx context.Context, c *call, in *struct {
 		return nil, newProblem(http.StatusRequestEntityTooLarge,
 			"the answer would have more than %d cells; ask for fewer steps", cluster.MaxCells)
 	}
-	return tableReply("forecasts", t, forecastExtras{f.Findings, append(rows.Notes, f.Notes...)})
+	return tableReply("forecasts", t, forecastExtras{model.Version(&f.Prediction), f.Findings, append(rows.Notes, f.Notes...)})
 }

@@ -53,10 +53,10 @@ func plant(c client) (snapshot string) {
 	c.with("Idempotency-Key", "first").ok("POST m/learn", townRows(1))
 	snapshot = c.object("POST m/snapshots", "")["id"].(string)
 	c.ok("POST f/snapshots", "")
+	c.ok("PUT picky", `{"follows": "m", "row_weight": "absent"}`) // to which every row is a dead letter
 	c.ok("POST m/learn", townRows(2))
 	c.ok("POST m/predict", `[{"id": "`+planted+`-1", "town": "`+planted+`", "a": 1}, {"id": 2, "town": "t1", "a": 1}]`)
 	c.ok("POST f/learn", `{"town": "t1", "a": 0.5, "b": 0.1, "y": "above"}`)
-	c.with("Idempotency-Key", "first").ok("POST f/learn", townRows(3)) // which becomes a dead letter
 	c.ok("POST f/merge", "")
 	return snapshot
 }
@@ -64,6 +64,7 @@ func plant(c client) (snapshot string) {
 // checkForgotten tries each way by which the planted rows might come back.
 func checkForgotten(c client, snapshot string) {
 	c.Helper()
+	c.ok("DELETE picky", "") // or the retry would be a new dead letter
 	labels := c.object("POST m/labels", `[{"id": "`+planted+`-1", "y": "above"}, {"id": 2, "y": "above"}]`)
 	want(c, "only the other label is learned", labels["learned"], 1)
 	want(c, "a retry", c.with("Idempotency-Key", "first").object("POST m/learn", townRows(1))["duplicate"], true)
@@ -83,7 +84,7 @@ func TestAForgottenValueIsNowhereInTheFolder(t *testing.T) {
 	r := newRig(t)
 	snapshot := plant(r.client)
 	before := fmt.Sprint(holding(t, r.config.Folder, planted))
-	for _, stream := range []string{"OBJ_accrete-files", "accrete-dead"} {
+	for _, stream := range []string{"OBJ_accrete-files", "accrete-dead", "ledgers", "-0-0"} {
 		want(t, "planted in "+stream, strings.Contains(before, stream), true)
 	}
 	counts := func(o object) []any {
@@ -186,14 +187,14 @@ func TestIgnoredColumnsAreNotStored(t *testing.T) {
 	r.ok("POST m/predict?id=mail", `[{"mail": "late@example.org", "a": 1}, {"mail": "person1@example.org", "a": 2}]`)
 	r.ok("POST m/labels?id=mail", `{"mail": "late@example.org", "y": "above"}`)
 	r.ok("PUT s", `{"target": "y", "ignore": ["mail", "day"], "shards": 2, "shard_key": "mail"}`)
-	for _, n := range []int{30, 20} { // the second is a dead letter
-		r.with("Idempotency-Key", "k").ok("POST s/learn", mailRows(n))
-	}
+	r.ok("PUT picky", `{"follows": "s", "row_weight": "absent"}`)
+	r.ok("POST s/learn", mailRows(30))
+	r.ok("GET s/compare/picky", "") // which waits for it
 	want(t, "files with a cell of the log", len(holding(t, r.config.Folder, "above")) > 0, true)
 	for _, value := range []string{"example.org", "2031-01"} {
 		want(t, "files with "+value, holding(t, r.config.Folder, value), "[]")
 	}
-	want(t, "dead letters", r.object("POST s/merge", "")["dead_letters"], 1)
+	want(t, "dead letters", r.object("GET picky", "")["dead_letters"], 1)
 	want(t, "the letter", strings.Contains(fmt.Sprint(holding(t, r.config.Folder, `"y":"above"`)), "accrete-dead"), true)
 	want(t, "files with an address in the end", holding(t, r.config.Folder, "example.org"), "[]")
 

@@ -78,7 +78,7 @@ func inputsOf(model *accrete.Model) []tensorMetadata {
 }
 
 func (s *Server) describeTensors(ctx context.Context, c *call, _ *Named) (*reply[modelMetadata], error) {
-	model, err := c.model.Serving(ctx)
+	model, err := c.model.Answering(ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (s *Server) describeTensors(ctx context.Context, c *call, _ *Named) (*reply
 		return nil, err
 	}
 	m := modelMetadata{Name: c.model.Name(), Versions: []string{onlyVersion}, Platform: "accrete_" + model.Kind().Name}
-	m.Inputs = inputsOf(model)
+	m.Inputs = inputsOf(model.Model)
 	for _, column := range none.Table().Columns {
 		m.Outputs = append(m.Outputs, tensorMetadata{column.Name, datatypeOf(&column), []int{-1}})
 	}
@@ -146,10 +146,11 @@ func (s *Server) infer(ctx context.Context, c *call, in *struct {
 	if err := json.Unmarshal(withoutBareNumbers(header), &request); err != nil {
 		return nil, malformed("the body is not an inference request (%v); send an object with a list of inputs", err)
 	}
-	model, err := c.model.Serving(ctx)
+	served, err := c.model.Answering(ctx, "")
 	if err != nil {
 		return nil, err
 	}
+	model := served.Model
 	t, err := tableOf(request.Inputs, binary, model)
 	if err != nil {
 		return nil, err
@@ -159,10 +160,10 @@ func (s *Server) infer(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return request.respond(c.model, p)
+	return request.respond(c.model, served.Version(p), p)
 }
 
-func (r *inferRequest) respond(model *cluster.Model, p *accrete.Prediction) (*inferReply, error) {
+func (r *inferRequest) respond(model *cluster.Model, version string, p *accrete.Prediction) (*inferReply, error) {
 	answers := p.Table()
 	if len(r.Outputs) == 0 {
 		for _, column := range answers.Columns {
@@ -170,8 +171,9 @@ func (r *inferRequest) respond(model *cluster.Model, p *accrete.Prediction) (*in
 		}
 	}
 	response := inferResponse{Model: model.Name(), Version: onlyVersion, ID: r.ID}
+	response.Parameters = map[string]string{"version": version}
 	if p.Findings.Unlike != nil { // the protocol's parameters cannot be lists
-		response.Parameters = map[string]string{"unlike_columns": strings.Join(p.Findings.Unlike, "; ")}
+		response.Parameters["unlike_columns"] = strings.Join(p.Findings.Unlike, "; ")
 	}
 	var binary []byte
 	isBinary := false

@@ -111,6 +111,7 @@ func collectModel(out chan<- prometheus.Metric, r *cluster.Listing) {
 	for outcome, n := range map[string]int64{
 		"matched": l.Matched, "repeated": l.Repeated, "unknown": l.Unknown,
 		"reversed": l.Reversed, "replaced": l.Replaced, "expired": l.Expired,
+		"corrected": l.Corrected, "uncorrected": l.Uncorrected,
 	} {
 		send(counter, labelsMetric, float64(n), outcome)
 	}

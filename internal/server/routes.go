@@ -41,11 +41,6 @@ func (s *Server) addModelRoutes() {
 		id: "merge", at: "POST /v1/models/{name}/merge", tag: tag, access: Write, place: whereverKnown,
 		summary: "Merge the shards or sites now", doc: "Answers once the nodes serve a merge of all that was acknowledged.",
 	}, s.merge)
-	handle(s, route{
-		id: "compare", at: "GET /v1/models/{name}/compare/{other}", tag: tag, access: Read, place: whereServed,
-		summary: "Compare two models",
-		doc:     "This is fair if one follows the other, as they are then scored on the same rows.",
-	}, s.compare)
 }
 
 func (s *Server) addRowRoutes() {
@@ -56,7 +51,7 @@ func (s *Server) addRowRoutes() {
 	predicted.Properties["predictions"] = rowsSchema
 	predicted.Required, predicted.AdditionalProperties = []string{"predictions"}, nil
 	handle(s, route{
-		id: "learn", at: "POST /v1/models/{name}/learn", tag: tag, access: Write, place: whereServed,
+		id: "learn", at: "POST /v1/models/{name}/learn", tag: tag, access: Write, place: whereLearned,
 		takes: rows, limit: s.config.MaxBody,
 		summary: "Learn rows",
 		doc:     "The rows are stored before the reply, all or none. A model of one shard has also learned them by then.",
@@ -110,24 +105,12 @@ func (s *Server) addFileRoutes() {
 		id: "upload", at: "PUT /v1/models/{name}/file", tag: tag, access: Write, place: whereLearned,
 		takes: fileContent, limit: s.config.MaxFile, prepare: s.createForUpload,
 		summary: "Upload a model's file",
-		doc:     "Creates the model, or has it continue from the file after taking a snapshot.",
+		doc:     "Creates the model, or has it continue from the file after taking a snapshot. An unrelated one is refused.",
 	}, s.upload)
 	handle(s, route{
 		id: "table", at: "GET /v1/models/{name}/tables/{table}", tag: tag, access: Write, place: whereServed,
 		summary: "Get one of the model's tables", doc: "Some tables hold training rows.", gives: content(table, jsonType),
 	}, s.table)
-	handle(s, route{
-		id: "snapshots", at: "GET /v1/models/{name}/snapshots", tag: tag, access: Read, place: whereverKnown,
-		summary: "List the snapshots", doc: "The oldest is first.",
-	}, s.snapshots)
-	handle(s, route{
-		id: "snapshot", at: "POST /v1/models/{name}/snapshots", tag: tag, access: Write, place: whereLearned,
-		summary: "Take a snapshot", doc: "It has every row acknowledged before.", status: http.StatusCreated,
-	}, s.snapshot)
-	handle(s, route{
-		id: "rollback", at: "POST /v1/models/{name}/snapshots/{id}/rollback", tag: tag, access: Write, place: whereLearned,
-		summary: "Roll back to a snapshot", doc: "What it replaces becomes a snapshot too.",
-	}, s.rollBack)
 }
 
 func (s *Server) addSiteRoutes() {

@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/tableio"
 )
@@ -56,9 +57,9 @@ type Repeatable struct {
 
 type learned struct {
 	Learned   int64        `json:"learned" doc:"The rows of this request, less any skipped"`
-	Skipped   int64        `json:"skipped,omitempty" doc:"Its rows that were learned before; not told with several shards"`
+	Skipped   int64        `json:"skipped,omitempty" doc:"Its rows that were learned before, or delivered before under their ids"`
 	Rows      int64        `json:"rows" doc:"The rows that the served model has learned in all"`
-	Duplicate bool         `json:"duplicate" doc:"The key was seen before; never set for a model of several shards"`
+	Duplicate bool         `json:"duplicate" doc:"The key was seen before"`
 	Goal      accrete.Goal `json:"goal,omitempty" doc:"As given, or as inferred from the first labels"`
 	accrete.Findings
 	Notes []string `json:"notes,omitempty" doc:"What reading the rows had to guess, and any change to their order"`
@@ -67,6 +68,7 @@ type learned struct {
 func (s *Server) learn(ctx context.Context, c *call, in *struct {
 	RowsRequest
 	Repeatable
+	Identified
 	Again     bool `query:"again" doc:"Learn rows that the model has learned, without scoring them, rather than skip them"`
 	KeepOrder bool `query:"keep_order" doc:"Learn the rows as they come, even if sorted by target or newest first"`
 },
@@ -75,7 +77,7 @@ func (s *Server) learn(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	rows.Again, rows.KeepOrder = in.Again, in.KeepOrder
+	rows.Again, rows.KeepOrder, rows.ID = in.Again, in.KeepOrder, in.ID
 	outcome, found, err := c.model.Learn(ctx, rows)
 	return &reply[learned]{learned{
 		Learned: outcome.Learned, Skipped: outcome.Skipped, Rows: outcome.Rows, Duplicate: outcome.Duplicate,
@@ -89,9 +91,10 @@ type Identified struct {
 }
 
 type labelled struct {
-	cluster.LabelCounts
-	Learned   int64 `json:"learned"`
-	Duplicate bool  `json:"duplicate" doc:"The key was seen before, and these are the counts of that time"`
+	ledger.Counts
+	Learned   int64    `json:"learned"`
+	Duplicate bool     `json:"duplicate" doc:"The key was seen before, and these are the counts of that time"`
+	Notes     []string `json:"notes,omitempty"`
 }
 
 func (s *Server) label(ctx context.Context, c *call, in *struct {
@@ -104,13 +107,15 @@ func (s *Server) label(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := c.model.Label(ctx, rows, in.ID)
-	return &reply[labelled]{labelled{outcome.Labels, outcome.Learned, outcome.Duplicate}}, err
+	rows.ID = in.ID
+	outcome, err := c.model.Label(ctx, rows)
+	return &reply[labelled]{labelled{outcome.Labels, outcome.Learned, outcome.Duplicate, outcome.Notes}}, err
 }
 
 type predictRequest struct {
 	RowsRequest
 	Identified
+	Versioned
 	Remember bool    `query:"remember" default:"true" doc:"Whether rows with ids are kept for their labels"`
 	Horizon  string  `query:"horizon" enum:"far,next" doc:"next for the row after the last one learned; far by default"`
 	Level    float64 `query:"level" doc:"The share that intervals cover; the model's own by default"`
@@ -125,10 +130,11 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 	if err != nil {
 		return nil, err
 	}
-	model, err := c.model.Serving(ctx)
+	served, err := c.model.Answering(ctx, in.Snapshot)
 	if err != nil {
 		return nil, err
 	}
+	model := served.Model
 	rows.KeepBlank = true
 	t, err := rows.Parse(model)
 	if err != nil {
@@ -142,6 +148,7 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 	}
 	answers := p.Table()
 	extra := predictExtras{DirtyCells: p.Findings.DirtyCells, Examples: p.Findings.Examples, Notes: rows.Notes}
+	extra.Version = served.Version(p)
 	if extra.Unlike = p.Findings.Unlike; t.Len() > 0 && !q.Impute {
 		extra.Absent = p.Findings.Absent
 	}
@@ -151,8 +158,8 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 		if answers.Column(ids.Name) == nil {
 			answers.Columns = slices.Insert(answers.Columns, 0, *ids)
 		}
-		if extra.Remembered = new(int); in.Remember && c.model.TakesLabels(model) {
-			err = extra.remember(ctx, c, model, cluster.Predicted{Rows: t, IDs: ids, Prediction: p})
+		if extra.Remembered = new(int); in.Remember && in.Snapshot == "" && c.model.Remembers() {
+			err = extra.remember(ctx, c, served, cluster.Predicted{Rows: t, IDs: ids, Prediction: p})
 		}
 		if err != nil {
 			return nil, err
@@ -184,6 +191,7 @@ func (c *call) predict(model *accrete.Model, t *accrete.Table, q accrete.Query) 
 
 // predictExtras is what a reply holds besides its predictions, under the names that learn uses.
 type predictExtras struct {
+	Version    string   `json:"version" doc:"Names the exact state of the model that answered"`
 	Remembered *int     `json:"remembered,omitempty" doc:"How many rows await their labels, if any had an id"`
 	DirtyCells int64    `json:"dirty_cells,omitempty"`
 	Examples   []string `json:"dirty_examples,omitempty"`
@@ -192,12 +200,12 @@ type predictExtras struct {
 	Notes      []string `json:"notes,omitempty"`
 }
 
-func (e *predictExtras) remember(ctx context.Context, c *call, model *accrete.Model, p cluster.Predicted) (err error) {
+func (e *predictExtras) remember(ctx context.Context, c *call, served cluster.Served, p cluster.Predicted) (err error) {
 	if c.token.Access != Write {
 		e.Notes = append(e.Notes, "the rows are not remembered for their labels, as that needs the write token")
 		return nil
 	}
-	*e.Remembered, err = c.model.Remember(ctx, model, p)
+	*e.Remembered, err = c.model.Remember(ctx, served, p)
 	return err
 }
 

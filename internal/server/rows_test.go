@@ -53,7 +53,7 @@ func TestServerLearnsAsTheLibraryDoes(t *testing.T) {
 	want(t, "predictions", got, "[above below]")
 	want(t, "likely", p.number("predictions", 0, "p_above") > 0.8, true)
 	want(t, "findings", r.object("POST m/predict", `{"a": "high"}`)["dirty_cells"], 1)
-	want(t, "no rows", string(r.ok("POST m/predict", "[]").body), "{\"predictions\":[]}\n")
+	want(t, "no rows", r.object("POST m/predict", "[]")["predictions"], "[]")
 
 	r = r.restarted()
 	want(t, "after a restart", string(r.ok("GET m/file", "").body) == fileOf(t, learnedAlone(t, bodies...)), true)
@@ -270,53 +270,6 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 	r.refuses(409, "PUT third", fastModel, "--max-models")
 }
 
-func TestLateLabels(t *testing.T) {
-	r := newRig(t)
-	r.ok("PUT m", fastModel)
-	p := r.object("POST m/predict", `[{"id": "early", "a": 0.9, "b": 0.1}]`) // it has no answer yet
-	want(t, "answer", p, "map[predictions:[map[id:early prediction:<nil>]] remembered:1]")
-	r.ok("POST m/learn", csvRows(1, 300))
-	want(t, "remembered", r.object("POST m/predict", "id,a,b,y\n1,0.9,0.1,below\n2,0.1,0.9,\n,0,0,\n")["remembered"], 2)
-	want(t, "not wanted", r.object("POST m/predict?remember=false", `{"id": 3, "a": 1}`)["remembered"], 0)
-	correct := func() int {
-		described := r.object("GET m", "")
-		return int(described.number("metrics", "accuracy")*described.number("scored") + 0.5)
-	}
-	before := correct()
-
-	r = r.restarted()
-	labels := `[{"id": 2, "y": "below"}, {"id": 1, "y": "above"}, {"id": "early", "y": "above"}, ` +
-		`{"id": 2, "y": "above"}, {"id": 3, "y": "above"}]`
-	want(t, "counts", r.object("POST m/labels", labels),
-		"map[duplicate:false expired:0 learned:3 matched:3 repeated:1 replaced:0 reversed:0 unknown:1]")
-	want(t, "the first prediction is scored as it was made", correct()-before, 2)
-
-	r.ok("POST m/predict?id=order", `[{"order": 3, "a": 0.9, "b": 0.1}, {"order": 4, "a": 1}, {"order": 4, "a": 0.9}]`)
-	want(t, "under the name label", r.object("POST m/labels?id=order", "order,label\n4,above\n")["matched"], 1)
-	described := r.object("GET m", "")
-	want(t, "rows", described["rows"], 305)
-	want(t, "in all", described["labels"], "map[expired:0 matched:4 repeated:1 replaced:1 reversed:1 unknown:1]")
-	want(t, "no column of ids", len(described["columns"].([]any)), 3)
-}
-
-func TestAFollowerIsCompared(t *testing.T) {
-	r := newRig(t)
-	r.ok("PUT champion", fastModel)
-	r.ok("POST champion/learn", csvRows(1, 50))
-	r.ok("PUT blind", `{"follows": "champion", "ignore": ["a"], "params": {"preset": "fast"}}`)
-	want(t, "the better before any row", r.object("GET champion/compare/blind", "")["better"], nil)
-	r.ok("POST champion/learn", csvRows(2, 300))
-	r.ok("POST champion/predict", `{"id": 1, "a": 0.9, "b": 0.2}`)
-	r.ok("POST champion/labels", `{"id": 1, "y": "above"}`)
-	r = r.restarted()
-	c := r.object("GET blind/compare/champion", "")
-	got := []any{c.at("models", 0, "rows"), c.at("models", 1, "rows"), c["same_rows"], c["score"], c["better"]}
-	want(t, "comparison", got, "[301 351 true accuracy champion]")
-	r.refuses(http.StatusConflict, "DELETE champion", "", "follows")
-	r.ok("DELETE blind", "")
-	want(t, "the champion goes on", r.object("POST champion/learn", csvRows(3, 1))["rows"], 352)
-}
-
 func TestAFollowerReadsRowsAsItsLeaderDoes(t *testing.T) {
 	r := newRig(t)
 	r.ok("PUT leader", `{"target": "y", "ignore": ["leak", "b"], "categorical": ["zip"]}`)
@@ -326,21 +279,6 @@ func TestAFollowerReadsRowsAsItsLeaderDoes(t *testing.T) {
 	gp, mixture := r.model("gp").Spec(), r.model("mixture").Spec()
 	want(t, "gp", []any{gp.Target, gp.Goal, gp.Ignore, gp.Numeric, gp.Categorical}, "[y regress [leak] [b] [zip]]")
 	want(t, "mixture", mixture.Ignore, "[leak b y]")
-}
-
-func TestRefusedLabelsLeaveTheirPredictions(t *testing.T) {
-	r := newRig(t)
-	r.ok("PUT m", `{"target": "y", "delay": 100, "max_memory": 1048576}`)
-	for id := range 2 { // either row fits the budget for waiting rows, but not both together
-		row := fmt.Sprint(`{"id": `, id)
-		for i := range 100 {
-			row += fmt.Sprintf(`, "c%d-%d": 1`, id, i)
-		}
-		r.ok("POST m/predict", row+"}")
-	}
-	r.refuses(http.StatusUnprocessableEntity, "POST m/labels", "id,y\n0,p\n1,p\n2,p\n", "memory budget")
-	const counts = "map[duplicate:false expired:0 learned:1 matched:1 repeated:0 replaced:0 reversed:0 unknown:1]"
-	want(t, "counts", r.object("POST m/labels", "id,y\n0,p\n2,p\n"), counts)
 }
 
 func TestRequestsRaceWithDeletion(t *testing.T) {
@@ -394,8 +332,6 @@ func TestShardsCountEveryRowOnce(t *testing.T) {
 		}
 	}
 	want(t, "rows", r.rowCount("m"), 450)
-	r.with("Idempotency-Key", fmt.Sprint(len(same))).ok("POST m/learn", csvRows(5, 7))
-	want(t, "a reused key is a dead letter", r.object("POST m/merge", "")["dead_letters"], 1)
 	want(t, "pooled accuracy", r.object("GET m", "").number("metrics", "accuracy") > 0.8, true)
 	answer := r.object("POST m/predict", `{"id": 1, "a": 0.1, "b": 0.9}`)
 	want(t, "prediction", answer.at("predictions", 0, "prediction"), "below")

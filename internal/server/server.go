@@ -72,6 +72,7 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addModelRoutes()
 	s.addRowRoutes()
 	s.addFileRoutes()
+	s.addVersionRoutes()
 	s.addSiteRoutes()
 	s.addInferenceRoutes()
 	s.addServiceRoutes()

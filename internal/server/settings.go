@@ -20,9 +20,10 @@ type settings struct {
 	Goal    accrete.Goal   `json:"goal,omitempty" doc:"classify, regress or count; inferred by default"`
 	Params  accrete.Params `json:"params,omitempty" doc:"The learner's own settings"`
 
-	Shards   *int   `json:"shards,omitempty" minimum:"1" maximum:"64" doc:"How many parts share the rows; 1 by default"`
-	ShardKey string `json:"shard_key,omitempty" doc:"Rows that agree in this column go to one shard; else they are spread"`
-	Follows  string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
+	Shards    *int   `json:"shards,omitempty" minimum:"1" maximum:"64" doc:"How many parts share the rows; 1 by default"`
+	ShardKey  string `json:"shard_key,omitempty" doc:"Rows that agree in this column go to one shard; else they are spread"`
+	Follows   string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
+	Retention string `json:"retention,omitempty" doc:"How long a prediction with an id is kept; 30d by default"`
 
 	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
 	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's series or entity"`
@@ -77,7 +78,7 @@ func (b *settings) plan(kinds []accrete.Kind) cluster.Plan {
 		Seed:  b.Seed, MaxMemory: b.MaxMemory, Batch: b.Batch, Level: b.Level,
 		Delay: b.Delay.rows, TimeDelay: b.Delay.time, LabelTime: b.LabelTime,
 	}}
-	if b.Shards != nil {
+	if plan.Retention = b.Retention; b.Shards != nil {
 		plan.Shards = *b.Shards
 	}
 	suits := func(k accrete.Kind) bool {

@@ -22,13 +22,15 @@ type search struct {
 
 func (s *Server) suggest(ctx context.Context, c *call, in *struct {
 	Named
+	Versioned
 	Body search
 },
 ) (*rawReply, error) {
-	model, err := c.model.Serving(ctx)
+	served, err := c.model.Answering(ctx, in.Snapshot)
 	if err != nil {
 		return nil, err
 	}
+	model := served.Model
 	asked := &in.Body
 	q := accrete.Search{Minimize: asked.Minimize, Count: asked.Count, Strategy: asked.Strategy, Seed: asked.Seed}
 	if q.Bounds, err = frontend.ParseBounds(asked.Bounds); err != nil {

@@ -1,0 +1,207 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/ledger"
+)
+
+// Corrections make the model anew from the rows that it stores, which are seldom more than
+// mostRelearned. Each of those puts the next corrections off by correctionPause, which is several
+// times what it takes to learn one, so that a trickle of them cannot take up the shard's time.
+// They wait only once that adds up to more than correctionCredit.
+const (
+	mostRelearned    = 20_000
+	correctionPause  = 500 * time.Microsecond
+	correctionCredit = 2 * time.Minute
+)
+
+func (a *applier) remember(e *entry, o *Outcome) error {
+	var predictions []prediction
+	if err := json.Unmarshal(e.data, &predictions); err != nil {
+		return refuse(ErrMalformed, "%v", err)
+	}
+	if e.Model != a.def.ID && len(predictions) > 0 {
+		if err := a.predictAnew(predictions); err != nil {
+			return err
+		}
+	}
+	return a.change(e, o, func(c *ledger.Change) {
+		for i, p := range predictions {
+			c.AddPrediction(e.storedID(p.ID), ledger.Prediction{
+				Row: string(p.Row), Guess: string(p.Guess), Version: p.Version, Print: p.Print, Place: i,
+				Time: a.timeOf(e, p.Time),
+			})
+		}
+	})
+}
+
+// predictAnew replaces the guesses of another model that shares the log.
+func (a *applier) predictAnew(predictions []prediction) error {
+	var rows []byte
+	for _, p := range predictions {
+		rows = append(rows, p.Row...)
+	}
+	t, err := (&Rows{Data: rows, Format: "json", KeepBlank: true}).Parse(a.model)
+	if err != nil {
+		return err
+	}
+	own, err := a.model.PredictWith(withoutMasks(a.model, t), accrete.Query{Accept: everyColumn})
+	if err != nil || own.Len() != len(predictions) {
+		return refuse(ErrRefused, "the rows cannot be predicted: %v", err)
+	}
+	guesses, err := guessesOf(own)
+	version := Served{generation: a.def.generation(a.progress())}.Version(own)
+	for i := range guesses {
+		predictions[i].Guess, predictions[i].Version = guesses[i], version
+	}
+	return err
+}
+
+func (a *applier) label(e *entry, o *Outcome) error {
+	var labels []label
+	if err := json.Unmarshal(e.data, &labels); err != nil {
+		return refuse(ErrMalformed, "%v", err)
+	}
+	return a.change(e, o, func(c *ledger.Change) {
+		for _, l := range labels {
+			c.AddLabel(e.storedID(l.ID), ledger.Label{Value: string(l.Value), Print: l.Print, Time: a.timeOf(e, l.Time)})
+		}
+	})
+}
+
+// change learns the cases that a change to the ledger completes, and makes it unless the model refuses them.
+func (a *applier) change(e *entry, o *Outcome, add func(*ledger.Change)) error {
+	if err := a.openLedger(); err != nil {
+		return err
+	}
+	c := a.ledger.Begin(e.last)
+	add(c)
+	cases, err := c.Ready()
+	if err == nil && len(cases) > 0 {
+		err = a.learnCases(e, cases, o)
+	}
+	if err != nil {
+		return err
+	}
+	c.Commit()
+	o.Labels.Add(c.Counts)
+	return nil
+}
+
+func (a *applier) learnCases(e *entry, cases []*ledger.Case, o *Outcome) error {
+	t, err := joinLabels(cases, func(row int) *ledger.Label { return cases[row].Latest() })
+	if err != nil {
+		return err
+	}
+	guesses := make([]string, len(cases))
+	for row, k := range cases {
+		guesses[row] = k.Guess
+	}
+	predicted, err := predictionOf(guesses...)
+	if err != nil {
+		return refuse(ErrRefused, "%v", err)
+	}
+	numbers, err := a.learn(e, lesson{t, predicted, func(row int) uint64 { return cell.Hash(cases[row].ID) }}, o)
+	for row, number := range numbers {
+		cases[row].Latest().Number = number
+	}
+	return err
+}
+
+// nextDue returns when settle next has work, or 0.
+func (s *state) nextDue() ledger.Time {
+	due, any := s.ledger.NextDue()
+	if corrections := max(1, s.busy.Add(-correctionCredit)); s.ledger.Owes() && (!any || corrections < due) {
+		return corrections
+	}
+	return due
+}
+
+// settle does what has become due by the time of an entry. Nobody can be told if the model refuses
+// it, so that counts as a dead letter.
+func (a *applier) settle(e *entry, o *Outcome) error {
+	if due := a.nextDue(); due == 0 || due > a.ledger.Now || a.forgetting != nil {
+		return nil
+	}
+	var early Outcome
+	err := a.change(e, &early, (*ledger.Change).AddDue)
+	if a.counts.Labels.Add(early.Labels); isRefusal(err) {
+		a.countDead(1)
+	} else if err != nil {
+		return err
+	}
+	if a.ledger.Owes() && a.busy.Add(-correctionCredit) <= a.ledger.Now {
+		return a.correct(e, o)
+	}
+	return nil
+}
+
+func (a *applier) correct(e *entry, o *Outcome) error {
+	c := a.ledger.Begin(e.last)
+	all, err := c.Corrections()
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	a.busy = max(a.busy, a.ledger.Now).Add(time.Duration(min(a.taken, mostRelearned)) * correctionPause)
+	own := slices.DeleteFunc(slices.Clone(all), func(k ledger.Correction) bool { return !a.hasRowOf(&k.Learned) })
+	if err := a.relabel(own); isRefusal(err) || errors.Is(err, accrete.ErrSpec) {
+		o.Labels.Uncorrected += int64(len(all))
+		o.Notes = append(o.Notes, "the model keeps the earlier labels: "+err.Error())
+		return nil
+	} else if err != nil {
+		return err
+	}
+	c.Commit()
+	a.changed = e.last
+	return nil
+}
+
+// hasRowOf reports whether this shard learned a label's row. Restoring gives all rows to the first.
+func (a *applier) hasRowOf(l *ledger.Label) bool {
+	if l.Position < a.Restored {
+		return a.index == 0
+	}
+	return l.Number > 0
+}
+
+// relabel works on a copy, so that the model being served goes on answering as its version says.
+func (a *applier) relabel(corrections []ledger.Correction) error {
+	if len(corrections) == 0 {
+		return nil
+	}
+	cases := make([]*ledger.Case, len(corrections))
+	for row, k := range corrections {
+		cases[row] = k.Case
+	}
+	was, err := joinLabels(cases, func(row int) *ledger.Label { return &corrections[row].Learned })
+	if err != nil {
+		return err
+	}
+	is, err := joinLabels(cases, func(row int) *ledger.Label { return cases[row].Latest() })
+	if err != nil {
+		return err
+	}
+	model, err := a.model.Clone()
+	if err != nil {
+		return err
+	}
+	labels := is.Column(model.Spec().Target)
+	if labels == nil {
+		return refuse(ErrRefused, "they are for another target than the model's")
+	}
+	unknown, err := model.Correct(withoutMasks(model, was), *labels)
+	if err == nil && len(unknown) > 0 { // as when the model has been uploaded since
+		err = model.LearnWith(withoutMasks(model, is.Pick(unknown)), accrete.TableOptions{Vetted: true, KeepOrder: true})
+	}
+	if err != nil {
+		return refuse(ErrRefused, "%v", err)
+	}
+	a.model, a.corrected = model, a.position
+	return nil
+}

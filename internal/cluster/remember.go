@@ -1,0 +1,224 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"example.com/accrete"
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/ledger"
+)
+
+// mostListBytes bounds the predictions or labels of one request, as they are logged.
+const mostListBytes = 128 << 20
+
+// Remembers reports whether the model keeps predictions that have ids.
+func (m *Model) Remembers() bool { return !m.def.isFederated() }
+
+// Predicted is some rows, with what a model predicted for them.
+type Predicted struct {
+	Rows       *accrete.Table
+	IDs        *accrete.Column // one of the rows' columns
+	Prediction *accrete.Prediction
+
+	Cursor *Cursor     // with which the call needs the model's home
+	Times  []time.Time // when each was asked for, if not just now
+}
+
+// Remember stores the rows that have an id, to be looked up and labelled, and counts them.
+func (m *Model) Remember(ctx context.Context, served Served, p Predicted) (int, error) {
+	predictions, err := m.predictions(served, p)
+	if err != nil || len(predictions) == 0 && p.Cursor == nil {
+		return 0, err
+	}
+	e, err := m.listEntry(opRemember, "", predictions)
+	if err != nil {
+		return 0, err
+	}
+	if e.Cursor = p.Cursor; e.Cursor != nil {
+		_, err = m.submit(ctx, e)
+	} else {
+		err = m.append(ctx, e)
+	}
+	return len(predictions), err
+}
+
+func (m *Model) predictions(served Served, p Predicted) (all []prediction, err error) {
+	model := served.Model
+	t, spec := spelledOut(model, p.Rows), model.Spec()
+	ids, target := t.Column(p.IDs.Name), t.Column(spec.Target)
+	inputs := accrete.Table{Delimiter: t.Delimiter, Lines: make([]int, t.Len())}
+	needed := cell.SameName(m.def.ShardKey, ids.Name) || hasColumn(model, ids.Name)
+	for i := range t.Columns {
+		if c := &t.Columns[i]; c != target && (c != ids || needed) {
+			inputs.Columns = append(inputs.Columns, *c)
+		}
+	}
+	if err := m.checkLabellable(model, inputs, ids); err != nil {
+		return nil, err
+	}
+	rows, err := jsonRows(t.Len(), m.masker(model).mask(model, &inputs).Columns...)
+	if err != nil {
+		return nil, err
+	}
+	guesses, err := guessesOf(p.Prediction)
+	version, prints := served.Version(p.Prediction), rowPrints(t, &spec, ids.Name)
+	for row := 0; row < len(rows) && err == nil; row++ {
+		var id string
+		if id, err = idAt(ids, row); id != "" {
+			all = append(all, prediction{hashText(id), rows[row], guesses[row], version, prints[row], timeAt(p.Times, row)})
+		}
+	}
+	return all, err
+}
+
+// checkLabellable refuses rows that could not be learned once they have their labels.
+func (m *Model) checkLabellable(model *accrete.Model, t accrete.Table, ids *accrete.Column) error {
+	spec := model.Spec()
+	if !model.Kind().HasTarget() {
+		return nil
+	}
+	t.Columns = append(slices.Clip(t.Columns), accrete.Column{Name: spec.Target, Text: make([]string, t.Len())})
+	t.Lines = nil
+	if _, err := m.check(model, &t, &Rows{Accept: everyColumn}); err != nil {
+		return err
+	}
+	for row := 0; spec.RowWeight != "" && row < t.Len(); row++ {
+		if weights := t.Column(spec.RowWeight); cell.Blank(cell.Trim(weights.Cell(row))) && ids.Cell(row) != "" {
+			return refuse(ErrRefused, "row %d lacks its %q, which its label will need; fill it in", row+1, weights.Name)
+		}
+	}
+	return nil
+}
+
+func timeAt(times []time.Time, row int) ledger.Time {
+	if row >= len(times) || times[row].IsZero() {
+		return 0
+	}
+	return ledger.TimeOf(times[row])
+}
+
+func (m *Model) listEntry(op operation, key string, list any) (*entry, error) {
+	data, err := json.Marshal(list)
+	if len(data) > mostListBytes {
+		return nil, refuse(ErrRefused, "the rows take %d bytes to remember, and the limit is %d; send fewer at once",
+			len(data), mostListBytes)
+	}
+	e := m.newEntry(op, key, data)
+	e.Hashed = true
+	return e, err
+}
+
+// Label joins labels to the predictions with the same ids, and has the model score
+// and learn those. Each row has an id, and the target or else a column called label.
+// It needs the model's home.
+func (m *Model) Label(ctx context.Context, rows *Rows) (Outcome, error) {
+	_, model, err := m.home(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if !model.Kind().HasTarget() {
+		return Outcome{}, refuse(ErrConflict, "model %q has no target; send its rows to learn", m.def.Name)
+	}
+	t, err := rows.Parse(model)
+	if err != nil || t.Len() == 0 {
+		return Outcome{Rows: model.Rows()}, err
+	}
+	labels, prints, err := readLabels(model, t, rows.ID, rows.Accept)
+	if err != nil {
+		return Outcome{}, err
+	}
+	asked, err := m.listEntry(opLabels, rows.Key, labels)
+	if err != nil {
+		return Outcome{}, err
+	}
+	for i, fingerprint := range prints {
+		labels[i].ID, labels[i].Print, labels[i].Time = hashText(labels[i].ID), fingerprint, timeAt(rows.Times, i)
+	}
+	e, err := m.listEntry(opLabels, rows.Key, labels)
+	if err != nil {
+		return Outcome{}, err
+	}
+	e.Digest = asked.withDigest().Digest // as the first release took it
+	e.Cursor = rows.Cursor
+	return m.submit(ctx, e)
+}
+
+// readLabels also returns their prints.
+func readLabels(model *accrete.Model, t *accrete.Table, idColumn string, accept []string) ([]label, []uint64, error) {
+	spec := model.Spec()
+	ids, given := t.Column(idColumn), t.Column(spec.Target)
+	if given == nil {
+		given = t.Column("label")
+	}
+	if ids == nil || given == nil {
+		return nil, nil, refuse(ErrRefused, "each row needs the columns %q and %q; add what is missing",
+			idColumn, spec.Target)
+	}
+	target := *given
+	target.Name = spec.Target
+	trial := *t
+	trial.Columns = []accrete.Column{target}
+	target = spelledOut(model, &trial).Columns[0]
+	for _, name := range []string{spec.Task, spec.Sequence, spec.Time} {
+		if name != "" {
+			trial.Columns = append(trial.Columns, accrete.Column{Name: name, Text: make([]string, t.Len())})
+		}
+	}
+	if spec.RowWeight != "" {
+		trial.Columns = append(trial.Columns, accrete.Column{Name: spec.RowWeight, Numbers: make([]float64, t.Len())})
+	}
+	opts := accrete.TableOptions{Accept: accept, Predicted: new(accrete.Prediction)}
+	if found, err := model.CheckWith(&trial, opts); err != nil {
+		return nil, nil, refuse(ErrRefused, "%v", err)
+	} else if found.DirtyCells > 0 {
+		return nil, nil, refuse(ErrRefused, "%s; correct it", found.Examples[0])
+	}
+	values, err := jsonRows(t.Len(), target)
+	labels := make([]label, len(values))
+	for row := 0; row < len(values) && err == nil; row++ {
+		labels[row].Value = values[row]
+		labels[row].ID, err = idAt(ids, row)
+		if err == nil && (labels[row].ID == "" || cell.Blank(cell.Trim(target.Cell(row)))) {
+			err = refuse(ErrRefused, "row %d lacks its %q or its %q; fill it in, or leave the row out",
+				row+1, idColumn, given.Name)
+		}
+	}
+	return labels, labelPrints(spec.Target, &target), err
+}
+
+// A Remembered is a prediction that had an id.
+type Remembered struct {
+	ID      string         `json:"id"`
+	Time    time.Time      `json:"time"`
+	Version string         `json:"version" doc:"Of the model that made it; empty if the first release did"`
+	Inputs  map[string]any `json:"inputs" doc:"The row, less the columns that the model ignores"`
+	Answer  map[string]any `json:"answer" doc:"As predict gave it, without quantiles or explanations"`
+
+	Label    any        `json:"label,omitempty"`
+	Labelled *time.Time `json:"labelled,omitempty" doc:"When that label came"`
+	Earlier  []any      `json:"earlier_labels,omitempty" doc:"The labels that it corrected, oldest first"`
+}
+
+// Find returns the latest prediction with an id. It needs the model's home.
+func (m *Model) Find(ctx context.Context, id string) (Remembered, error) {
+	var k *ledger.Case
+	err := m.inspect(ctx, func(c *checkpointer) (err error) {
+		if err = c.journal.open(ctx); err == nil {
+			k, err = c.ledger.Find(hashText(cell.Trim(id)), ledger.TimeOf(time.Now()))
+		}
+		return err
+	})
+	if err != nil {
+		return Remembered{}, err
+	}
+	if k.Row == "" {
+		return Remembered{}, refuse(ErrNotFound, "model %q remembers no prediction with the id %.300q; "+
+			"it keeps those that had an id for %s, unless they are forgotten",
+			m.def.Name, id, cmp.Or(m.def.Retention, usualRetention))
+	}
+	return rememberedOf(id, k)
+}
