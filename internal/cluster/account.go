@@ -84,7 +84,7 @@ func (a account) reserve(ctx context.Context) error {
 		_, err = l.js.PublishMsg(ctx, &nats.Msg{Subject: reserveSubject, Data: random(l.partSize())})
 	}
 	if isFull(err) {
-		a.release(ctx)
+		l.room.release(ctx)
 	}
 	if err != nil {
 		return err
@@ -93,8 +93,11 @@ func (a account) reserve(ctx context.Context) error {
 }
 
 // release deletes the whole stream, as a full NATS cluster can do that but cannot purge.
-func (a account) release(ctx context.Context) bool {
-	return call(context.WithoutCancel(ctx), func(ctx context.Context) error {
-		return a.link.js.DeleteStream(ctx, reserveStream)
-	}) == nil
+func (a account) release(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tick) // a request may be waiting
+	defer cancel()
+	if err := a.link.js.DeleteStream(ctx, reserveStream); !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return err
+	}
+	return nil
 }

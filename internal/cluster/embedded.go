@@ -35,7 +35,8 @@ type embedded struct {
 
 func startEmbedded(config Config) (*embedded, error) {
 	folder := config.Folder
-	e := &embedded{folder: folder, maxDisk: config.MaxDisk, log: config.Log, lock: flock.New(filepath.Join(folder, "lock"))}
+	e := &embedded{folder: folder, maxDisk: config.MaxDisk, log: config.Log}
+	e.lock = flock.New(filepath.Join(folder, "lock"))
 	err := os.MkdirAll(folder, 0o700)
 	taken := false
 	if err == nil {
@@ -56,9 +57,7 @@ func startEmbedded(config Config) (*embedded, error) {
 
 // start gives NATS no cap of its own, as at that it would refuse even what frees room.
 func (e *embedded) start() error {
-	if e.isDiskFull() {
-		e.release(context.Background())
-	}
+	e.makeRoom()
 	s, err := server.NewServer(&server.Options{
 		ServerName: "accrete", DontListen: true, NoSigs: true, JetStream: true, StoreDir: e.folder, SyncAlways: true,
 		JetStreamMaxStore: math.MaxInt64,
@@ -78,13 +77,17 @@ func (e *embedded) start() error {
 // InProcessConn lets the client reconnect to a server that has been restarted.
 func (e *embedded) InProcessConn() (net.Conn, error) { return e.server.Load().InProcessConn() }
 
-func (e *embedded) isDiskFull() bool {
-	space, err := disk.Measure(e.folder)
-	return err == nil && space.Free < leastFree
+// makeRoom gives up the reserve if the disk is full, and reports whether NATS can then write.
+func (e *embedded) makeRoom() bool {
+	hasRoom := func() bool {
+		space, err := disk.Measure(e.folder)
+		return err != nil || space.Free >= leastFree
+	}
+	return hasRoom() || os.Remove(e.reserveFile()) == nil && hasRoom()
 }
 
 // heal restarts a server that has failed to write, once the disk has room, and else returns the fault.
-func (e *embedded) heal(ctx context.Context) error {
+func (e *embedded) heal(context.Context) error {
 	if !e.server.Load().JetStreamEnabled() {
 		e.failure.CompareAndSwap(nil, new("JetStream has stopped"))
 	}
@@ -92,7 +95,7 @@ func (e *embedded) heal(ctx context.Context) error {
 	if failure == nil {
 		return nil
 	}
-	if !e.isDiskFull() || e.release(ctx) {
+	if e.makeRoom() {
 		e.log.Warn("restarting the storage after a failed write")
 		e.shutDown()
 		if e.failure.Store(nil); e.start() == nil {
@@ -134,7 +137,7 @@ func (e *embedded) reserve(context.Context) error {
 	return nil
 }
 
-func (e *embedded) release(context.Context) bool { return os.Remove(e.reserveFile()) == nil }
+func (e *embedded) release(context.Context) error { return os.RemoveAll(e.reserveFile()) }
 
 func (e *embedded) shutDown() {
 	if s := e.server.Load(); s != nil {

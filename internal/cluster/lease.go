@@ -94,6 +94,8 @@ func (l *lease) renew(ctx context.Context, beat heartbeat) error {
 	defer l.mu.Unlock()
 	if errors.Is(err, ErrFull) {
 		l.refused = time.Now()
+	} else if err != nil && time.Since(l.renewed) >= l.length {
+		l.link.room.stalled.Store(true) // a full NATS cluster may only fall silent
 	}
 	if err != nil {
 		return err

@@ -137,9 +137,13 @@ func (l log) append(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
+	checkRoom := l.link.room.admit
+	if e.Operation == opCheckpoint { // which makes room
+		checkRoom = l.link.room.fit
+	}
 	unconfirmed, uncertain := false, error(nil)
 	err = retry(ctx, func() error {
-		if err := l.link.room.admit(ctx, len(e.data)); err != nil && len(e.data) > 0 {
+		if err := checkRoom(ctx, len(e.data)); err != nil {
 			return err
 		}
 		committing, err := l.publish(ctx, e, string(header))

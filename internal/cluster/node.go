@@ -95,7 +95,10 @@ func (n *Node) join(ctx context.Context) (err error) {
 	if err := n.checkJetStream(ctx); err != nil {
 		return err
 	}
-	if n.store, err = openStore(ctx, n.link); err != nil {
+	// A NATS cluster that is full answers nothing until something is deleted.
+	silent := time.AfterFunc(2*callTimeout, func() { n.link.room.release(ctx) })
+	n.store, err = openStore(ctx, n.link)
+	if silent.Stop(); err != nil {
 		return fmt.Errorf("cannot open the shared state: %w", err)
 	}
 	if n.files, err = openFiles(ctx, n.link); err != nil {

@@ -24,10 +24,9 @@ type storage interface {
 	heal(context.Context) error
 	limits(context.Context) ([]limit, error)
 
-	// reserve sets some bytes aside, unless that is done. release frees them, and reports
-	// whether there were any.
+	// reserve sets some bytes aside, and release frees them. Either may be repeated.
 	reserve(context.Context) error
-	release(context.Context) bool
+	release(context.Context) error
 }
 
 // A limit is a bound on what can be stored, in bytes.
@@ -66,6 +65,7 @@ type room struct {
 	measuring sync.Mutex
 	last      atomic.Pointer[measurement]
 	changed   atomic.Bool // something has been deleted since
+	stalled   atomic.Bool // the reserve is to be released
 }
 
 type measurement struct {
@@ -86,11 +86,21 @@ func (r *room) full() error { return r.last.Load().full }
 
 // watch is called every tick.
 func (r *room) watch(ctx context.Context) error {
+	if r.stalled.Swap(false) {
+		r.release(ctx)
+	}
 	_, isCheap := r.storage.(*embedded)
 	if last := r.last.Load(); isCheap || time.Since(last.at) >= measureEvery || last.full != nil && r.changed.Load() {
 		r.measure(ctx)
 	}
 	return r.full()
+}
+
+// release is tried again by watch, since a NATS cluster that fills up also changes its leader.
+func (r *room) release(ctx context.Context) {
+	if r.storage.release(ctx) != nil {
+		r.stalled.Store(true)
+	}
 }
 
 // measure keeps what it knew if NATS does not answer.
@@ -175,9 +185,8 @@ func (r *room) explain(ctx context.Context, err error) error {
 	}
 	r.measuring.Lock()
 	defer r.measuring.Unlock()
-	r.storage.release(ctx)
-	last := r.last.Load()
-	r.last.Store(&measurement{at: time.Now(), full: cmp.Or(last.full, errNATSFull)})
+	r.last.Store(&measurement{at: time.Now(), full: cmp.Or(r.full(), errNATSFull)})
+	r.release(ctx)
 	return errNATSFull
 }
 
@@ -191,7 +200,7 @@ func (r *room) insist(ctx context.Context, size int, write func(context.Context)
 	}
 	err := try()
 	if errors.Is(err, ErrFull) {
-		r.storage.release(ctx)
+		r.release(ctx)
 		err = try()
 	}
 	return err
