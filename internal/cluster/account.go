@@ -18,9 +18,6 @@ const (
 	reserveKept, reserveWritten   = 3, 5 // parts
 )
 
-// accountFloor is more than any ordinary record, so that all nodes agree when nothing can be written.
-const accountFloor = 16 << 10
-
 var errNATSFull = refuse(ErrFull, "the storage is full: NATS has reached its max_file_store or the account's limit; "+
 	"delete models or snapshots, or raise that")
 
@@ -60,7 +57,7 @@ func (a account) limits(ctx context.Context) (limits []limit, err error) {
 	if most > 0 {
 		l := newLimit(used, most, fmt.Sprintf("%s of the %s that the NATS account allows are used",
 			mebibytes(used), mebibytes(most)), "raise its max_file")
-		l.floor = accountFloor
+		l.floor = recordBytes // so that leases stop when records do, and all nodes know of it
 		limits = append(limits, l)
 	}
 	return limits, nil

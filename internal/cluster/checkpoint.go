@@ -140,7 +140,9 @@ func (c *checkpointer) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	offered := false // to the record, which may then name it whatever the reply
 	err = c.journal.commit(ctx, func(journal journalRecord) error {
+		offered = true
 		return c.fenced(ctx, func(r *shardRecord) {
 			r.File, r.Journal, r.Lacks, r.progress = file, journal, c.ledger.Lacks, c.progressWith(journal)
 			if r.describe(c.model); c.report != nil {
@@ -148,7 +150,7 @@ func (c *checkpointer) save(ctx context.Context) error {
 			}
 		})
 	})
-	if errors.Is(err, errFenced) && n.store.shards.get(c.shard.key()).File != file {
+	if !offered || errors.Is(err, errFenced) && n.store.shards.get(c.shard.key()).File != file {
 		n.files.discard(ctx, file)
 	}
 	if err != nil {
@@ -162,10 +164,10 @@ func (c *checkpointer) save(ctx context.Context) error {
 	return errors.Join(n.trim(ctx, c.def.Log), c.journal.trim(ctx))
 }
 
-// fenced changes the shard's record, unless the shard has had another owner since.
+// fenced changes the shard's record, unless the shard is borrowed or has had another owner since.
 func (c *checkpointer) fenced(ctx context.Context, change func(*shardRecord)) error {
 	return c.shard.node.store.shards.update(ctx, c.shard.key(), func(r *shardRecord) error {
-		if r.Epoch != c.shard.epoch {
+		if r.Epoch != c.shard.epoch || r.Owner != c.shard.node.id {
 			return errFenced
 		}
 		change(r)

@@ -135,9 +135,16 @@ func (s *shard) isBusy() bool {
 	return s.leaving.Load() || s.serving.Load() == nil || len(s.turn)+len(s.waiters) > 0
 }
 
+// lacksRoom reports whether the storage is too full for what unloading the shard would write.
+func (s *shard) lacksRoom() bool {
+	n := s.node
+	return n.link.room.starved.Load() ||
+		n.storageFault() != nil && s.currentProgress().Position != n.store.shards.get(s.key()).Position
+}
+
 // unload does nothing if the model has just been used after all.
 func (r *resident) unload() {
-	if len(r.shards) > 0 && (r.node.storageFault() != nil || r.use.watch(r.Model) != nil) {
+	if len(r.shards) > 0 && (slices.ContainsFunc(r.shards, (*shard).lacksRoom) || r.use.watch(r.Model) != nil) {
 		return // it could not be stored, or would miss its rows
 	}
 	r.use.mu.Lock()

@@ -138,7 +138,7 @@ func (l log) append(ctx context.Context, e *entry) error {
 		return err
 	}
 	checkRoom := l.link.room.admit
-	if e.Operation == opCheckpoint { // which makes room
+	if e.Operation == opCheckpoint || e.Operation == opSkip { // these let logs and journals be trimmed
 		checkRoom = l.link.room.fit
 	}
 	unconfirmed, uncertain := false, error(nil)

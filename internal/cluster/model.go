@@ -100,14 +100,13 @@ func (m *Model) checkExists() error {
 	return nil
 }
 
-// whileExists cuts some work short if the model is deleted, and names the deeper
-// cause of a failure if there is one.
+// whileExists cuts some work short if the model is deleted, and then gives that as the cause.
 func (m *Model) whileExists(ctx context.Context, do func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(m.life, cancel)()
 	if err := do(ctx); err != nil {
-		return cmp.Or(m.checkExists(), m.node.storageFault(), err)
+		return cmp.Or(m.checkExists(), err)
 	}
 	return nil
 }

@@ -30,9 +30,7 @@ func (n *Node) reconcile(ctx context.Context) error {
 	n.dropLostShards(models)
 	n.folders.sweep(n.isInUse)
 	n.looked.Store(int64(began.Sub(n.started)))
-	if n.link.embedded != nil {
-		live = []string{n.id} // even if a stalled disk let its lease lapse
-	} else if !slices.Contains(live, n.id) {
+	if !slices.Contains(live, n.id) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -130,9 +128,13 @@ func (n *Node) reconcileShard(ctx context.Context, m *Model, index int) error {
 	switch {
 	case s != nil && !isOwn:
 		s.stop(errHandover)
+	case s != nil && record.Owner != n.id && !n.link.room.starved.Load():
+		s.stop(errFenced) // it was borrowed, and can now be acquired
 	case s != nil:
 	case isOwn && record.Unloaded && !m.use.isWanted():
 		return m.use.watch(m)
+	case isOwn && n.link.room.starved.Load():
+		n.borrow(m, index, record.Epoch)
 	case isOwn && n.mayTakeFrom(record.Owner, n.live):
 		return n.acquire(ctx, m, index, record.Epoch)
 	case record.Owner == n.id:
@@ -174,7 +176,7 @@ func (n *Node) acquire(ctx context.Context, m *Model, index, seen int) error {
 		r.Owner, r.Epoch, r.Unloaded = n.id, seen+1, false
 		return nil
 	})
-	if errors.Is(err, errFenced) {
+	if errors.Is(err, errFenced) || errors.Is(err, ErrFull) { // the next look then borrows it
 		return nil
 	}
 	if err == nil {
@@ -182,6 +184,14 @@ func (n *Node) acquire(ctx context.Context, m *Model, index, seen int) error {
 		n.setShard(key, n.startShard(m, index, seen+1))
 	}
 	return err
+}
+
+// borrow loads a shard that is wanted for predictions when there is no room to record an owner.
+// It follows the log like any other, but can store nothing.
+func (n *Node) borrow(m *Model, index, epoch int) {
+	if index == 0 && m.use.isWanted() {
+		n.setShard(shardKey(m.def.ID, index), n.startShard(m, index, epoch))
+	}
 }
 
 func (n *Node) localShard(key string) *shard {

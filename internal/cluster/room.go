@@ -18,6 +18,9 @@ const marginShare = 5
 // measureEvery is long, since NATS visits every stream to report on an account.
 const measureEvery = 8 * tick
 
+// recordBytes is more than an ordinary record takes.
+const recordBytes = 16 << 10
+
 // A storage is where NATS keeps its streams.
 type storage interface {
 	// heal undoes what a failed write has left, or says why it cannot yet.
@@ -66,6 +69,7 @@ type room struct {
 	last      atomic.Pointer[measurement]
 	changed   atomic.Bool // something has been deleted since
 	stalled   atomic.Bool // the reserve is to be released
+	starved   atomic.Bool // not even a record fits
 }
 
 type measurement struct {
@@ -89,8 +93,11 @@ func (r *room) watch(ctx context.Context) error {
 	if r.stalled.Swap(false) {
 		r.release(ctx)
 	}
-	_, isCheap := r.storage.(*embedded)
-	if last := r.last.Load(); isCheap || time.Since(last.at) >= measureEvery || last.full != nil && r.changed.Load() {
+	_, isLone := r.storage.(*embedded)
+	if isLone && r.starved.Load() && r.fit(ctx, recordBytes) == nil { // other nodes find out by their leases
+		r.starved.Store(false)
+	}
+	if last := r.last.Load(); isLone || time.Since(last.at) >= measureEvery || last.full != nil && r.changed.Load() {
 		r.measure(ctx)
 	}
 	return r.full()
@@ -202,6 +209,9 @@ func (r *room) insist(ctx context.Context, size int, write func(context.Context)
 	if errors.Is(err, ErrFull) {
 		r.release(ctx)
 		err = try()
+	}
+	if err == nil || errors.Is(err, ErrFull) {
+		r.starved.Store(err != nil)
 	}
 	return err
 }

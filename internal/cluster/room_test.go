@@ -120,18 +120,33 @@ func TestACheckpointMakesRoom(t *testing.T) {
 	want(t, "rows", r.learn(m, 1), 2)
 }
 
-func TestADeletionThatCannotBeRecordedReachesEveryNode(t *testing.T) {
+func TestNodesServeAndDeleteThoughNothingCanBeWritten(t *testing.T) {
 	t.Parallel()
 	nats := startCapped(t, accountCap, 1<<20)
-	a := open(t, Config{URL: nats.ClientURL()})
+	a := open(t, Config{URL: nats.ClientURL(), Lease: time.Second, CheckpointEvery: time.Hour})
 	m := a.create("m", plan(1))
-	a.create("kept", plan(1))
-	b := open(t, a.config)
+	a.learn(a.create("kept", plan(1)), 3)
 	nats.resize(1)
+	b := open(t, a.config)
+	for _, r := range []*rig{a, b} {
+		waitFor(t, "the lease to end", r.lease.isAlone)
+		served, err := r.model("kept").Serving(t.Context())
+		must(t, err)
+		want(t, "rows", served.Rows(), 3)
+	}
+	borrowed, err := b.localShard(shardKey(b.model("kept").def.ID, 0)).load(t.Context())
+	must(t, err)
+	want(t, "a borrower's checkpoint", borrowed.fenced(t.Context(), func(*shardRecord) {}), errFenced)
 	must(t, m.Delete(t.Context()))
 	waitFor(t, "the model to go", func() bool { return len(a.Models()) == 1 && len(b.Models()) == 1 })
-	want(t, "the other model", b.Models()[0].Name(), "kept")
+
+	a.crash()
 	nats.resize(1 << 20)
+	kept := b.model("kept")
+	waitFor(t, "a new owner", func() bool {
+		return b.link.room.measure(t.Context()).full == nil && b.store.shards.get(shardKey(kept.def.ID, 0)).Owner == b.id
+	})
+	want(t, "rows once there is room", b.learn(kept, 1), 4)
 }
 
 func TestAFailedWriteIsHealedWithoutARestart(t *testing.T) {

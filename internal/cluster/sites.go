@@ -47,6 +47,9 @@ func (n *Node) Push(ctx context.Context, name, site string, file []byte) (Site, 
 	if err == nil {
 		err = checkName("site", site)
 	}
+	if err == nil {
+		err = n.link.room.admit(ctx, len(file))
+	}
 	if err != nil {
 		return Site{}, err
 	}

@@ -72,6 +72,9 @@ func (m *Model) takeSnapshot(ctx context.Context, s Snapshot) (Snapshot, error) 
 	m.snapshotting.Lock()
 	defer m.snapshotting.Unlock()
 	n := m.node
+	if err := n.link.room.admit(ctx, 0); err != nil {
+		return Snapshot{}, err
+	}
 	now, err := m.copyNow(ctx)
 	if err != nil {
 		return Snapshot{}, err
