@@ -3,7 +3,7 @@ package metrics
 import "example.com/accrete/internal/codec"
 
 const (
-	maxSpans      = 256
+	maxSpans      = 1024 // enough for a report to zoom in on
 	firstSpanRows = 50
 )
 

@@ -137,7 +137,7 @@ func TestUndefinedScoresAreLeftOut(t *testing.T) {
 }
 
 func TestHistoryCoversTheStreamInBoundedSpace(t *testing.T) {
-	const rows = 30_000
+	const rows = 120_000
 	tracker := NewTracker(true)
 	for i := range rows {
 		feed(tracker, Outcome{Label: float64(i + 1)})
