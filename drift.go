@@ -108,7 +108,7 @@ func (m *Model) withChanges(events *Table, predicted []Change) *Table {
 		all.AddRow(c.Row, string(c.Kind), c.Detail)
 	}
 	for _, c := range predicted {
-		all.AddRow(max(c.Learned, 1), string(c.Kind), "in the rows predicted, "+c.Detail)
+		all.AddRow(max(c.Learned, 1), string(c.Kind), drift.AmongPredicted+c.Detail)
 	}
 	if all.Len() == 0 && events != nil {
 		return events

@@ -56,11 +56,17 @@ type Change struct {
 	// Ongoing says that the column has neither returned to normal nor been so for long enough to make this normal.
 	Ongoing bool `json:"ongoing"`
 
+	// Until is the row at which it ended, if it did.
+	Until int64 `json:"until_row,omitempty"`
+
 	// Learned is set only if the rows were merely predicted. It says how many the model had taken in.
 	Learned int64 `json:"learned,omitempty"`
 
 	Detail string `json:"detail"` // says it all in words
 }
+
+// AmongPredicted comes before a change's detail in the table events, if its rows were only predicted.
+const AmongPredicted = "in the rows predicted, "
 
 // Compare puts the largest changes first: faults, then other changes, then returns to normal.
 func Compare(a, b Change) int { return cmp.Compare(rank(b.Kind, b.Size), rank(a.Kind, a.Size)) }
@@ -104,6 +110,7 @@ type entry struct {
 	what, how string // before and after the time. Only how may show cells.
 	site      string // of a merge, at which it was noticed
 	ongoing   bool
+	until     int64 // the row at which it ended
 	learned   int64 // by the model, if the rows were only predicted
 
 	repeats, lastRow int64 // of the brief ones like it that followed
@@ -119,7 +126,7 @@ func (e *entry) change() Change {
 	}
 	return Change{
 		Kind: e.kind, Column: e.column, Row: e.row, Since: e.since.row, Time: e.since.time.String(),
-		Size: e.size, Ongoing: e.ongoing, Learned: e.learned, Detail: detail,
+		Size: e.size, Ongoing: e.ongoing, Until: e.until, Learned: e.learned, Detail: detail,
 	}
 }
 
@@ -182,7 +189,7 @@ func (e *episode) wait(c *check, column string, a aspect) {
 	}
 	if e.open() && c.row-e.began > settledRows {
 		e.began = 0
-		c.log.close(column, a)
+		c.log.close(column, a, c.row)
 	}
 }
 
@@ -193,7 +200,7 @@ func (e *episode) end(c *check, back entry) {
 	} else {
 		back.kind, back.row = Normal, c.row
 		c.found = append(c.found, back)
-		c.log.close(back.column, back.aspect)
+		c.log.close(back.column, back.aspect, back.since.row)
 	}
 	e.began, e.held, e.ended, e.longest = 0, nil, e.ended+1, max(e.longest, back.since.row-e.began)
 }
@@ -219,7 +226,7 @@ func (l *log) add(found []entry) {
 	})
 	named := min(len(found), mostAtOnce)
 	for _, e := range found[:named] {
-		l.close(e.column, e.aspect)
+		l.close(e.column, e.aspect, e.since.row)
 		l.entries = append(l.entries, e)
 	}
 	for _, kind := range kinds {
@@ -242,10 +249,10 @@ func (l *log) add(found []entry) {
 	l.entries = slices.Delete(l.entries, 0, max(0, len(l.entries)-l.most))
 }
 
-func (l *log) close(column string, a aspect) {
+func (l *log) close(column string, a aspect, row int64) {
 	for i := range l.entries {
-		if e := &l.entries[i]; e.aspect == a && e.column == column {
-			e.ongoing = false
+		if e := &l.entries[i]; e.ongoing && e.aspect == a && e.column == column {
+			e.ongoing, e.until = false, max(row, e.since.row)
 		}
 	}
 }

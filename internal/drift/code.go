@@ -180,6 +180,7 @@ func (e *entry) code(c *codec.Coder) {
 	e.since.code(c)
 	c.Between(0, 1, &e.size)
 	c.Bool(&e.ongoing)
+	c.Count(&e.until)
 	c.Count(&e.repeats)
 	c.Count(&e.lastRow)
 }
