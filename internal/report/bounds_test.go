@@ -26,6 +26,7 @@ var shapes = map[string]string{
 	"usage": "component share", "noise": "column$ noise",
 	"words": "component word$ weight", "steps": "step$ component share",
 	"timeline": "sequence$ from_row to_row component", "transitions": "from to probability",
+	"thresholds": "class$ threshold flagged precision recall", "classes": "class$ rows",
 	"sites": "site$ rows", "sharing": "type$ name$ sites site$",
 }
 
@@ -76,7 +77,10 @@ func TestHugeTablesGiveASmallPage(t *testing.T) {
 			value := func(int) float64 { return float64(r.IntN(1000)) }
 			tables[name] = shaped(shape, 5000, text, value)
 		}
-		tables["calibration"], tables["census"], tables["columns"] = nil, nil, nil // the model bounds these
+		for bounded, rows := range map[string]int{"history": 1024, "census": 256, "thresholds": 17} { // by the model
+			tables[bounded] = tables[bounded].Slice(0, rows)
+		}
+		tables["calibration"], tables["columns"] = nil, nil
 		widths := map[accrete.Goal]int{accrete.Regress: 64 * 64, accrete.Encode: 20_000, accrete.Cluster: 20_000}
 		if columns := widths[goal]; columns > 0 {
 			tables["components"], tables["spreads"], tables["words"] = wide(columns), wide(columns), nil

@@ -146,6 +146,8 @@ const findFaults = `(async () => {
   return [
     overflows(document.documentElement) && "the page scrolls sideways",
     ...all(".card").filter(overflows).map((card) => card.dataset.view + " overflows"),
+    ...all(".name, .whole, td, th, figcaption").filter((e) => e.clientWidth > 0 && overflows(e))
+      .map((e) => "cut short: " + e.innerText),
     all("line-plot").some(isUndrawn) && "a plot does not fill its place",
     all("canvas").some(isBlank) && "a canvas is blank",
     all("canvas, svg").some((e) => !e.closest("[aria-label], [aria-hidden]")) && "a picture has no text",

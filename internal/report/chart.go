@@ -15,6 +15,10 @@ type chart struct {
 	Ovals  *ovalChart   `json:"ovals,omitempty"`
 	Lanes  *laneChart   `json:"lanes,omitempty"`
 	List   *listChart   `json:"list,omitempty"`
+
+	Events     *eventChart     `json:"events,omitempty"`
+	Spells     *spellChart     `json:"spells,omitempty"`
+	Thresholds *thresholdChart `json:"thresholds,omitempty"`
 }
 
 // A number is null in JSON unless it is finite.
@@ -29,6 +33,12 @@ func (n number) MarshalJSON() ([]byte, error) {
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
+// abridged keeps the digits that a picture can use, as pages are sent often.
+func abridged(v float64) float64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 5, 64), 64) // it reads what it writes
+	return short
+}
+
 func numbers(values []float64) []number {
 	return mapped(values, func(v float64) number { return number(v) })
 }
@@ -40,6 +50,10 @@ const (
 	plain unit = ""
 	share unit = "share" // as a percentage
 	count unit = "count" // as a whole number
+
+	instant unit = "time"   // seconds since 1970, on the reader's clock
+	date    unit = "date"   // seconds since 1970 on the writer's clock, as they wrote it
+	serial  unit = "serial" // with every digit and no commas, as a year is
 )
 
 type chartAxis struct {
@@ -47,6 +61,9 @@ type chartAxis struct {
 	Unit  unit     `json:"unit,omitempty"`
 	Range []number `json:"range,omitempty"` // fitted to the data if nil
 	Names []string `json:"names,omitempty"` // of the positions 0, 1, 2...
+
+	// Complement labels 1 less a share, which a log scale then shows in its place.
+	Complement string `json:"complement,omitempty"`
 }
 
 type lineChart struct {
@@ -55,6 +72,7 @@ type lineChart struct {
 	At     []number     `json:"at"` // rising
 	Series []lineSeries `json:"series"`
 	Marks  []lineMark   `json:"marks,omitempty"`
+	Stream *stream      `json:"stream,omitempty"`
 }
 
 type lineSeries struct {
@@ -63,11 +81,14 @@ type lineSeries struct {
 	Values []number `json:"values"`
 	Lower  []number `json:"lower,omitempty"` // with Upper, a band
 	Upper  []number `json:"upper,omitempty"`
+	Band   string   `json:"band,omitempty"` // its name
 }
 
 type lineMark struct {
 	At    number `json:"at"`
+	Time  number `json:"time"`
 	Label string `json:"label"`
+	Large bool   `json:"large,omitempty"`
 }
 
 type barChart struct {
@@ -79,6 +100,8 @@ type chartBar struct {
 	Name   string `json:"name"`
 	Value  number `json:"value"`
 	Length number `json:"length"` // to the left if negative
+
+	Beside *number `json:"beside,omitempty"` // its value over all rows, where this is of the latest
 }
 
 type matrixChart struct {
@@ -113,6 +136,7 @@ type ovalChart struct {
 	X     chartAxis   `json:"x"`
 	Y     chartAxis   `json:"y"`
 	Ovals []chartOval `json:"ovals"`
+	Discs bool        `json:"discs,omitempty"` // the spreads are unknown, and the axes have no units
 }
 
 // A chartOval is a normal distribution in two dimensions.
@@ -121,6 +145,7 @@ type chartOval struct {
 	Centre      [2]number `json:"centre"`
 	Spread      [2]number `json:"spread"`
 	Correlation number    `json:"correlation"`
+	Share       number    `json:"share"` // of the rows
 }
 
 type laneChart struct {
@@ -138,6 +163,60 @@ type laneStay struct {
 type listChart struct {
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
+}
+
+type eventChart struct {
+	Clock  chartAxis    `json:"clock"`
+	Events []chartEvent `json:"events"`
+	Shown  int          `json:"shown"` // at first
+}
+
+type chartEvent struct {
+	Row    number `json:"row"`
+	Time   number `json:"time"`
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Effect string `json:"effect,omitempty"`
+	Large  bool   `json:"large,omitempty"`
+}
+
+type spellChart struct {
+	X     chartAxis   `json:"x"`
+	Lanes []spellLane `json:"lanes"`
+}
+
+type spellLane struct {
+	Name    string  `json:"name"`
+	State   string  `json:"state"`
+	Ongoing bool    `json:"ongoing,omitempty"`
+	Spells  []spell `json:"spells"`
+}
+
+// A spell is a stretch of the stream in which something was unlike its past.
+type spell struct {
+	From   number `json:"from"`
+	To     number `json:"to"`
+	Size   number `json:"size"` // from 0 to 1
+	Fault  bool   `json:"fault,omitempty"`
+	Detail string `json:"detail"`
+}
+
+type thresholdChart struct {
+	Rows   number           `json:"rows"`
+	Curves []thresholdCurve `json:"curves"`
+}
+
+type thresholdCurve struct {
+	Class   string           `json:"class"`
+	Members number           `json:"members"`
+	Points  []thresholdPoint `json:"points"` // by rising threshold
+}
+
+// A thresholdPoint counts the flagged rows that were of the class, and those that were not.
+type thresholdPoint struct {
+	Threshold number `json:"threshold"`
+	Caught    number `json:"caught"`
+	False     number `json:"false"`
 }
 
 // extent returns the least and greatest finite values, or NaNs if there is none.
@@ -170,8 +249,8 @@ func spanning(column string, values []float64) interval {
 	return interval{column, step * math.Floor((low-margin)/step), step * math.Ceil((high+margin)/step)}
 }
 
-func (a interval) chartAxis() chartAxis {
-	return chartAxis{Label: name(a.column), Range: []number{number(a.low), number(a.high)}}
+func (n shortNames) axisOf(a interval) chartAxis {
+	return chartAxis{Label: n.name(a.column), Range: []number{number(a.low), number(a.high)}}
 }
 
 // at returns the middle of cell i of n.

@@ -19,16 +19,16 @@ func (g *componentTable) spreads() map[string]*accrete.Column {
 	return spreads
 }
 
-// mostTelling orders the columns by how far apart the centres lie, in spreads. A
-// category whose commonest value differs among them counts as one spread.
+// mostTelling orders the columns by the share of their variance that lies between the components.
+// A category whose commonest value differs among them counts as a half.
 func (g *componentTable) mostTelling() []int {
-	spreads := g.spreads()
+	spreads, shares := g.spreads(), g.shares()
 	return largestFirst(indices(len(g.columns)), func(j int) float64 {
 		c := &g.columns[j]
 		if len(c.Text) > 0 {
-			return min(float64(len(groupBy(g.components, func(r record) string { return c.Cell(r.row) }))-1), 1)
+			return min(float64(len(groupBy(g.components, func(r record) string { return c.Cell(r.row) }))-1), 0.5)
 		}
-		return stat.PopStdDev(known(g.values(c)), nil) / stat.Mean(known(g.values(spreads[c.Name])), nil)
+		return g.profileOf(c, spreads[c.Name], shares).telling()
 	})
 }
 
@@ -43,7 +43,7 @@ func (g *componentTable) addProfiles(v *View) {
 		"and orange where lower."
 	shown := cut(v, g.mostTelling(), 16, "columns, the most telling")
 	slices.Sort(shown)
-	ids, spreads := mapped(g.ids(), name), g.spreads()
+	ids, spreads := mapped(g.ids(), g.name), g.spreads()
 	panels := (len(ids) + across - 1) / across
 	v.Wide = panels > 1
 	for p := range panels {
@@ -52,12 +52,13 @@ func (g *componentTable) addProfiles(v *View) {
 		for _, j := range shown {
 			c := &g.columns[j]
 			shades := contrasts(g.values(c), g.values(spreads[c.Name]))[from:to]
-			m.Rows, m.Shades = append(m.Rows, name(c.Name)), append(m.Shades, shades)
+			digits := digitsFor(g.values(c))
+			m.Rows, m.Shades = append(m.Rows, g.name(c.Name)), append(m.Shades, shades)
 			m.Cells = append(m.Cells, mapped(g.components[from:to], func(r record) string {
 				if value := numberAt(c, r.row); finite(value) {
-					return rounded(value)
+					return roundedTo(value, digits)
 				}
-				return name(c.Cell(r.row))
+				return g.name(c.Cell(r.row))
 			}))
 		}
 		v.Charts = append(v.Charts, chart{Matrix: m})
@@ -71,63 +72,4 @@ func contrasts(centres, spreads []float64) []number {
 	low, high := extent(centres)
 	reach := slices.Max(append(known(spreads), high-mean, mean-low))
 	return mapped(centres, func(v float64) number { return number((v - mean) / reach) })
-}
-
-// ovalSpreads is the radius at which ovals.js draws.
-const ovalSpreads = 2
-
-func mapView(s *source) *View {
-	g := s.componentTable()
-	if g == nil {
-		return nil
-	}
-	v := &View{
-		ID: "map", Title: "Map of the " + plural(s.noun()),
-		Guide: "In the two columns that best tell them apart. Each oval reaches two standard deviations from its centre.",
-	}
-	g.keep(v, mostComponents)
-	spreads := g.spreads()
-	axes := first(slices.DeleteFunc(g.mostTelling(), func(j int) bool { return spreads[g.columns[j].Name] == nil }), 2)
-	if len(axes) < 2 {
-		return nil
-	}
-	slices.Sort(axes)
-	x, y := &g.columns[axes[0]], &g.columns[axes[1]]
-	correlations := s.correlations(x.Name, y.Name)
-	ovals := &ovalChart{X: g.ovalAxis(x, spreads[x.Name]), Y: g.ovalAxis(y, spreads[y.Name])}
-	for _, r := range g.components {
-		cell := func(c *accrete.Column) number { return number(numberAt(c, r.row)) }
-		id := r.text("component")
-		centre := [2]number{cell(x), cell(y)}
-		spread := [2]number{cell(spreads[x.Name]), cell(spreads[y.Name])}
-		oval := chartOval{name(id), centre, spread, correlations[id]}
-		if finite(float64(oval.Centre[0] + oval.Centre[1] + oval.Spread[0] + oval.Spread[1])) {
-			ovals.Ovals = append(ovals.Ovals, oval)
-		}
-	}
-	if len(ovals.Ovals) == 0 || !(ovals.X.Range[0] < ovals.X.Range[1] && ovals.Y.Range[0] < ovals.Y.Range[1]) {
-		return nil
-	}
-	v.Charts = []chart{{Ovals: ovals}}
-	return v
-}
-
-func (g *componentTable) ovalAxis(centres, spreads *accrete.Column) chartAxis {
-	var ends []float64
-	for _, r := range g.components {
-		centre, reach := numberAt(centres, r.row), ovalSpreads*numberAt(spreads, r.row)
-		ends = append(ends, centre-reach, centre+reach)
-	}
-	return spanning(centres.Name, ends).chartAxis()
-}
-
-// correlations returns those that are listed between two columns, by component.
-func (s *source) correlations(a, b string) map[string]number {
-	byComponent := map[string]number{}
-	for _, r := range s.records("correlations", "component", "column", "with", "correlation") {
-		if pair := [2]string{r.text("column"), r.text("with")}; pair == [2]string{a, b} || pair == [2]string{b, a} {
-			byComponent[r.text("component")] = number(r.number("correlation"))
-		}
-	}
-	return byComponent
 }

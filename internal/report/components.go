@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/phrase"
 )
 
 const (
@@ -78,8 +79,12 @@ func componentsView(s *source) *View {
 		return nil
 	}
 	v := &View{ID: "components", Title: capitalised(plural(s.noun())), Wide: true}
-	switch side := tileSide(g.columns); {
+	switch pixels, side := tileColumns(g.columns); {
 	case side > 0:
+		if others := len(g.columns) - len(pixels); others > 0 {
+			v.note("Leaves out " + phrase.Counted(others, "column") + " beside the image.")
+		}
+		g.columns = pixels
 		g.keep(v, min(2*mostComponents, mostPixels/len(g.columns)))
 		g.addTiles(v, side)
 	case s.Goal == accrete.Encode:
@@ -93,23 +98,24 @@ func componentsView(s *source) *View {
 }
 
 func (g *componentTable) label(r record) string {
-	return capitalised(g.noun()) + " " + name(r.text("component"))
+	return capitalised(g.noun()) + " " + r.name("component")
 }
 
-// tileSide returns the side of the square image that the columns form, or 0 unless
-// they have a square's count and differ only in their digits.
-func tileSide(columns []accrete.Column) int {
-	side := int(math.Sqrt(float64(len(columns))))
-	if side*side != len(columns) || side < narrowestTile || side > widestTile {
-		return 0
-	}
+// tileColumns finds a square image among the columns, and its side, or else gives 0. Its columns
+// differ only in their digits, and are nearly all that there are.
+func tileColumns(columns []accrete.Column) (pixels []accrete.Column, side int) {
+	const leastShare = 0.9
 	stem := func(c accrete.Column) string {
 		return strings.Join(strings.FieldsFunc(c.Name, func(r rune) bool { return r >= '0' && r <= '9' }), "0")
 	}
-	if slices.ContainsFunc(columns, func(c accrete.Column) bool { return stem(c) != stem(columns[0]) }) {
-		return 0
+	usual := stem(columns[len(columns)/2])
+	pixels = slices.DeleteFunc(slices.Clone(columns), func(c accrete.Column) bool { return stem(c) != usual })
+	side = int(math.Sqrt(float64(len(pixels))))
+	isMost := float64(len(pixels)) >= leastShare*float64(len(columns))
+	if !isMost || side*side != len(pixels) || side < narrowestTile || side > widestTile {
+		return nil, 0
 	}
-	return side
+	return pixels, side
 }
 
 func (g *componentTable) addTiles(v *View, side int) {
@@ -141,7 +147,8 @@ func (g *componentTable) addBars(v *View) {
 		length := func(j int) float64 { return numberAt(&g.columns[j], r.row) / noise(j) }
 		strongest := cut(v, largestFirst(indices(len(g.columns)), length), 6, "columns, each feature's strongest")
 		v.Charts = append(v.Charts, chart{Label: g.label(r), Bars: &barChart{Bars: mapped(strongest, func(j int) chartBar {
-			return chartBar{name(g.columns[j].Name), number(numberAt(&g.columns[j], r.row)), number(length(j))}
+			c := &g.columns[j]
+			return chartBar{Name: g.name(c.Name), Value: number(numberAt(c, r.row)), Length: number(length(j))}
 		})}})
 	}
 }

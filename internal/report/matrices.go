@@ -18,14 +18,15 @@ func newCells(rows, columns int) [][]number {
 type crossTable struct {
 	rows, columns, values string
 	keys                  []string
+	shortNames
 }
 
 func (c crossTable) matrix(records []record, format func(float64) string) *matrixChart {
-	m := &matrixChart{Rows: mapped(c.keys, name), Columns: mapped(c.keys, name)}
+	m := &matrixChart{Rows: mapped(c.keys, c.name), Columns: mapped(c.keys, c.name)}
 	places := placesOf(c.keys)
-	listed := func(key string) bool { return slices.Contains(c.keys, key) }
-	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !listed(r.text(c.rows)) })
-	unlisted := slices.DeleteFunc(mapped(records, textOf(c.columns)), listed)
+	kept := func(key string) bool { return slices.Contains(c.keys, key) }
+	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !kept(r.text(c.rows)) })
+	unlisted := slices.DeleteFunc(mapped(records, textOf(c.columns)), kept)
 	switch {
 	case len(unlisted) == 0:
 	case slices.Max(unlisted) == "":
@@ -62,13 +63,13 @@ func confusionView(s *source) *View {
 		return nil
 	}
 	v := &View{
-		ID: "confusion", Title: "Confusion",
+		ID: "confusion", Title: "What is mistaken for what",
 		Guide: fmt.Sprintf("What was predicted for each true class in the last %s rows. Off the diagonal are mistakes.",
 			whole(total(pairs, "rows"))),
 	}
 	keys := cut(v, mostConfused(pairs), mostAcross, "classes, the most confused")
 	slices.SortFunc(keys, naturalOrder)
-	m := crossTable{"class", "prediction", "rows", keys}.matrix(pairs, whole)
+	m := crossTable{"class", "prediction", "rows", keys, s.shortNames}.matrix(pairs, whole)
 	m.RowLabel, m.ColumnLabel = "true", "predicted"
 	v.Charts = []chart{{Matrix: m}}
 	return v
@@ -98,11 +99,20 @@ func transitionsView(s *source) *View {
 	if len(moves) == 0 {
 		return nil
 	}
-	v := &View{ID: "transitions", Title: "Transitions"}
+	v := &View{ID: "transitions", Title: "Which state follows which"}
 	v.Guide = "The chance in a hundred of the next row's state, given this row's. A strong diagonal means long stays."
 	keys := s.commonest(v, mapped(groupBy(moves, textOf("from")), keyOf), mostAcross)
-	inHundred := func(p float64) string { return whole(math.Round(100 * p)) }
-	m := crossTable{"from", "to", "probability", keys}.matrix(moves, inHundred)
+	inHundred := func(p float64) string {
+		switch n := math.Round(100 * p); {
+		case n == 0 && p > 0:
+			return "<1"
+		case n == 100 && p < 1:
+			return ">99"
+		default:
+			return whole(n)
+		}
+	}
+	m := crossTable{"from", "to", "probability", keys, s.shortNames}.matrix(moves, inHundred)
 	m.RowLabel, m.ColumnLabel = "from", "to"
 	v.Charts = []chart{{Matrix: m}}
 	return v
@@ -120,27 +130,28 @@ func sharingView(s *source) *View {
 	types := first(groupBy(holdings, textOf("type")), mostPanels)
 	for i, kind := range types {
 		if i > 0 && !slices.ContainsFunc(kind.records, func(r record) bool { return r.text("site") != "" }) {
-			v.note(fmt.Sprintf("Every site had every %s.", name(kind.key)))
+			v.note(fmt.Sprintf("Every site had every %s.", s.name(kind.key)))
 			continue
 		}
-		v.Charts = append(v.Charts, chart{Label: capitalised(plural(name(kind.key))), Matrix: sharingMatrix(v, kind, sites)})
+		label := capitalised(plural(s.name(kind.key)))
+		v.Charts = append(v.Charts, chart{Label: label, Matrix: s.sharingMatrix(v, kind, sites)})
 	}
 	v.Wide = len(v.Charts) > 1
 	return v
 }
 
-func sharingMatrix(v *View, kind group, sites []string) *matrixChart {
+func (s *source) sharingMatrix(v *View, kind group, sites []string) *matrixChart {
 	const mostParts = 20
 	holders := func(g group) float64 { return g.records[0].number("sites") }
 	parts := largestFirst(groupBy(kind.records, textOf("name")), holders)
 	if all := parts; len(all) > mostParts {
 		v.note(fmt.Sprintf("Shows %d of %s %s, spread from the most shared to the least.",
-			mostParts, whole(len(all)), plural(name(kind.key))))
+			mostParts, whole(len(all)), plural(s.name(kind.key))))
 		parts = tabulate(mostParts, func(i int) group { return all[i*(len(all)-1)/(mostParts-1)] })
 	}
 	m := &matrixChart{
-		RowLabel: "site", ColumnLabel: name(kind.key), Rows: mapped(sites, name), Columns: mapped(mapped(parts, keyOf), name),
-		Shades: newCells(len(sites), len(parts)),
+		RowLabel: "site", ColumnLabel: s.name(kind.key), Rows: mapped(sites, s.name),
+		Columns: mapped(mapped(parts, keyOf), s.name), Shades: newCells(len(sites), len(parts)),
 	}
 	for j, part := range parts {
 		holders := placesOf(mapped(part.records, textOf("site")))

@@ -9,6 +9,7 @@ package report
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"example.com/accrete"
 )
@@ -44,26 +45,39 @@ type View struct {
 // A source is a model as it stood at about one moment.
 type source struct {
 	accrete.Summary
-	model  *accrete.Model
-	tables map[string]*accrete.Table
+	shortNames
+	model     *accrete.Model
+	tables    map[string]*accrete.Table
+	changes   []accrete.Change
+	learnedAt func(row int64) time.Time // may be nil
 }
 
 // viewers lists the views in the page's order. Each gives nil if the model lacks
 // its tables.
 var viewers = []func(*source) *View{
-	forecastView, aheadView, scoreView, surfaceView, calibrationView, confusionView,
+	forecastView, aheadView, scoreView, surfaceView,
 	timelineView, topicsView, stepsView, componentsView, mapView, countView, usageView, transitionsView,
+	driftView, eventsView, thresholdView, calibrationView, confusionView,
 	sharingView, sites.view, importance.view, recentImportance.view, relevance.view, strength.view,
-	expertWeights.view, transferView,
-	layersView, eventsView, columnsView,
+	expertWeights.view, transferView, layersView, columnsView,
 }
 
 // Build returns the page of a model, which may be learning meanwhile.
-func Build(title string, m *accrete.Model) *Page { return BuildFrom(title, m, m.Tables()) }
+func Build(title string, m *accrete.Model) *Page {
+	return buildServed(title, m, new(accrete.Watcher), nil)
+}
 
-// BuildFrom is [Build] with the model's tables given.
-func BuildFrom(title string, m *accrete.Model, tables map[string]*accrete.Table) *Page {
-	return (&source{m.Summary(), m, tables}).page(title)
+// buildServed is [Build] for a served model, whose watcher has seen the rows that it predicted.
+// learnedAt, which may be nil, dates the rows that have no time of their own. It counts them
+// from 1, and gives zero where it does not know.
+func buildServed(title string, m *accrete.Model, w *accrete.Watcher, learnedAt func(row int64) time.Time) *Page {
+	s := newSource(m, w.Tables(m))
+	s.changes, s.learnedAt = append(m.Changes(), w.Changes()...), learnedAt
+	return s.page(title)
+}
+
+func newSource(m *accrete.Model, tables map[string]*accrete.Table) *source {
+	return &source{Summary: m.Summary(), shortNames: shortenAll(tables), model: m, tables: tables}
 }
 
 func (s *source) page(title string) *Page {
@@ -94,3 +108,10 @@ func cut[T any](v *View, items []T, most int, which string) []T {
 }
 
 func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
+
+// BuildFrom is [Build] with the model's tables given.
+func BuildFrom(title string, m *accrete.Model, tables map[string]*accrete.Table) *Page {
+	s := newSource(m, tables)
+	s.changes = m.Changes()
+	return s.page(title)
+}

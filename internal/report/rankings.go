@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/accrete"
 )
 
 const (
@@ -17,6 +19,7 @@ const (
 type ranking struct {
 	id                   string // if not the table's name
 	table, names, values string
+	beside               string // a column to mark on each bar
 	unit                 unit
 	most                 int
 	title, guide, nouns  string
@@ -25,26 +28,28 @@ type ranking struct {
 var (
 	importance = ranking{
 		table: "importance", names: "column", values: "importance", unit: share, most: mostBars, nouns: "columns",
-		title: "Importance", guide: "How much worse unseen rows are predicted with each column shuffled, as a share.",
+		title: "Which columns matter",
+		guide: "Each column's share of the harm that scrambling one column does to predictions, over all rows.",
 	}
 	recentImportance = ranking{
 		id: "lately", table: "importance", names: "column", values: "recent", unit: share, most: mostBars,
-		nouns: "columns", title: "Importance lately", guide: "The same, on the latest rows.",
+		nouns: "columns", title: "Which columns matter lately", beside: "importance",
+		guide: "The same for the latest rows alone. The thin mark shows each column's share over all rows.",
 	}
 	relevance = ranking{
 		table: "lengthscales", names: "column", values: "relevance", most: mostBars, nouns: "columns",
-		title: "Relevance",
-		guide: "A column's range over its lengthscale: the longer the bar, the faster the answer changes along it.",
+		title: "Which columns matter",
+		guide: "The longer the bar, the more often the answer can turn across that column's range.",
 	}
 	strength = ranking{
 		table: "inputs", names: "input", values: "strength", most: mostBars, nouns: "inputs",
-		title: "Input strength",
+		title: "Which inputs weigh most",
 		guide: "The size of each input's weights in the first layer, a rough sign of how much it matters.",
 	}
 	expertWeights = ranking{
 		table: "experts", names: "expert", values: "weight", most: 6, nouns: "experts",
-		title: "Expert weights",
-		guide: "Each expert's weight in the answer, for the next row and far ahead. A negative one offsets the others.",
+		title: "Which parts of the model answer",
+		guide: "The model blends several experts by these weights. A negative one offsets the others.",
 	}
 	sites = ranking{
 		table: "sites", names: "site", values: "rows", unit: count, most: mostBars, nouns: "sites",
@@ -68,6 +73,9 @@ func (k ranking) view(s *source) *View {
 		}
 		longest = cut(v, longest, k.most, k.nouns)
 		bars := newBars(longest, k.names, k.values, k.unit)
+		for i := 0; k.beside != "" && i < len(longest); i++ {
+			bars.Bars[i].Beside = new(number(longest[i].number(k.beside)))
+		}
 		v.Charts = append(v.Charts, chart{Label: panelLabel(panel.records[0]), Bars: bars})
 	}
 	v.Wide = len(v.Charts) > 2
@@ -76,7 +84,7 @@ func (k ranking) view(s *source) *View {
 
 func newBars(records []record, names, values string, u unit) *barChart {
 	return &barChart{u, mapped(records, func(r record) chartBar {
-		return chartBar{name(r.text(names)), number(r.number(values)), number(r.number(values))}
+		return chartBar{Name: r.name(names), Value: number(r.number(values)), Length: number(r.number(values))}
 	})}
 }
 
@@ -85,10 +93,13 @@ func panelKey(r record) string { return r.text("horizon") + " " + r.text("task")
 func panelLabel(r record) string {
 	var parts []string
 	if task := r.text("task"); task != "" {
-		parts = append(parts, "task "+mention(task))
+		parts = append(parts, "task "+r.names.mention(task))
 	}
-	if horizon := r.text("horizon"); horizon != "" {
-		parts = append(parts, name(horizon)+" horizon")
+	switch accrete.Horizon(r.text("horizon")) {
+	case accrete.Next:
+		parts = append(parts, "for the very next row")
+	case accrete.Far:
+		parts = append(parts, "for rows well ahead")
 	}
 	return capitalised(strings.Join(parts, ", "))
 }
@@ -99,7 +110,7 @@ func transferView(s *source) *View {
 		return nil
 	}
 	v := &View{
-		ID: "transfer", Title: "Transfer between tasks",
+		ID: "transfer", Title: "How the tasks help each other",
 		Guide: "A task's error alone, over its error with the others. Above 1 they helped it, and below 1 they hindered.",
 	}
 	affected := largestFirst(tasks, func(r record) float64 { return r.number("total") - 1 })

@@ -13,6 +13,7 @@ import (
 type record struct {
 	table *accrete.Table
 	row   int
+	names shortNames
 }
 
 // records returns the rows of a table, or none unless it has all these columns.
@@ -21,7 +22,7 @@ func (s *source) records(name string, columns ...string) []record {
 	if t == nil || slices.ContainsFunc(columns, func(c string) bool { return t.Column(c) == nil }) {
 		return nil
 	}
-	return tabulate(t.Len(), func(row int) record { return record{t, row} })
+	return tabulate(t.Len(), func(row int) record { return record{t, row, s.shortNames} })
 }
 
 func (r record) text(column string) string {
@@ -30,6 +31,9 @@ func (r record) text(column string) string {
 	}
 	return ""
 }
+
+// name is text in the form to show.
+func (r record) name(column string) string { return r.names.name(r.text(column)) }
 
 func (r record) number(column string) float64 { return numberAt(r.table.Column(column), r.row) }
 

@@ -6,6 +6,7 @@ import (
 	"html"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -42,7 +43,7 @@ func TestBrowserDrawsEveryReport(t *testing.T) {
 }
 
 func TestBrowserKeepsNamesAsText(t *testing.T) {
-	names := slices.Sorted(slices.Values(mapped(awkward, name)))
+	names := slices.Sorted(slices.Values(mapped(awkward, shortNames{}.name)))
 	for specimen, views := range map[string][]string{
 		"awkward tasks": {"confusion", "transfer"},
 		"awkward sites": {"sharing", "sites"},
@@ -50,7 +51,9 @@ func TestBrowserKeepsNamesAsText(t *testing.T) {
 		b := openFile(t, reportOf(t, awkward[1], specimen))
 		want(t, "title", b.texts("h1, title"), []string{awkward[1] + " · accrete", awkward[1]})
 		for _, view := range views {
-			got := b.texts("[data-view=" + view + "] figure:first-child th[scope=row]")
+			got := mapped(b.texts("[data-view="+view+"] figure:first-child th[scope=row]"), func(text string) string {
+				return regexp.MustCompile(`^\d\. `).ReplaceAllString(text, "") // the number of its column
+			})
 			want(t, view, slices.Sorted(slices.Values(got)), names)
 		}
 	}
@@ -63,7 +66,7 @@ func TestBrowserShowsValuesUnderThePointer(t *testing.T) {
 	corner := evaluate[[]float64](b, script)
 	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, corner[0], corner[1]))
 	scores := chartOf(t, "drift", "score").Lines.Series[0].Values
-	b.awaitText(".tip", "row 2,400\nmodel\n"+phrase.Percent(float64(scores[len(scores)-1])))
+	b.awaitText(".tip", "rows 2,351 to 2,400\nmodel\n"+phrase.Percent(float64(scores[len(scores)-1])))
 }
 
 // A notebook shows a report like this.

@@ -6,104 +6,50 @@ import (
 	"example.com/accrete"
 )
 
-const (
-	mostPoints = 90 // on the score's line; more would show mostly noise
-	mostMarks  = 60
-)
+// scoreColumns names the history's score, and the guess that its first baseline makes.
+func (s *source) scoreColumns() (score, usual string) {
+	if s.Goal == accrete.Classify {
+		return "accuracy", "majority"
+	}
+	return "mae", "mean"
+}
 
 func scoreView(s *source) *View {
-	v := &View{
-		ID: "score", Title: "Accuracy over time", Wide: true,
-		Guide: "Higher is better. A model that has learned something stays above both grey baselines.",
-	}
-	y, score, usual := chartAxis{Label: "accuracy", Unit: share}, "accuracy", "majority"
-	if s.Goal != accrete.Classify {
-		v.Title = "Error over time"
-		v.Guide = "Lower is better. A model that has learned something stays below both grey baselines."
-		y, score, usual = chartAxis{Label: "mean absolute error"}, "mae", "mean"
-	}
-	spans := pool(s.records("history", "row", score))
+	score, usual := s.scoreColumns()
+	spans := s.records("history", "row", score)
 	if len(spans) == 0 {
 		return nil
 	}
-	means := func(column string) []number {
-		return mapped(spans, func(span []record) number { return number(spanMean(span, column)) })
+	v := &View{
+		ID: "score", Title: "Accuracy over time", Wide: true,
+		Guide: "How often the model was right. One that has learned something stays above both grey lines.",
 	}
-	v.Charts = []chart{{Lines: &lineChart{
-		X: chartAxis{Label: "row", Unit: count}, Y: y,
-		At: mapped(spans, func(span []record) number { return number(span[len(span)-1].number("row")) }),
+	y := chartAxis{Label: "answers right", Unit: share, Complement: "answers wrong, so lower is better"}
+	guess := "guessing the commonest class"
+	if s.Goal != accrete.Classify {
+		v.Title, guess = "Error over time", "guessing the average"
+		v.Guide = "How far off the model was. One that has learned something stays below both grey lines."
+		y = chartAxis{Label: "average error in " + s.mention(s.Spec.Target)}
+	}
+	rows := mapped(spans, numberOf("row"))
+	column := func(name string) []number { return numbers(mapped(mapped(spans, numberOf(name)), abridged)) }
+	lines := &lineChart{
+		X: rowAxis, Y: y, At: numbers(rows), Stream: s.streamOf(v, s.firstScored(rows), rows), Marks: s.marks(v),
 		Series: []lineSeries{
-			{Name: "model", Values: means(score)},
-			{Name: "guessing the " + usual, Style: "baseline", Values: means(usual + "_" + score)},
-			{Name: "repeating the last label", Style: "baseline", Values: means("repeat_" + score)},
+			{Name: "model", Values: column(score)},
+			{Name: guess, Style: "baseline", Values: column(usual + "_" + score)},
+			{Name: "repeating the last label", Style: "baseline", Values: column("repeat_" + score)},
 		},
-		Marks: s.marks(v),
-	}}}
-	if s.Since != "" {
-		v.Charts[0].Lines.date(name(s.Spec.Time), mapped(spans, func(span []record) string {
-			return span[len(span)-1].text("time")
-		}))
 	}
+	lines.Stream.Means = true
+	v.Charts = []chart{{Lines: lines}}
 	return v
 }
 
-// date labels a chart's points by their times in place of their rows. They stay evenly spaced, so
-// that a burst is as legible as a lull.
-func (c *lineChart) date(label string, times []string) {
-	const dayAt, clockAt, clockEnd = len("2025-"), len("2025-04-03"), len("2025-04-03T14:05")
-	days := slices.Compact(mapped(times, func(t string) string { return t[:min(len(t), clockAt)] }))
-	c.X = chartAxis{Label: label, Names: mapped(times, func(t string) string {
-		switch {
-		case len(t) < clockEnd || t[clockAt] != 'T':
-			return t
-		case 2*len(days) > len(times):
-			return t[:clockAt]
-		}
-		return t[dayAt:clockAt] + " " + t[clockAt+1:clockEnd]
-	})}
-	for i, mark := range c.Marks {
-		after, _ := slices.BinarySearch(c.At, mark.At)
-		if c.Marks[i].At = number(min(after, len(c.At)-1)); after > 0 && after < len(c.At) {
-			c.Marks[i].At -= (c.At[after] - mark.At) / (c.At[after] - c.At[after-1])
-		}
-	}
-	c.At = tabulate(len(c.At), func(i int) number { return number(i) })
-}
-
-// pool joins the history's spans into at most mostPoints runs. The last span may
-// have only a few rows, so it never stands alone.
-func pool(spans []record) [][]record {
-	if len(spans) == 0 {
-		return nil
-	}
-	runs := slices.Collect(slices.Chunk(spans, (len(spans)+mostPoints-1)/mostPoints))
-	if n := len(runs); n > 2 && len(runs[n-1]) == 1 {
-		runs = append(runs[:n-2], spans[runs[n-2][0].row:])
-	}
-	return runs
-}
-
-// spanMean weighs each span by its rows.
-func spanMean(spans []record, column string) float64 {
-	var sum, rows float64
-	for _, span := range spans {
-		// A merged model's first span starts after its sites' rows, so the second gives its length.
-		later := record{span.table, max(span.row, 1)}
-		length := 1.0
-		if later.row < span.table.Len() {
-			length = later.number("row") - record{span.table, later.row - 1}.number("row")
-		}
-		sum, rows = sum+length*span.number(column), rows+length
-	}
-	return sum / rows
-}
-
-func (s *source) marks(v *View) []lineMark {
-	events := s.records("events", "row", "event", "detail")
-	slices.Reverse(events)
-	return mapped(cut(v, events, mostMarks, "changes, the latest"), func(r record) lineMark {
-		return lineMark{number(r.number("row")), name(r.text("event")) + ": " + name(r.text("detail"))}
-	})
+// firstScored returns the row at which the history starts, given those at which its spans end.
+// A merged model's starts after its sites' rows.
+func (s *source) firstScored(ends []float64) float64 {
+	return max(1, min(total(s.records("sites", "rows"), "rows")+1, ends[0]))
 }
 
 func calibrationView(s *source) *View {
@@ -113,8 +59,8 @@ func calibrationView(s *source) *View {
 		return nil
 	}
 	v := &View{
-		ID: "calibration", Title: "Calibration",
-		Guide: "On the diagonal, the model is right as often as it claims. Below it, the model is overconfident.",
+		ID: "calibration", Title: "Is it as sure as it should be?",
+		Guide: "On the grey line, the model is right as often as it claims. Below it, the model is too sure.",
 	}
 	const fewest = 10
 	if sound := slices.DeleteFunc(slices.Clone(bins), under(fewest)); len(sound) > 0 && len(sound) < len(bins) {
@@ -127,12 +73,12 @@ func calibrationView(s *source) *View {
 		extremes = []number{0, 1} // one point gives no range to fit
 	}
 	v.Charts = []chart{{Lines: &lineChart{
-		X:  chartAxis{Label: "probability claimed", Unit: share, Range: extremes},
-		Y:  chartAxis{Label: "accuracy", Unit: share, Range: extremes},
+		X:  chartAxis{Label: "how sure it was", Unit: share, Range: extremes},
+		Y:  chartAxis{Label: "how often it was right", Unit: share, Range: extremes},
 		At: claimed,
 		Series: []lineSeries{
 			{Name: "model", Style: "points", Values: numbers(mapped(bins, numberOf("accuracy")))},
-			{Name: "perfect", Style: "baseline", Values: claimed},
+			{Name: "as often as it claims", Style: "baseline", Values: claimed},
 		},
 	}}}
 	return v
@@ -147,12 +93,14 @@ func countView(s *source) *View {
 	if now := float64(s.Rows); now > at[len(at)-1] {
 		at, values = append(at, now), append(values, float64(len(s.FeatureIDs)+len(s.ComponentIDs)))
 	}
-	return &View{
+	at[0] = max(at[0], 1)
+	v := &View{
 		ID: "census", Title: "Number of " + nouns,
 		Guide: "How many the model had as it learned. A late rise means that the stream brought something new.",
-		Charts: []chart{{Lines: &lineChart{
-			X: chartAxis{Label: "row", Unit: count}, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at),
-			Series: []lineSeries{{Name: nouns, Style: "steps", Values: numbers(values)}},
-		}}},
 	}
+	v.Charts = []chart{{Lines: &lineChart{
+		X: rowAxis, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at), Stream: s.streamOf(v, at[0], at),
+		Series: []lineSeries{{Name: nouns, Style: "steps", Values: numbers(values)}},
+	}}}
+	return v
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"example.com/accrete/internal/phrase"
 )
 
 const (
@@ -31,7 +29,7 @@ func topicsView(s *source) *View {
 	topics, shares := s.topics()
 	for _, topic := range cut(v, topics, mostComponents, "topics, the largest") {
 		v.Charts = append(v.Charts, chart{
-			Label: "Topic " + name(topic.key) + " · " + phrase.Percent(shares[topic.key]),
+			Label: "Topic " + s.name(topic.key) + " · " + percent(shares[topic.key]),
 			Bars:  newBars(first(topic.records, 6), "word", "weight", share),
 		})
 	}
@@ -47,7 +45,7 @@ func stepsView(s *source) *View {
 	v := &View{ID: "steps", Title: "Topics over time", Wide: true, Guide: "Each topic's share of the text at each step."}
 	steps = latest(v, steps, mostSteps, "steps")
 	lines := &lineChart{
-		X: chartAxis{Label: "step", Names: mapped(mapped(steps, keyOf), name)}, Y: chartAxis{Label: "share", Unit: share},
+		X: chartAxis{Label: "step", Names: mapped(mapped(steps, keyOf), s.name)}, Y: chartAxis{Label: "share", Unit: share},
 		At: tabulate(len(steps), func(i int) number { return number(i) }),
 	}
 	for _, topic := range cut(v, topics, mostLines, "topics, the largest") {
@@ -58,7 +56,7 @@ func stepsView(s *source) *View {
 			return number(math.NaN())
 		})
 		words := strings.Join(mapped(first(topic.records, 2), textOf("word")), " ")
-		lines.Series = append(lines.Series, lineSeries{Name: name(topic.key + ": " + words), Values: shares})
+		lines.Series = append(lines.Series, lineSeries{Name: s.name(topic.key + ": " + words), Values: shares})
 	}
 	v.Charts = []chart{{Lines: lines}}
 	return v
@@ -83,7 +81,7 @@ func timelineView(s *source) *View {
 		span := numbers([]float64{records[0].number("from_row"), records[len(records)-1].number("to_row")})
 		c := chart{Lanes: &laneChart{
 			X: chartAxis{Label: "row", Unit: count, Range: span},
-			Y: chartAxis{Label: "state", Names: mapped(lanes, name)}, Stays: []laneStay{},
+			Y: chartAxis{Label: "state", Names: mapped(lanes, s.name)}, Stays: []laneStay{},
 		}}
 		for _, r := range records {
 			if lane, ok := places[r.text("component")]; ok {
@@ -91,7 +89,7 @@ func timelineView(s *source) *View {
 			}
 		}
 		if sequence.key != "" {
-			c.Label = "Sequence " + mention(sequence.key)
+			c.Label = "Sequence " + s.mention(sequence.key)
 		}
 		v.Charts = append(v.Charts, c)
 	}

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/accrete"
 	"example.com/accrete/features"
+	"example.com/accrete/forecast"
 	"example.com/accrete/forest"
 	"example.com/accrete/gp"
 	"example.com/accrete/hmm"
@@ -90,6 +92,15 @@ var specimens = []specimen{
 	}},
 	{"network", "score inputs layers", func(t testing.TB) *accrete.Model {
 		return learned(t, mlp.Kind(), accrete.Spec{Target: "target"}, generated(t, "friedman", 600))
+	}},
+	{"faults", "score drift events thresholds", faulty},
+	{"pictures", "components map", pictures},
+	{"tiny", "components map", tiny},
+	{"forecast", "forecast ahead", func(t testing.TB) *accrete.Model {
+		spec := accrete.Spec{Target: "sales", Time: "day", Ahead: 7}
+		return learned(t, forecast.Kind(), spec, sampled(100, "day sales", func(r *rand.Rand, i int) []any {
+			return []any{march.AddDate(0, 0, i).Format(time.DateOnly), float64(20+i%7*3) + r.NormFloat64()}
+		}))
 	}},
 	{"awkward tasks", "score confusion transfer importance events", func(t testing.TB) *accrete.Model {
 		return awkwardForest(t)
@@ -216,5 +227,5 @@ func (s showcase) source(t testing.TB, goal accrete.Goal) *source {
 		spec.Target = "y"
 	}
 	m := learned(t, kind, spec, sampled(2, "x y", func(_ *rand.Rand, i int) []any { return []any{0.5 + float64(i), 0.5} }))
-	return &source{m.Summary(), m, s}
+	return newSource(m, s)
 }

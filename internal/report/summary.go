@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -11,7 +10,7 @@ import (
 )
 
 func (s *source) about() string {
-	learner, target := "The "+s.Learner+" learner, ", mention(s.Spec.Target)
+	learner, target := "The "+s.Learner+" learner, ", s.mention(s.Spec.Target)
 	if s.Spec.Ahead > 0 {
 		return learner + "forecasting " + target + " up to " + phrase.Counted(s.Spec.Ahead, "step") +
 			" ahead. The figures here are for the next step."
@@ -44,11 +43,11 @@ var headlineScores = []struct {
 	metric, label string
 	format        func(float64) string
 }{
-	{"accuracy", "Accuracy", phrase.Percent},
-	{"log_loss", "Log loss", rounded},
-	{"mae", "Mean absolute error", rounded},
-	{"r2", "R²", rounded},
-	{"coverage", "Interval coverage", phrase.Percent},
+	{"accuracy", "Accuracy", percent},
+	{"log_loss", "Log loss (lower is better)", rounded},
+	{"mae", "Average error (MAE)", rounded},
+	{"r2", "R² (1 is perfect)", rounded},
+	{"coverage", "Labels inside their interval", percent},
 }
 
 func (s *source) facts() []Fact {
@@ -63,7 +62,7 @@ func (s *source) facts() []Fact {
 		}
 		fact := Fact{Label: score.label, Value: score.format(overall)}
 		if far, ok := s.Far[score.metric]; ok {
-			fact.Value, fact.Detail = score.format(far), "on later rows; "+fact.Value+" on the next"
+			fact.Value, fact.Detail = score.format(far), "on rows well ahead; "+fact.Value+" on the very next"
 		} else if recent, ok := s.Recent[score.metric]; ok && recent != overall {
 			fact.Detail = score.format(recent) + " lately"
 		}
@@ -107,7 +106,7 @@ func (s *source) stage() string {
 func columnsView(s *source) *View {
 	list := &listChart{Columns: []string{"Read as", "Columns"}}
 	for _, g := range groupBy(s.records("columns", "column", "type"), textOf("type")) {
-		list.Rows = append(list.Rows, []string{g.key, mentionSome(mapped(g.records, textOf("column")), 12)})
+		list.Rows = append(list.Rows, []string{g.key, s.mentionSome(mapped(g.records, textOf("column")), 12)})
 	}
 	if s.Rows == 0 || len(list.Rows) == 0 {
 		return nil
@@ -116,25 +115,11 @@ func columnsView(s *source) *View {
 	return &View{ID: "columns", Title: "Columns", Guide: guide, Charts: []chart{{List: list}}}
 }
 
-func eventsView(s *source) *View {
-	v := &View{ID: "events", Title: "Changes in the stream", Guide: "What the learner noticed, the latest first."}
-	events := s.records("events", "row", "event", "detail")
-	slices.Reverse(events)
-	headings := []string{"Row", "Change", "Detail"}
-	if s.Since != "" {
-		headings = append(headings, "Time")
-	}
-	return v.withList(cut(v, events, 10, "changes"), headings, func(r record) []string {
-		detail := clip(r.text("detail"), longestSentence)
-		return []string{whole(r.number("row")), name(r.text("event")), detail, r.text("time")}[:len(headings)]
-	})
-}
-
 func layersView(s *source) *View {
 	v := &View{ID: "layers", Title: "Layers", Guide: "The network, from its inputs to its outputs."}
 	layers := s.records("layers", "layer", "inputs", "neurons")
 	return v.withList(cut(v, layers, 20, "layers"), []string{"Layer", "Inputs", "Neurons"}, func(r record) []string {
-		return []string{name(r.text("layer")), whole(r.number("inputs")), whole(r.number("neurons"))}
+		return []string{r.name("layer"), whole(r.number("inputs")), whole(r.number("neurons"))}
 	})
 }
 

@@ -19,6 +19,7 @@ const (
 
 // A slice is a grid along one or two numeric columns, with the rest held fixed.
 type slice struct {
+	shortNames
 	axes  []interval
 	fixed []accrete.Column // of one row
 }
@@ -57,7 +58,7 @@ func (s *source) slice() *slice {
 	for _, c := range s.Columns {
 		types[c.Name] = c.Type
 	}
-	var c slice
+	c := slice{shortNames: s.shortNames}
 	for _, input := range largestFirst(inputs, numberOf("relevance")) {
 		column := points.Columns[input.row]
 		if column.Name == "(task)" && s.Spec.Task != "" {
@@ -133,16 +134,19 @@ func likeliestClasses(v *View, p *accrete.Prediction, most int) []int {
 }
 
 func (c *slice) addCurves(v *View, at []float64, p *accrete.Prediction, spec accrete.Spec) {
-	lines := &lineChart{X: c.axes[0].chartAxis(), Y: chartAxis{Label: name(spec.Target)}, At: numbers(at)}
+	lines := &lineChart{X: c.axisOf(c.axes[0]), Y: chartAxis{Label: c.name(spec.Target)}, At: numbers(at)}
 	if p.Mean != nil {
-		v.Guide = fmt.Sprintf("The line is the predicted mean. A new observation should fall in the band %s%% of the time.",
+		v.Guide = fmt.Sprintf("The line is the prediction. A new observation should fall in the band %s%% of the time.",
 			rounded(100*spec.Level))
-		lines.Series = []lineSeries{{Name: "mean", Values: numbers(p.Mean), Lower: numbers(p.Lower), Upper: numbers(p.Upper)}}
+		lines.Series = []lineSeries{{
+			Name: "prediction", Values: numbers(p.Mean),
+			Band: percent(spec.Level) + " band", Lower: numbers(p.Lower), Upper: numbers(p.Upper),
+		}}
 	} else {
 		v.Guide = "Each class's probability. The model is unsure where no line is near the top."
 		lines.Y = chartAxis{Label: "probability", Unit: share, Range: []number{0, 1}}
 		lines.Series = mapped(likeliestClasses(v, p, mostLines), func(class int) lineSeries {
-			return lineSeries{Name: name(p.Classes[class]), Values: numbers(probabilities(p, class))}
+			return lineSeries{Name: c.name(p.Classes[class]), Values: numbers(probabilities(p, class))}
 		})
 	}
 	v.Charts = []chart{{Lines: lines}}
@@ -155,12 +159,12 @@ func (c *slice) addSurfaces(v *View, p *accrete.Prediction, target string) {
 			low, high = 0, math.Ceil(2*high)/2
 		}
 		image := newImage(surfaceSide, values, low, high)
-		image.X, image.Y, image.Scale.Unit = new(c.axes[0].chartAxis()), new(c.axes[1].chartAxis()), u
+		image.X, image.Y, image.Scale.Unit = new(c.axisOf(c.axes[0])), new(c.axisOf(c.axes[1])), u
 		v.Charts = append(v.Charts, chart{Label: label, Image: image})
 	}
 	if p.Mean != nil {
-		v.Guide = "The predicted mean, and the standard deviation of a new observation, which grows away from the data."
-		add("Mean of "+mention(target), p.Mean, plain)
+		v.Guide = "The prediction, and how far off it is likely to be (one standard deviation), which grows away from the data."
+		add("Predicted "+c.mention(target), p.Mean, plain)
 		add("Uncertainty", p.SD, plain)
 		return
 	}
@@ -170,7 +174,7 @@ func (c *slice) addSurfaces(v *View, p *accrete.Prediction, target string) {
 		classes = classes[1:] // the other is its mirror
 	}
 	for _, class := range classes {
-		add("Probability of "+mention(p.Classes[class]), probabilities(p, class), share)
+		add("Probability of "+c.mention(p.Classes[class]), probabilities(p, class), share)
 	}
 	if len(classes) > 0 {
 		add("Uncertainty", mapped(p.Probabilities, func(row []float64) float64 { return 1 - slices.Max(row) }), share)

@@ -36,16 +36,16 @@ func clip(text string, most int) string {
 	return string(runes)
 }
 
-func name(text string) string { return clip(text, longestName) }
+// fitsAsItIs is a quick test that clip would change nothing.
+func fitsAsItIs(text string) bool {
+	return len(text) <= longestName && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+}
 
-// mention is name for use within a sentence, whose direction it must not disturb.
-func mention(text string) string { return "\u2068" + name(text) + "\u2069" }
-
-// mentionSome lists the first few names, and counts the rest.
-func mentionSome(names []string, most int) string {
-	list := strings.Join(mapped(first(names, most), mention), ", ")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %s more", whole(len(names)-most))
+// listed joins the first few of so many names.
+func listed(names []string, all int) string {
+	list := strings.Join(names, ", ")
+	if all > len(names) {
+		list += fmt.Sprintf(" and %s more", whole(all-len(names)))
 	}
 	return list
 }
@@ -66,11 +66,39 @@ func plural(noun string) string {
 
 func whole[T int | int64 | float64](n T) string { return humanize.Comma(int64(n)) }
 
-func rounded(v float64) string {
-	if size := math.Abs(v); size >= 999.5 && size < 1e9 {
+func rounded(v float64) string { return roundedTo(v, 3) }
+
+// roundedTo writes so many significant digits, or all those before the point.
+func roundedTo(v float64, digits int) string {
+	size := math.Abs(v)
+	switch mantissa, exponent, ok := strings.Cut(strconv.FormatFloat(v, 'e', digits-1, 64), "e"); {
+	case size >= math.Pow10(digits)-0.5 && size < 1e9:
 		return whole(math.Round(v))
+	case ok && v != 0 && (size < 1e-3 || size >= 1e9):
+		power, _ := strconv.Atoi(exponent) // as just written
+		return strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".") + "e" + strconv.Itoa(power)
 	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
+	return strconv.FormatFloat(v, 'g', digits, 64)
+}
+
+// digitsFor returns how many significant digits show the differences among some values.
+func digitsFor(values []float64) int {
+	const fewest, most = 3, 12
+	low, high := extent(values)
+	if digits := math.Ceil(math.Log10(max(-low, high)/(high-low))) + 1; digits <= most {
+		return max(fewest, int(digits))
+	}
+	return fewest
+}
+
+// percent shows a share, which is 0% or 100% only if it is so exactly.
+func percent(share float64) string {
+	const mostDecimals = 6
+	decimals := 1
+	if edge := 100 * min(share, 1-share); edge > 0 && edge < 0.1 {
+		decimals = min(int(math.Ceil(-math.Log10(edge))), mostDecimals)
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', decimals, 64), ".0") + "%"
 }
 
 // naturalOrder puts 9 before 10.

@@ -26,9 +26,9 @@ function isGiven(value) {
   return value !== false && value !== null && value !== undefined;
 }
 
-/** Holds a user's name: in its own direction, cut to fit, and whole on hover. */
+/** Holds a user's name, in its own direction. It wraps, as any part may be what tells it from another. */
 export function nameTag(text) {
-  return element("bdi", { class: "name", title: text }, text);
+  return element("bdi", { class: "name" }, text);
 }
 
 const shownData = new WeakMap();

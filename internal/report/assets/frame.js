@@ -4,10 +4,17 @@ import { element, nameTag } from "./dom.js";
 import { formatTick } from "./format.js";
 
 export function drawFrame(picture, x, y) {
-  return element("div", { class: "frame" }, drawAxis(y, "y"), element("div", { class: "picture" }, picture), drawAxis(x, "x"));
+  const [low, high] = endsOf(y);
+  return element("div", { class: "frame" },
+    element("div", { class: "axis above" }, "↑", nameTag(y.label)),
+    element("div", { class: "axis y" }, high, low), element("div", { class: "picture" }, picture), drawAxis(x));
 }
 
-export function drawAxis(axis, side) {
-  const [low, high] = axis.range.map((end) => element("span", {}, formatTick(end, axis)));
-  return element("div", { class: `axis ${side}` }, low, nameTag(axis.label), high);
+export function drawAxis(axis) {
+  const [low, high] = endsOf(axis);
+  return element("div", { class: "axis x" }, low, nameTag(axis.label), high);
+}
+
+function endsOf(axis) {
+  return (axis.range ?? ["", ""]).map((end) => element("span", {}, axis.range && formatTick(end, axis)));
 }

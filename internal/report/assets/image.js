@@ -1,7 +1,7 @@
 // A grid of values as colours: a tile, or a surface with axes and a scale.
 
 import { element } from "./dom.js";
-import { formatValue } from "./format.js";
+import { digitsFor, formatValue } from "./format.js";
 import { drawFrame } from "./frame.js";
 
 // Both ramps read the same in either theme, and to the colour-blind.
@@ -17,7 +17,7 @@ export function drawImage(image) {
     canvas.className = "tile";
     return canvas;
   }
-  const [low, high] = image.scale.range.map((end) => element("span", {}, formatValue(end, image.scale.unit)));
+  const [low, high] = image.scale.range.map((end) => element("span", {}, formatValue(end, image.scale.unit, digitsFor(image.scale.range))));
   const scale = element("div", { class: "scale", "aria-hidden": true }, low, paint([...Array(101).keys()], 101, ramp), high);
   return element("div", {}, drawFrame(canvas, image.x, image.y), scale);
 }

@@ -14,7 +14,7 @@ export function drawLanes({ stays, x, y }) {
       return shape("rect", { x: left, y: lane + 0.1, width: right - left, height: 0.8, style: { fill: `var(--series-${lane % 6})` } });
     }));
   return element("div", { class: "lanes" },
-    element("div", { class: "names", "aria-hidden": true }, y.names.map(nameTag)), element("div", { class: "picture" }, lanes), drawAxis(x, "x"));
+    element("div", { class: "names", "aria-hidden": true }, y.names.map(nameTag)), element("div", { class: "picture" }, lanes), drawAxis(x));
 }
 
 export function tabulateLanes({ stays, x, y }) {

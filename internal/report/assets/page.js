@@ -7,12 +7,15 @@ export class PageDisplay {
   #header = element("header");
   #views = element("div", { class: "views" });
   #cards = new Map();
+  #title;
 
   constructor(container) {
     container.replaceChildren(this.#header, this.#views);
   }
 
   show({ views, ...heading }) {
+    if (heading.title !== this.#title) this.#cards.clear(); // a zoom belongs to its model
+    this.#title = heading.title;
     refresh(this.#header, heading, drawHeading);
     this.#cards = new Map(views.map(({ id }) => [id, this.#cards.get(id) ?? new Card()]));
     for (const view of views) this.#cards.get(view.id).show(view);

@@ -1,11 +1,12 @@
 // The canvas of a line chart, drawn by uPlot. It follows its width and the theme.
 
-import { formatTick } from "./format.js";
+import { element } from "./dom.js";
+import { scaleAcross, scaleUpward } from "./scales.js";
 
 const darkTheme = matchMedia("(prefers-color-scheme: dark)");
 const seriesDashes = [[], [9, 3], [], [9, 3, 2, 3], [3, 3], [14, 4]];
 const baselineDashes = [[7, 5], [2, 3]];
-const wholeSteps = Array.from({ length: 48 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3));
+const shortestDrag = 8; // pixels; less is a click or a tap
 const tickFont = "12px system-ui, sans-serif";
 
 /** Gives each series a colour, as the name of a CSS property, and a dash that tells it apart without one. */
@@ -21,19 +22,36 @@ export function strokesOf(series) {
 
 export class Plot extends HTMLElement {
   #lines;
-  #onPoint;
+  #listeners;
   #plot = null;
+  #across;
+  #dragStart = null;
+  #dragged = element("div", { class: "dragged", hidden: true });
   #observer = new ResizeObserver(() => this.#draw());
   #redraw = () => this.#draw();
 
-  /** `onPoint(index, isLeft)` is told which point is under the pointer, or null, and in which half. */
-  constructor(lines, onPoint) {
+  /**
+   * `onPoint(index, isLeft)` is told which point is under the pointer, or null, and in which half.
+   * `onDrag(range)` is told what range of the axis a mouse, pen or finger has crossed.
+   */
+  constructor(listeners) {
     super();
+    this.#listeners = listeners;
+    this.addEventListener("pointerdown", (event) => this.#startDrag(event));
+    this.addEventListener("pointermove", (event) => this.#drag(event));
+    this.addEventListener("pointerup", (event) => this.#endDrag(event));
+    this.addEventListener("pointercancel", () => this.#endDrag(null));
+  }
+
+  show(lines, zooms) {
     this.#lines = lines;
-    this.#onPoint = onPoint;
+    this.classList.toggle("zooms", zooms);
+    this.tabIndex = zooms ? 0 : -1;
+    if (this.#plot) this.#draw();
   }
 
   connectedCallback() {
+    this.append(this.#dragged);
     this.#observer.observe(this);
     darkTheme.addEventListener("change", this.#redraw);
   }
@@ -45,21 +63,55 @@ export class Plot extends HTMLElement {
     this.#plot = null;
   }
 
+  #startDrag({ button, isPrimary, clientX, pointerId }) {
+    if (button !== 0 || !isPrimary || !this.#plot || !this.classList.contains("zooms")) return;
+    this.#dragStart = clientX;
+    this.setPointerCapture(pointerId);
+  }
+
+  #drag({ clientX }) {
+    if (this.#dragStart === null) return;
+    const width = Math.abs(clientX - this.#dragStart);
+    this.#dragged.hidden = width < shortestDrag;
+    this.#dragged.style.left = `${Math.min(clientX, this.#dragStart) - this.getBoundingClientRect().left}px`;
+    this.#dragged.style.width = `${width}px`;
+  }
+
+  #endDrag(event) {
+    const start = this.#dragStart;
+    this.#dragStart = null;
+    this.#dragged.hidden = true;
+    if (start === null || !event) return;
+    const { left, top } = this.#plot.over.getBoundingClientRect();
+    if (Math.abs(event.clientX - start) < shortestDrag) {
+      this.#plot.setCursor({ left: event.clientX - left, top: event.clientY - top }); // a finger cannot hover
+      return;
+    }
+    const ends = [start, event.clientX].sort((a, b) => a - b);
+    this.#listeners.onDrag(ends.map((end) => this.#across.from(this.#plot.posToVal(end - left, "x"))));
+  }
+
   #draw() {
-    const { x, y, at, series, marks = [] } = this.#lines;
+    const { x, y, at, series, marks } = this.#lines;
     const theme = getComputedStyle(this);
     const colour = (property) => theme.getPropertyValue(property).trim();
     const edges = series.filter((one) => one.lower).flatMap((one) => [one.upper, one.lower]);
+    const columns = [...series.map((one) => one.values), ...edges];
+    const [across, upward] = [scaleAcross(x), scaleUpward(y, columns.flat())];
     const firstEdge = series.length + 1;
+    const look = { font: tickFont, stroke: colour("--muted"), grid: { stroke: colour("--grid"), width: 1 }, ticks: { show: false } };
+    this.#across = across;
     this.#plot?.destroy();
+    this.#listeners.onPoint(null);
     this.#plot = new uPlot({
       width: this.clientWidth,
       height: this.clientHeight,
-      padding: [10, 18, 0, 0],
+      padding: [10, 26, 0, 0],
       legend: { show: false },
-      cursor: { y: false, drag: { x: false }, points: { show: false } },
-      scales: { x: { time: false, range: x.range ?? fitAcross }, y: { range: y.range ?? fitUpward(y) } },
-      axes: [{ ...axisOptions(x, colour), size: 26, space: x.names ? 100 : 70 }, { ...axisOptions(y, colour), size: widestTick }],
+      cursor: { y: false, drag: { x: false, setScale: false }, bind: { dblclick: () => null, mousedown: () => null }, points: { show: false } },
+      ...(x.unit === "date" && { tzDate: (seconds) => uPlot.tzDate(new Date(1000 * seconds), "Etc/UTC") }),
+      scales: { x: across.options, y: upward.options },
+      axes: [{ ...look, ...across.axis, size: 26 }, { ...look, ...upward.axis, size: widestTick }],
       series: [
         {},
         ...strokesOf(series).map((stroke, i) => seriesOptions(series[i], stroke, colour(stroke.colour))),
@@ -67,40 +119,14 @@ export class Plot extends HTMLElement {
       ],
       bands: edges.length > 0 ? [{ series: [firstEdge, firstEdge + 1], fill: `${colour("--series-0")}33` }] : [],
       hooks: {
-        drawAxes: [(plot) => drawMarks(plot, marks, colour("--mark"))],
-        setCursor: [({ cursor }) => this.#onPoint(cursor.idx ?? null, cursor.left < this.clientWidth / 2)],
+        drawAxes: [(plot) => drawMarks(plot, marks, colour)],
+        setCursor: [({ cursor }) => this.#listeners.onPoint(cursor.idx ?? null, cursor.left < this.clientWidth / 2)],
       },
-    }, [at, ...series.map((one) => one.values), ...edges], this);
+    }, [at.map(across.to), ...columns.map((values) => values.map(upward.to))], this);
   }
 }
 
 customElements.define("line-plot", Plot);
-
-function fitAcross(_, low, high) {
-  const margin = low === high ? Math.abs(low) / 10 || 1 : (high - low) / 100;
-  return [low - margin, high + margin];
-}
-
-function fitUpward({ unit }) {
-  return (_, least, most) => {
-    if (least === null) return [0, 1];
-    if (unit === "count") return [0, Math.ceil(1.05 * most) || 1];
-    const [low, high] = uPlot.rangeNum(least, most, 0.1, true);
-    return unit === "share" ? [Math.max(low, -0.01), Math.min(high, 1.01)] : [low, high];
-  };
-}
-
-function axisOptions(axis, colour) {
-  const shorten = (text) => (axis.names && text.length > 14 ? `${text.slice(0, 13)}…` : text);
-  return {
-    font: tickFont,
-    stroke: colour("--muted"),
-    grid: { stroke: colour("--grid"), width: 1 },
-    ticks: { show: false },
-    values: (_, ticks) => ticks.map((tick) => shorten(formatTick(tick, axis))),
-    ...((axis.names || axis.unit === "count") && { incrs: wholeSteps }),
-  };
-}
 
 function widestTick(_, ticks) {
   return 12 + 7.5 * Math.max(1, ...(ticks ?? []).map((tick) => tick.length));
@@ -118,17 +144,16 @@ function seriesOptions({ style, values }, { dash, width }, stroke) {
   };
 }
 
+// Only a large change crosses the chart, so that it stands out from any number of small ones.
 function drawMarks(plot, marks, colour) {
   const { ctx, bbox } = plot;
-  const size = 4 * devicePixelRatio;
   ctx.save();
-  ctx.fillStyle = colour;
-  for (const mark of marks) {
-    const left = Math.max(plot.valToPos(mark.at, "x", true), bbox.left);
-    if (left > bbox.left + bbox.width) continue;
-    ctx.globalAlpha = 0.45;
-    ctx.fillRect(left - devicePixelRatio / 2, bbox.top, devicePixelRatio, bbox.height);
-    ctx.globalAlpha = 1;
+  for (const { at, large } of marks.toReversed()) {
+    const left = plot.valToPos(at, "x", true);
+    if (left < bbox.left || left > bbox.left + bbox.width) continue;
+    const size = (large ? 6 : 3.5) * devicePixelRatio;
+    ctx.fillStyle = colour(large ? "--fault" : "--mark");
+    if (large) ctx.fillRect(left - 0.75 * devicePixelRatio, bbox.top, 1.5 * devicePixelRatio, bbox.height);
     ctx.fill(new Path2D(`M${left} ${bbox.top}l${-size} ${-1.5 * size}h${2 * size}z`));
   }
   ctx.restore();
