@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -98,7 +99,7 @@ func (c *serveCommand) limitSection() cmdline.Section {
 		"answer 429 past `N` requests at once that write, or N that read")
 	flags.Var(cmdline.Count(&c.node.MaxModels, 1), "max-models", "keep at most `N` models")
 	flags.Var(cmdline.Duration(&c.node.IdleAfter, time.Second), "idle", "unload a model that has not been used for this `TIME`")
-	flags.Var(cmdline.Size(&c.node.MaxIdle), "max-idle", "unload sooner if the models not in use take more than this `SIZE`")
+	flags.Var(cmdline.Count(&c.node.MaxIdle, 1), "max-idle", "unload sooner if more than `N` models are not in use")
 	flags.Var(cmdline.Size(&c.node.MaxMemory), "max-memory", "the greatest `SIZE` in memory that each model may ask for")
 	flags.Var(cmdline.Size(&c.node.MaxBacklog), "max-backlog", "answer 429 while a model's log is past this `SIZE`")
 	flags.Var(cmdline.Size(&c.node.MaxDisk), "max-disk",
@@ -148,11 +149,18 @@ func (c *serveCommand) checkFlags(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
+// gcPercent is half of Go's own. A server's heap is mostly models, which are large and hold few
+// pointers, so collecting often costs little and saves much.
+const gcPercent = 50
+
 func (c *serveCommand) run(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once, which loses nothing
 
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	certificates, err := c.certificates()
 	if err != nil {
 		return err

@@ -11,7 +11,20 @@ import (
 
 // A shard checkpoints early once it has read this many bytes, so that the log
 // stays short, or once the changes to its ledger take so many in memory.
-const checkpointBytes, ledgerBytes = 64 << 20, 32 << 20
+const checkpointBytes, ledgerBytes = 64 << 20, 24 << 20
+
+// mostTransfers is how many checkpoints a node loads or stores at once. When it starts or stops,
+// all of them are due, and would make each other time out.
+const mostTransfers = 8
+
+func (n *Node) awaitTransfer(ctx context.Context) (done func(), err error) {
+	select {
+	case n.transfers <- struct{}{}:
+		return func() { <-n.transfers }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
 
 // A checkpointer is a shard's state, with when it was last stored.
 type checkpointer struct {
@@ -59,6 +72,11 @@ func (c *checkpointer) read(ctx context.Context) error {
 	if c.file == "" {
 		return c.begin(ctx)
 	}
+	done, err := c.shard.node.awaitTransfer(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	checkpoint, err := c.shard.node.files.get(ctx, c.file)
 	if err == nil {
 		c.state, err = decodeState(checkpoint, c.kinds)
@@ -127,7 +145,13 @@ func (c *checkpointer) isDue() bool {
 func (c *checkpointer) save(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
-	n, start := c.shard.node, time.Now()
+	n := c.shard.node
+	done, err := n.awaitTransfer(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	start := time.Now()
 	expired, err := c.journal.expire(ctx, c.ledger.Now, c.ledger.Retention)
 	if c.counts.Labels.Expired += expired; err != nil {
 		return err

@@ -30,10 +30,10 @@ type Config struct {
 	MergeEvery      time.Duration
 	SnapshotEvery   time.Duration
 
-	// A model is unloaded when it has not been used for IdleAfter, or sooner if those that are
-	// not in use take more than MaxIdle bytes.
+	// A model is unloaded when it has not been used for IdleAfter, or sooner if more than
+	// MaxIdle are not in use.
 	IdleAfter time.Duration
-	MaxIdle   int64
+	MaxIdle   int
 
 	MaxModels  int
 	MaxMemory  int64 // the largest budget that a model may have
@@ -67,7 +67,7 @@ func (c Config) WithDefaults() Config {
 	c.SnapshotEvery = cmp.Or(c.SnapshotEvery, time.Hour)
 	c.MaxModels = cmp.Or(c.MaxModels, 10_000)
 	c.IdleAfter = cmp.Or(c.IdleAfter, 10*time.Minute)
-	c.MaxIdle = cmp.Or(c.MaxIdle, 256<<20)
+	c.MaxIdle = cmp.Or(c.MaxIdle, 100)
 	c.MaxMemory = cmp.Or(c.MaxMemory, 1<<30)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, 1<<30)
 	return c

@@ -12,9 +12,6 @@ import (
 )
 
 const (
-	// What a loaded shard costs besides its model, and an open ledger besides that.
-	shardBytes, openLedgerBytes = 1 << 20, 4 << 20
-
 	// A model is in use until it has rested for a second, and another for each so many of its
 	// bytes. That is far longer than it takes to store and load it, so that never dominates.
 	restBytes = 4 << 20
@@ -100,7 +97,7 @@ type resident struct {
 	size   int64
 }
 
-// unloadIdle unloads the models that have long been idle, and others that are not in use while they take too much.
+// unloadIdle unloads the models that have long been idle, and others that are not in use while there are too many.
 func (n *Node) unloadIdle(models map[string]*Model) {
 	shards := map[string][]*shard{}
 	for _, s := range n.localShards() {
@@ -121,9 +118,8 @@ func (n *Node) unloadIdle(models map[string]*Model) {
 		}
 	}
 	slices.SortFunc(resting, func(a, b resident) int { return b.used.Compare(a.used) })
-	var kept int64
-	for _, r := range resting {
-		if kept += r.size; kept > n.config.MaxIdle || time.Since(r.used) > n.config.IdleAfter {
+	for i, r := range resting {
+		if i >= n.config.MaxIdle || time.Since(r.used) > n.config.IdleAfter {
 			r.unload()
 		}
 	}

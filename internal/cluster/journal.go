@@ -142,7 +142,8 @@ func (j *journal) commit(ctx context.Context, name func(journalRecord) error) er
 	if err := j.log.link.openStream(ctx, config); err != nil {
 		return err
 	}
-	for _, chunk := range chunks {
+	marks := make([]ledger.Mark, len(chunks))
+	for i, chunk := range chunks {
 		e := &entry{Operation: opCheckpoint, data: chunk}
 		if err := j.log.append(ctx, e); err != nil {
 			return err
@@ -150,7 +151,7 @@ func (j *journal) commit(ctx context.Context, name func(journalRecord) error) er
 		if e.first > next.End+1 {
 			next.Void = next.Void.With(next.End, e.first-1)
 		}
-		next.End = e.last
+		next.End, marks[i] = e.last, ledger.Mark{Start: j.Start, End: e.last}
 	}
 	if next.Oldest == 0 {
 		next.Oldest = ledger.TimeOf(time.Now())
@@ -160,7 +161,9 @@ func (j *journal) commit(ctx context.Context, name func(journalRecord) error) er
 	}
 	j.journalRecord = next
 	j.store.DropChanges()
-	_ = j.store.Absorb(ledger.Mark{Start: j.Start, End: j.End}, chunks...) // or it closes, and opening catches up
+	for i := 0; i < len(chunks) && j.store.IsOpen(); i++ {
+		_ = j.store.Absorb(marks[i], chunks[i]) // or it closes, and opening it catches up
+	}
 	return nil
 }
 

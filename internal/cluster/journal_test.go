@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -92,7 +93,7 @@ func TestRecordsOfAFeedAreLearnedOnce(t *testing.T) {
 
 func TestAProducersRowWakesItsModel(t *testing.T) {
 	t.Parallel()
-	r := open(t, Config{MaxIdle: 1})
+	r := open(t, Config{IdleAfter: time.Millisecond})
 	m := r.create("m", plan(1))
 	waitFor(t, "it to be unloaded", m.isUnloaded)
 	for range 2 {

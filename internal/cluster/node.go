@@ -22,8 +22,9 @@ type Node struct {
 	files  *files
 	lease  *lease
 
-	folders *folders
-	listed  atomic.Pointer[catalog]
+	folders   *folders
+	transfers chan struct{} // holds a value for each under way
+	listed    atomic.Pointer[catalog]
 
 	models atomic.Pointer[map[string]*Model] // by name; replaced, never changed
 
@@ -61,7 +62,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	if n.link, err = connect(ctx, n.config); err != nil {
 		return nil, err
 	}
-	n.folders = newFolders(&n.config)
+	n.folders, n.transfers = newFolders(&n.config), make(chan struct{}, mostTransfers)
 	if err := n.join(ctx); err != nil {
 		n.end()
 		n.folders.close()

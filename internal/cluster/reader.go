@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -24,6 +25,7 @@ type reader struct {
 	position uint64 // of the last message taken
 
 	messages jetstream.MessagesContext // nil until needed, and after a fault
+	consumer string
 
 	entry entry // under assembly
 	parts assembly
@@ -75,6 +77,7 @@ func (r *reader) open(ctx context.Context) error {
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
 	})
 	if err == nil {
+		r.consumer = consumer.CachedInfo().Name
 		r.messages, err = consumer.Messages(jetstream.PullMaxMessagesWithBytesLimit(
 			readAhead, int(max(pullBytes, 2*r.log.link.conn.MaxPayload()))))
 	}
@@ -84,6 +87,8 @@ func (r *reader) open(ctx context.Context) error {
 func (r *reader) close() {
 	if r.messages != nil {
 		r.messages.Stop()
+		// NATS would drop it after a minute, by when there may be thousands. Nobody waits for the answer.
+		_ = r.log.link.conn.PublishRequest("$JS.API.CONSUMER.DELETE."+r.log.name()+"."+r.consumer, nats.NewInbox(), nil)
 	}
 	r.messages = nil
 }

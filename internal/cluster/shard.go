@@ -193,11 +193,7 @@ func (s *shard) serve(c *checkpointer, model *accrete.Model) {
 
 // publish shows a state that has just been loaded or stored.
 func (s *shard) publish(c *checkpointer) {
-	size := c.model.Summary().Bytes + shardBytes
-	if c.ledger.IsOpen() {
-		size += openLedgerBytes
-	}
-	s.size.Store(size)
+	s.size.Store(1 + c.model.Summary().Bytes)
 	s.report(func(p *progress) { *p, s.arrivals = c.progress(), c.activity.arrivals })
 }
 

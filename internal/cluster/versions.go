@@ -47,7 +47,7 @@ func (d *definition) storedGeneration(file string) string {
 }
 
 func (d *definition) stored(file string, model *accrete.Model) *storedModel {
-	return &storedModel{Served{model, d.storedGeneration(file)}, file, model.Summary().Bytes + shardBytes/4}
+	return &storedModel{Served{model, d.storedGeneration(file)}, file, 1 + model.Summary().Bytes}
 }
 
 // An origin says which entries of its log a state of a model has.

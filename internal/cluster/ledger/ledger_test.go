@@ -121,7 +121,9 @@ func TestTheModelHasTheLatestLabels(t *testing.T) {
 				r.entry(time.Second, func(*Change) {})
 			},
 			"store": func(*rapid.T) {
-				r.must(r.Absorb(Mark{}, r.Chunks(100)...))
+				for _, chunk := range r.Chunks(100) {
+					r.must(r.Absorb(Mark{}, chunk))
+				}
 				r.DropChanges()
 			},
 			"": func(t *rapid.T) {

@@ -26,6 +26,17 @@ const (
 	markKey       = "m"
 )
 
+// Keys are hashes, so each compaction rewrites a whole level, and had better take in many tables.
+// For the same reason only the tables' indexes and filters are worth a place in the cache.
+var (
+	options = opt.Options{
+		Filter: filter.NewBloomFilter(10), BlockCacheCapacity: 32 * opt.MiB, OpenFilesCacheCapacity: 256,
+		WriteBuffer: 2 * opt.MiB, CompactionTableSize: 8 * opt.MiB, DisableSeeksCompaction: true,
+		CompactionL0Trigger: 32, WriteL0SlowdownTrigger: 96, WriteL0PauseTrigger: 128,
+	}
+	uncached = opt.ReadOptions{DontFillCache: true}
+)
+
 // A Store holds values by key: on disk up to some checkpoint, and in memory since. The disk is
 // only a cache of the chunks that [Store.Chunks] has given out, which the caller keeps.
 type Store struct {
@@ -58,11 +69,7 @@ func (s *Store) Open(isOfUse func(Mark) bool) (Mark, error) {
 }
 
 func (s *Store) open() (mark Mark, err error) {
-	s.db, err = leveldb.OpenFile(s.Folder, &opt.Options{
-		Filter: filter.NewBloomFilter(10), DisableSeeksCompaction: true, DisableBufferPool: true,
-		WriteBuffer: 2 * opt.MiB, CompactionTableSize: 8 * opt.MiB, OpenFilesCacheCapacity: 256,
-		BlockCacheCapacity: 32 * opt.MiB, // which has the filters of some 20 million keys
-	})
+	s.db, err = leveldb.OpenFile(s.Folder, &options)
 	if err != nil {
 		return mark, s.failed(err)
 	}
@@ -102,7 +109,7 @@ func (s *Store) get(key string) (item, error) {
 	if changed, ok := s.changes[key]; ok || s.db == nil {
 		return changed, nil
 	}
-	stored, err := s.db.Get([]byte(key), nil)
+	stored, err := s.db.Get([]byte(key), &uncached)
 	if errors.Is(err, leveldb.ErrNotFound) {
 		return item{}, nil
 	}
@@ -135,7 +142,7 @@ func (s *Store) each(prefix string, visit func(key string, it item) error) error
 	if s.db == nil {
 		return nil
 	}
-	stored := s.db.NewIterator(util.BytesPrefix([]byte(prefix)), &opt.ReadOptions{DontFillCache: true})
+	stored := s.db.NewIterator(util.BytesPrefix([]byte(prefix)), &uncached)
 	defer stored.Release()
 	for stored.Next() {
 		if _, changed := s.changes[string(stored.Key())]; changed {
@@ -193,21 +200,24 @@ func (s *Store) Chunks(most int) (chunks [][]byte) {
 	return chunks
 }
 
-// Absorb writes chunks to the disk, which must be open and then has the mark.
-func (s *Store) Absorb(mark Mark, chunks ...[]byte) error {
-	var batch leveldb.Batch
-	var value []byte
-	for _, packed := range chunks {
-		k, err := decodeChunk(packed)
-		if err != nil {
-			return err
-		}
-		for _, it := range k {
-			value = append(binary.AppendVarint(value[:0], int64(it.touched)), it.value...)
-			batch.Put([]byte(it.key), value)
-		}
+// Absorb writes a chunk to the disk, which must be open and then has the mark.
+func (s *Store) Absorb(mark Mark, packed []byte) error {
+	k, err := decodeChunk(packed)
+	if err != nil {
+		return err
 	}
-	return s.write(&batch, mark)
+	const framing = 32
+	size := framing
+	for _, it := range k {
+		size += len(it.key) + len(it.value) + framing
+	}
+	batch := leveldb.MakeBatch(size)
+	var value []byte
+	for _, it := range k {
+		value = append(binary.AppendVarint(value[:0], int64(it.touched)), it.value...)
+		batch.Put([]byte(it.key), value)
+	}
+	return s.write(batch, mark)
 }
 
 func (s *Store) write(batch *leveldb.Batch, mark Mark) error {
