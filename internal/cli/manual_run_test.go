@@ -18,6 +18,8 @@ var (
 	pagesTestedElsewhere = map[string]string{
 		"docs/serve.md":      "internal/server runs it against a server",
 		"docs/operations.md": "internal/server runs it against a server",
+		"docs/labels.md":     "internal/server runs it against a server",
+		"docs/versions.md":   "internal/server runs it against a server",
 		"docs/python.md":     "the Python package's tests run it",
 	}
 	otherLanguages = map[string]string{

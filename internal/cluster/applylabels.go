@@ -26,10 +26,16 @@ func (a *applier) remember(e *entry, o *Outcome) error {
 	if err := json.Unmarshal(e.data, &predictions); err != nil {
 		return refuse(ErrMalformed, "%v", err)
 	}
-	if e.Model != a.def.ID && len(predictions) > 0 {
-		if err := a.predictAnew(predictions); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case len(predictions) == 0:
+	case e.Model != a.def.ID:
+		err = a.predictAnew(predictions)
+	case e.Stored && a.model.Kind().HasTarget():
+		err = a.renewBaselines(predictions)
+	}
+	if err != nil {
+		return err
 	}
 	return a.change(e, o, func(c *ledger.Change) {
 		for i, p := range predictions {
@@ -59,6 +65,19 @@ func (a *applier) predictAnew(predictions []prediction) error {
 	version := Served{generation: a.def.generation(a.progress())}.Version(own)
 	for i := range guesses {
 		predictions[i].Guess, predictions[i].Version = guesses[i], version
+	}
+	return err
+}
+
+// renewBaselines replaces those of a merge, which has none, or of a snapshot, whose are old.
+func (a *applier) renewBaselines(predictions []prediction) error {
+	own := slices.Clone(predictions)
+	if a.model.Spec().Sequence == "" { // and so all rows have the same
+		own = own[:1]
+	}
+	err := a.predictAnew(own)
+	for i := 0; i < len(predictions) && err == nil; i++ {
+		predictions[i].Guess, err = withBaselines(predictions[i].Guess, own[i%len(own)].Guess)
 	}
 	return err
 }

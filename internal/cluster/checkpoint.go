@@ -35,9 +35,9 @@ type checkpointer struct {
 	file    string // the stored checkpoint's, if there is one
 	saved   uint64 // its position
 	savedAt time.Time
-	unsaved int  // bytes read since
-	wanted  bool // an entry has asked for a checkpoint
-	failed  bool // the last attempt did
+	unsaved int   // bytes read since
+	wanted  bool  // an entry has asked for a checkpoint
+	failure error // of the last attempt
 
 	report *forgetReport // of the last entry that forgot, if this owner applied it
 }
@@ -94,6 +94,9 @@ func (c *checkpointer) progress() progress { return c.progressWith(c.journal.jou
 
 func (c *checkpointer) progressWith(journal journalRecord) progress {
 	p := c.state.progress()
+	if c.failure != nil {
+		p.Error = "cannot store a checkpoint: " + c.failure.Error()
+	}
 	p.Due = journal.nextExpiry(c.ledger.Retention)
 	if next := c.nextDue(); next != 0 && (p.Due == 0 || next < p.Due) {
 		p.Due = next
@@ -124,11 +127,13 @@ func (c *checkpointer) saveIfDue(ctx context.Context, e *entry) error {
 	if !c.isDue() {
 		return nil
 	}
+	c.failure = nil
 	err := c.save(ctx)
-	c.savedAt, c.unsaved, c.wanted, c.failed = time.Now(), 0, false, err != nil
+	c.savedAt, c.unsaved, c.wanted, c.failure = time.Now(), 0, false, err
 	if err != nil && !errors.Is(err, errFenced) {
 		if ctx.Err() == nil {
 			c.shard.log.Error("cannot store a checkpoint", "error", err)
+			c.shard.publish(c)
 		}
 		return nil
 	}
@@ -138,7 +143,7 @@ func (c *checkpointer) saveIfDue(ctx context.Context, e *entry) error {
 func (c *checkpointer) isDue() bool {
 	expiry := c.journal.nextExpiry(c.ledger.Retention)
 	pressing := c.ledger.Size() >= ledgerBytes || expiry != 0 && expiry <= c.ledger.Now
-	return c.position != c.saved && (c.wanted || c.unsaved >= checkpointBytes || pressing && !c.failed ||
+	return c.position != c.saved && (c.wanted || c.unsaved >= checkpointBytes || pressing && c.failure == nil ||
 		time.Since(c.savedAt) >= c.shard.node.config.CheckpointEvery)
 }
 

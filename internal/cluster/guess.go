@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -125,6 +126,16 @@ func answerOf(text string) (string, error) {
 	}
 	rows, err := jsonRows(1, p.Table().Columns...)
 	return string(slices.Concat(rows...)), err
+}
+
+// withBaselines returns a guess with another's baselines.
+func withBaselines(text, other json.RawMessage) (json.RawMessage, error) {
+	var g, source guess
+	if err := errors.Join(json.Unmarshal(text, &g), json.Unmarshal(other, &source)); err != nil {
+		return nil, refuse(ErrMalformed, "%v", err)
+	}
+	g.Baselines = source.Baselines
+	return json.Marshal(g)
 }
 
 // withClasses drops from a guess the name of any other class.

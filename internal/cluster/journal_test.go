@@ -44,7 +44,9 @@ func TestAnotherNodeRebuildsTheLedger(t *testing.T) {
 func TestADamagedCacheIsRebuilt(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{})
-	r.predictWithID(r.create("m", plan(1)), "1")
+	m := r.create("m", plan(1))
+	r.predictWithID(m, "1")
+	must(t, r.flush(t.Context(), &m.def, nil))
 	r.close()
 	files, _ := filepath.Glob(filepath.Join(r.config.Folder, "ledgers", "*", "MANIFEST*"))
 	must(t, os.WriteFile(files[0], []byte("rubbish"), 0o600))

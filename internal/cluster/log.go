@@ -53,6 +53,7 @@ type entry struct {
 	Back      *origin   `json:"back,omitempty"`   // of that snapshot
 	After     *uint64   `json:"after,omitempty"`  // the position of a follower that is promoted
 	ID        string    `json:"id,omitempty"`     // the column that had the ids of a table
+	Stored    bool      `json:"stored,omitempty"` // a merge or a snapshot made the predictions
 	Cursor    *Cursor   `json:"cursor,omitempty"`
 	Dead      int64     `json:"dead,omitempty"` // of the records that are skipped
 

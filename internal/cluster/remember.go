@@ -38,6 +38,7 @@ func (m *Model) Remember(ctx context.Context, served Served, p Predicted) (int, 
 	if err != nil {
 		return 0, err
 	}
+	e.Stored = m.IsMerged() || m.pinned().ID != ""
 	if e.Cursor = p.Cursor; e.Cursor != nil {
 		_, err = m.submit(ctx, e)
 	} else {

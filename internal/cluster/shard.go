@@ -200,7 +200,7 @@ func (s *shard) publish(c *checkpointer) {
 // step takes the next entry, or nil if the log is idle.
 func (s *shard) step(ctx context.Context, c *checkpointer, e *entry) error {
 	if e == nil {
-		s.report(func(p *progress) { p.Error = "" })
+		s.report(func(p *progress) { p.Error = c.progress().Error })
 		return c.saveIfDue(ctx, nil)
 	}
 	defer s.use.touch()

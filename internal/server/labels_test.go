@@ -84,14 +84,20 @@ func TestAStrayLabelGivesWayToThePredictionsOwn(t *testing.T) {
 
 func TestBaselinesDoNotSeeLateLabelsEarly(t *testing.T) {
 	r := newRig(t)
-	r.ok("PUT m", fastModel)
-	r.ok("POST m/learn", "a,y\n1,old\n2,old\n")
-	before := []int{r.hits("m", "majority_accuracy"), r.hits("m", "repeat_accuracy")}
-	r.ok("POST m/predict", numbered("id,a", 10, func(i int) string { return fmt.Sprint(i, ",", i) }))
-	for id := range 10 {
-		r.labels("m", fmt.Sprintf("id,y\n%d,new", id))
+	for name, shards := range map[string]int{"whole": 1, "sharded": 2} {
+		r.ok("PUT "+name, fmt.Sprintf(`{"target": "y", "shards": %d, "params": {"preset": "fast"}}`, shards))
+		r.ok("POST "+name+"/learn", "a,y\n1,old\n2,old\n")
+		r.ok("POST "+name+"/predict", numbered("id,a", 10, func(i int) string { return fmt.Sprint(i, ",", i) }))
+		hits := func() []int {
+			r.ok("POST "+name+"/merge", "")
+			return []int{r.hits(name, "majority_accuracy"), r.hits(name, "repeat_accuracy")}
+		}
+		before := hits()
+		for id, y := range strings.Fields("new new new new new new new new old old") {
+			r.labels(name, fmt.Sprintf("id,y\n%d,%s", id, y))
+		}
+		want(t, name, hits(), []int{before[0] + 2, before[1] + 2})
 	}
-	want(t, "hits", []int{r.hits("m", "majority_accuracy"), r.hits("m", "repeat_accuracy")}, before)
 }
 
 func TestACorrectedLabelReplacesTheFirst(t *testing.T) {

@@ -78,3 +78,14 @@ func TestSoakTheOperationsPage(t *testing.T) {
 	want(t, "shards", len(server.object("GET churn", "")["shards"].([]any)), 4)
 	want(t, "rows after restoring", server.rowCount("churn"), 100)
 }
+
+func TestSoakTheLabelsPage(t *testing.T) {
+	t.Parallel()
+	found := followPage(t, "labels.md", "").object("GET churn/predictions/17", "")
+	want(t, "labels", []any{found["label"], found["earlier_labels"]}, "[below [above]]")
+}
+
+func TestSoakTheVersionsPage(t *testing.T) {
+	t.Parallel()
+	want(t, "rows of the promoted follower", followPage(t, "versions.md", "").rowCount("churn"), 1)
+}
