@@ -16,7 +16,6 @@
 package codec
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/binary"
@@ -35,26 +34,34 @@ var (
 
 // A Coder either encodes or decodes.
 type Coder struct {
-	w    *bufio.Writer
-	r    *bufio.Reader
-	left int64
-	err  error
-	word [binary.MaxVarintLen64]byte
+	w io.Writer
+	r io.Reader
+
+	buffer   []byte
+	at       int   // in the buffer
+	unread   int64 // bytes that r has yet to give, at most
+	err      error
+	writeErr error // stays apart, as it is no fault of the values
 }
 
 // Encode writes to w whatever layout describes.
 func Encode(w io.Writer, layout func(*Coder)) error {
-	c := Coder{w: bufio.NewWriterSize(w, 1<<16)}
+	c := Coder{w: w, buffer: make([]byte, bufferBytes)}
 	layout(&c)
-	return cmp.Or(c.w.Flush(), c.err)
+	c.flush()
+	return cmp.Or(c.writeErr, c.err)
 }
 
 // Decode reads whatever layout describes, which must take exactly size bytes.
 func Decode(r io.Reader, size int64, layout func(*Coder)) error {
-	c := Coder{r: bufio.NewReaderSize(r, int(min(size, 1<<16))), left: size}
-	layout(&c)
-	c.Check(c.left == 0, "length")
+	c := newDecoder(r, size)
+	layout(c)
+	c.Check(c.left() == 0, "length")
 	return c.err
+}
+
+func newDecoder(r io.Reader, size int64) *Coder {
+	return &Coder{r: r, buffer: make([]byte, 0, min(size, bufferBytes)), unread: size}
 }
 
 // Copy decodes by one layout what another encodes.
@@ -75,7 +82,13 @@ func (c *Coder) Failed() bool { return c.err != nil }
 
 // Check fails the decoding unless ok. It has no effect on encoding.
 func (c *Coder) Check(ok bool, what string) {
-	if !ok && c.Decoded() {
+	if !ok {
+		c.reject(what)
+	}
+}
+
+func (c *Coder) reject(what string) {
+	if c.Decoded() {
 		c.err = fmt.Errorf("%w %s", ErrInvalid, what)
 	}
 }
@@ -94,62 +107,26 @@ func (c *Coder) Version(current int) int {
 	return version
 }
 
-// transfer writes or fills p. It reports whether p now holds decoded bytes.
-func (c *Coder) transfer(p []byte) bool {
+func integer[T int | int32 | int64](c *Coder, v *T) {
 	if c.w != nil {
-		_, _ = c.w.Write(p) // Flush reports the error
-		return false
+		n := binary.PutVarint(c.room(), int64(*v))
+		c.at += n
+		return
 	}
-	c.Check(int64(len(p)) <= c.left, "length")
-	if c.err == nil {
-		_, err := io.ReadFull(c.r, p)
-		c.fail(err)
-		c.left -= int64(len(p))
-	}
-	return c.err == nil
-}
-
-// fail records the reader's error, if any. Data that ends early is invalid.
-func (c *Coder) fail(err error) {
-	c.Check(!errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF), "length")
-	if c.err == nil {
-		c.err = err
+	value, n := binary.Varint(c.ahead())
+	if c.Check(n > 0 && int64(T(value)) == value, "integer"); c.err == nil {
+		*v, c.at = T(value), c.at+n
 	}
 }
 
 // Int64 codes *v.
-func (c *Coder) Int64(v *int64) {
-	if c.w != nil {
-		c.transfer(binary.AppendVarint(c.word[:0], *v))
-		return
-	}
-	if c.err != nil {
-		return
-	}
-	ahead, err := c.r.Peek(int(min(c.left, binary.MaxVarintLen64)))
-	c.fail(err)
-	value, n := binary.Varint(ahead)
-	c.Check(n > 0, "integer")
-	if c.err == nil {
-		_, c.err = c.r.Discard(n)
-		*v, c.left = value, c.left-int64(n)
-	}
-}
-
-func narrow[T int | int32](c *Coder, v *T) {
-	wide := int64(*v)
-	c.Int64(&wide)
-	c.Check(int64(T(wide)) == wide, "integer")
-	if c.Decoded() {
-		*v = T(wide)
-	}
-}
+func (c *Coder) Int64(v *int64) { integer(c, v) }
 
 // Int codes *v.
-func (c *Coder) Int(v *int) { narrow(c, v) }
+func (c *Coder) Int(v *int) { integer(c, v) }
 
 // Int32 codes *v.
-func (c *Coder) Int32(v *int32) { narrow(c, v) }
+func (c *Coder) Int32(v *int32) { integer(c, v) }
 
 // Count codes a tally, which is never negative nor near enough to overflow.
 func (c *Coder) Count(v *int64) {
@@ -185,29 +162,43 @@ func (c *Coder) Bool(v *bool) {
 
 // Uint64 codes *v in eight bytes, which suits hashes and bit sets.
 func (c *Coder) Uint64(v *uint64) {
-	if c.transfer(binary.LittleEndian.AppendUint64(c.word[:0], *v)) {
-		*v = binary.LittleEndian.Uint64(c.word[:])
+	if c.w != nil {
+		binary.LittleEndian.PutUint64(c.room(), *v)
+		c.at += 8
+		return
+	}
+	ahead := c.ahead()
+	if c.Check(len(ahead) >= 8, "length"); c.err == nil {
+		*v, c.at = binary.LittleEndian.Uint64(ahead), c.at+8
 	}
 }
 
 // Uint32 codes *v in four bytes.
 func (c *Coder) Uint32(v *uint32) {
-	if c.transfer(binary.LittleEndian.AppendUint32(c.word[:0], *v)) {
-		*v = binary.LittleEndian.Uint32(c.word[:])
+	if c.w != nil {
+		binary.LittleEndian.PutUint32(c.room(), *v)
+		c.at += 4
+		return
+	}
+	ahead := c.ahead()
+	if c.Check(len(ahead) >= 4, "length"); c.err == nil {
+		*v, c.at = binary.LittleEndian.Uint32(ahead), c.at+4
 	}
 }
 
 // Float64 codes *v.
 func (c *Coder) Float64(v *float64) {
-	if c.transfer(binary.LittleEndian.AppendUint64(c.word[:0], math.Float64bits(*v))) {
-		*v = math.Float64frombits(binary.LittleEndian.Uint64(c.word[:]))
+	bits := math.Float64bits(*v)
+	if c.Uint64(&bits); c.r != nil {
+		*v = math.Float64frombits(bits)
 	}
 }
 
 // Float32 codes *v.
 func (c *Coder) Float32(v *float32) {
-	if c.transfer(binary.LittleEndian.AppendUint32(c.word[:0], math.Float32bits(*v))) {
-		*v = math.Float32frombits(binary.LittleEndian.Uint32(c.word[:]))
+	bits := math.Float32bits(*v)
+	if c.Uint32(&bits); c.r != nil {
+		*v = math.Float32frombits(bits)
 	}
 }
 
@@ -252,8 +243,8 @@ func (c *Coder) Int32s(v *[]int32) { Slice(c, v, c.Int32) }
 func (c *Coder) String(v *string) {
 	n := c.length(len(*v))
 	if c.w != nil {
-		_, _ = c.w.WriteString(*v) // Flush reports the error
-	} else if p := make([]byte, n); c.transfer(p) {
+		c.write([]byte(*v))
+	} else if p := make([]byte, n); c.read(p) {
 		*v = string(p)
 	}
 }
@@ -261,7 +252,7 @@ func (c *Coder) String(v *string) {
 // length codes the length of something whose elements take a byte or more each.
 func (c *Coder) length(n int) int {
 	c.Int(&n)
-	c.Check(n >= 0 && int64(n) <= c.left, "length")
+	c.Check(n >= 0 && int64(n) <= c.left(), "length")
 	if c.err != nil {
 		return 0
 	}
@@ -279,7 +270,7 @@ func Slice[T any](c *Coder, s *[]T, element func(*T)) {
 	}
 	// Varints make elements smaller on disk than in memory, but seldom eight times.
 	var zero T
-	decoded := make([]T, 0, min(int64(n), 8*c.left/max(1, int64(unsafe.Sizeof(zero)))))
+	decoded := make([]T, 0, min(int64(n), 8*c.left()/max(1, int64(unsafe.Sizeof(zero)))))
 	for len(decoded) < n && c.err == nil {
 		decoded = append(decoded, zero)
 		element(&decoded[len(decoded)-1])
