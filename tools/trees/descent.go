@@ -44,12 +44,16 @@ func (d *descent) write() {
 		MOVBQZX(field(d.node, nodeKind), kind)
 		CMPQ(kind, U8(axisNode))
 		SBBQ(I8(-1), kept)
-		CMPQ(kind, U8(projectionNode))
-		SBBQ(I8(-1), deferred)
-		d.stepOnAxis(kind)
+		BTL(U8(1), kind.As32()) // a projection or a set
+		ADCQ(U8(0), deferred)
+		d.stepInPlace(kind)
 	})
 	TESTQ(deferred, deferred)
 	JEQ(LabelRef("again"))
+	each(deferred, 1, func(i Register) {
+		d.visit(awkward.Idx(i, 1))
+		d.prefetchTest()
+	})
 	each(deferred, 1, func(i Register) {
 		d.visit(awkward.Idx(i, 1))
 		CMPB(field(d.node, nodeKind), U8(projectionNode))
@@ -97,21 +101,60 @@ func (d *descent) moveTo(node GPVirtual) {
 	PREFETCHT0(field(node, 0))
 }
 
-// stepOnAxis tests feature 0 at any other kind of node, and stays there.
-func (d *descent) stepOnAxis(kind Register) {
-	feature, threshold := GP64(), XMM()
-	XORQ(feature, feature)
-	CMPQ(kind, U8(axisNode))
-	CMOVLEQ(field(d.node, nodeIndex), feature.As32())
+// stepInPlace takes a step at a node that holds all of its test: a threshold or a mask. At any
+// other kind it tests feature 0, and stays.
+func (d *descent) stepInPlace(kind Register) {
+	feature, zero, v, threshold := index(field(d.node, nodeIndex)), GP64(), XMM(), XMM()
+	XORQ(zero, zero)
+	inPlace := func() {
+		kinds := GP64()
+		MOVQ(U32(1<<axisNode|1<<maskNode), kinds)
+		BTQ(kind, kinds)
+	}
+	inPlace()
+	CMOVQCC(zero, feature)
+	VMOVSS(element(d.x, feature), v)
 	VMOVSS(field(d.node, nodeThreshold), threshold)
-	VUCOMISS(element(d.x, feature), threshold)
-	JPC(LabelRef("present"))
-	BTL(U8(8*(nodeMissingRight-nodeSize)), field(d.node, nodeSize))
-	Label("present")
-	child := d.child()
-	CMPQ(kind, U8(axisNode))
-	CMOVLNE(element(d.at, d.lane), child.As32())
-	d.moveTo(child)
+
+	right, listed := GP64(), d.inMask(v)
+	MOVBQZX(field(d.node, nodeMissingRight), right)
+	XORQ(right, listed)
+	VUCOMISS(v, threshold)
+	SETCS(zero.As8())
+	CMOVQPC(zero, right)
+	CMPQ(kind, U8(maskNode))
+	CMOVQEQ(listed, right)
+	ADDL(field(d.node, nodeLeft), right.As32())
+	inPlace()
+	CMOVLCC(element(d.at, d.lane), right.As32())
+	d.moveTo(right)
+}
+
+// inMask returns 1 if the node's mask lists the category v, and otherwise 0.
+func (d *descent) inMask(v Register) Register {
+	category, listed := GP32(), GP64()
+	VCVTTSS2SI(v, category) // a missing one is past every set
+	MOVL(field(d.node, nodeThreshold), listed.As32())
+	BTL(category, listed.As32())
+	SBBL(listed.As32(), listed.As32())
+	CMPL(category, U8(32))
+	SBBL(category, category)
+	ANDL(category, listed.As32())
+	ANDL(U8(1), listed.As32())
+	return listed
+}
+
+// prefetchTest asks for a node's quads or its set, so that the waits for all overlap.
+func (d *descent) prefetchTest() {
+	at, quad := index(field(d.node, nodeIndex)), GP64()
+	IMUL3Q(U8(quadBytes), at, quad)
+	ADDQ(field(d.tree, treeQuads), quad)
+	SHLQ(U8(3), at)
+	ADDQ(field(d.tree, treeSets), at)
+	CMPB(field(d.node, nodeKind), U8(projectionNode))
+	CMOVQEQ(quad, at)
+	PREFETCHT0(field(at, 0))
+	PREFETCHT0(field(at, 63))
 }
 
 // stepOnProjection sets the carry if the row goes right.

@@ -19,8 +19,8 @@ const (
 
 	itemBytes = 40 // it starts with the row
 
-	nodeShift                          = 4 // log₂ of its size
-	leafNode, axisNode, projectionNode = 0, 1, 2
+	nodeShift                                    = 4 // log₂ of its size
+	leafNode, axisNode, projectionNode, maskNode = 0, 1, 2, 4
 )
 
 var families = map[string]func(){

@@ -25,6 +25,8 @@ type extent struct {
 	hasMissing bool // some value is missing
 }
 
+func (e extent) varies() bool { return e.low < e.high || e.low == e.high && e.hasMissing }
+
 // gatherGo writes each item's value of a feature to dst.
 func gatherGo(dst []float32, items []item, feature int32) extent {
 	dst = dst[:len(items)]

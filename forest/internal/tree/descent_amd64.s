@@ -26,35 +26,48 @@ round:
 
 loop2:
 	// The kind of node cannot be guessed, so nothing here branches on it.
-	MOVBQZX  (SP)(R11*1), SI
-	MOVQ     (AX)(SI*8), CX
-	MOVLQSX  (BX)(SI*4), DI
-	SHLQ     $0x04, DI
-	ADDQ     (CX), DI
-	MOVB     SI, (SP)(R9*1)
-	MOVB     SI, 128(SP)(R10*1)
-	MOVBQZX  14(DI), R12
-	CMPQ     R12, $0x01
-	SBBQ     $-1, R9
-	CMPQ     R12, $0x02
-	SBBQ     $-1, R10
-	XORQ     R13, R13
-	CMPQ     R12, $0x01
-	CMOVLEQ  4(DI), R13
-	VMOVSS   (DI), X0
-	VUCOMISS (DX)(R13*4), X0
-	JPC      present
-	BTL      $0x18, 12(DI)
-
-present:
-	MOVLQSX    8(DI), DI
-	ADCQ       $0x00, DI
-	CMPQ       R12, $0x01
-	CMOVLNE    (BX)(SI*4), DI
-	MOVL       DI, (BX)(SI*4)
+	MOVBQZX    (SP)(R11*1), SI
+	MOVQ       (AX)(SI*8), CX
+	MOVLQSX    (BX)(SI*4), DI
 	SHLQ       $0x04, DI
 	ADDQ       (CX), DI
-	PREFETCHT0 (DI)
+	MOVB       SI, (SP)(R9*1)
+	MOVB       SI, 128(SP)(R10*1)
+	MOVBQZX    14(DI), R12
+	CMPQ       R12, $0x01
+	SBBQ       $-1, R9
+	BTL        $0x01, R12
+	ADCQ       $0x00, R10
+	MOVLQSX    4(DI), R13
+	XORQ       R14, R14
+	MOVQ       $0x00000012, R15
+	BTQ        R12, R15
+	CMOVQCC    R14, R13
+	VMOVSS     (DX)(R13*4), X0
+	VMOVSS     (DI), X1
+	VCVTTSS2SI X0, R13
+	MOVL       (DI), R15
+	BTL        R13, R15
+	SBBL       R15, R15
+	CMPL       R13, $0x20
+	SBBL       R13, R13
+	ANDL       R13, R15
+	ANDL       $0x01, R15
+	MOVBQZX    15(DI), R13
+	XORQ       R13, R15
+	VUCOMISS   X0, X1
+	SETCS      R14
+	CMOVQPC    R14, R13
+	CMPQ       R12, $0x04
+	CMOVQEQ    R15, R13
+	ADDL       8(DI), R13
+	MOVQ       $0x00000012, DI
+	BTQ        R12, DI
+	CMOVLCC    (BX)(SI*4), R13
+	MOVL       R13, (BX)(SI*4)
+	SHLQ       $0x04, R13
+	ADDQ       (CX), R13
+	PREFETCHT0 (R13)
 	ADDQ       $0x01, R11
 	CMPQ       R11, R8
 	JL         loop2
@@ -63,6 +76,26 @@ present:
 	XORQ       R8, R8
 
 loop3:
+	MOVBQZX    128(SP)(R8*1), SI
+	MOVQ       (AX)(SI*8), CX
+	MOVLQSX    (BX)(SI*4), DI
+	SHLQ       $0x04, DI
+	ADDQ       (CX), DI
+	MOVLQSX    4(DI), SI
+	IMUL3Q     $0x50, SI, R11
+	ADDQ       24(CX), R11
+	SHLQ       $0x03, SI
+	ADDQ       48(CX), SI
+	CMPB       14(DI), $0x02
+	CMOVQEQ    R11, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 63(SI)
+	ADDQ       $0x01, R8
+	CMPQ       R8, R10
+	JL         loop3
+	XORQ       R8, R8
+
+loop4:
 	MOVBQZX 128(SP)(R8*1), SI
 	MOVQ    (AX)(SI*8), CX
 	MOVLQSX (BX)(SI*4), DI
@@ -76,7 +109,7 @@ loop3:
 	MOVBQZX 12(DI), R12
 	VXORPS  X1, X1, X1
 
-quad4:
+quad5:
 	MOVLQSX   (R11), R13
 	VMOVSS    (DX)(R13*4), X0
 	MOVLQSX   4(R11), R13
@@ -94,7 +127,7 @@ quad4:
 	VADDPS    X0, X1, X1
 	ADDQ      $0x50, R11
 	DECQ      R12
-	JG        quad4
+	JG        quad5
 	VMOVHLPS  X1, X1, X0
 	VADDPS    X0, X1, X1
 	VMOVSHDUP X1, X0
@@ -136,7 +169,7 @@ stepped:
 	PREFETCHT0 (DI)
 	ADDQ       $0x01, R8
 	CMPQ       R8, R10
-	JL         loop3
+	JL         loop4
 
 again:
 	MOVQ  R9, R8
@@ -153,57 +186,91 @@ TEXT ·descendRowsAVX2(SB), NOSPLIT, $256-32
 	MOVQ n+8(FP), R8
 	XORQ DX, DX
 
-loop5:
+loop6:
 	MOVB DL, (SP)(DX*1)
 	ADDQ $0x01, DX
 	CMPQ DX, R8
-	JL   loop5
+	JL   loop6
 
 round:
 	XORQ R9, R9
 	XORQ R10, R10
 	XORQ R11, R11
 
-loop6:
+loop7:
 	// The kind of node cannot be guessed, so nothing here branches on it.
-	MOVBQZX  (SP)(R11*1), SI
-	LEAQ     (SI)(SI*2), DX
-	MOVQ     (CX)(DX*8), DX
-	MOVLQSX  (BX)(SI*4), DI
-	SHLQ     $0x04, DI
-	ADDQ     (AX), DI
-	MOVB     SI, (SP)(R9*1)
-	MOVB     SI, 128(SP)(R10*1)
-	MOVBQZX  14(DI), R12
-	CMPQ     R12, $0x01
-	SBBQ     $-1, R9
-	CMPQ     R12, $0x02
-	SBBQ     $-1, R10
-	XORQ     R13, R13
-	CMPQ     R12, $0x01
-	CMOVLEQ  4(DI), R13
-	VMOVSS   (DI), X0
-	VUCOMISS (DX)(R13*4), X0
-	JPC      present
-	BTL      $0x18, 12(DI)
-
-present:
-	MOVLQSX    8(DI), DX
-	ADCQ       $0x00, DX
+	MOVBQZX    (SP)(R11*1), SI
+	LEAQ       (SI)(SI*2), DX
+	MOVQ       (CX)(DX*8), DX
+	MOVLQSX    (BX)(SI*4), DI
+	SHLQ       $0x04, DI
+	ADDQ       (AX), DI
+	MOVB       SI, (SP)(R9*1)
+	MOVB       SI, 128(SP)(R10*1)
+	MOVBQZX    14(DI), R12
 	CMPQ       R12, $0x01
-	CMOVLNE    (BX)(SI*4), DX
+	SBBQ       $-1, R9
+	BTL        $0x01, R12
+	ADCQ       $0x00, R10
+	MOVLQSX    4(DI), R13
+	XORQ       R14, R14
+	MOVQ       $0x00000012, R15
+	BTQ        R12, R15
+	CMOVQCC    R14, R13
+	VMOVSS     (DX)(R13*4), X0
+	VMOVSS     (DI), X1
+	VCVTTSS2SI X0, DX
+	MOVL       (DI), R13
+	BTL        DX, R13
+	SBBL       R13, R13
+	CMPL       DX, $0x20
+	SBBL       DX, DX
+	ANDL       DX, R13
+	ANDL       $0x01, R13
+	MOVBQZX    15(DI), DX
+	XORQ       DX, R13
+	VUCOMISS   X0, X1
+	SETCS      R14
+	CMOVQPC    R14, DX
+	CMPQ       R12, $0x04
+	CMOVQEQ    R13, DX
+	ADDL       8(DI), DX
+	MOVQ       $0x00000012, DI
+	BTQ        R12, DI
+	CMOVLCC    (BX)(SI*4), DX
 	MOVL       DX, (BX)(SI*4)
 	SHLQ       $0x04, DX
 	ADDQ       (AX), DX
 	PREFETCHT0 (DX)
 	ADDQ       $0x01, R11
 	CMPQ       R11, R8
-	JL         loop6
+	JL         loop7
 	TESTQ      R10, R10
 	JEQ        again
 	XORQ       R8, R8
 
-loop7:
+loop8:
+	MOVBQZX    128(SP)(R8*1), SI
+	LEAQ       (SI)(SI*2), DX
+	MOVQ       (CX)(DX*8), DX
+	MOVLQSX    (BX)(SI*4), DI
+	SHLQ       $0x04, DI
+	ADDQ       (AX), DI
+	MOVLQSX    4(DI), DX
+	IMUL3Q     $0x50, DX, SI
+	ADDQ       24(AX), SI
+	SHLQ       $0x03, DX
+	ADDQ       48(AX), DX
+	CMPB       14(DI), $0x02
+	CMOVQEQ    SI, DX
+	PREFETCHT0 (DX)
+	PREFETCHT0 63(DX)
+	ADDQ       $0x01, R8
+	CMPQ       R8, R10
+	JL         loop8
+	XORQ       R8, R8
+
+loop9:
 	MOVBQZX 128(SP)(R8*1), SI
 	LEAQ    (SI)(SI*2), DX
 	MOVQ    (CX)(DX*8), DX
@@ -218,7 +285,7 @@ loop7:
 	MOVBQZX 12(DI), R12
 	VXORPS  X1, X1, X1
 
-quad8:
+quad10:
 	MOVLQSX   (R11), R13
 	VMOVSS    (DX)(R13*4), X0
 	MOVLQSX   4(R11), R13
@@ -236,7 +303,7 @@ quad8:
 	VADDPS    X0, X1, X1
 	ADDQ      $0x50, R11
 	DECQ      R12
-	JG        quad8
+	JG        quad10
 	VMOVHLPS  X1, X1, X0
 	VADDPS    X0, X1, X1
 	VMOVSHDUP X1, X0
@@ -278,7 +345,7 @@ stepped:
 	PREFETCHT0 (DX)
 	ADDQ       $0x01, R8
 	CMPQ       R8, R10
-	JL         loop7
+	JL         loop9
 
 again:
 	MOVQ  R9, R8

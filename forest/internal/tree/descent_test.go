@@ -34,7 +34,7 @@ func randomRow(rng *num.Random) []float32 {
 	x := make([]float32, randomFeatures)
 	for j := range x {
 		if x[j] = small(rng); j < 2 {
-			x[j] = float32(rng.IntN(200))
+			x[j] = float32(rng.IntN(200 >> (2 * j)))
 		}
 		if rng.IntN(4) == 0 {
 			x[j] = float32(math.NaN())
@@ -47,7 +47,7 @@ func randomRow(rng *num.Random) []float32 {
 func randomTree(rng *num.Random) *Tree {
 	t := &Tree{nodes: make([]node, 1), leaves: make([]leaf, 1)}
 	for at := 0; at < len(t.nodes) && at < 40; at++ {
-		n := node{kind: nodeKind(rng.IntN(4)), threshold: small(rng)}
+		n := node{kind: nodeKind(rng.IntN(5)), threshold: small(rng)}
 		n.left, n.missingRight = int32(len(t.nodes)), rng.IntN(2) == 0
 		switch n.kind {
 		case leafNode:
@@ -57,6 +57,8 @@ func randomTree(rng *num.Random) *Tree {
 		case projectionNode:
 			p := randomProjection(rng)
 			n.index, n.size, t.quads = int32(len(t.quads)), uint8(len(p)), append(t.quads, p...)
+		case maskNode:
+			n.index, n.threshold = int32(rng.IntN(2)), math.Float32frombits(uint32(rng.Uint64()))
 		case categoryNode:
 			n.index, n.size = int32(len(t.sets)), uint8(rng.IntN(3))
 			t.sets = append(t.sets, uint64(rng.IntN(2)), rng.Uint64(), rng.Uint64())

@@ -54,9 +54,9 @@ func (t *tally) code(c *codec.Coder, outputs int) {
 
 // code packs the small fields into one number, and gives a leaf only its index.
 func (n *node) code(c *codec.Coder) {
-	packed := int(n.kind) | int(num.Bit(n.missingRight))<<2 | int(n.size)<<3
-	if c.Index(&packed, 0, 1<<11); c.Decoded() {
-		n.kind, n.missingRight, n.size = nodeKind(packed&3), packed&4 != 0, uint8(packed>>3)
+	packed := int(n.kind&3) | int(num.Bit(n.missingRight))<<2 | int(n.size)<<3 | int(n.kind>>2)<<11
+	if c.Index(&packed, 0, 1<<12); c.Decoded() {
+		n.kind, n.missingRight, n.size = nodeKind(packed&3|packed>>11<<2), packed&4 != 0, uint8(packed>>3)
 	}
 	if c.Index32(&n.index, 0, math.MaxInt32); n.kind != leafNode {
 		c.Float32(&n.threshold)
@@ -80,12 +80,14 @@ func (t *Tree) check(c *codec.Coder, features int) {
 		case leafNode:
 			c.Check(start < len(t.leaves), "leaf")
 			continue
-		case axisNode:
+		case axisNode, maskNode:
 			c.Check(start < features, "feature")
 		case projectionNode:
 			c.Check(start < end && end <= len(t.quads), "projection")
 		case categoryNode:
 			c.Check(end < len(t.sets) && t.sets[start] < uint64(features), "category set")
+		default:
+			c.Check(false, "kind of node")
 		}
 		if c.Check(int(n.left) > i && int(n.left) < len(t.nodes)-1 && n.depth < maxDepth, "node"); c.Decoded() {
 			t.nodes[n.left].depth, t.nodes[n.left+1].depth = n.depth+1, n.depth+1

@@ -28,10 +28,8 @@ func (b *grower) partition(t *Tree, n *node, items []item, known []float32) int 
 
 // sides sets rights to 1 for the rows that go right, and 0 for the others.
 func (b *grower) sides(t *Tree, n *node, items []item, known []float32, rights []int32) {
-	if n.kind == categoryNode {
-		for i := range rights {
-			rights[i] = num.Bit(t.goesRight(n, items[i].x))
-		}
+	if n.kind == categoryNode || n.kind == maskNode {
+		t.categorySides(n, items, rights)
 		return
 	}
 	threshold, missingRight := n.threshold, num.Bit(n.missingRight && n.kind == axisNode)

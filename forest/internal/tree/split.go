@@ -131,19 +131,21 @@ func (b *grower) tryFeature(feature int32) bool {
 		return b.consider(1, 0)
 	}
 	c := b.readFeature(feature)
+	if !c.varies() {
+		return false
+	}
 	c.kind = categoryNode
 	b.sample.pickClass(b.rng)
-	k := b.categories.replaceByMeans(c.values, &b.sample)
-	c.extent = extentOf(c.values)
-	chance := max(0, chancePerCategory*float32(k-1)-chancePerNumber)
-	return b.consider(1, chance*b.sample.variance*b.sample.weight/float32(len(c.values)))
+	k, rows := float32(b.categories.replaceByMeans(c, &b.sample)), float32(len(c.values))
+	chance := max(0, (chancePerCategory+chancePerLoner*k/rows)*(k-1)-chancePerNumber)
+	return b.consider(1, chance*b.sample.variance*b.sample.weight/rows)
 }
 
 // consider scores b.next and keeps it if it is the best so far. It reports whether
 // its values can split the sample.
 func (b *grower) consider(handicap, penalty float32) bool {
 	c := b.next()
-	if c.low > c.high || c.low == c.high && !c.hasMissing {
+	if !c.varies() {
 		return false
 	}
 	bins := num.Clamp(len(c.values)/rowsPerBin, 2, maxBins)

@@ -30,6 +30,7 @@ type Tree struct {
 
 	origin float64 // subtracted from numeric targets, so that float32 suffices
 	routes *routes // nil unless it has learned late
+	kin    *byte   // is shared with its copies until it is rebuilt; not saved
 }
 
 type nodeKind uint8
@@ -39,6 +40,7 @@ const (
 	axisNode                       // index is the feature
 	projectionNode                 // index and size locate the quads
 	categoryNode                   // index locates the feature, followed by size words of bits
+	maskNode                       // index is the feature, and the threshold's bits are a set of its first categories
 )
 
 // A node sends a row right if its value exceeds the threshold.
@@ -95,11 +97,9 @@ func (t *Tree) goesRight(n *node, x []float32) bool {
 	case projectionNode:
 		return t.projection(n).of(x) > n.threshold
 	}
-	// The set lists the categories that do not go where missing and new ones do.
-	category, words := x[t.sets[n.index]], t.sets[n.index+1:][:n.size]
-	inRange := category >= 0 && category < float32(64*len(words))
-	listed := inRange && words[int(category)/64]>>(uint(category)%64)&1 == 1
-	return listed != n.missingRight
+	var mask [1]uint64
+	feature, set := t.categories(n, &mask)
+	return set.has(x[feature]) != n.missingRight
 }
 
 // route returns the node of the leaf that x falls in.
@@ -264,7 +264,10 @@ func bytesOf[T any](s []T) int64 {
 
 // CopyFrom makes t a copy that can vote but not learn.
 func (t *Tree) CopyFrom(from *Tree) {
-	t.reset(from.outputs, from.origin)
+	if t.reset(from.outputs, from.origin); from.kin == nil {
+		from.kin = new(byte)
+	}
+	t.kin = from.kin
 	t.nodes = append(t.nodes[:0], from.nodes...)
 	t.quads = append(t.quads, from.quads...)
 	t.sets = append(t.sets, from.sets...)

@@ -36,6 +36,10 @@ const (
 	// categories is charged the difference, but keeps a little, to beat no split at all.
 	chancePerCategory, chancePerNumber, greatestDiscount = 0.64, 3, 100
 
+	// As the categories come to have a row each, each gains this much more. Uncharged, ids
+	// would win every node and part a few rows at a time, which makes trees deep and slow.
+	chancePerLoner = 0.4
+
 	categoryNudge = 1e-6 // parts categories with equal means, which may differ deeper down
 
 	partitionBlock = 256 // rows whose values stay in the first cache
