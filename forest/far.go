@@ -5,6 +5,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/combine"
+	"example.com/accrete/forest/internal/expert"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/vote"
 	"example.com/accrete/internal/codec"
@@ -73,8 +74,9 @@ func (t *task) farAnswers(rows [][]float32) iter.Seq[[]float64] {
 	}
 }
 
-// scoreFrozen audits the copies on a labelled row and teaches the far combiner, if its turn has come.
-func (t *task) scoreFrozen(x []float32, terms []accrete.Term, label *vote.Label) {
+// scoreFrozen audits the copies on the labelled row that has been voted on, and teaches the far
+// combiner, if its turn has come.
+func (t *task) scoreFrozen(live *expert.Block, label *vote.Label) {
 	far, s, scored := &t.far, &t.far.scoring, t.far.scored
 	if far.settled > practisedRows {
 		scored /= practisedShare
@@ -90,15 +92,16 @@ func (t *task) scoreFrozen(x []float32, terms []accrete.Term, label *vote.Label)
 	} else if draw >= audited {
 		return
 	}
-	s.set(x, terms)
-	s.decided = 0
+	s.set(live.X[0], live.Terms[0])
+	s.decided, s.Live = 0, live
 	t.panel.VoteFrozen(&s.Block, far.combiner.Votes())
+	s.Live = nil
 	if t.audit(t, s, label, chance); draw >= scored {
 		return
 	}
 	s.decided = 0
 	votes := s.decide(far.combiner, 0)
-	t.recordError(&t.errors.far, x, far.combiner.Answer(votes)[0], far.combiner.Spread(s.Disagreement[0]), label)
+	t.recordError(&t.errors.far, s.X[0], far.combiner.Answer(votes)[0], far.combiner.Spread(s.Disagreement[0]), label)
 	far.combiner.Learn(votes, &s.terms, *label)
 	if far.settled >= leastBrokenRows && far.combiner.Broken() {
 		t.Unsettle()

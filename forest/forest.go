@@ -40,9 +40,10 @@ type forest struct {
 	at        int            // the row of it
 	number    int64          // of that row in the model's stream, for events
 	workspace cohort.Workspace
-	raw       []float32 // the row, before alignment
-	row, side scoring   // by its task, and by a specialist or the gate
-	ahead     [][]float32
+	raw       []float32    // the row, before alignment
+	row, side scoring      // by its task, and by a specialist or the gate
+	ahead     [][]float32  // for the large trees
+	coming    expert.Block // for the boosted ones
 	cohorts   []*cohort.Cohort
 	present   []bool
 	partners  []*task
@@ -159,7 +160,7 @@ func (f *forest) adopt(row []float64, s *accrete.Schema) {
 	}
 }
 
-// lookAhead has the large trees vote on the rows from i, if that is due.
+// lookAhead has the large trees vote on the rows from i, and the boosted ones route them, if that is due.
 func (f *forest) lookAhead(t *task, b *accrete.Batch, i int) {
 	if n := t.lifetime.RowsAhead(f.rowsSeen, b.Len()-i); n > 0 {
 		f.workspace.Finish()
@@ -168,6 +169,13 @@ func (f *forest) lookAhead(t *task, b *accrete.Batch, i int) {
 		f.workspace.LookAhead(f.ahead, f.rowsSeen, f.cohorts)
 		clear(f.cohorts)
 	}
+	if t.boosted == nil {
+		return
+	}
+	if n := t.boosted.RowsAhead(f.rowsSeen, b.Len()-i); n > 0 {
+		f.coming.X, f.coming.Terms = f.encode(f.coming.X, b, i, n), appendTerms(f.coming.Terms[:0], b, i, n)
+		t.boosted.LookAhead(f.coming.X, f.coming.Terms, f.rowsSeen)
+	}
 }
 
 // encode returns the features of n rows of b, in the memory of dst.
@@ -175,6 +183,13 @@ func (f *forest) encode(dst [][]float32, b *accrete.Batch, from, n int) [][]floa
 	dst = num.Widened(dst[:cap(dst)], n)[:n]
 	for i := range dst {
 		dst[i] = f.features.Encode(dst[i], b.Row(from+i))
+	}
+	return dst
+}
+
+func appendTerms(dst [][]accrete.Term, b *accrete.Batch, from, n int) [][]accrete.Term {
+	for i := range n {
+		dst = append(dst, b.Terms(from+i))
 	}
 	return dst
 }

@@ -37,11 +37,7 @@ func (f *forest) predictBlock(b *accrete.Batch, from int, q accrete.Query, out *
 			}
 		}
 		if run > 0 {
-			p.scoring.X = rest[:run]
-			p.scoring.Terms = p.scoring.Terms[:0]
-			for i := range run {
-				p.scoring.Terms = append(p.scoring.Terms, b.Terms(from+i))
-			}
+			p.scoring.X, p.scoring.Terms = rest[:run], appendTerms(p.scoring.Terms[:0], b, from, run)
 			t.vote(&p.scoring, q.Horizon)
 		}
 		for row := range max(run, 1) {

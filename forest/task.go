@@ -35,6 +35,7 @@ type task struct {
 	borrowed *transfer.Expert
 	spread   *spread.Expert
 	sparse   *sparse.Expert // nil unless the role answers whole rows
+	boosted  *boost.Expert  // nil for the gate, and in the fast preset
 
 	next     *combine.Combiner
 	far      farHorizon
@@ -112,7 +113,8 @@ func (f *forest) blankTask(index int, r role) *task {
 		seated = append(seated, t.sparse)
 	}
 	if r != gateRole && !f.options.fast {
-		seated = append(seated, boost.New(env, t.lifetime, t.Settled))
+		t.boosted = boost.New(env, t.lifetime, t.Settled)
+		seated = append(seated, t.boosted)
 	}
 	for _, newExpert := range f.makers {
 		seated = append(seated, newExpert(&t.rows))
@@ -230,7 +232,7 @@ func (t *task) learn(s *scoring, target, weight float64, memo []float32) {
 			t.spread.Judge(t.next.Answer(s.decide(t.next, 0)), l)
 		}
 		t.scoreNext(s, &l.Label, memo)
-		t.scoreFrozen(l.X, s.Terms[0], &l.Label)
+		t.scoreFrozen(&s.Block, &l.Label)
 		t.countLiveAnswer(l.X, s.Terms[0], &l.Label)
 	}
 	t.observe(l.Label)

@@ -30,6 +30,9 @@ func (m *Ensemble) Trees() int { return len(m.trees) }
 // Nodes returns their number.
 func (m *Ensemble) Nodes() int { return len(m.nodes) }
 
+// Same reports whether one ensemble is a copy of the other, made by assignment. Neither may be empty.
+func (m *Ensemble) Same(other *Ensemble) bool { return &m.nodes[0] == &other.nodes[0] }
+
 // Size returns the bytes that m refers to.
 func (m *Ensemble) Size() int { return 8*len(m.trees) + 16*len(m.nodes) }
 

@@ -148,7 +148,7 @@ func (f *far) VoteFar(b *expert.Block, out vote.Block) {
 		return
 	}
 	lifetimes, owns := b.VotesOf(f.of.lifetime), out.Votes(ownVotes, cohort.FarVotes)
-	cohort.VoteFar(b, owns, f.trees)
+	cohort.VoteFar(b, owns, f.trees, f.of.active.Cohort)
 	for i := range b.X {
 		own, lifetime := owns.At(i), lifetimes.At(i)
 		num.Mix(own.Cells, lifetime.Cells, own.Cells, f.maturity)

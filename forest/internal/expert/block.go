@@ -15,6 +15,10 @@ type Block struct {
 	Learning bool
 	Row      int64
 
+	// Live is set if the block is one row for the frozen copies, on which the live experts have
+	// just voted in that other block. A copy can start from where its expert took the row.
+	Live *Block
+
 	Votes vote.Block
 
 	// Disagreement is, for each row, how far the trees' votes on a number are spread.

@@ -96,7 +96,7 @@ func (t *borrowed) amend(b *expert.Block, pooled vote.Block) {
 	}
 	leaves := &expert.Scratch[scratch](b).leaves
 	leaves.Resize(len(b.X), 1, pooled.Outputs())
-	cohort.VoteFar(b, *leaves, t.trees)
+	cohort.VoteFar(b, *leaves, t.trees, nil)
 	for i := range b.X {
 		own := pooled.At(i).Cells
 		num.Mix(own, own, leaves.At(i).Cells, t.share)

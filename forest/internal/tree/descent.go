@@ -46,10 +46,7 @@ func (d *Descent) Route(rows [][]float32) {
 	d.ends, d.voted = Ends{num.Zeroed(d.ends.nodes, len(d.trees)*len(rows)), len(rows)}, 0
 	switch {
 	case len(rows) == 1:
-		d.trees.Resume(rows[0], d.ends.nodes)
-		for k, t := range d.trees { // in a loop this short, the waits for the cells overlap
-			d.fetched += t.fetchCell(d.ends.nodes[k])
-		}
+		d.resume(d.trees, rows[0])
 	case len(rows) >= leastBlockRows:
 		for k, t := range d.trees {
 			t.resumeAll(rows, d.ends.in(k))
@@ -98,6 +95,32 @@ func (d *Descent) voteOnAll(t *Tree, ends []int32, out vote.Block) {
 	}
 	for i, end := range ends {
 		t.vote(end, out.At(i))
+	}
+}
+
+// Follow has copies of some trees vote on one row, which has these ends in the live ones. A tree
+// grows only at its leaves, so the row mostly ends at the same node of its copy.
+func (d *Descent) Follow(copies, live Ensemble, ends []int32, x []float32, out vote.Block) Ends {
+	d.ends, d.voted = OneRow(num.Zeroed(d.ends.nodes, len(copies))), 0
+	next := 0 // of the live trees, which have lost the oldest and gained new ones
+	for k, t := range copies {
+		if next == len(live) || t.kin == nil || t.kin != live[next].kin {
+			continue
+		}
+		if int(ends[next]) < len(t.nodes) {
+			d.ends.nodes[k] = ends[next]
+		}
+		next++
+	}
+	d.resume(copies, x)
+	return d.Vote(copies, out)
+}
+
+// resume takes one row on from d.ends.
+func (d *Descent) resume(trees Ensemble, x []float32) {
+	trees.Resume(x, d.ends.nodes)
+	for k, t := range trees { // in a loop this short, the waits for the cells overlap
+		d.fetched += t.fetchCell(d.ends.nodes[k])
 	}
 }
 

@@ -52,6 +52,11 @@ func (m Matrix) Softmax() {
 		}
 	}
 	linalg.Exp(m.Cells, m.Cells)
+	m.Normalise()
+}
+
+// Normalise scales each vote to sum to 1.
+func (m Matrix) Normalise() {
 	for rest := m.Cells; len(rest) > 0; rest = rest[m.Outputs:] {
 		num.Scale(rest[:m.Outputs], 1/num.Sum(rest[:m.Outputs]))
 	}

@@ -18,9 +18,12 @@ import (
 	"example.com/accrete/forest/internal/vote"
 	"example.com/accrete/forest/internal/work"
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/internal/histtree"
+	"example.com/accrete/learner"
 )
 
-type boosted struct {
+// An Expert is the boosted trees of one task.
+type Expert struct {
 	env      *cohort.Env
 	rows     *rows.Memory
 	lifetime *cohort.Lifetime
@@ -38,51 +41,76 @@ type boosted struct {
 	held   []int32 // its rows, and then those that came after
 	fitted int     // how many of held are its rows
 	done   work.Group
+
+	ahead lookahead
 }
 
 // New returns the expert. It must sit after the lifetime trees, whose vote it repeats while
 // it has no model. settled gives the labelled rows since a lasting concept last ended.
-func New(env *cohort.Env, lifetime *cohort.Lifetime, settled func() int64) expert.Expert {
-	return &boosted{env: env, rows: env.Rows, lifetime: lifetime, settled: settled}
+func New(env *cohort.Env, lifetime *cohort.Lifetime, settled func() int64) *Expert {
+	return &Expert{env: env, rows: env.Rows, lifetime: lifetime, settled: settled}
 }
 
-func (e *boosted) Name() string { return "boosted" }
+// Name implements [expert.Expert].
+func (e *Expert) Name() string { return "boosted" }
 
-func (e *boosted) Votes() []vote.Spec { return []vote.Spec{{Name: "boosted trees"}} }
+// Votes implements [expert.Expert].
+func (e *Expert) Votes() []vote.Spec { return []vote.Spec{{Name: "boosted trees"}} }
 
-func (e *boosted) FarVotes() []vote.Spec {
+// FarVotes implements [expert.Freezer].
+func (e *Expert) FarVotes() []vote.Spec {
 	return []vote.Spec{{Name: "boosted trees", Favour: favour}}
 }
 
-func (e *boosted) Vote(b *expert.Block, out vote.Block) { e.voteWith(e.model, b, out) }
+// Vote implements [expert.Expert].
+func (e *Expert) Vote(b *expert.Block, out vote.Block) { e.voteWith(e.model, b, out) }
 
-func (e *boosted) VoteFar(b *expert.Block, out vote.Block) { e.voteWith(e.model, b, out) }
+// VoteFar implements [expert.Freezer].
+func (e *Expert) VoteFar(b *expert.Block, out vote.Block) { e.voteWith(e.model, b, out) }
 
-func (e *boosted) voteWith(m *model, b *expert.Block, out vote.Block) {
-	p, lifetime := expert.Scratch[path](b), b.VotesOf(e.lifetime)
-	for i, x := range b.X {
+// scratch is the memory for voting on a block. Its path is that of the last row.
+type scratch struct {
+	path
+	routes routes
+}
+
+func (e *Expert) voteWith(m *model, b *expert.Block, out vote.Block) {
+	s, lifetime := expert.Scratch[scratch](b), b.VotesOf(e.lifetime)
+	for i := range b.X {
 		if m == nil {
 			copy(out.At(i).Cells, lifetime.At(i).Cells)
 			continue
 		}
-		m.route(p, x, b.Terms[i])
-		answer := out.At(i).Cells
-		m.answer(p, answer)
-		if e.rows.Numeric { // a rare meeting of leaves can multiply without limit
-			b := &e.rows.Bounds
-			answer[0] = num.Clamp(answer[0], 2*b.Low-b.High, 2*b.High-b.Low)
-		} else if known := m.outputs(); known < len(answer) { // the lifetime trees speak for newer classes
-			copy(answer[known:], lifetime.At(i).Cells[known:])
-			num.Scale(answer[:known], max(0, 1-num.Sum(answer[known:])))
+		ends := e.known(m, b)
+		if ends == nil {
+			if i%histtree.BlockRows == 0 {
+				m.route(&s.routes, b.X[i:min(i+histtree.BlockRows, len(b.X))], b.Terms[i:])
+			}
+			ends = s.routes.of(i % histtree.BlockRows)
 		}
+		m.follow(&s.path, ends)
+		m.answer(&s.path, out.At(i).Cells)
+		e.complete(out.At(i).Cells, m.outputs(), lifetime.At(i).Cells)
 	}
 }
 
-func (e *boosted) Learn(l *expert.Lesson) {
+// complete finishes the vote of a model that knows so many outputs.
+func (e *Expert) complete(answer []float64, known int, lifetime []float64) {
+	if e.rows.Numeric { // a rare meeting of leaves can multiply without limit
+		b := &e.rows.Bounds
+		answer[0] = num.Clamp(answer[0], 2*b.Low-b.High, 2*b.High-b.Low)
+	} else if known < len(answer) { // the lifetime trees speak for newer classes
+		copy(answer[known:], lifetime[known:])
+		num.Scale(answer[:known], max(0, 1-num.Sum(answer[known:])))
+	}
+}
+
+// Learn implements [expert.Expert].
+func (e *Expert) Learn(l *expert.Lesson) {
 	m := e.rows
 	if e.model != nil {
 		row := m.Example(l.Slot)
-		e.model.learn(expert.Scratch[path](l.Block), &row)
+		e.model.learn(&expert.Scratch[scratch](l.Block).path, &row)
 	}
 	e.sample.Offer(l.Slot, e.capacity(), m.Store, m.Random)
 	if e.model != nil && e.settled() == 0 {
@@ -100,17 +128,17 @@ func (e *boosted) Learn(l *expert.Lesson) {
 	}
 }
 
-func (e *boosted) capacity() int {
+func (e *Expert) capacity() int {
 	return e.rows.Budget.Rows(min(sampleRows, sampleBytes/e.rows.Store.RowBytes()))
 }
 
 // affordable returns the most trees that the outputs and the budget allow.
-func (e *boosted) affordable() int {
+func (e *Expert) affordable() int {
 	share := min(1, 2*outputsPerTree/float64(outputsPerTree+e.rows.Outputs()))
 	return e.rows.Budget.Trees(int(share*mostTrees)) / stages * stages
 }
 
-func (e *boosted) fitIsDue() bool {
+func (e *Expert) fitIsDue() bool {
 	m := e.rows
 	if len(e.sample.Slots) < leastRows || !m.Numeric && m.Outputs() < 2 || e.affordable() < leastTrees {
 		return false
@@ -124,7 +152,7 @@ func (e *boosted) fitIsDue() bool {
 }
 
 // start begins a fit.
-func (e *boosted) start() {
+func (e *Expert) start() {
 	m := e.rows
 	e.held, e.fitted = append(e.held[:0], e.sample.Slots...), len(e.sample.Slots)
 	m.Store.Retain(e.held...)
@@ -163,20 +191,28 @@ func (e *boosted) start() {
 }
 
 // join teaches the new model the rows that it missed, and puts it in place.
-func (e *boosted) join() {
-	var p path
+func (e *Expert) join() {
+	var s scratch
 	missed := e.held[e.fitted:]
-	for _, at := range missed {
-		row := e.rows.Example(at)
-		e.next.route(&p, row.X, row.Terms)
-		e.next.learn(&p, &row)
+	for slots := range slices.Chunk(missed, histtree.BlockRows) {
+		x, terms := make([][]float32, len(slots)), make([][]learner.Term, len(slots))
+		for i, at := range slots {
+			row := e.rows.Example(at)
+			x[i], terms[i] = row.X, row.Terms
+		}
+		e.next.route(&s.routes, x, terms)
+		for i, at := range slots {
+			row := e.rows.Example(at)
+			e.next.follow(&s.path, s.routes.of(i))
+			e.next.learn(&s.path, &row)
+		}
 	}
 	e.model, e.due = e.next, e.rows.Count+int64(growth*float64(e.fitted))-int64(len(missed))
 	e.abandon()
 }
 
 // abandon lets go of any fit.
-func (e *boosted) abandon() {
+func (e *Expert) abandon() {
 	e.done.Wait()
 	e.rows.Store.Release(e.held...)
 	e.next, e.held, e.fitted = nil, e.held[:0], 0
@@ -184,15 +220,16 @@ func (e *boosted) abandon() {
 
 // Refit starts from the lifetime sample. The fit waits for the next row, so that opening
 // a model only to ask it costs nothing.
-func (e *boosted) Refit() { e.sample = e.rows.Sample.Clone(e.rows.Store) }
+func (e *Expert) Refit() { e.sample = e.rows.Sample.Clone(e.rows.Store) }
 
 // Size counts the memory of a fit at all times, and the present model again for the next.
-func (e *boosted) Size() int64 {
+func (e *Expert) Size() int64 {
 	perRow := fitRowBytes + min(len(e.rows.Features()), mostFeatures) + fitScoreBytes*e.rows.Outputs()
 	return e.sample.Size() + int64(perRow*len(e.sample.Slots)) + 2*e.model.size()
 }
 
-func (e *boosted) Shrink(rows.Counts) {
+// Shrink implements [expert.Expert].
+func (e *Expert) Shrink(rows.Counts) {
 	trimmed := e.sample.Trim(e.capacity(), e.rows.Store, e.rows.Random)
 	if e.model != nil && e.model.Trees() > e.affordable() || len(e.sample.Slots) < leastRows {
 		e.model, trimmed = nil, true
@@ -203,7 +240,8 @@ func (e *boosted) Shrink(rows.Counts) {
 	}
 }
 
-func (e *boosted) Code(c *codec.Coder) {
+// Code implements [expert.Expert].
+func (e *Expert) Code(c *codec.Coder) {
 	m := e.rows
 	e.sample.Code(c, m.Store, m.Outputs())
 	c.Bool(&e.changed)
@@ -218,11 +256,12 @@ func (e *boosted) Code(c *codec.Coder) {
 	c.Check((e.next != nil) == (len(e.held) > 0), "fit")
 }
 
-func (e *boosted) NewCopy() expert.Copy { return &frozen{of: e} }
+// NewCopy implements [expert.Freezer].
+func (e *Expert) NewCopy() expert.Copy { return &frozen{of: e} }
 
 // A frozen shares with its model all that does not change.
 type frozen struct {
-	of    *boosted
+	of    *Expert
 	model *model
 }
 

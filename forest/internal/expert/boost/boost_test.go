@@ -3,10 +3,12 @@ package boost
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"example.com/accrete/forest/internal/feature"
 	"example.com/accrete/forest/internal/rows"
+	"example.com/accrete/internal/histtree"
 	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/learner"
 )
@@ -43,11 +45,16 @@ func fitted(examples []rows.Example, features []feature.Feature) *fit {
 	return f
 }
 
+func (m *model) path(e *rows.Example) *path {
+	var s scratch
+	m.route(&s.routes, [][]float32{e.X}, [][]learner.Term{e.Terms})
+	m.follow(&s.path, s.routes.of(0))
+	return &s.path
+}
+
 func (m *model) predict(e *rows.Example) float64 {
-	var p path
 	var out [1]float64
-	m.route(&p, e.X, e.Terms)
-	m.answer(&p, out[:])
+	m.answer(m.path(e), out[:])
 	return out[0]
 }
 
@@ -62,7 +69,21 @@ func TestRoutingRepeatsTheFit(t *testing.T) {
 	}
 	f := fitted(examples, []feature.Feature{{}, {Categorical: true}, {}})
 	for i := range examples {
-		modeltest.Near(t, "the answer", f.model.predict(&examples[i]), f.scores[i], 1e-6)
+		modeltest.Near(t, "the answer", f.model.predict(&examples[i]), f.linked[i], 1e-6)
+	}
+
+	var together, alone routes
+	for _, n := range []int{leastBlockRows, histtree.BlockRows - 1, histtree.BlockRows} {
+		x, terms := make([][]float32, n), make([][]learner.Term, n)
+		for i := range x {
+			x[i] = examples[r.IntN(len(examples))].X
+		}
+		f.model.route(&together, x, terms)
+		for i := range x {
+			if f.model.route(&alone, x[i:i+1], terms); !slices.Equal(together.of(i), alone.of(0)) {
+				t.Fatalf("row %d of %d ends at %v, and alone at %v", i, n, together.of(i), alone.of(0))
+			}
+		}
 	}
 }
 
@@ -94,11 +115,9 @@ func TestLeavesFollowALaterLevel(t *testing.T) {
 		examples[i] = draw(0)
 	}
 	m := fitted(examples, []feature.Feature{{}}).model
-	var p path
 	for range 400 {
 		row := draw(1)
-		m.route(&p, row.X, nil)
-		m.learn(&p, &row)
+		m.learn(m.path(&row), &row)
 	}
 	modeltest.Near(t, "the answer", m.predict(&rows.Example{X: []float32{0.5}}), 1.5, 0.15)
 }

@@ -126,10 +126,14 @@ func (t *table) addStatistic(s statistic, places int) {
 		}
 	}
 	values, weights := make([]float32, s.outputs*len(t.rows)), make([]float32, places)
-	var found []int32
+	all, starts := make([]int32, 0, len(t.rows)), make([]int32, len(t.rows)+1)
+	for i := range t.rows { // in their own order, as at random each would be a wait for memory
+		all = s.find(all, t.rows[i].X, t.rows[i].Terms)
+		starts[i+1] = int32(len(all))
+	}
 	var before []float32
 	for _, i := range t.order {
-		found = s.find(found[:0], t.rows[i].X, t.rows[i].Terms)
+		found := all[starts[i]:starts[i+1]]
 		before = s.appendValues(before[:0], found)
 		for _, place := range found {
 			weights[place] += t.weights[i]

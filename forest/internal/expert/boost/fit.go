@@ -7,6 +7,7 @@ import (
 	"example.com/accrete/forest/internal/feature"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/internal/histtree"
+	"example.com/accrete/internal/linalg"
 )
 
 // A fit is the job of boosting a model from some rows. It reads nothing else, so it can
@@ -18,13 +19,20 @@ type fit struct {
 	rounds   int
 	rng      num.Random
 
-	grower                histtree.Grower
-	scores                []float64 // by row, then output
-	residuals, curvatures []float32 // likewise, weighted
-	unexplained           []float64 // by output: the sum of its squared residuals
-	damping               float64
-	means                 []float64
+	grower  histtree.Grower
+	linked  []float64 // by row, then output: the score, or its exponential unless the loss is squared
+	slopes  []slope   // likewise, weighted
+	sums    []sums    // by output
+	damping float64
+	means   []float64
+	drawn   []slope
 }
+
+// A slope is the first two derivatives of a row's loss.
+type slope struct{ residual, curvature float32 }
+
+// sums are of one output's slopes.
+type sums struct{ squares, sizes, curvature float64 }
 
 func (f *fit) run() {
 	f.start()
@@ -54,28 +62,33 @@ func (f *fit) start() {
 	for _, weight := range classes[len(classes)-m.width:] {
 		m.base = append(m.base, math.Log(weight/classes[0]))
 	}
-	f.scores = slices.Repeat(m.base, len(f.rows))
-	f.residuals, f.curvatures = make([]float32, len(f.scores)), make([]float32, len(f.scores))
+	first := slices.Clone(m.base)
+	if m.objective != squared {
+		linalg.Exp(first, first)
+	}
+	f.linked = slices.Repeat(first, len(f.rows))
+	f.slopes = make([]slope, len(f.linked))
 }
 
-// differentiate sets each row's residuals and curvatures from its scores.
+// differentiate sets each row's slopes from its scores.
 func (f *fit) differentiate() {
-	m := f.model
-	f.unexplained = num.Zeroed(f.unexplained, m.width)
+	link, width := f.model.link, f.model.width
+	f.sums = num.Zeroed(f.sums, width)
 	for from := 0; from < len(f.rows); from += blockRows {
 		to := min(from+blockRows, len(f.rows))
-		f.means = append(f.means[:0], f.scores[from*m.width:to*m.width]...)
-		m.means(f.means)
-		residuals, curvatures := f.residuals[from*m.width:], f.curvatures[from*m.width:]
-		for k := range m.width {
-			squares := 0.0
-			for i, at := from, k; i < to; i, at = i+1, at+m.width {
-				g, h := m.derivatives(f.means[at], k, f.targets[i])
-				w := float64(f.weights[i])
-				residuals[at], curvatures[at] = float32(w*g), float32(w*h)+num.Tiny
-				squares += w * g * g
+		f.means = append(f.means[:0], f.linked[from*width:to*width]...)
+		link.normalise(f.means)
+		means, slopes := f.means, f.slopes[from*width:to*width]
+		targets, weights := f.targets[from:to], f.weights[from:to]
+		for k, total := range f.sums {
+			for i, target := range targets {
+				g, h := link.derivatives(means[i*width+k], k, target)
+				w := float64(weights[i])
+				s := slope{float32(w * g), float32(w*h) + num.Tiny}
+				slopes[i*width+k] = s
+				total = sums{total.squares + w*g*g, total.sizes + math.Abs(w*g), total.curvature + w*h}
 			}
-			f.unexplained[k] += squares
+			f.sums[k] = total
 		}
 	}
 }
@@ -83,9 +96,13 @@ func (f *fit) differentiate() {
 // drawOutput picks the output whose residuals choose the next tree's splits. The leaves
 // then take a step for all outputs (Iosipoi and Vakhrushev 2022).
 func (f *fit) drawOutput() int {
-	left := f.rng.Float64() * num.Sum(f.unexplained)
-	for k, squares := range f.unexplained {
-		if left -= squares; left < 0 {
+	var left float64
+	for _, total := range f.sums {
+		left += total.squares
+	}
+	left *= f.rng.Float64()
+	for k, total := range f.sums {
+		if left -= total.squares; left < 0 {
 			return k
 		}
 	}
@@ -107,41 +124,51 @@ func (f *fit) drawColumns(clocks bool) {
 // grows with its residual, and its total is scaled up to make up for it (Ibragimov and
 // Gusev 2019).
 func (f *fit) drawRows(output int) {
-	g, width, n := &f.grower, f.model.width, len(f.rows)
-	var sizes, curvature float64
-	for at := output; at < len(f.residuals); at += width {
-		sizes += math.Abs(float64(f.residuals[at]))
-		curvature += float64(f.curvatures[at])
-	}
-	share := min(rowShare, mostTreeRows/float64(n))
-	even, bySize := float32(share*(1-residualShare)), float32(share*residualShare*float64(n)/(sizes+num.Tiny))
-	g.Drawn, g.Others, g.Totals = num.Sized(g.Drawn, n+1), num.Sized(g.Others, n+1), num.Sized(g.Totals, n)
-	drawn := 0
-	for i := range n {
-		chance := even + bySize*abs(f.residuals[i*width+output])
-		g.Drawn[drawn], g.Others[i-drawn] = int32(i), int32(i)
-		drawn += int(num.Bit(f.rng.Float32() < chance))
-	}
-	g.Drawn, g.Others = g.Drawn[:drawn], g.Others[:n-drawn]
-	f.means = num.Sized(f.means, 2*drawn)
-	var residuals, curvatures float64
+	g, all, n := &f.grower, f.sums[output], float64(len(f.rows))
+	share := min(rowShare, mostTreeRows/n)
+	chances := chances{float32(share * (1 - residualShare)), float32(share * residualShare * n / (all.sizes + num.Tiny))}
+	slopes, width := f.slopes[output:], f.model.width
+	g.Drawn, g.Others = chances.divide(g.Drawn, g.Others, slopes, width, f.rng.Float32())
+
+	f.drawn, g.Totals = num.Sized(f.drawn, len(g.Drawn)), num.Sized(g.Totals, len(f.rows))
+	var sizes, curvatures float64
 	for k, i := range g.Drawn {
-		at := int(i)*width + output
-		weight := 1 / min(1, even+bySize*abs(f.residuals[at]))
-		r, h := float64(weight*f.residuals[at]), float64(weight*f.curvatures[at])
-		f.means[2*k], f.means[2*k+1] = r, h
-		residuals, curvatures = residuals+math.Abs(r), curvatures+h
+		s := slopes[int(i)*width]
+		weight := 1 / chances.of(s)
+		s = slope{weight * s.residual, weight * s.curvature}
+		f.drawn[k], sizes, curvatures = s, sizes+float64(abs(s.residual)), curvatures+float64(s.curvature)
 	}
-	perResidual, perCurvature := histtree.ResidualRange/(residuals+num.Tiny), histtree.CurvatureRange/(curvatures+num.Tiny)
-	for k, i := range g.Drawn {
-		g.Totals[i] = histtree.Pack(perResidual*f.means[2*k], perCurvature*f.means[2*k+1])
+	perResidual, perCurvature := histtree.ResidualRange/(sizes+num.Tiny), histtree.CurvatureRange/(curvatures+num.Tiny)
+	for k, s := range f.drawn {
+		g.Totals[g.Drawn[k]] = histtree.Pack(perResidual*float64(s.residual), perCurvature*float64(s.curvature))
 	}
-	curvature /= float64(n)
+
+	curvature := all.curvature/n + num.Tiny
 	f.damping = min(1, curvature/greatestCurvature+leastDamping)
 	if f.model.objective == poisson { // amounts that come in rare lumps say as little as so few rows
-		f.damping = max(f.damping, dampingEvents*f.unexplained[0]/float64(n)/curvature)
+		f.damping = max(f.damping, dampingEvents*all.squares/n/curvature)
 	}
 	g.L2, g.Smoothing = f.damping*perCurvature, categorySmoothing*curvature*perCurvature
+}
+
+// chances give each row its chance to be drawn.
+type chances struct{ even, bySize float32 }
+
+func (c chances) of(s slope) float32 { return min(1, c.even+c.bySize*abs(s.residual)) }
+
+// divide lists the rows that are drawn, and the others. Their slopes are so far apart. It sums
+// their chances from an offset, and draws a row each time that the sum passes a whole number.
+func (c chances) divide(drawn, others []int32, slopes []slope, apart int, offset float32) (_, _ []int32) {
+	const unit = 1 << 24
+	n := (len(slopes) + apart - 1) / apart
+	drawn, others = num.Sized(drawn, n), num.Sized(others, n)
+	sum := uint64(offset * unit)
+	for i := range n {
+		count := int(sum / unit)
+		drawn[count], others[i-count] = int32(i), int32(i)
+		sum += uint64(min(uint32(unit*c.of(slopes[i*apart])), unit))
+	}
+	return drawn[:sum/unit], others[:n-int(sum/unit)]
 }
 
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
@@ -154,17 +181,23 @@ func (f *fit) setLeaves() {
 	m.curvatures = num.Widened(m.curvatures, len(m.values))
 	for _, l := range f.grower.Leaves {
 		for k := range width {
-			var g, h float64
+			slopes, linked := f.slopes[k:], f.linked[k:]
+			g, h := 0.0, f.damping
 			for _, rows := range [...][]int32{l.Drawn, l.Others} {
 				for _, i := range rows {
-					g, h = g+float64(f.residuals[int(i)*width+k]), h+float64(f.curvatures[int(i)*width+k])
+					s := slopes[int(i)*width]
+					g, h = g+float64(s.residual), h+float64(s.curvature)
 				}
 			}
-			value := float32(m.rate * m.stride(g/(h+f.damping)))
-			m.values[int(l.Node)*width+k], m.curvatures[int(l.Node)*width+k] = value, float32(h+f.damping)
+			value := float32(m.rate * m.stride(g/h))
+			m.values[int(l.Node)*width+k], m.curvatures[int(l.Node)*width+k] = value, float32(h)
+			factor, term := math.Exp(float64(value)), 0.0
+			if m.objective == squared {
+				factor, term = 1, float64(value)
+			}
 			for _, rows := range [...][]int32{l.Drawn, l.Others} {
 				for _, i := range rows {
-					f.scores[int(i)*width+k] += float64(value)
+					linked[int(i)*width] = factor*linked[int(i)*width] + term
 				}
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"example.com/accrete/forest/internal/rows"
 	"example.com/accrete/forest/internal/vote"
 	"example.com/accrete/internal/histtree"
-	"example.com/accrete/learner"
 )
 
 // A model is a series of boosted trees. Once it is fitted, only its values, curvatures
@@ -32,37 +31,22 @@ type model struct {
 
 // A path is one row's way through a model, and the scratch memory for it.
 type path struct {
-	cells  []uint8   // by column, then offset
 	ends   []int32   // by tree
 	scores []float64 // by stage, then output: the sum of its trees
 	means  []float64
-
-	derived []float32
-	places  []int32
 }
 
-// route takes a row through every tree.
-func (m *model) route(p *path, x []float32, terms []learner.Term) {
-	p.derived = p.derived[:0]
-	for i := range m.statistics {
-		s := &m.statistics[i]
-		p.places = s.find(p.places[:0], x, terms)
-		p.derived = s.appendValues(p.derived, p.places)
-	}
-	p.cells = num.Sized(p.cells, max(1, len(m.columns))*histtree.Fineness)
-	for j := range m.columns {
-		c := &m.columns[j]
-		c.Spread(p.cells[j*histtree.Fineness:], c.value(x, p.derived))
-	}
-	p.ends = num.Sized(p.ends, m.Trees())
-	m.Descend(p.ends, p.cells)
-	p.scores = num.Zeroed(p.scores, stages*m.width)
+// follow sets p from the leaves that a row reaches.
+func (m *model) follow(p *path, ends []int32) {
+	p.ends, p.scores = ends, num.Sized(p.scores, stages*m.width)
 	for stage := range stages {
-		sums := p.scores[stage*m.width:][:m.width]
-		for _, end := range m.stage(p, stage) {
-			for k, v := range m.values[int(end)*m.width:][:len(sums)] {
-				sums[k] += float64(v)
+		ends, width := m.stage(p, stage), m.width
+		for k := range width {
+			sum, values := 0.0, m.values[k:]
+			for _, end := range ends {
+				sum += float64(values[int(end)*width])
 			}
+			p.scores[stage*width+k] = sum
 		}
 	}
 }
@@ -110,15 +94,20 @@ func (m *model) learn(p *path, row *rows.Example) {
 
 // step moves one output of some leaves, and returns how far the row's score has now moved.
 func (m *model) step(leaves []int32, output int, residual, curvature, moved float64) float64 {
+	values, curvatures, width, rate := m.values[output:], m.curvatures[output:], m.width, m.rate
+	// Where the curvature may be misleading, steps are bounded, and shorten as the score moves.
+	greatest, caution := rate*greatestStep, 1.0
+	if m.objective == squared {
+		greatest, caution = math.Inf(1), 0
+	}
+	earlier := moved // a step behind, so that each need not wait for a division by the last
 	for _, leaf := range leaves {
-		at := int(leaf)*m.width + output
-		m.curvatures[at] += float32(curvature)
-		step := m.rate * (residual - curvature*moved) / float64(m.curvatures[at])
-		if m.objective != squared {
-			step = num.Clamp(step/(1+math.Abs(moved)), -m.rate*greatestStep, m.rate*greatestStep)
-		}
-		m.values[at] += float32(step)
-		moved += step
+		at := int(leaf) * width
+		curvatures[at] += float32(curvature)
+		gain := rate / (float64(curvatures[at]) * (1 + caution*math.Abs(earlier)))
+		step := num.Clamp(gain*(residual-curvature*moved), -greatest, greatest)
+		values[at] += float32(step)
+		earlier, moved = moved, moved+step
 	}
 	return moved
 }

@@ -74,9 +74,19 @@ func (l *link) means(scores []float64) {
 			scores[i] = num.Clamp(s, -furthestScore, furthestScore)
 		}
 		linalg.Exp(scores, scores)
-		for i := 0; i < len(scores) && l.objective == logistic; i++ {
-			scores[i] /= 1 + scores[i]
+		l.normalise(scores)
+	}
+}
+
+// normalise is means, for scores whose exponentials have been taken.
+func (l *link) normalise(odds []float64) {
+	switch l.objective {
+	case logistic:
+		for i, v := range odds {
+			odds[i] = v / (1 + v)
 		}
+	case softmax:
+		vote.Matrix{Cells: odds, Outputs: l.width}.Normalise()
 	}
 }
 

@@ -107,6 +107,8 @@ const (
 )
 
 const (
+	leastBlockRows = 8 // that go through the trees faster together than one by one
+
 	blockRows = 256 // whose means stay in the first cache
 
 	// A fit holds so many bytes for each row, besides its columns, and for each of its scores.

@@ -35,7 +35,7 @@ func (e *Lifetime) Vote(b *expert.Block, out vote.Block) {
 func (e *Lifetime) VoteFar(b *expert.Block, out vote.Block) { e.voteFar(b, out, e.Trees) }
 
 func (e *Lifetime) voteFar(b *expert.Block, out vote.Block, trees tree.Ensemble) {
-	e.noteDisagreement(b, out, trees, VoteFar(b, out, trees))
+	e.noteDisagreement(b, out, trees, VoteFar(b, out, trees, e.Cohort))
 }
 
 func (e *Lifetime) noteDisagreement(b *expert.Block, out vote.Block, trees tree.Ensemble, ends tree.Ends) {

@@ -52,10 +52,16 @@ func Vote(b *expert.Block, out vote.Block, cohorts ...*Cohort) (ends tree.Ends) 
 }
 
 // VoteFar has trees cast as many votes as out has room for, and returns where the rows ended.
-func VoteFar(b *expert.Block, out vote.Block, trees tree.Ensemble) tree.Ends {
+// The trees may be a copy of those of a live cohort, which is otherwise nil.
+func VoteFar(b *expert.Block, out vote.Block, trees tree.Ensemble, live *Cohort) tree.Ends {
 	s := expert.Scratch[scratch](b)
 	s.votes.Resize(len(b.X), tree.Votes, out.Outputs())
-	ends := s.descent.Alone(trees, b.X, s.votes)
+	var ends tree.Ends
+	if b.Live != nil && live != nil {
+		ends = s.descent.Follow(trees, live.Trees, live.ends, b.X[0], s.votes)
+	} else {
+		ends = s.descent.Alone(trees, b.X, s.votes)
+	}
 	for i := range b.X {
 		copy(out.At(i).Cells, s.votes.At(i).Cells)
 	}

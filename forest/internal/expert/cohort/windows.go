@@ -50,12 +50,12 @@ func (e *Windows) FarVotes() []vote.Spec { return windowSpecs(e.longest(), FarVo
 func (e *Windows) Vote(b *expert.Block, out vote.Block) { Vote(b, out, e.Cohorts...) }
 
 // VoteFar implements [expert.Freezer].
-func (e *Windows) VoteFar(b *expert.Block, out vote.Block) { VoteFar(b, out, e.longest().Trees) }
+func (e *Windows) VoteFar(b *expert.Block, out vote.Block) { VoteFar(b, out, e.longest().Trees, nil) }
 
 // NewCopy implements [expert.Freezer].
 func (e *Windows) NewCopy() expert.Copy {
 	return &frozen{of: e.longest(), vote: func(b *expert.Block, out vote.Block, trees tree.Ensemble) {
-		VoteFar(b, out, trees)
+		VoteFar(b, out, trees, e.longest())
 	}}
 }
 

@@ -65,6 +65,6 @@ func (e *Expert) askTrees(slots []int32, b *expert.Block) (votes vote.Block) {
 	trees := cohort.New(e.env, cohort.Plan{Trees: rivalTrees, Rows: len(slots)})
 	trees.Fill(rows.Source{Slots: slots})
 	votes.Resize(len(b.X), 1, e.rows.Outputs())
-	cohort.VoteFar(b, votes, trees.Trees)
+	cohort.VoteFar(b, votes, trees.Trees, nil)
 	return votes
 }
