@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"example.com/accrete/internal/cli/terminal"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/server"
+	"example.com/accrete/internal/server/alert"
 	"example.com/accrete/learners"
 )
 
@@ -76,6 +78,8 @@ func (c *serveCommand) addFlags(flags *pflag.FlagSet) {
 		"log in `FORMAT`: json or text (default: text on a terminal)")
 	flags.TextVar(&c.logLevel, "log-level", slog.LevelInfo,
 		"the least `LEVEL` to log: debug, which has every request, info, warn or error")
+	flags.StringVar(&c.server.Alerts.Webhook, "webhook", "",
+		"post each alert to this `URL` when it fires and resolves (or ACCRETE_WEBHOOK)")
 	cmdline.Offer(flags, "log-level", "debug", "info", "warn", "error")
 }
 
@@ -86,6 +90,8 @@ func (c *serveCommand) accessSection() cmdline.Section {
 	flags.StringVar(&c.key, "tls-key", "", "the `FILE` with that certificate's key")
 	flags.StringSliceVar(&c.server.Hosts, "allow-host", nil,
 		"on loopback, also answer to these host `NAMES`, as behind a proxy")
+	flags.Var(cmdline.Size(&c.server.AuditSize), "audit-size",
+		"past this `SIZE`, the audit log drops its oldest sums and denials")
 	return flags
 }
 
@@ -145,6 +151,12 @@ func (c *serveCommand) checkFlags(flags *pflag.FlagSet) (err error) {
 	case c.node.Replicas > 5:
 		return cmdline.Misuse("--replicas is %d; NATS keeps at most 5", c.node.Replicas)
 	}
+	hook := &c.server.Alerts.Webhook
+	if *hook = cmp.Or(*hook, strings.TrimSpace(os.Getenv("ACCRETE_WEBHOOK"))); *hook != "" {
+		if err := alert.CheckWebhook(*hook); err != nil {
+			return cmdline.Misuse("the webhook %v", err)
+		}
+	}
 	c.server.Tokens, err = c.tokens.read()
 	return err
 }
@@ -157,6 +169,11 @@ func (c *serveCommand) run(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once, which loses nothing
+	hangups := make(chan os.Signal, 1)
+	if c.tokens.path != "" {
+		signal.Notify(hangups, syscall.SIGHUP)
+		defer signal.Stop(hangups)
+	}
 
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
@@ -183,7 +200,11 @@ func (c *serveCommand) run(ctx context.Context) error {
 		log.Warn("tokens and rows cross the network unencrypted; add --tls-cert and --tls-key, unless a proxy does that")
 	}
 	log.Info("serving", "url", scheme+listener.Addr().String(), "node", c.node.Name)
-	err = server.New(node, c.server).Serve(ctx, listener, certificates...)
+	s := server.New(node, c.server)
+	if c.tokens.path != "" {
+		go c.tokens.watch(ctx, s, hangups)
+	}
+	err = s.Serve(ctx, listener, certificates...)
 
 	log.Info("storing checkpoints and stopping")
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.server.Timeout)

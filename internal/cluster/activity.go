@@ -18,6 +18,7 @@ const (
 
 // Activity says when a model's log has brought something.
 type Activity struct {
+	FirstRow *time.Time `json:"first_row,omitempty" doc:"When it first learned a row or a label"`
 	LastRow  *time.Time `json:"last_row,omitempty" doc:"When it last learned a row or a label"`
 	UsualGap float64    `json:"usual_gap,omitempty" doc:"In seconds, the longest pause between rows that has recurred lately"`
 	LastDead *time.Time `json:"last_dead_letter,omitempty"`
@@ -76,6 +77,9 @@ func (a *activity) rollBack(rows int64) {
 func (a *activity) summary() (s Activity) {
 	if a.lastRow != 0 {
 		s.LastRow = new(a.lastRow.UTC())
+	}
+	if len(a.arrivals) > 0 {
+		s.FirstRow = new(a.arrivals[0].Time)
 	}
 	if a.lastDead != 0 {
 		s.LastDead = new(a.lastDead.UTC())

@@ -30,6 +30,7 @@ type shardRecord struct {
 	Ignore  []string `json:"ignore,omitempty"`
 	progress
 	Scores
+	Symptoms   Symptoms     `json:"symptoms,omitzero"`
 	Forgetting forgetReport `json:"forgetting,omitzero"` // the latest
 
 	Journal journalRecord `json:"journal,omitzero"`
@@ -39,7 +40,7 @@ type shardRecord struct {
 func (r *shardRecord) describe(model *accrete.Model) {
 	s := model.Summary()
 	r.Learner, r.Target, r.Scores = s.Learner, s.Spec.Target, Scores{s.Goal, s.Scored, s.Metrics, s.Recent, s.Far}
-	r.Ignore = s.Spec.Ignore
+	r.Ignore, r.Symptoms = s.Spec.Ignore, symptomsOf(model)
 }
 
 // A progress is how far a shard has got.

@@ -42,6 +42,8 @@ type Listing struct {
 	Learner string `json:"learner"`
 	Target  string `json:"target"`
 	Rows    int64  `json:"rows"` // learned by all shards or sites, whether merged yet or not
+
+	Symptoms Symptoms `json:"-"`
 }
 
 // A ShardStatus says how one shard's learning stands.
@@ -113,6 +115,7 @@ func (r *Listing) addShards(ctx context.Context, m *Model, beatOf func(node stri
 		s.Shards = append(s.Shards, ShardStatus{Shard: i, Node: node, Rows: shard.Rows, Lag: lag, Gaps: shard.Counts.Gaps})
 		r.Rows, s.Lag, s.Error = r.Rows+shard.Rows, max(s.Lag, lag), cmp.Or(shard.Error, s.Error)
 		scores = append(scores, shard.Scores)
+		r.Symptoms.add(shard.Symptoms)
 		if i == 0 {
 			s.Counts, s.Activity = shard.Counts, shard.Activity // every shard counts the same
 			s.Version = cmp.Or(s.Version, Served{generation: def.generation(shard.progress)}.version(shard.Rows))
@@ -128,6 +131,7 @@ func (r *Listing) addShards(ctx context.Context, m *Model, beatOf func(node stri
 func (m *Model) latestOf(index int, beatOf func(string) heartbeat) (node string, record shardRecord) {
 	key := shardKey(m.def.ID, index)
 	record = m.node.store.shards.get(key)
+	record.Symptoms.Position = record.Position
 	s := m.node.localShard(key)
 	if s == nil {
 		beat := beatOf(record.Owner)
@@ -137,7 +141,9 @@ func (m *Model) latestOf(index int, beatOf func(string) heartbeat) (node string,
 		return beat.Name, record
 	}
 	if served := s.serving.Load(); served != nil {
+		position := s.currentProgress().Position
 		record.describe(served.Model)
+		record.Symptoms.Position = position
 	}
 	record.progress = s.currentProgress()
 	return m.node.config.Name, record

@@ -41,7 +41,8 @@ type store struct {
 	sites     table[[]siteRecord]     // in order of name
 	snapshots table[[]snapshotRecord] // oldest first
 	erasures  table[erasure]
-	tables    map[string]recordSink // by prefix
+	alerts    table[json.RawMessage] // by keys of the alert package
+	tables    map[string]recordSink  // by prefix
 
 	mu       sync.RWMutex // guards the tables too
 	revision uint64       // up to which the copy is complete
@@ -65,6 +66,7 @@ func openStore(ctx context.Context, l *link) (s *store, err error) {
 	s.sites.open(s, "sites")
 	s.snapshots.open(s, "snapshots")
 	s.erasures.open(s, "erasure")
+	s.alerts.open(s, "alerts")
 	return s, s.format.update(ctx, versionKey, func(version *int) error {
 		*version = dataFormat
 		return nil

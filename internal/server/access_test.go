@@ -25,7 +25,7 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 	r := startRig(t, cluster.Config{}, Config{Tokens: tokens})
 	bearing(r.client, "w").ok("PUT m", fastModel)
 	open := map[string]bool{"v2-live": true, "v2-ready": true}
-	readable := "list inspect compare predict forecast suggest snapshots sites metrics"
+	readable := "list inspect compare predict forecast suggest snapshots sites metrics token alerts model-alerts"
 	for path, item := range r.object("GET /openapi.json", "")["paths"].(map[string]any) {
 		for method, op := range item.(map[string]any) {
 			id := op.(map[string]any)["operationId"].(string)
@@ -37,7 +37,9 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 			}
 			r.refuses(http.StatusUnauthorized, line, "", "needs a token")
 			bearing(r.client, "wrong").refuses(http.StatusUnauthorized, line, "")
-			bearing(r.client, "s").refuses(http.StatusForbidden, line, "")
+			if id != "token" {
+				bearing(r.client, "s").refuses(http.StatusForbidden, line, "")
+			}
 			got, err := bearing(r.client, "r").try(line, "")
 			must(t, err)
 			reads := strings.HasPrefix(id, "v2-") || strings.Contains(" "+readable+" ", " "+id+" ")

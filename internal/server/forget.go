@@ -74,6 +74,7 @@ func (s *Server) forget(ctx context.Context, c *call, in *forgetRequest) (*reply
 	if err != nil {
 		return nil, err
 	}
+	c.event.DryRun = opts.DryRun
 	done, err := c.model.Forget(ctx, opts, rows)
 	return &reply[cluster.Forgetting]{done}, err
 }

@@ -18,6 +18,7 @@ type envelope struct {
 	Method string      `json:"method,omitempty"`
 	URL    string      `json:"url,omitempty"`
 	Token  Token       `json:"token,omitzero"`
+	From   string      `json:"from,omitempty"`
 	Status int         `json:"status,omitempty"`
 	Header http.Header `json:"header"`
 }
@@ -34,7 +35,7 @@ func (e *envelope) open(message []byte) (body []byte, err error) {
 
 // forward has another node answer a request.
 func (s *Server) forward(ctx context.Context, node string, c *call, r *http.Request) (status int, err error) {
-	request := envelope{Method: r.Method, URL: r.URL.RequestURI(), Token: c.token, Header: r.Header.Clone()}
+	request := envelope{Method: r.Method, URL: r.URL.RequestURI(), Token: c.token, From: c.from, Header: r.Header.Clone()}
 	request.Header.Del("Authorization")
 	message, err := s.node.Ask(ctx, node, request.seal(c.body))
 	if err != nil {
@@ -45,6 +46,7 @@ func (s *Server) forward(ctx context.Context, node string, c *call, r *http.Requ
 	if err != nil {
 		return 0, err
 	}
+	c.accounted = true
 	maps.Copy(c.reply.Header(), response.Header)
 	c.reply.WriteHeader(response.Status)
 	_, _ = c.reply.Write(body) // the client has gone
@@ -58,7 +60,7 @@ func (s *Server) answer(ctx context.Context, message []byte) []byte {
 	if err != nil {
 		return nil
 	}
-	ctx = context.WithValue(ctx, callKey{}, &call{token: request.Token, body: body, forwarded: true})
+	ctx = context.WithValue(ctx, callKey{}, &call{token: request.Token, from: request.From, body: body, forwarded: true})
 	r, err := http.NewRequestWithContext(ctx, request.Method, request.URL, http.NoBody)
 	if err != nil {
 		return nil

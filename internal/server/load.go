@@ -37,7 +37,7 @@ type permit struct {
 
 func (l *load) admit(access Access) (permit, error) {
 	t := permit{limiter: &l.writes}
-	if access == Read {
+	if access != Write && access != Site {
 		t.limiter = &l.reads
 	}
 	if t.limiter.requests.Add(1) > t.limiter.mostRequests {

@@ -19,9 +19,11 @@ type metrics struct {
 	registry *prometheus.Registry
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
+
+	staleTokens prometheus.Gauge
 }
 
-func newMetrics(node *cluster.Node) *metrics {
+func newMetrics(s *Server) *metrics {
 	histogram := func(name, help, label string) *prometheus.HistogramVec {
 		opts := prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(1e-4, 3, 13)}
 		return prometheus.NewHistogramVec(opts, []string{label})
@@ -31,10 +33,13 @@ func newMetrics(node *cluster.Node) *metrics {
 		registry: prometheus.NewRegistry(),
 		requests: prometheus.NewCounterVec(requests, []string{"route", "code"}),
 		seconds:  histogram("accrete_request_duration_seconds", "Time taken to answer a request.", "route"),
+		staleTokens: prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "accrete_tokens_stale", Help: "1 while the file of tokens cannot be used, and the old ones hold.",
+		}),
 	}
 	upkeep := histogram("accrete_upkeep_duration_seconds", "Time taken by this node's checkpoints and merges.", "work")
-	node.Observe(func(work string, took time.Duration) { upkeep.WithLabelValues(work).Observe(took.Seconds()) })
-	m.registry.MustRegister(m.requests, m.seconds, upkeep, modelCollector{node},
+	s.node.Observe(func(work string, took time.Duration) { upkeep.WithLabelValues(work).Observe(took.Seconds()) })
+	m.registry.MustRegister(m.requests, m.seconds, upkeep, m.staleTokens, prometheus.CollectorFunc(s.collectBacklogs),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
@@ -51,15 +56,39 @@ func (m *metrics) observer(route string) func(status int, took time.Duration) {
 	}
 }
 
-func (s *Server) scrape(context.Context, *call, *struct{}) (*huma.StreamResponse, error) {
+// scrape shows a token for some models only those, and nothing of the node.
+func (s *Server) scrape(_ context.Context, c *call, _ *struct{}) (*huma.StreamResponse, error) {
+	models := prometheus.NewRegistry()
+	models.MustRegister(modelCollector{s, s.models(c)})
+	shown := prometheus.Gatherers{models}
+	if !c.token.isScoped() {
+		shown = append(shown, s.metrics.registry)
+	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		r, w := humago.Unwrap(ctx)
-		promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+		promhttp.HandlerFor(shown, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 	}}, nil
 }
 
-// A modelCollector reports the models as they are at each scrape.
-type modelCollector struct{ node *cluster.Node }
+const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+
+func (s *Server) collectBacklogs(out chan<- prometheus.Metric) {
+	send := func(kind prometheus.ValueType, name, help string, v float64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("accrete_"+name, help, nil, nil), kind, v)
+	}
+	events, dropped := s.audit.Backlog()
+	send(gauge, "audit_waiting_events", "Audit events that could not be stored yet.", float64(events))
+	send(counter, "audit_dropped_events_total", "Audit events that were lost, as too many waited.", float64(dropped))
+	notices, failures := s.alerts.Backlog()
+	send(gauge, "webhook_waiting_notices", "Notices that the webhook has yet to take.", float64(notices))
+	send(counter, "webhook_failures_total", "Calls to the webhook that failed.", float64(failures))
+}
+
+// A modelCollector reports some models as they are at one scrape.
+type modelCollector struct {
+	server *Server
+	models []*cluster.Model
+}
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("accrete_"+name, help, append([]string{"model"}, labels...), nil)
@@ -69,6 +98,8 @@ var (
 	rowsMetric       = describe("model_rows", "Rows learned by all shards or sites.")
 	scoreMetric      = describe("model_recent_score", "Scores over each shard's last 1,000 labelled rows.", "score")
 	failingMetric    = describe("model_failing", "1 if the model's status has an error.")
+	loadedMetric     = describe("model_loaded", "1 unless the model is idle and in no node's memory.")
+	lastRowMetric    = describe("model_last_row_timestamp_seconds", "When it last learned a row or a label.")
 	sitesMetric      = describe("model_sites", "Sites that have pushed.")
 	mergedMetric     = describe("model_merged_timestamp_seconds", "When the shards or sites were last merged.")
 	duplicatesMetric = describe("duplicate_requests_total", "Requests that repeated an idempotency key.")
@@ -76,6 +107,8 @@ var (
 	labelsMetric     = describe("labels_total", "Late labels and remembered predictions, by outcome.", "outcome")
 	lagMetric        = describe("shard_lag_messages", "Messages in the log that the shard has yet to learn.", "shard")
 	ownedMetric      = describe("shard_owned", "1 if a living node learns the shard.", "shard")
+	alertMetric      = describe("alert_firing", "1 for each alert, while it lasts.", "kind", "column")
+	sinceMetric      = describe("alert_since_timestamp_seconds", "When the alert began.", "kind", "column")
 	gapsMetric       = describe("shard_gap_messages_total", "Messages that were missing from the log.", "shard")
 )
 
@@ -85,8 +118,14 @@ func (modelCollector) Describe(chan<- *prometheus.Desc) {}
 func (c modelCollector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	for _, r := range c.node.List(ctx, c.node.Models()...) {
-		collectModel(out, &r)
+	listings := c.server.node.List(ctx, c.models...)
+	for i := range listings {
+		collectModel(out, &listings[i])
+	}
+	for _, a := range c.server.alerts.Firing(c.models, listings) {
+		labels := []string{a.Model, string(a.Kind), a.Column}
+		out <- prometheus.MustNewConstMetric(alertMetric, gauge, 1, labels...)
+		out <- prometheus.MustNewConstMetric(sinceMetric, gauge, float64(a.Since.Unix()), labels...)
 	}
 }
 
@@ -95,12 +134,19 @@ func collectModel(out chan<- prometheus.Metric, r *cluster.Listing) {
 	send := func(kind prometheus.ValueType, desc *prometheus.Desc, v float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, kind, v, append([]string{s.Name}, labels...)...)
 	}
-	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
 	send(gauge, rowsMetric, float64(r.Rows))
 	send(gauge, failingMetric, float64(min(1, len(s.Error))))
 	send(gauge, sitesMetric, float64(s.Sites))
 	send(counter, duplicatesMetric, float64(s.Duplicates))
 	send(counter, deadMetric, float64(s.Dead))
+	if s.Loaded {
+		send(gauge, loadedMetric, 1)
+	} else {
+		send(gauge, loadedMetric, 0)
+	}
+	if s.LastRow != nil {
+		send(gauge, lastRowMetric, float64(s.LastRow.Unix()))
+	}
 	if s.Merged != nil {
 		send(gauge, mergedMetric, float64(s.Merged.Unix()))
 	}

@@ -25,11 +25,15 @@ type createdReply struct {
 
 const settledLabels = 1000
 
-func (s *Server) create(ctx context.Context, _ *call, in *struct {
+func (s *Server) create(ctx context.Context, c *call, in *struct {
 	Named
 	Body settings
 },
 ) (*createdReply, error) {
+	c.event.Other = in.Body.Follows
+	if err := c.token.mayCreate(&in.Body); err != nil {
+		return nil, err
+	}
 	if in.Body.Follows != "" {
 		leader, err := s.node.Model(ctx, in.Body.Follows)
 		if err != nil {
@@ -65,8 +69,8 @@ type modelList struct {
 	Models []cluster.Listing `json:"models"`
 }
 
-func (s *Server) list(ctx context.Context, _ *call, _ *struct{}) (*reply[modelList], error) {
-	return &reply[modelList]{modelList{s.node.List(ctx, s.node.Models()...)}}, nil
+func (s *Server) list(ctx context.Context, c *call, _ *struct{}) (*reply[modelList], error) {
+	return &reply[modelList]{modelList{s.node.List(ctx, s.models(c)...)}}, nil
 }
 
 func (s *Server) inspect(ctx context.Context, c *call, _ *Named) (*reply[description], error) {

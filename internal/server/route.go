@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/server/audit"
 )
 
 // A route is an operation, with what must hold before its handler runs.
@@ -29,6 +31,12 @@ type route struct {
 	access Access
 	limit  int64 // of the body; 0 if it has none
 	place  place
+
+	// These are for tokens of some models, and the audit log. Their zero values are the safe ones.
+	filters   bool // it names no model, and its handler shows only those that the token covers
+	reach     reach
+	recording recording
+	models    []string // the path's parameters that name models, which handle finds
 
 	// prepare, if set, runs before the model is looked for, on the node that was asked.
 	prepare func(ctx context.Context, c *call, name string) error
@@ -50,9 +58,14 @@ type call struct {
 	body  []byte
 	model *cluster.Model // the one in the path, unless the route runs anywhere
 
+	request   *http.Request
 	reply     http.ResponseWriter
-	forwarded bool  // by another node, which has checked the token and read the body
-	failure   error // for the log
+	from      string // the client's address
+	forwarded bool   // by another node, which has checked the token and read the body
+	failure   error  // for the log
+
+	event     audit.Event // what the handler has to add to the audit log
+	accounted bool        // here or at the node that it was passed to
 }
 
 type callKey struct{}
@@ -60,10 +73,18 @@ type callKey struct{}
 // handle adds a route.
 func handle[In, Out any](s *Server, r route, handler func(context.Context, *call, *In) (*Out, error)) {
 	op, observe := r.operation(), s.metrics.observer(r.id)
+	r.models = modelParameters(op.Path)
+	s.routes = append(s.routes, &r)
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		start := time.Now()
 		c, status := s.run(&r, ctx, next)
+		if status != statusNotHere {
+			s.account(ctx.Context(), &r, c, nil, status)
+		}
 		if !c.forwarded {
+			if r.access == Predict || r.recording == summed { // the routes that a feed calls
+				s.alerts.Observe(ctx.Param("name"), strings.TrimSuffix(r.id, "-version"), status)
+			}
 			observe(status, time.Since(start))
 			s.logRequest(ctx, c, status, time.Since(start))
 		}
@@ -73,7 +94,12 @@ func handle[In, Out any](s *Server, r route, handler func(context.Context, *call
 		c := ctx.Value(callKey{}).(*call)
 		out, err := handler(ctx, c, in)
 		if c.failure = err; err != nil {
-			return nil, asProblem(err)
+			p := c.explain(err)
+			s.account(ctx, &r, c, nil, p.Status)
+			return nil, p
+		}
+		if s.account(ctx, &r, c, out, http.StatusOK); c.token.isScoped() {
+			c.token.conceal(reflect.ValueOf(out))
 		}
 		return out, nil
 	})
@@ -97,7 +123,8 @@ func (r *route) operation() huma.Operation {
 	}
 	if r.access != anybody {
 		op.Security = []map[string][]string{{"token": {}}}
-		op.Description += "\n\nIf the server has tokens, this needs one with " + string(r.access) + " access."
+		needs := strings.Replace(string(r.access), string(Predict), "predict or read", 1)
+		op.Description += "\n\nIf the server has tokens, this needs one with " + needs + " access."
 	}
 	return op
 }
@@ -106,17 +133,19 @@ func (r *route) operation() huma.Operation {
 func (s *Server) run(r *route, hc huma.Context, next func(huma.Context)) (c *call, status int) {
 	request, w := humago.Unwrap(hc)
 	if c, _ = request.Context().Value(callKey{}).(*call); c == nil {
-		c = new(call)
+		c = &call{from: request.RemoteAddr}
 	}
-	c.reply = w
+	c.request, c.reply = request, w
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.config.Log.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
 			c.failure = newProblem(http.StatusInternalServerError, "the server failed (%v); please report it", cause)
 		}
 		if status == 0 {
-			writeProblem(w, request, c.failure)
-			status = asProblem(c.failure).Status
+			p := c.explain(c.failure)
+			status = p.Status
+			s.account(request.Context(), r, c, nil, status)
+			writeProblem(w, request, p)
 		}
 	}()
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -143,7 +172,7 @@ func (s *Server) run(r *route, hc huma.Context, next func(huma.Context)) (c *cal
 
 func (s *Server) admit(r *route, c *call, request *http.Request) (t permit, err error) {
 	if c.token, err = s.identify(request); err == nil {
-		err = c.token.allows(r.access, request)
+		err = c.token.allows(r, request)
 	}
 	if err == nil {
 		t, err = s.load.admit(r.access)
@@ -160,7 +189,7 @@ func (s *Server) admit(r *route, c *call, request *http.Request) (t permit, err 
 // request on and returns the status that it then wrote.
 func (s *Server) locate(ctx context.Context, r *route, c *call, request *http.Request) (status int, err error) {
 	if r.place == anywhere {
-		return 0, nil
+		return 0, c.token.checkReach(r, s.node.Known(request.PathValue("name")))
 	}
 	if r.prepare != nil && !c.forwarded {
 		if err := r.prepare(ctx, c, request.PathValue("name")); err != nil {
@@ -168,6 +197,9 @@ func (s *Server) locate(ctx context.Context, r *route, c *call, request *http.Re
 		}
 	}
 	if c.model, err = s.node.Model(ctx, request.PathValue("name")); err != nil {
+		return 0, err
+	}
+	if err := c.token.checkReach(r, c.model); err != nil {
 		return 0, err
 	}
 	for r.place == whereLearned || r.place == whereServed && !c.model.IsMerged() {
@@ -201,6 +233,9 @@ func (s *Server) logRequest(hc huma.Context, c *call, status int, took time.Dura
 	if log := s.config.Log; log.Enabled(hc.Context(), level) {
 		attributes := []any{"method", hc.Method(), "path", hc.URL().Path, "status", status}
 		attributes = append(attributes, "seconds", took.Seconds(), "from", hc.RemoteAddr())
+		if c.token.Name != "" {
+			attributes = append(attributes, "token", c.token.Name)
+		}
 		if c.failure != nil {
 			attributes = append(attributes, "error", c.failure.Error())
 		}

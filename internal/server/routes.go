@@ -19,11 +19,11 @@ var (
 func (s *Server) addModelRoutes() {
 	const tag = "models"
 	handle(s, route{
-		id: "list", at: "GET /v1/models", tag: tag, access: Read,
+		id: "list", at: "GET /v1/models", tag: tag, access: Read, filters: true,
 		summary: "List the models", doc: "Rows counts what all shards or sites have learned, whether merged yet or not.",
 	}, s.list)
 	handle(s, route{
-		id: "create", at: "PUT /v1/models/{name}", tag: tag, access: Write, limit: 1 << 20,
+		id: "create", at: "PUT /v1/models/{name}", tag: tag, access: Write, limit: 1 << 20, reach: noOther,
 		summary: "Create a model",
 		doc:     "Answers 201, or 200 if the model exists with the same settings.\n\n" + describeKinds(s.config.Kinds),
 	}, s.create)
@@ -34,11 +34,11 @@ func (s *Server) addModelRoutes() {
 		summary: "Describe a model", doc: "The object of accrete inspect --json, and how the model's learning stands.",
 	}, s.inspect)
 	handle(s, route{
-		id: "delete", at: "DELETE /v1/models/{name}", tag: tag, access: Write, place: whereverKnown,
+		id: "delete", at: "DELETE /v1/models/{name}", tag: tag, access: Write, place: whereverKnown, reach: noOther,
 		summary: "Delete a model", doc: "Its log, snapshots and sites go too.",
 	}, s.delete)
 	handle(s, route{
-		id: "merge", at: "POST /v1/models/{name}/merge", tag: tag, access: Write, place: whereverKnown,
+		id: "merge", at: "POST /v1/models/{name}/merge", tag: tag, access: Write, place: whereverKnown, reach: noOther,
 		summary: "Merge the shards or sites now", doc: "Answers once the nodes serve a merge of all that was acknowledged.",
 	}, s.merge)
 }
@@ -52,20 +52,20 @@ func (s *Server) addRowRoutes() {
 	predicted.Required, predicted.AdditionalProperties = []string{"predictions"}, nil
 	handle(s, route{
 		id: "learn", at: "POST /v1/models/{name}/learn", tag: tag, access: Write, place: whereLearned,
-		takes: rows, limit: s.config.MaxBody,
+		takes: rows, limit: s.config.MaxBody, reach: leadersLog, recording: summed,
 		summary: "Learn rows",
 		doc:     "The rows are stored before the reply, all or none. A model of one shard has also learned them by then.",
 	}, s.learn)
 	handle(s, route{
 		id: "labels", at: "POST /v1/models/{name}/labels", tag: tag, access: Write, place: whereLearned,
-		takes: rows, limit: s.config.MaxBody,
+		takes: rows, limit: s.config.MaxBody, reach: leadersLog, recording: summed,
 		summary: "Give the labels of earlier predictions",
 		doc:     "Each row has an id, and the target or a column called label. Its prediction is scored, and it is learned.",
 	}, s.label)
 	handle(s, route{
-		id: "predict", at: "POST /v1/models/{name}/predict", tag: tag, access: Read, place: whereServed,
+		id: "predict", at: "POST /v1/models/{name}/predict", tag: tag, access: Predict, place: whereServed,
 		takes: rows, limit: s.config.MaxBody, gives: content(predicted, jsonType),
-		summary: "Predict rows", doc: "A row with an id is remembered until its label comes, which needs write access.",
+		summary: "Predict rows", doc: "With write or predict access, a row with an id is remembered for its label.",
 	}, s.predict)
 	named := maps.Clone(rows)
 	described := huma.SchemaFromType(s.api.OpenAPI().Components.Schemas, reflect.TypeFor[conditions]())
@@ -81,7 +81,7 @@ func (s *Server) addRowRoutes() {
 	forecasts.Properties["forecasts"] = rowsSchema
 	forecasts.Required, forecasts.AdditionalProperties = []string{"forecasts"}, nil
 	handle(s, route{
-		id: "forecast", at: "POST /v1/models/{name}/forecast", tag: tag, access: Read, place: whereServed,
+		id: "forecast", at: "POST /v1/models/{name}/forecast", tag: tag, access: Predict, place: whereServed,
 		takes: rows, bodyless: true, limit: s.config.MaxBody, gives: content(forecasts, jsonType),
 		summary: "Forecast every series", doc: "Any rows give the inputs that are known in advance.",
 	}, s.forecast)
@@ -103,13 +103,14 @@ func (s *Server) addFileRoutes() {
 	}, s.download)
 	handle(s, route{
 		id: "upload", at: "PUT /v1/models/{name}/file", tag: tag, access: Write, place: whereLearned,
-		takes: fileContent, limit: s.config.MaxFile, prepare: s.createForUpload,
+		takes: fileContent, limit: s.config.MaxFile, prepare: s.createForUpload, reach: noOther,
 		summary: "Upload a model's file",
 		doc:     "Creates the model, or has it continue from the file after taking a snapshot. An unrelated one is refused.",
 	}, s.upload)
 	handle(s, route{
 		id: "table", at: "GET /v1/models/{name}/tables/{table}", tag: tag, access: Write, place: whereServed,
 		summary: "Get one of the model's tables", doc: "Some tables hold training rows.", gives: content(table, jsonType),
+		reach: noOther,
 	}, s.table)
 }
 
@@ -139,13 +140,15 @@ func (s *Server) addInferenceRoutes() {
 	}
 	handle(s, v2("live", "GET /v2/health/live", anybody, anywhere, "Is the server alive?"), s.live)
 	handle(s, v2("ready", "GET /v2/health/ready", anybody, anywhere, "Can the server take requests?"), s.ready)
-	handle(s, v2("server", "GET /v2", Read, anywhere, "Describe the server"), s.describeServer)
+	server := v2("server", "GET /v2", Read, anywhere, "Describe the server")
+	server.filters = true // it shows no model
+	handle(s, server, s.describeServer)
 	object := content(&huma.Schema{Type: huma.TypeObject}, jsonType)
 	for suffix, version := range map[string]string{"": "", "-version": "/versions/" + onlyVersion} {
 		path := "/v2/models/{name}" + version
 		handle(s, v2("model"+suffix, "GET "+path, Read, whereServed, "Describe a model's tensors"), s.describeTensors)
 		handle(s, v2("model-ready"+suffix, "GET "+path+"/ready", Read, whereServed, "Can the model predict?"), s.modelReady)
-		infer := v2("infer"+suffix, "POST "+path+"/infer", Read, whereServed, "Predict from tensors")
+		infer := v2("infer"+suffix, "POST "+path+"/infer", Predict, whereServed, "Predict from tensors")
 		infer.doc = "Send a tensor for each column, or one matrix with the model's inputs in order."
 		infer.takes, infer.gives, infer.limit = object, object, s.config.MaxBody
 		handle(s, infer, s.infer)
@@ -154,7 +157,7 @@ func (s *Server) addInferenceRoutes() {
 
 func (s *Server) addServiceRoutes() {
 	handle(s, route{
-		id: "metrics", at: "GET /metrics", tag: "service", access: Read,
+		id: "metrics", at: "GET /metrics", tag: "service", access: Read, filters: true,
 		gives:   content(&huma.Schema{Type: huma.TypeString}, "text/plain"),
 		summary: "Get metrics for Prometheus", doc: "Every node reports every model.",
 	}, s.scrape)

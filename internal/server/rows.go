@@ -201,11 +201,12 @@ type predictExtras struct {
 }
 
 func (e *predictExtras) remember(ctx context.Context, c *call, served cluster.Served, p cluster.Predicted) (err error) {
-	if c.token.Access != Write {
-		e.Notes = append(e.Notes, "the rows are not remembered for their labels, as that needs the write token")
+	if why := c.whyNoIDs(); why != "" {
+		e.Notes = append(e.Notes, "the rows are not remembered for their labels, as "+why)
 		return nil
 	}
 	*e.Remembered, err = c.model.Remember(ctx, served, p)
+	c.event.Rows = int64(*e.Remembered)
 	return err
 }
 

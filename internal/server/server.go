@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -19,6 +20,8 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/dashboard"
+	"example.com/accrete/internal/server/alert"
+	"example.com/accrete/internal/server/audit"
 )
 
 // A Config says how a server runs. A zero number or duration takes its default.
@@ -27,7 +30,9 @@ type Config struct {
 	Log     *slog.Logger
 	Version string
 
-	Tokens []Token // with none, anybody may do anything
+	Tokens    []Token // with none, anybody may do anything
+	AuditSize int64   // in bytes, past which the audit log drops its oldest sums and denials
+	Alerts    alert.Config
 
 	// Local says that only this machine can connect. Requests must then be addressed
 	// to it or to one of Hosts, which keeps web pages from reaching the server.
@@ -46,6 +51,7 @@ func (c Config) WithDefaults() Config {
 	c.Timeout = cmp.Or(c.Timeout, time.Minute)
 	c.MaxBody = cmp.Or(c.MaxBody, 32<<20)
 	c.MaxFile = cmp.Or(c.MaxFile, 256<<20)
+	c.AuditSize = cmp.Or(c.AuditSize, 1<<30)
 	c.MaxRequests = cmp.Or(c.MaxRequests, 256)
 	return c
 }
@@ -62,12 +68,19 @@ type Server struct {
 	api     huma.API
 	load    *load
 	metrics *metrics
+	routes  []*route
+	tokens  atomic.Pointer[keyring]
+	audit   *audit.Log
+	alerts  *alert.Monitor
 }
 
 // New returns a server of the node's models.
 func New(node *cluster.Node, config Config) *Server {
 	config = config.WithDefaults()
-	s := &Server{config: config, node: node, mux: http.NewServeMux(), load: newLoad(&config), metrics: newMetrics(node)}
+	s := &Server{config: config, node: node, mux: http.NewServeMux(), load: newLoad(&config)}
+	s.tokens.Store(newKeyring(config.Tokens))
+	s.audit, s.alerts = audit.Open(node, config.AuditSize, config.Log), alert.Start(node, config.Alerts)
+	s.metrics = newMetrics(s)
 	s.api = humago.New(s.mux, apiConfig(config.Version))
 	s.addModelRoutes()
 	s.addRowRoutes()
@@ -76,6 +89,9 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addSiteRoutes()
 	s.addInferenceRoutes()
 	s.addServiceRoutes()
+	s.addTokenRoutes()
+	s.addAuditRoutes()
+	s.addAlertRoutes()
 	finishDescription(s.api.OpenAPI())
 	page := dashboard.Handler()
 	s.mux.Handle("GET /{$}", page)
@@ -91,6 +107,13 @@ func apiConfig(version string) huma.Config {
 	config.DocsPath = "" // its page loads a script from the network
 	config.SchemasPath, config.CreateHooks, config.Transformers = "", nil, []huma.Transformer{restate}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", func(t reflect.Type, hint string) string {
+		name := huma.DefaultSchemaNamer(t, hint)
+		if t == reflect.TypeFor[audit.Event]() { // a model has events too
+			name = "Audit" + name
+		}
+		return name
+	})
 	return config
 }
 

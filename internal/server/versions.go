@@ -17,30 +17,37 @@ func (s *Server) addVersionRoutes() {
 	handle(s, route{
 		id: "snapshot", at: "POST /v1/models/{name}/snapshots", tag: tag, access: Write, place: whereLearned, limit: limit,
 		summary: "Take a snapshot", doc: "It has every row acknowledged before.", status: http.StatusCreated,
+		reach: noOther,
 	}, s.snapshot)
 	handle(s, route{
 		id: "change-snapshot", at: "PUT /v1/models/{name}/snapshots/{id}", tag: tag, access: Write, place: whereverKnown,
 		limit: limit, summary: "Name or pin a snapshot", doc: "What the body leaves out stays as it is.",
+		reach: noOther,
 	}, s.changeSnapshot)
 	handle(s, route{
 		id: "delete-snapshot", at: "DELETE /v1/models/{name}/snapshots/{id}", tag: tag, access: Write, place: whereverKnown,
 		summary: "Delete a snapshot", doc: "One that is being served cannot be.",
+		reach: noOther,
 	}, s.deleteSnapshot)
 	handle(s, route{
 		id: "download-snapshot", at: "GET /v1/models/{name}/snapshots/{id}/file", tag: tag, access: Write,
 		place: whereverKnown, gives: fileContent, summary: "Download a snapshot", doc: "It holds training rows.",
+		reach: noOther,
 	}, s.downloadSnapshot)
 	handle(s, route{
 		id: "rollback", at: "POST /v1/models/{name}/snapshots/{id}/rollback", tag: tag, access: Write, place: whereLearned,
 		summary: "Roll back to a snapshot", doc: "What it replaces becomes a snapshot too.",
+		reach: noOther,
 	}, s.rollBack)
 	handle(s, route{
 		id: "pin", at: "PUT /v1/models/{name}/serving", tag: tag, access: Write, place: whereverKnown, limit: limit,
 		summary: "Serve a snapshot", doc: "Predictions stay on it, while the model goes on learning.",
+		reach: noOther,
 	}, s.pin)
 	handle(s, route{
 		id: "unpin", at: "DELETE /v1/models/{name}/serving", tag: tag, access: Write, place: whereverKnown,
 		summary: "Serve the latest version", doc: "Predictions follow the learning again.",
+		reach: noOther,
 	}, s.unpin)
 	handle(s, route{
 		id: "compare", at: "GET /v1/models/{name}/compare/{other}", tag: tag, access: Read, place: whereLearned,
@@ -50,10 +57,12 @@ func (s *Server) addVersionRoutes() {
 		id: "promote", at: "POST /v1/models/{name}/promote/{other}", tag: tag, access: Write, place: whereLearned,
 		summary: "Promote a follower",
 		doc:     "The model continues from the follower and serves it, after taking a snapshot of what that replaces.",
+		reach:   noOther,
 	}, s.promote)
 	handle(s, route{
 		id: "prediction", at: "GET /v1/models/{name}/predictions/{id}", tag: tag, access: Write, place: whereLearned,
 		summary: "Look up a prediction", doc: "The latest with the id: its inputs, answer, version and any label.",
+		reach: leadersLog,
 	}, s.prediction)
 }
 
