@@ -101,9 +101,7 @@ func (a *applier) dispatch(e *entry, o *Outcome) error {
 		return a.forget(e, o)
 	case opGap:
 		a.counts.Gaps += int64(e.last - e.first + 1)
-	case opSkip:
-		a.countDead(e.Dead)
-	case opCheckpoint:
+	case opSkip, opCheckpoint:
 	default:
 		return errUnknownOperation
 	}

@@ -133,10 +133,13 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 	if err != nil {
 		return nil, err
 	}
+	for row := 0; e.Batch != nil && a.def.Shards == 1 && row < l.Len(); row++ {
+		rows = append(rows, row) // as listed rows are learned as they are
+	}
 	var done accrete.Progress
 	before := a.model.Rows()
 	err = a.model.LearnWith(withoutMasks(a.model, l.Table), accrete.TableOptions{
-		Rows: rows, Shared: true, Predicted: l.predicted, Again: e.Again, KeepOrder: e.KeepOrder, Progress: &done,
+		Rows: rows, Shared: e.Batch == nil, Predicted: l.predicted, Again: e.Again, KeepOrder: e.KeepOrder, Progress: &done,
 		Vetted: true, Scored: func(row int, loss, weight float64) {
 			key := uint64(row)
 			if l.keyOf != nil {
@@ -147,6 +150,9 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 	})
 	if err != nil {
 		return nil, refuse(ErrRefused, "%v", err)
+	}
+	if e.Batch != nil {
+		done.Rows = int64(l.Len()) // by all shards
 	}
 	o.Learned, o.Skipped, o.Notes = o.Learned+done.Rows, o.Skipped+done.Skipped, append(o.Notes, done.Notes()...)
 	a.taken, a.changed = a.taken+done.Rows, e.last

@@ -35,6 +35,9 @@ func refuse(kind error, format string, args ...any) error {
 	return refusal{kind, fmt.Sprintf(format, args...)}
 }
 
+// Refuse returns an [ErrRefused] that says what err does.
+func Refuse(err error) error { return refusal{ErrRefused, err.Error()} }
+
 func isRefusal(err error) bool {
 	_, is := errors.AsType[refusal](err)
 	return is

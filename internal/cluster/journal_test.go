@@ -77,13 +77,13 @@ func TestRecordsOfAFeedAreLearnedOnce(t *testing.T) {
 	r := open(t, Config{})
 	learn := func(from, to int64) error {
 		some := rows(int(to - from))
-		some.Cursor = &Cursor{"topic/0", from, to}
+		some.Batch = &Batch{Cursors: []Cursor{{"topic/0", from, to}}}
 		_, _, err := r.model("m").Learn(t.Context(), some)
 		return err
 	}
 	m := r.create("m", plan(1))
 	must(t, learn(5, 7))
-	must(t, m.Skip(t.Context(), Cursor{"topic/0", 7, 8}, 1))
+	must(t, m.Skip(t.Context(), &Batch{Cursors: []Cursor{{"topic/0", 7, 8}}, Dead: 1}))
 	r.close()
 	r = open(t, r.config)
 	want(t, "again, and past a gap", []error{learn(5, 9), learn(9, 10)}, []error{ErrStaleCursor, ErrStaleCursor})

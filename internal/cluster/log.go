@@ -54,8 +54,7 @@ type entry struct {
 	After     *uint64   `json:"after,omitempty"`  // the position of a follower that is promoted
 	ID        string    `json:"id,omitempty"`     // the column that had the ids of a table
 	Stored    bool      `json:"stored,omitempty"` // a merge or a snapshot made the predictions
-	Cursor    *Cursor   `json:"cursor,omitempty"`
-	Dead      int64     `json:"dead,omitempty"` // of the records that are skipped
+	Batch     *Batch    `json:"batch,omitempty"`
 
 	data        []byte
 	parsed      *accrete.Table // the rows of data, if this node has read them already

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,14 +25,13 @@ type Predicted struct {
 	IDs        *accrete.Column // one of the rows' columns
 	Prediction *accrete.Prediction
 
-	Cursor *Cursor     // with which the call needs the model's home
-	Times  []time.Time // when each was asked for, if not just now
+	Batch *Batch // with which the call needs the model's home
 }
 
 // Remember stores the rows that have an id, to be looked up and labelled, and counts them.
 func (m *Model) Remember(ctx context.Context, served Served, p Predicted) (int, error) {
 	predictions, err := m.predictions(served, p)
-	if err != nil || len(predictions) == 0 && p.Cursor == nil {
+	if err != nil || len(predictions) == 0 && p.Batch == nil {
 		return 0, err
 	}
 	e, err := m.listEntry(opRemember, "", predictions)
@@ -39,7 +39,7 @@ func (m *Model) Remember(ctx context.Context, served Served, p Predicted) (int, 
 		return 0, err
 	}
 	e.Stored = m.IsMerged() || m.pinned().ID != ""
-	if e.Cursor = p.Cursor; e.Cursor != nil {
+	if e.Batch = p.Batch; e.Batch != nil {
 		_, err = m.submit(ctx, e)
 	} else {
 		err = m.append(ctx, e)
@@ -70,7 +70,7 @@ func (m *Model) predictions(served Served, p Predicted) (all []prediction, err e
 	for row := 0; row < len(rows) && err == nil; row++ {
 		var id string
 		if id, err = idAt(ids, row); id != "" {
-			all = append(all, prediction{hashText(id), rows[row], guesses[row], version, prints[row], timeAt(p.Times, row)})
+			all = append(all, prediction{hashText(id), rows[row], guesses[row], version, prints[row], p.Batch.timeAt(row)})
 		}
 	}
 	return all, err
@@ -93,13 +93,6 @@ func (m *Model) checkLabellable(model *accrete.Model, t accrete.Table, ids *accr
 		}
 	}
 	return nil
-}
-
-func timeAt(times []time.Time, row int) ledger.Time {
-	if row >= len(times) || times[row].IsZero() {
-		return 0
-	}
-	return ledger.TimeOf(times[row])
 }
 
 func (m *Model) listEntry(op operation, key string, list any) (*entry, error) {
@@ -137,29 +130,31 @@ func (m *Model) Label(ctx context.Context, rows *Rows) (Outcome, error) {
 		return Outcome{}, err
 	}
 	for i, fingerprint := range prints {
-		labels[i].ID, labels[i].Print, labels[i].Time = hashText(labels[i].ID), fingerprint, timeAt(rows.Times, i)
+		labels[i].ID, labels[i].Print, labels[i].Time = hashText(labels[i].ID), fingerprint, rows.Batch.timeAt(i)
 	}
 	e, err := m.listEntry(opLabels, rows.Key, labels)
 	if err != nil {
 		return Outcome{}, err
 	}
 	e.Digest = asked.withDigest().Digest // as the first release took it
-	e.Cursor = rows.Cursor
+	e.Batch = rows.Batch
 	return m.submit(ctx, e)
 }
 
-// readLabels also returns their prints.
-func readLabels(model *accrete.Model, t *accrete.Table, idColumn string, accept []string) ([]label, []uint64, error) {
+// CheckLabels returns the model's own reason for refusing the labels in t, if it has one.
+func CheckLabels(model *accrete.Model, t *accrete.Table, accept []string) error {
+	_, err := checkedLabels(model, t, accept)
+	return err
+}
+
+// checkedLabels returns them under the target's name, with nothing left ambiguous.
+func checkedLabels(model *accrete.Model, t *accrete.Table, accept []string) (target accrete.Column, err error) {
 	spec := model.Spec()
-	ids, given := t.Column(idColumn), t.Column(spec.Target)
+	given := cmp.Or(t.Column(spec.Target), t.Column("label"))
 	if given == nil {
-		given = t.Column("label")
+		return target, fmt.Errorf("there is no column %q or \"label\"; add one", spec.Target)
 	}
-	if ids == nil || given == nil {
-		return nil, nil, refuse(ErrRefused, "each row needs the columns %q and %q; add what is missing",
-			idColumn, spec.Target)
-	}
-	target := *given
+	target = *given
 	target.Name = spec.Target
 	trial := *t
 	trial.Columns = []accrete.Column{target}
@@ -172,11 +167,24 @@ func readLabels(model *accrete.Model, t *accrete.Table, idColumn string, accept 
 	if spec.RowWeight != "" {
 		trial.Columns = append(trial.Columns, accrete.Column{Name: spec.RowWeight, Numbers: make([]float64, t.Len())})
 	}
-	opts := accrete.TableOptions{Accept: accept, Predicted: new(accrete.Prediction)}
-	if found, err := model.CheckWith(&trial, opts); err != nil {
-		return nil, nil, refuse(ErrRefused, "%v", err)
-	} else if found.DirtyCells > 0 {
-		return nil, nil, refuse(ErrRefused, "%s; correct it", found.Examples[0])
+	found, err := model.CheckWith(&trial, accrete.TableOptions{Accept: accept, Predicted: new(accrete.Prediction)})
+	if err == nil && found.DirtyCells > 0 {
+		err = fmt.Errorf("%s; correct it", found.Examples[0])
+	}
+	return target, err
+}
+
+// readLabels also returns their prints.
+func readLabels(model *accrete.Model, t *accrete.Table, idColumn string, accept []string) ([]label, []uint64, error) {
+	spec := model.Spec()
+	ids, given := t.Column(idColumn), cmp.Or(t.Column(spec.Target), t.Column("label"))
+	if ids == nil || given == nil {
+		return nil, nil, refuse(ErrRefused, "each row needs the columns %q and %q; add what is missing",
+			idColumn, spec.Target)
+	}
+	target, err := checkedLabels(model, t, accept)
+	if err != nil {
+		return nil, nil, Refuse(err)
 	}
 	values, err := jsonRows(t.Len(), target)
 	labels := make([]label, len(values))

@@ -27,8 +27,7 @@ type Rows struct {
 
 	ID string // the column that has the rows' ids, if there is one
 
-	Cursor *Cursor
-	Times  []time.Time // when each label happened, if not just now
+	Batch *Batch // if the rows come from a feed
 
 	Notes []string // what parsing had to guess
 }
@@ -84,7 +83,7 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (_ Outcome, found accrete
 func (m *Model) tableEntry(model *accrete.Model, t *accrete.Table, rows *Rows) (e *entry, err error) {
 	e = m.newEntry(opTable, rows.Key, rows.Data).withDigest()
 	e.Again, e.KeepOrder, e.parsed = rows.Again, rows.KeepOrder, m.masker(model).mask(model, t)
-	e.Cursor, e.ID, e.ids = rows.Cursor, rows.ID, rowIDs(model, t, rows.ID)
+	e.Batch, e.ID, e.ids = rows.Batch, rows.ID, rowIDs(model, t, rows.ID)
 	if e.parsed != t && !e.KeepOrder {
 		var plan order.Plan
 		if plan, e.KeepOrder = orderLost(model, t, e.parsed); e.KeepOrder && plan.Method != "" {
@@ -167,6 +166,9 @@ func (m *Model) submit(ctx context.Context, e *entry) (Outcome, error) {
 func (m *Model) submitNow(ctx context.Context, e *entry) (outcome Outcome, err error) {
 	err = m.write(ctx, func(ctx context.Context) error {
 		s, _, err := m.home(ctx)
+		if err == nil {
+			err = e.Batch.publish(ctx)
+		}
 		if err == nil {
 			outcome, err = s.submit(ctx, e)
 		}

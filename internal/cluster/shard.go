@@ -237,7 +237,7 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 			return err
 		}
 	case e.Operation == opRestore, e.Operation == opForget: // these have what must not be kept
-	case errors.Is(err, ErrStaleCursor), e.Cursor != nil && e.Model == s.def.ID: // the feed sees to these
+	case errors.Is(err, ErrStaleCursor), e.Batch != nil && e.Model == s.def.ID: // the feed sees to these
 	case err != nil && (e.Request == "" || !errors.Is(err, errReusedKey)), e.Operation == opGap:
 		if err != nil {
 			c.countDead(1)
