@@ -34,6 +34,7 @@ var layers = [][]string{
 	{"internal/frontend"},
 	{"internal/report", "internal/cluster"},
 	{"internal/dashboard"},
+	{"internal/kafka"},
 	{"internal/server"},
 	{"internal/cli", "python/internal/bridge"},
 	{"cmd/accrete", "python"},

@@ -17,6 +17,7 @@ import (
 var (
 	pagesTestedElsewhere = map[string]string{
 		"docs/serve.md":      "internal/server runs it against a server",
+		"docs/kafka.md":      "internal/server runs it against a server",
 		"docs/operations.md": "internal/server runs it against a server",
 		"docs/labels.md":     "internal/server runs it against a server",
 		"docs/versions.md":   "internal/server runs it against a server",

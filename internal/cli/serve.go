@@ -32,6 +32,7 @@ type serveCommand struct {
 	node   cluster.Config
 	server server.Config
 	tokens tokenFlags
+	kafka  kafkaFlags
 
 	listen, certificate, key string
 	logFormat                string
@@ -63,7 +64,7 @@ Alone, it needs nothing else. With --nats, any number of servers share all model
 		},
 	}
 	c.addFlags(cmd.Flags())
-	cmdline.AddSections(con, cmd, c.accessSection(), c.limitSection(), c.clusterSection())
+	cmdline.AddSections(con, cmd, c.accessSection(), c.limitSection(), c.clusterSection(), c.kafka.section())
 	return cmd
 }
 
@@ -157,6 +158,9 @@ func (c *serveCommand) checkFlags(flags *pflag.FlagSet) (err error) {
 			return cmdline.Misuse("the webhook %v", err)
 		}
 	}
+	if err := c.kafka.read(flags); err != nil {
+		return err
+	}
 	c.server.Tokens, err = c.tokens.read()
 	return err
 }
@@ -193,6 +197,9 @@ func (c *serveCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.server.Kafka, err = c.kafka.start(node, log); err != nil {
+		return errors.Join(err, node.Close(ctx))
+	}
 	scheme := "http://"
 	if certificates != nil {
 		scheme = "https://"
@@ -207,6 +214,7 @@ func (c *serveCommand) run(ctx context.Context) error {
 	err = s.Serve(ctx, listener, certificates...)
 
 	log.Info("storing checkpoints and stopping")
+	c.server.Kafka.Close()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.server.Timeout)
 	defer cancel()
 	return errors.Join(err, node.Close(ctx))

@@ -27,6 +27,8 @@ type Status struct {
 	Merged *time.Time    `json:"merged,omitempty" doc:"When the shards or sites were last merged"`
 	Notes  []string      `json:"notes,omitempty"`
 	Error  string        `json:"error,omitempty"`
+
+	Kafka *KafkaStatus `json:"kafka,omitempty"`
 	Counts
 	Activity
 
@@ -88,6 +90,9 @@ func (m *Model) listing() Listing {
 		r.Loaded = m.merged.Load() != nil
 	}
 	r.Serving = m.pinned().ID
+	if r.Kafka = m.kafkaStatus(); r.Kafka != nil {
+		r.Error = cmp.Or(r.Error, r.Kafka.Error)
+	}
 	for _, site := range store.sites.get(def.ID) {
 		r.Sites, r.Rows = r.Sites+1, r.Rows+site.Rows
 		r.Learner, r.Target = cmp.Or(site.Learner, r.Learner), site.Target

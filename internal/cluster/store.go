@@ -34,15 +34,16 @@ type store struct {
 	link   *link
 	bucket jetstream.KeyValue
 
-	format    table[int]
-	models    table[definition]       // by the token of the name
-	shards    table[shardRecord]      // by shardKey
-	merges    table[mergeRecord]      // by the model's id, as are the rest
-	sites     table[[]siteRecord]     // in order of name
-	snapshots table[[]snapshotRecord] // oldest first
-	erasures  table[erasure]
-	alerts    table[json.RawMessage] // by keys of the alert package
-	tables    map[string]recordSink  // by prefix
+	format      table[int]
+	models      table[definition]       // by the token of the name
+	shards      table[shardRecord]      // by shardKey
+	merges      table[mergeRecord]      // by the model's id, as are the rest
+	sites       table[[]siteRecord]     // in order of name
+	snapshots   table[[]snapshotRecord] // oldest first
+	erasures    table[erasure]
+	attachments table[Attachment]
+	alerts      table[json.RawMessage] // by keys of the alert package
+	tables      map[string]recordSink  // by prefix
 
 	mu       sync.RWMutex // guards the tables too
 	revision uint64       // up to which the copy is complete
@@ -67,6 +68,7 @@ func openStore(ctx context.Context, l *link) (s *store, err error) {
 	s.snapshots.open(s, "snapshots")
 	s.erasures.open(s, "erasure")
 	s.alerts.open(s, "alerts")
+	s.attachments.open(s, "kafka")
 	return s, s.format.update(ctx, versionKey, func(version *int) error {
 		*version = dataFormat
 		return nil

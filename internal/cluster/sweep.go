@@ -67,6 +67,9 @@ func (n *Node) filesByModel() map[string][]string {
 			files[model] = append(files[model], snapshot.file())
 		}
 	}
+	for model := range n.store.attachments.all() {
+		files[model] = append(files[model], "")
+	}
 	return files
 }
 
@@ -81,7 +84,8 @@ func always[T any](T) bool { return true }
 func (n *Node) deleteRecords(ctx context.Context, model string) error {
 	s, files := n.store, n.filesByModel()[model]
 	err := errors.Join(s.merges.delete(ctx, model, always), s.sites.delete(ctx, model, always),
-		s.snapshots.delete(ctx, model, always), s.erasures.delete(ctx, model, always))
+		s.snapshots.delete(ctx, model, always), s.erasures.delete(ctx, model, always),
+		s.attachments.delete(ctx, model, always))
 	for key := range s.shards.all() {
 		if strings.HasPrefix(key, model+".") {
 			err = errors.Join(err, s.shards.delete(ctx, key, always))

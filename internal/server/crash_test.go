@@ -3,6 +3,8 @@
 package server
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -15,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
 )
 
 // A flood is some writers that send each request, with a key, until it is acknowledged.
@@ -27,6 +31,7 @@ type flood struct {
 	mu       sync.Mutex
 	acked    map[string]int // rows by label
 	requests int
+	dead     int // bad records that were sent
 }
 
 const floodModel = `{"target": "y", "ignore": ["padding"], "params": {"preset": "fast"}, ` +
@@ -122,34 +127,63 @@ func (f *flood) check(c client, model string) {
 	described := patiently(c, "GET "+model)
 	rows, requests := f.totals()
 	got := []any{int(described.number("rows")), described["gaps"], described["dead_letters"]}
-	want(f.t, model+": rows, gaps and dead letters", got, []int{rows, 0, 0})
+	want(f.t, model+": rows, gaps and dead letters", got, []int{rows, 0, f.dead})
 	f.t.Logf("%s: %d rows in %d requests, %v of them sent again after being stored",
 		model, rows, requests, described["duplicates"])
 	if len(described["shards"].([]any)) == 1 {
-		learned := map[string]int{}
-		for _, class := range patiently(c, "GET "+model+"/tables/classes")["rows"].([]any) {
-			learned[object(class.(map[string]any))["class"].(string)] = int(object(class.(map[string]any)).number("rows"))
-		}
-		want(f.t, model+": rows by label", learned, f.acked)
+		want(f.t, model+": rows by label", rowsByLabel(c, model), f.acked)
 	}
 }
 
-func TestSoakFiftyKills(t *testing.T) {
+func rowsByLabel(c client, model string) map[string]int {
+	learned := map[string]int{}
+	for _, class := range patiently(c, "GET "+model+"/tables/classes")["rows"].([]any) {
+		learned[object(class.(map[string]any))["class"].(string)] = int(object(class.(map[string]any)).number("rows"))
+	}
+	return learned
+}
+
+var kills = flag.Int("kills", 0, "kills in each part of TestSoakKills; by default 50 alone, and 2 among three nodes")
+
+func TestSoakKills(t *testing.T) {
 	t.Parallel()
-	server := serve(t, "--data", t.TempDir(), "--checkpoint", "150ms").start()
-	server.ready().ok("PUT m", fmt.Sprintf(floodModel, 1))
-	f, random := startFlood(t, "m", 8, server), rand.New(rand.NewPCG(1, 1))
-	for round := range 50 {
-		f.flow(8)
+	t.Run("alone", func(t *testing.T) {
+		t.Parallel()
+		fake, brokers := startKafka(t)
+		server := serve(t, "--data", t.TempDir(), "--checkpoint", "150ms", "--kafka", brokers).start()
+		killUnderLoad(t, cmp.Or(*kills, 50), fake, 8, server)
+	})
+	t.Run("three nodes", func(t *testing.T) {
+		t.Parallel()
+		fake, brokers := startKafka(t)
+		nodes := startNATS(t).nodes(3, "--checkpoint", "1s", "--lease", "2s", "--timeout", "20s", "--kafka", brokers)
+		killUnderLoad(t, cmp.Or(*kills, 2), fake, 2, nodes...)
+	})
+}
+
+// killUnderLoad kills whichever node has the model, while that learns from requests and from topics.
+func killUnderLoad(t *testing.T, kills int, fake *kfake.Cluster, writers int, nodes ...*process) {
+	nodes[0].ready().ok("PUT m", fmt.Sprintf(floodModel, 1))
+	f := startFlood(t, "m", writers, nodes...).addKafka(nodes[0].now(), "m", fake)
+	random := rand.New(rand.NewPCG(1, 1))
+	for round := range kills {
+		f.flow(writers)
+		home, _ := strconv.Atoi(owners(nodes[0].now(), "m")[0]) // a lone node has no number
 		time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
-		server.kill()
-		acked, _ := f.totals()
-		if rows := server.start().ready().rowCount("m"); rows < acked {
-			t.Fatalf("after kill %d the model has %d rows, but %d were acknowledged", round+1, rows, acked)
+		nodes[home].kill()
+		f.mu.Lock()
+		acked := maps.Clone(f.acked)
+		f.mu.Unlock()
+		learned := rowsByLabel(nodes[home].start().ready(), "m")
+		for label, rows := range acked {
+			if strings.HasPrefix(label, "w") && learned[label] < rows { // the rest are Kafka's, and may be yet to read
+				t.Fatalf("after kill %d the model has %d rows of %s, but %d were acknowledged",
+					round+1, learned[label], label, rows)
+			}
 		}
 	}
-	f.check(server.now(), "m")
-	must(t, server.end(syscall.SIGTERM))
+	f.check(nodes[0].now())
+	must(t, nodes[0].end(syscall.SIGTERM))
 }
 
 // owners returns the node of each of a model's shards.

@@ -15,7 +15,7 @@ var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 	startsUp    = regexp.MustCompile(`(?m)^accrete serve\b.*`)
 	serverURL   = regexp.MustCompile(`https?://[\w.:-]+`)
-	natsURLs    = regexp.MustCompile(`nats://\S+`)
+	brokerURLs  = regexp.MustCompile(`nats://\S+|localhost:9092`)
 )
 
 // shellBlocks returns a page's blocks of sh, but for those of NATS's own command,
@@ -36,7 +36,7 @@ func shellBlocks(t *testing.T, page string) (blocks []string) {
 
 // followPage starts the server of a page's first block, and runs the rest in one shell.
 // Only the addresses differ from the page: every one is on loopback.
-func followPage(t *testing.T, page, nats string) client {
+func followPage(t *testing.T, page, brokers string) client {
 	folder, blocks := t.TempDir(), shellBlocks(t, page)
 	if len(blocks) < 2 || !startsUp.MatchString(blocks[0]) {
 		t.Fatalf("%s does not start a server and then use it", page)
@@ -50,7 +50,8 @@ func followPage(t *testing.T, page, nats string) client {
 	path := "PATH=" + filepath.Dir(accretePath) + ":" + os.Getenv("PATH")
 	env := []string{path, "CURL_HOME=" + folder, "ACCRETE_NATS=", "ACCRETE_TOKEN="}
 
-	start := startsUp.ReplaceAllString(natsURLs.ReplaceAllLiteralString(blocks[0], nats), "exec $0 --listen 127.0.0.1:0")
+	start := brokerURLs.ReplaceAllLiteralString(blocks[0], brokers)
+	start = startsUp.ReplaceAllString(start, "exec $0 --listen 127.0.0.1:0")
 	server := newProcess(t, env, append(shell, `cd "$CURL_HOME"`+"\n"+start)...).start().ready()
 
 	settings := startsUp.ReplaceAllString(blocks[0], "")

@@ -150,6 +150,12 @@ func collectModel(out chan<- prometheus.Metric, r *cluster.Listing) {
 	if s.Merged != nil {
 		send(gauge, mergedMetric, float64(s.Merged.Unix()))
 	}
+	if k := s.Kafka; k != nil {
+		send(counter, kafkaDirtyMetric, float64(k.DirtyCells))
+		for topic, lag := range k.Lag {
+			send(gauge, kafkaLagMetric, float64(lag), topic)
+		}
+	}
 	for score, v := range r.Recent {
 		send(gauge, scoreMetric, v, score)
 	}

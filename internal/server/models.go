@@ -46,7 +46,7 @@ func (s *Server) create(ctx context.Context, c *call, in *struct {
 		}
 		in.Body.inherit(&spec, s.config.Kinds)
 	}
-	m, created, err := s.node.Create(ctx, in.Name, in.Body.plan(s.config.Kinds))
+	m, created, err := s.createWithTopics(ctx, c, in.Name, &in.Body)
 	if err != nil {
 		return nil, err
 	}

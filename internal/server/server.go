@@ -20,6 +20,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/dashboard"
+	"example.com/accrete/internal/kafka"
 	"example.com/accrete/internal/server/alert"
 	"example.com/accrete/internal/server/audit"
 )
@@ -29,6 +30,7 @@ type Config struct {
 	Kinds   []accrete.Kind // the defaults first
 	Log     *slog.Logger
 	Version string
+	Kafka   *kafka.Service // without one, models cannot be given topics
 
 	Tokens    []Token // with none, anybody may do anything
 	AuditSize int64   // in bytes, past which the audit log drops its oldest sums and denials
@@ -87,6 +89,7 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addFileRoutes()
 	s.addVersionRoutes()
 	s.addSiteRoutes()
+	s.addKafkaRoutes()
 	s.addInferenceRoutes()
 	s.addServiceRoutes()
 	s.addTokenRoutes()
@@ -124,7 +127,7 @@ func finishDescription(api *huma.OpenAPI) {
 	*schemas["ErrorModel"] = *huma.SchemaFromType(api.Components.Schemas, reflect.TypeFor[problem]())
 	delete(schemas, "ErrorDetail")
 	for name, schema := range schemas {
-		if name != "Settings" {
+		if name != "Settings" && name != "Topics" {
 			schema.AdditionalProperties = nil
 		}
 	}

@@ -25,6 +25,8 @@ type settings struct {
 	Follows   string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
 	Retention string `json:"retention,omitempty" doc:"How long a prediction with an id is kept; 30d by default"`
 
+	Kafka *cluster.Topics `json:"kafka,omitempty" doc:"Its topics, which unlike the rest can be changed later"`
+
 	Task        string   `json:"task,omitempty" doc:"The column that names each row's task"`
 	Sequence    string   `json:"sequence,omitempty" doc:"The column that names each row's series or entity"`
 	Time        string   `json:"time,omitempty" doc:"The column that says when each row happened"`
