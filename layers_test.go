@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/linalg", "internal/atomicfile", "internal/datasets", "internal/running", "internal/grouping"},
 	{"table", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{"learner", "internal/spill", "internal/margins"},
-	{"internal/schema", "internal/metrics", "internal/timeline"},
+	{"internal/schema", "internal/columnar", "internal/metrics", "internal/timeline"},
 	{"internal/history", "internal/quarantine", "internal/answer", "internal/optimize", "internal/order"},
 	{"internal/waiting", "internal/entity", "internal/drift"},
 	{"internal/train", "internal/intake", "internal/explain", "internal/forget"},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/columnar"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/order"
 	"example.com/accrete/tableio"
@@ -14,7 +15,7 @@ import (
 // Rows is the body of a request.
 type Rows struct {
 	Data   []byte
-	Format string // json, jsonl, csv, tsv, libsvm, or empty to detect it
+	Format string // json, jsonl, csv, tsv, libsvm, [columnar.MediaType], or empty to detect it
 	Key    string // a request that repeats an earlier one's is not applied again
 	Strict bool   // refuse a cell that does not fit its column
 
@@ -34,16 +35,19 @@ type Rows struct {
 
 // Parse returns the rows as a table for a model, and sets the notes.
 func (r *Rows) Parse(model *accrete.Model) (t *accrete.Table, err error) {
+	if r.Format == columnar.MediaType {
+		return r.parseColumns()
+	}
 	opts := tableio.Options{Format: r.Format, MaxCells: MaxCells, SkipBlank: !r.KeepBlank}
 	if r.Format != "json" { // which has no header to find, and copying the spec takes time
 		read := frontend.ReadFor(model, opts)
 		opts.Expect, opts.Dense = read.Expect, read.Dense
 	}
 	if t, r.Notes, err = tableio.Parse(r.Data, "", opts); err != nil {
-		return nil, refuse(ErrMalformed, "%v", err)
+		return nil, r.unreadable(err)
 	}
 	t.Decimal, t.DateOrder = r.Decimal, r.DateOrder
-	return t, nil
+	return t, r.checkHeader(model, t)
 }
 
 func (m *Model) newEntry(op operation, key string, data []byte) *entry {

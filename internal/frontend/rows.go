@@ -81,3 +81,12 @@ func ColumnNames(t *accrete.Table) []string {
 	}
 	return names
 }
+
+// WithAnomaly is p's table as Python has it, with the anomaly that the command leaves out for components.
+func WithAnomaly(p *accrete.Prediction) *accrete.Table {
+	t := p.Table()
+	if p.Components != nil {
+		t.Columns = append(t.Columns, accrete.Column{Name: "anomaly", Numbers: p.Anomaly})
+	}
+	return t
+}

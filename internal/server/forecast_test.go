@@ -19,5 +19,7 @@ func TestForecast(t *testing.T) {
 	planned := r.object("POST m/forecast?steps=1", `[{"month": "2025-02-28", "shop": "a", "price": 2}]`)
 	want(t, "rows", len(planned["forecasts"].([]any)), 1)
 	want(t, "notes with the price", planned["notes"], nil)
+	dirty := r.object("POST m/forecast", `[{"month": "2025-02-28", "shop": "a", "price": "free"}]`)
+	want(t, "dirty cells", []any{dirty["dirty_cells"], len(dirty["dirty_examples"].([]any))}, []any{1, 1})
 	r.refuses(http.StatusUnprocessableEntity, "POST m/forecast", `[{"price": 2}]`, "the time that it is for")
 }

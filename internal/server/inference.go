@@ -100,6 +100,7 @@ type inferRequest struct {
 		Binary  bool            `json:"binary_data_output"`
 		Horizon accrete.Horizon `json:"horizon"`
 		Level   float64         `json:"level"`
+		Strict  bool            `json:"strict"`
 
 		Decimal   string `json:"decimal"`
 		DateOrder string `json:"date_order"`
@@ -121,7 +122,7 @@ type inferResponse struct {
 	ID      string   `json:"id,omitempty"`
 	Outputs []tensor `json:"outputs"`
 
-	Parameters map[string]string `json:"parameters,omitempty"`
+	Parameters map[string]any `json:"parameters,omitempty"`
 }
 
 type inferReply struct {
@@ -156,11 +157,28 @@ func (s *Server) infer(ctx context.Context, c *call, in *struct {
 		return nil, err
 	}
 	t.Decimal, t.DateOrder = request.Parameters.Decimal, request.Parameters.DateOrder
-	p, err := c.predict(model, t, accrete.Query{Horizon: request.Parameters.Horizon, Level: request.Parameters.Level})
+	asked := &request.Parameters
+	p, err := c.predict(model, t, accrete.Query{Horizon: asked.Horizon, Level: asked.Level, Strict: asked.Strict})
 	if err != nil {
 		return nil, err
 	}
 	return request.respond(c.model, served.Version(p), p)
+}
+
+// findingsOf returns what /v1 reports, under the same names. The protocol's parameters cannot be lists.
+func findingsOf(p *accrete.Prediction) map[string]any {
+	found, parameters := p.Findings, map[string]any{}
+	if found.DirtyCells > 0 {
+		parameters["dirty_cells"] = found.DirtyCells
+	}
+	for name, list := range map[string][]string{
+		"dirty_examples": found.Examples, "absent_columns": found.Absent, "unlike_columns": found.Unlike,
+	} {
+		if len(list) > 0 && p.Len() > 0 {
+			parameters[name] = strings.Join(list, "; ")
+		}
+	}
+	return parameters
 }
 
 func (r *inferRequest) respond(model *cluster.Model, version string, p *accrete.Prediction) (*inferReply, error) {
@@ -171,10 +189,8 @@ func (r *inferRequest) respond(model *cluster.Model, version string, p *accrete.
 		}
 	}
 	response := inferResponse{Model: model.Name(), Version: onlyVersion, ID: r.ID}
-	response.Parameters = map[string]string{"version": version}
-	if p.Findings.Unlike != nil { // the protocol's parameters cannot be lists
-		response.Parameters["unlike_columns"] = strings.Join(p.Findings.Unlike, "; ")
-	}
+	response.Parameters = findingsOf(p)
+	response.Parameters["version"] = version
 	var binary []byte
 	isBinary := false
 	for i, output := range r.Outputs {

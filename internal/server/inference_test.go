@@ -41,6 +41,23 @@ func TestTensorsGiveTheSameAnswersAsRows(t *testing.T) {
 	want(t, "second output", math.Float64frombits(little.Uint64(got.body[length+18:])), second)
 }
 
+func TestTensorsGetTheFindingsOfRows(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", fastModel)
+	r.ok("POST m/learn", csvRows(1, 200))
+	inputs := `"inputs": [{"name": "a", "datatype": "BYTES", "shape": [3], "data": ["lots", "0.5", "few"]}]`
+	got := r.object("POST /v2/models/m/infer", "{"+inputs+"}")
+	want(t, "dirty cells", got.at("parameters", "dirty_cells"), 2)
+	want(t, "absent columns", got.at("parameters", "absent_columns"), "b")
+	want(t, "examples", got.at("parameters", "dirty_examples"),
+		`row 1, column "a": "lots" is not a usable number; row 3, column "a": "few" is not a usable number`)
+	r.refuses(http.StatusUnprocessableEntity, "POST /v2/models/m/infer", `{"parameters": {"strict": true}, `+inputs+"}",
+		"lots")
+
+	clean := r.object("POST /v2/models/m/infer", `{"inputs": [{"datatype": "FP64", "shape": [1, 2], "data": [1, 0]}]}`)
+	want(t, "parameters of clean rows", clean["parameters"], object{"version": got.at("parameters", "version")})
+}
+
 func TestBadTensorsAreRefused(t *testing.T) {
 	r := newRig(t)
 	r.ok("PUT m", fastModel)

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import accrete
+
 
 @pytest.fixture
 def table() -> pd.DataFrame:
@@ -28,10 +30,16 @@ def table() -> pd.DataFrame:
     return frame
 
 
+@pytest.fixture(scope="session")
+def program() -> Path:
+    """The command that the wheel installed, which `pip --target` puts beside it."""
+    beside = Path(accrete.__file__).parents[1] / "bin" / "accrete"
+    return beside if beside.exists() else Path(sysconfig.get_path("scripts"), "accrete")
+
+
 @pytest.fixture
-def command(tmp_path: Path) -> Callable[..., str]:
-    """Runs the command that the wheel installed, in the test's folder."""
-    program = Path(sysconfig.get_path("scripts"), "accrete")
+def command(program: Path, tmp_path: Path) -> Callable[..., str]:
+    """Runs the command in the test's folder."""
 
     def run(*words: object) -> str:
         line = [program, *map(str, words)]

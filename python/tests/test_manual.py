@@ -12,8 +12,8 @@ from accrete import Model
 
 ROOT = Path(__file__).parents[2]
 
-# PyTorch is too large to install for a test. Triton's client has tests of its own.
-NOT_RUN = re.compile(r"\b(torch|tritonclient)\b")
+# PyTorch is too large to install for a test. A server's clients have their own tests.
+NOT_RUN = re.compile(r"\b(torch|tritonclient|RemoteModel)\b")
 
 
 def blocks(page: Path) -> list[str]:

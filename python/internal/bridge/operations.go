@@ -36,6 +36,7 @@ type request struct {
 	Predictions bool   // are wanted from learning
 	Again       bool
 	KeepOrder   bool `json:"keep_order"`
+	Arrange     bool // rows for a server are put in order, however few
 	Ragged      bool // the rows list only the cells that they have
 }
 
@@ -49,7 +50,7 @@ type call struct {
 }
 
 var operations = map[string]func(*call) error{
-	"catalog": catalog, "match": matchSites, "shift": testShift,
+	"catalog": catalog, "match": matchSites, "shift": testShift, "parts": writeParts,
 	"new": newModel, "import": importModel, "load": load, "merge": merge,
 
 	"learn": onModel(learn), "predict": onModel(predict), "evaluate": onModel(evaluate), "suggest": onModel(suggest),

@@ -122,17 +122,11 @@ func predict(c *call, m *accrete.Model) error {
 	return err
 }
 
-// answers is the command line's table for p, with the anomaly that it leaves out for
-// components.
 func answers(p *accrete.Prediction) *accrete.Table {
 	if p.Imputed != nil {
 		return p.Imputed
 	}
-	t := p.Table()
-	if p.Components != nil {
-		t.Columns = append(t.Columns, accrete.Column{Name: "anomaly", Numbers: p.Anomaly})
-	}
-	return t
+	return frontend.WithAnomaly(p)
 }
 
 func evaluate(c *call, m *accrete.Model) error {

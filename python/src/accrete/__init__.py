@@ -1,13 +1,15 @@
 """Lifelong learning for data streams.
 
-`Model` learns and predicts, and `learners` lists the algorithms with their
-parameters. `accrete.river` and `accrete.sklearn` hold estimators for those libraries.
+`Model` learns and predicts, `RemoteModel` does so on a server, and `learners` lists the
+algorithms with their parameters. `accrete.river` and `accrete.sklearn` hold estimators
+for those libraries.
 """
 
 from accrete._catalog import Learner, Parameter, learners
 from accrete._compare import Matching, match, shift
 from accrete._model import Model
 from accrete._native import InputWarning
+from accrete._remote import RemoteModel
 
 __all__ = [
     "InputWarning",
@@ -15,6 +17,7 @@ __all__ = [
     "Matching",
     "Model",
     "Parameter",
+    "RemoteModel",
     "learners",
     "match",
     "shift",

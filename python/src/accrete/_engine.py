@@ -44,6 +44,10 @@ class Engine:
     def call(self, op: str, *parts: bytes, **request: Any) -> _native.Reply:
         return _native.call(op, *parts, model=self.handle.number, **request)
 
+    def local(self) -> "Engine":
+        """Returns an engine whose model is in this process."""
+        return self
+
     def outline(self) -> dict[str, Any]:
         outline: dict[str, Any] = self.call("outline").value
         self.goal: str = outline["goal"]  # empty until the first label
@@ -175,9 +179,12 @@ class Engine:
         try:
             return self.send("learn", rows, finish=True, **options).parts
         finally:
-            self.guessed = {}
-            if self.inferred:
-                self.outline()
+            self._after_learning()
+
+    def _after_learning(self) -> None:
+        self.guessed = {}
+        if self.inferred:
+            self.outline()
 
     def evaluate(
         self,
@@ -204,6 +211,12 @@ class Engine:
             with self.naming:
                 kept = {n: x for n, x in self.labels.by_name.items() if n in classes}
                 self.labels, self.class_names, self.guessed = Labels(kept), [], {}
+
+    def suggest(
+        self, search: dict[str, Any], trials: Rows, given: Any
+    ) -> _native.Reply:
+        parts = trials.parts() + ([_row.pack(given)] if given else [])
+        return self.call("suggest", *parts, search=search)
 
     def learn_row(self, row: Mapping[Any, Any], y: Any, weight: float | None) -> None:
         """Learns at once, unless the row's label needs more thought."""

@@ -15,7 +15,6 @@ from accrete import (
     _forecast,
     _impute,
     _native,
-    _row,
     _rows,
     _settings,
     _wire,
@@ -357,10 +356,7 @@ class Model:
         trials, _ = _rows.read([] if pending is None else pending)
         if trials.path or trials.unnamed:
             raise ValueError("give pending= as a list of dicts or as a data frame")
-        parts = trials.parts() + ([_row.pack(given)] if given else [])
-        points = _wire.unpack(
-            *self._engine.call("suggest", *parts, search=search).parts
-        )
+        points = _wire.unpack(*self._engine.suggest(search, trials, given).parts)
         return [
             {key: _settings.within(bounds[key], points[str(key)][i]) for key in bounds}
             for i in range(len(points[str(keys[0])]))
@@ -398,7 +394,7 @@ class Model:
         models: list[Model] = [self, *others]
         if not all(isinstance(model, Model) for model in models):
             raise TypeError("give each model as an argument: Model.merge(*models)")
-        sites = [model._engine for model in models]
+        sites = [model._engine.local() for model in models]
         options = {
             "names": None if names is None else _settings.names(names),
             "force": bool(force),
@@ -414,9 +410,10 @@ class Model:
         It names no category, word or task that fewer than five rows had, unless
         `keep_rare` keeps those of categories and tasks.
         """
-        number = self._engine.handle.number
+        whole = self._engine.local()
+        number = whole.handle.number
         engine = Engine("without_rows", model=number, keep_rare=bool(keep_rare))
-        engine.labels = self._engine.labels
+        engine.labels = whole.labels
         return self._around(engine)
 
     def save(self, path: Path) -> None:

@@ -189,7 +189,7 @@ def _read(message: bytes) -> Reply:
     if "error" in head:
         _raise(head)
     for note in head.get("notes", ()):
-        warn(_reword(note))
+        warn(reword(note))
     return Reply(head.get("value"), parts[1:])
 
 
@@ -198,7 +198,7 @@ def _raise(head: dict[str, Any]) -> NoReturn:
         raise RuntimeError(head["error"])
     if "errno" in head:
         raise OSError(head["errno"], head["error"])
-    raise ValueError(_reword(head["error"]))
+    raise ValueError(reword(head["error"]))
 
 
 _TERMS = re.compile(
@@ -207,16 +207,16 @@ _TERMS = re.compile(
 )
 
 
-def _reword(text: str) -> str:
+def reword(text: str) -> str:
     """Puts keywords for settings, and rows for lines that are in no file."""
 
-    def reword(found: re.Match[str]) -> str:
+    def replacement(found: re.Match[str]) -> str:
         if found["setting"]:
             value = f'"{found["value"]}"' if found["value"] else ""
             return f"{found['setting']}={value}"
         return "row " if found["line"] else found[0]
 
-    return _TERMS.sub(reword, text)
+    return _TERMS.sub(replacement, text)
 
 
 def warn(text: str) -> None:
