@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"example.com/accrete/internal/answer"
 	"example.com/accrete/internal/cell"
@@ -41,13 +42,15 @@ func (m *Model) PredictRow(row any) (Answer, error) {
 }
 
 // A table of more rows than this takes long enough to predict that others should not wait for it.
-const fewRows = 16
+// While they come, it is predicted politeRows at a time, which one core does, and leaves them the rest.
+const fewRows, politeRows = 16, 32
 
 func (m *Model) predictTable(t *Table, q Query, earlier *recollection) (*Prediction, error) {
 	if t.Len() > fewRows || q.Explain {
 		m.mu.RLockSlow()
 		defer m.mu.RUnlockSlow()
 	} else {
+		m.mu.NoteQuick()
 		m.mu.RLockSoon()
 		defer m.mu.RUnlock()
 	}
@@ -114,10 +117,7 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 	}
 	b.NoteAccepted(found)
 	b.Far = q.Horizon == Far
-	rows, blockRows := b.Len(), m.schema.BlockRows()
-	if m.kind.Sequences && !m.kind.Text {
-		blockRows = rows // each row's answer depends on its neighbours
-	}
+	rows, began := b.Len(), time.Now()
 	out := m.trainer.Blank(rows)
 	out.Learned = m.trainer.Rows
 	var layout *explain.Layout
@@ -136,7 +136,7 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 	}
 	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {
-		b.Encode(&batch, from, min(from+blockRows, rows), false, found)
+		b.Encode(&batch, from, min(from+m.rowsAtOnce(rows, began), rows), false, found)
 		if out.Anomaly != nil {
 			noteUnseen(&batch, b, from, countCategories(batch.Schema()))
 		}
@@ -160,6 +160,17 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 		out.Imputed = b.Imputed(out.Inputs)
 	}
 	return out, nil
+}
+
+// rowsAtOnce returns how many to predict next, of a table of so many that was begun at some time.
+func (m *Model) rowsAtOnce(rows int, began time.Time) int {
+	switch {
+	case m.kind.Sequences && !m.kind.Text: // each row's answer depends on its neighbours
+		return rows
+	case m.mu.HadQuick(began):
+		return min(politeRows, m.schema.BlockRows())
+	}
+	return m.schema.BlockRows()
 }
 
 // countCategories returns how many categories each input has so far.

@@ -13,6 +13,9 @@ const (
 
 	// pause is how long learning then stands back, if several came at once.
 	pause = 100 * time.Microsecond
+
+	// lull is how long after a quick prediction another is expected.
+	lull = 250 * time.Millisecond
 )
 
 // A Lock guards a model's state, and lets urgent readers in between the rows of a table.
@@ -24,7 +27,15 @@ type Lock struct {
 	// A writer waits here for the slow readers. Were it to wait at the other lock, so
 	// would every reader who came after it.
 	slow sync.RWMutex
+
+	hurried atomic.Int64 // when a quick prediction last came, in nanoseconds since 1970
 }
+
+// NoteQuick says that somebody waits for a prediction of a few rows.
+func (l *Lock) NoteQuick() { l.hurried.Store(time.Now().UnixNano()) }
+
+// HadQuick reports whether anybody has since shortly before a time, and so is likely to again.
+func (l *Lock) HadQuick(since time.Time) bool { return l.hurried.Load() > since.Add(-lull).UnixNano() }
 
 // Lock is for writing.
 func (l *Lock) Lock() {
