@@ -3,11 +3,15 @@ package codec
 import (
 	"errors"
 	"io"
+	"sync"
 )
 
 // A model is millions of numbers of a few bytes each. A Coder buffers them itself, as a call
 // of package bufio for each would take most of the time.
 const bufferBytes = 1 << 16
+
+// Some callers encode millions of small values, one at a time.
+var buffers = sync.Pool{New: func() any { return new([bufferBytes]byte) }}
 
 // Room for any one number.
 const wordBytes = 16

@@ -46,7 +46,9 @@ type Coder struct {
 
 // Encode writes to w whatever layout describes.
 func Encode(w io.Writer, layout func(*Coder)) error {
-	c := Coder{w: w, buffer: make([]byte, bufferBytes)}
+	buffer := buffers.Get().(*[bufferBytes]byte)
+	defer buffers.Put(buffer)
+	c := Coder{w: w, buffer: buffer[:]}
 	layout(&c)
 	c.flush()
 	return cmp.Or(c.writeErr, c.err)

@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"bufio"
 	"bytes"
-	"sync"
 	"time"
 
 	"example.com/accrete/internal/codec"
@@ -98,15 +96,9 @@ func (k *Case) code(c *codec.Coder) {
 	codec.Optional(c, &k.Early, label)
 }
 
-// writers spares each case the buffer that the codec would make for it.
-var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 1<<16) }}
-
 func (k *Case) encode() []byte {
 	data := bytes.NewBuffer(make([]byte, 0, len(k.Row)+len(k.Guess)+128))
-	w := writers.Get().(*bufio.Writer)
-	defer writers.Put(w)
-	w.Reset(data)
-	_ = codec.Encode(w, k.code) // a buffer takes anything
+	_ = codec.Encode(data, k.code) // a buffer takes anything
 	return data.Bytes()
 }
 
