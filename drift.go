@@ -59,6 +59,25 @@ func (w *Watcher) Changes() []Change {
 	return w.watch.Changes()
 }
 
+// Release lets the last model be freed, and returns roughly how many bytes the watcher still holds.
+// It goes on with the next model that it is given.
+func (w *Watcher) Release() int64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.watch == nil {
+		return 0
+	}
+	w.watch.Release()
+	return w.watch.Size()
+}
+
+// Reset forgets the rows so far, and their changes.
+func (w *Watcher) Reset() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.watch, w.rows = nil, 0
+}
+
 // Tables is [Model.Tables], with the watcher's changes among the events, each at the
 // last row that the model had then taken in.
 func (w *Watcher) Tables(m *Model) map[string]*Table { return m.tables(w.Changes()) }

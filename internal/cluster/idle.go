@@ -17,6 +17,10 @@ const (
 	restBytes = 4 << 20
 
 	logsEvery = 30 * time.Second
+
+	// Unloaded models keep this much of what their watchers have seen, so that drift is also found
+	// in one that is seldom asked.
+	watcherBytes = 64 << 20
 )
 
 // A use says when a model was last wanted on this node. While it is unloaded, its log is watched
@@ -119,8 +123,8 @@ func (n *Node) unloadIdle(models map[string]*Model) {
 	}
 	slices.SortFunc(resting, func(a, b resident) int { return b.used.Compare(a.used) })
 	for i, r := range resting {
-		if i >= n.config.MaxIdle || time.Since(r.used) > n.config.IdleAfter {
-			r.unload()
+		if (i >= n.config.MaxIdle || time.Since(r.used) > n.config.IdleAfter) && r.unload() {
+			n.watchers.keep(r.Model, watcherBytes)
 		}
 	}
 }
@@ -138,15 +142,15 @@ func (s *shard) lacksRoom() bool {
 		n.storageFault() != nil && s.currentProgress().Position != n.store.shards.get(s.key()).Position
 }
 
-// unload does nothing if the model has just been used after all.
-func (r *resident) unload() {
+// unload reports false if the model has just been used after all, or must stay.
+func (r *resident) unload() bool {
 	if len(r.shards) > 0 && (slices.ContainsFunc(r.shards, (*shard).lacksRoom) || r.use.watch(r.Model) != nil) {
-		return // it could not be stored, or would miss its rows
+		return false // it could not be stored, or would miss its rows
 	}
 	r.use.mu.Lock()
 	defer r.use.mu.Unlock()
 	if !r.use.last.Equal(r.used) {
-		return
+		return false
 	}
 	r.use.last = time.Time{}
 	for _, s := range r.shards {
@@ -155,6 +159,35 @@ func (r *resident) unload() {
 	}
 	r.merged.Store(nil)
 	r.snapshots.clear()
+	return true
+}
+
+// idleWatchers are those of the models that were unloaded last, oldest first.
+type idleWatchers struct {
+	kept  []idleWatcher
+	bytes int64
+}
+
+type idleWatcher struct {
+	model *Model
+	bytes int64
+}
+
+// keep adds the watcher of a model that has just been unloaded, and resets the oldest to stay within a budget.
+func (w *idleWatchers) keep(m *Model, budget int64) {
+	if i := slices.IndexFunc(w.kept, func(k idleWatcher) bool { return k.model == m }); i >= 0 {
+		w.bytes -= w.kept[i].bytes
+		w.kept = slices.Delete(w.kept, i, i+1)
+	}
+	if bytes := m.Watcher.Release(); bytes > 0 {
+		w.kept, w.bytes = append(w.kept, idleWatcher{m, bytes}), w.bytes+bytes
+	}
+	for ; w.bytes > budget; w.kept = w.kept[1:] {
+		oldest := w.kept[0]
+		if w.bytes -= oldest.bytes; oldest.model.use.lastUsed().IsZero() {
+			oldest.model.Watcher.Reset()
+		}
+	}
 }
 
 // checkIdleLogs loads the models whose logs have had messages that nobody saw, as when a node was

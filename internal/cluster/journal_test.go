@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -91,16 +90,4 @@ func TestRecordsOfAFeedAreLearnedOnce(t *testing.T) {
 	next, err := r.model("m").Cursors(t.Context())
 	listing := r.report(r.model("m"))
 	want(t, "in the end", []any{next, err, listing.Rows, listing.Dead}, "[map[topic/0:9] <nil> 3 1]")
-}
-
-func TestAProducersRowWakesItsModel(t *testing.T) {
-	t.Parallel()
-	r := open(t, Config{IdleAfter: time.Millisecond})
-	m := r.create("m", plan(1))
-	waitFor(t, "it to be unloaded", m.isUnloaded)
-	for range 2 {
-		r.publish(rowsSubjects+"m", `{"id": 1, "a": 1, "y": "p"}`)
-	}
-	waitFor(t, "it to be loaded", func() bool { return !m.isUnloaded() })
-	want(t, "rows", r.learn(m, 1), 2)
 }

@@ -40,9 +40,10 @@ type Node struct {
 	reconciling sync.Mutex   // held for a whole look at the shared state
 	looked      atomic.Int64 // when the last complete look began, since started
 	started     time.Time
-	live        []string // the nodes at the last look, which reconciling guards with the next two
+	live        []string // the nodes at the last look, which reconciling guards with the next three
 	membership  int      // counts the changes in them
 	adopted     *catalog
+	watchers    idleWatchers
 	upkeeps     atomic.Int64      // under way
 	mu          sync.Mutex        // guards shards
 	shards      map[string]*shard // by shardKey

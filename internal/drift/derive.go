@@ -86,6 +86,9 @@ func (w *Watch) Follow(model *Watch) {
 	w.schema, w.columns, w.outcomes = fresh.schema, fresh.columns, fresh.outcomes
 }
 
+// Release lets go of a fork's model. It must [Watch.Follow] one again before it takes rows.
+func (w *Watch) Release() { w.schema = nil }
+
 // Inherit gives a new watch the changes that a site has met, and what it knows of how often each
 // column is blank, repeats or has a new category. None of that is a cell.
 func (w *Watch) Inherit(site *Watch, name string) {

@@ -106,7 +106,7 @@ var (
 	deadMetric       = describe("dead_letters_total", "Messages that could not be learned.")
 	labelsMetric     = describe("labels_total", "Late labels and remembered predictions, by outcome.", "outcome")
 	lagMetric        = describe("shard_lag_messages", "Messages in the log that the shard has yet to learn.", "shard")
-	ownedMetric      = describe("shard_owned", "1 if a living node learns the shard.", "shard")
+	ownedMetric      = describe("shard_owned", "1 if a living node has the shard loaded.", "shard")
 	alertMetric      = describe("alert_firing", "1 for each alert, while it lasts.", "kind", "column")
 	sinceMetric      = describe("alert_since_timestamp_seconds", "When the alert began.", "kind", "column")
 	gapsMetric       = describe("shard_gap_messages_total", "Messages that were missing from the log.", "shard")
