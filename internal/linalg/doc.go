@@ -9,8 +9,8 @@
 // others computed with it. Different routines may round differently: [MulVec] is
 // faster than [Mul] on one row, but need not match it in the last bits.
 //
-// The inner loops are AVX2/FMA assembly where the processor has both, and plain
-// Go elsewhere or under the purego build tag.
+// The inner loops are assembly on amd64 processors with AVX2 and FMA, and the main
+// ones on arm64 too. They are plain Go elsewhere, or under the purego build tag.
 package linalg
 
 //go:generate go run -C ../../tools ./kernels -family product -out ../internal/linalg/product_amd64.s

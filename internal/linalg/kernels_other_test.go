@@ -4,4 +4,5 @@ package linalg
 
 import "testing"
 
-func withEachKernel(t *testing.T, test func(*testing.T)) { t.Run("portable", test) }
+// Only amd64 chooses its kernels as it runs.
+func withEachKernel(t *testing.T, test func(*testing.T)) { test(t) }
