@@ -74,9 +74,13 @@ func axpyRowsGo(y []float64, alpha float64, a Matrix, x []float64) {
 
 func expGo(dst, src []float64) {
 	for i, x := range src {
-		if x > 709 { // on amd64, math.Exp overflows before its result does
+		switch {
+		case x > 709: // on amd64, math.Exp overflows before its result does
 			dst[i] = math.E * math.Exp(x-1)
-		} else {
+		case x < -744: // on arm64, it underflows before its result does
+			root := math.Exp(x / 2)
+			dst[i] = root * root
+		default:
 			dst[i] = math.Exp(x)
 		}
 	}
