@@ -94,6 +94,8 @@ type lineMark struct {
 type barChart struct {
 	Unit unit       `json:"unit,omitempty"`
 	Bars []chartBar `json:"bars"`
+
+	Reach []number `json:"reach,omitempty"` // lengths that must also fit
 }
 
 type chartBar struct {
@@ -157,7 +159,7 @@ type laneChart struct {
 type laneStay struct {
 	Lane int    `json:"lane"`
 	From number `json:"from"`
-	To   number `json:"to"` // inclusive
+	To   number `json:"to"` // inclusive, if it is a row
 }
 
 type listChart struct {

@@ -85,6 +85,19 @@ func (s *source) streamOf(v *View, first float64, rows []float64) *stream {
 	return st
 }
 
+// axisOfRows returns an axis for some rows, and the place of a row on it. It is of time
+// where a line's would be.
+func (s *source) axisOfRows(from, to float64) (chartAxis, func(row float64) float64) {
+	const samples = 100
+	rows := tabulate(samples, func(i int) float64 { return math.Ceil(from + (to-from)*float64(i+1)/samples) })
+	x, place := rowAxis, func(row float64) float64 { return row }
+	if c := s.streamOf(new(View), from, rows).Clock; c != nil && c.Preferred && finite(float64(c.Start)) {
+		x, place = c.Axis, s.timeOf
+	}
+	x.Range = numbers([]float64{place(from), place(to)})
+	return x, place
+}
+
 // rising levels out the times of stragglers. It fails if any is far behind.
 func rising(times []float64) (_ []float64, ok bool) {
 	const slack = 0.02 // of the whole range: about the width of a finger

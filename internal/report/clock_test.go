@@ -9,6 +9,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/hmm"
 	"example.com/accrete/mixture"
 )
 
@@ -89,6 +90,18 @@ func TestLateRowsDoNotStretchASpan(t *testing.T) {
 	m := learned(t, forest.Kind(), spec, rows.Slice(100, 200), rows.Slice(0, 100), rows.Slice(200, 300))
 	clock := scoreLines(t, Build("", m)).Stream.Clock
 	want(t, fmt.Sprint("order of ", clock.Since), slices.IsSorted(clock.Since), true)
+}
+
+func TestStatesLieOnTheClock(t *testing.T) {
+	rows := sampled(200, "when x", func(r *rand.Rand, i int) []any {
+		return []any{hourly(time.DateTime, time.UTC)(i), float64(i/50%2*10) + r.NormFloat64()}
+	})
+	lanes := viewOf(t, Build("", learned(t, hmm.Kind(), accrete.Spec{Time: "when"}, rows)), "timeline").Charts[0].Lanes
+	var hours number
+	for _, stay := range lanes.Stays {
+		hours += (stay.To - stay.From) / 3600
+	}
+	want(t, "unit, start and hours", []any{lanes.X.Unit, lanes.Stays[0].From, hours}, []any{date, number(march.Unix()), number(199)})
 }
 
 func TestForecastLiesOnTheCalendar(t *testing.T) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 )
 
 const mostForecasts = 48
@@ -14,8 +15,9 @@ func forecastView(s *source) *View {
 		Guide: "The thin line is what happened, and the thick one is the forecast. The band around it should hold " +
 			percent(s.Spec.Level) + " of what comes.",
 	}
-	if held, _ := extent(mapped(s.records("ahead", "coverage"), numberOf("coverage"))); finite(held) {
-		v.note("So far the bands have held " + percent(held) + " or more at every step ahead.")
+	if low, high := extent(mapped(s.records("ahead", "coverage"), numberOf("coverage"))); finite(low) {
+		held := slices.Compact([]string{roughPercent(low), roughPercent(high)})
+		v.note("Earlier forecasts' bands held " + strings.Join(held, " to ") + " of what came.")
 	}
 	if n := len(s.records("series", "series")); n > len(all) {
 		v.note("Shows the " + whole(len(all)) + " largest of " + whole(n) + " series.")

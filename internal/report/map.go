@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/accrete"
@@ -202,25 +203,37 @@ func (g *componentTable) addProjection(v *View, profiles []profile, sameUnits bo
 	var directions, places mat.Dense
 	svd.VTo(&directions)
 	places.Mul(centres, directions.Slice(0, len(profiles), 0, 2))
-	for d := range 2 { // a direction's sign is arbitrary, and must not flip while the model learns
-		if column := mat.Col(nil, d, &places); column[0] > 0 {
-			places.SetCol(d, mapped(column, func(v float64) float64 { return -v }))
+	ends := [2][2]float64{}
+	for d := range ends {
+		column := mat.Col(nil, d, &places)
+		if column[0] > 0 { // a direction's sign is arbitrary, and must not flip while the model learns
+			floats.Scale(-1, column)
 		}
+		places.SetCol(d, column)
+		ends[d][0], ends[d][1] = extent(column)
 	}
-	reach := 1.15 * max(mat.Max(&places), -mat.Min(&places))
-	if !(reach > 0) {
+	// Both axes have one scale, so that distances can be compared.
+	const aspect, margin = 4.0 / 3, 1.25 // the first is the frame's
+	height := margin * max((ends[0][1]-ends[0][0])/aspect, ends[1][1]-ends[1][0])
+	if !(height > 0) {
 		return
 	}
-	axis := func(label string) chartAxis { return chartAxis{Label: label, Range: []number{-1, 1}} }
-	c := &ovalChart{X: axis("the way they differ most"), Y: axis("the way they differ next most"), Discs: true}
+	axis := func(label string, ends [2]float64, length float64) chartAxis {
+		middle := (ends[0] + ends[1]) / 2
+		return chartAxis{Label: label, Range: numbers([]float64{middle - length/2, middle + length/2})}
+	}
+	c := &ovalChart{
+		X: axis("the way they differ most", ends[0], aspect*height), Y: axis("the way they differ next most", ends[1], height),
+		Discs: true,
+	}
 	for k, id := range g.ids() {
-		centre := [2]number{number(places.At(k, 0) / reach), number(places.At(k, 1) / reach)}
+		centre := [2]number{number(places.At(k, 0)), number(places.At(k, 1))}
 		c.Ovals = append(c.Ovals, chartOval{Name: g.name(id), Centre: centre, Share: number(shares[k])})
 	}
 	values := svd.Values(nil)
 	kept := (square(values[0]) + square(values[1])) / square(mat.Norm(weighted, 2))
 	v.Guide = "Those that are far apart here are unlike, over all " + whole(len(profiles)) +
 		" columns that vary. A larger disc has more rows."
-	v.note("The map keeps " + percent(math.Round(100*kept)/100) + " of the differences between their centres.")
+	v.note("The map keeps " + roughPercent(kept) + " of the differences between their centres.")
 	v.Charts = []chart{{Ovals: c}}
 }

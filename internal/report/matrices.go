@@ -64,13 +64,20 @@ func confusionView(s *source) *View {
 	}
 	v := &View{
 		ID: "confusion", Title: "What is mistaken for what",
-		Guide: fmt.Sprintf("What was predicted for each true class in the last %s rows. Off the diagonal are mistakes.",
+		Guide: fmt.Sprintf("What was predicted for each class in the last %s rows. Blue is right, and orange is wrong.",
 			whole(total(pairs, "rows"))),
 	}
 	keys := cut(v, mostConfused(pairs), mostAcross, "classes, the most confused")
 	slices.SortFunc(keys, naturalOrder)
 	m := crossTable{"class", "prediction", "rows", keys, s.shortNames}.matrix(pairs, whole)
 	m.RowLabel, m.ColumnLabel = "true", "predicted"
+	for i, row := range m.Shades {
+		for j := range row {
+			if i != j {
+				row[j] = 0 - row[j] // which leaves no negative zero
+			}
+		}
+	}
 	v.Charts = []chart{{Matrix: m}}
 	return v
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unicode"
 
 	"example.com/accrete"
 )
@@ -23,48 +24,35 @@ func (n shortNames) mentionSome(names []string, most int) string {
 	return listed(mapped(first(names, most), n.mention), len(names))
 }
 
-// shortenAll finds the names in the tables that would look alike if each were clipped alone.
+// shortenAll shows the tables' long names by the parts in which they differ from those most like
+// them. Any that still look alike are numbered.
 func shortenAll(tables map[string]*accrete.Table) shortNames {
-	clipped := map[string]string{}
-	add := func(text string) {
-		if _, ok := clipped[text]; !ok && !fitsAsItIs(text) {
-			clipped[text] = clip(text, longestName)
+	names := shortNames{}
+	add := func(texts ...string) {
+		for _, text := range texts {
+			if !fitsAsItIs(text) {
+				names[text] = ""
+			}
 		}
 	}
 	for _, t := range tables {
 		for j := 0; t != nil && j < len(t.Columns); j++ {
 			if c := &t.Columns[j]; c.Name != "detail" { // which holds sentences
 				add(c.Name)
-				for _, text := range c.Text {
-					add(text)
-				}
+				add(c.Text...)
 			}
 		}
 	}
-	alike := map[string][]string{}
-	for _, text := range slices.Sorted(maps.Keys(clipped)) {
-		alike[clipped[text]] = append(alike[clipped[text]], text)
-	}
-	names := shortNames{}
-	for _, texts := range alike {
-		if len(texts) > 1 {
-			names.tellApart(texts)
-		}
-	}
-	return names
-}
-
-// tellApart shows where sorted names differ. Those that still look alike are numbered.
-func (n shortNames) tellApart(texts []string) {
+	texts, uses := slices.Sorted(maps.Keys(names)), map[string]int{}
 	runes := mapped(texts, func(text string) []rune { return []rune(text) })
-	uses := map[string]int{}
 	for i, text := range texts {
 		short := clipAround(runes[i], max(commonStart(runes, i, i-1), commonStart(runes, i, i+1)))
 		if uses[short]++; uses[short] > 1 {
 			short += fmt.Sprintf(" (%d)", uses[short])
 		}
-		n[text] = short
+		names[text] = short
 	}
+	return names
 }
 
 func commonStart(texts [][]rune, i, j int) (length int) {
@@ -77,15 +65,19 @@ func commonStart(texts [][]rune, i, j int) (length int) {
 	return length
 }
 
-// clipAround keeps a name's ends, and the part around one place.
+// clipAround keeps a long name's ends, and the words around one place.
 func clipAround(runes []rune, place int) string {
-	const end, before, after = longestName / 5, longestName / 5, longestName * 2 / 5
-	if len(runes) <= longestName {
+	const end, longestWord, middle = longestName / 6, longestName / 5, longestName / 2
+	if len(runes) <= longestName || place < middle-longestWord {
 		return clip(string(runes), longestName)
+	}
+	from := place - 2 // so that a name that only adds a word keeps the word before
+	for from > place-longestWord && (unicode.IsLetter(runes[from-1]) || unicode.IsDigit(runes[from-1])) {
+		from--
 	}
 	var kept []rune
 	for i, r := range runes {
-		if i < end || i >= len(runes)-end+2 || i >= place-before && i < place+after {
+		if i < end || i >= len(runes)-end || i >= from && i < from+middle {
 			kept = append(kept, r)
 		} else if kept[len(kept)-1] != '…' {
 			kept = append(kept, '…')

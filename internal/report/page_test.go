@@ -69,7 +69,7 @@ func TestConfusionCountsTrueClassesByRow(t *testing.T) {
 	m := confusionView(showcase{"confusion": table}.source(t, accrete.Classify)).Charts[0].Matrix
 	want(t, "names", [][]string{m.Rows, m.Columns}, [][]string{{"9", "10"}, {"9", "10", "(none)"}})
 	want(t, "cells", m.Cells, [][]string{{"3", "0", "1"}, {"2", "5", "0"}})
-	want(t, "shades", m.Shades[0], []number{0.75, 0, 0.25})
+	want(t, "shades", m.Shades[0], []number{0.75, 0, -0.25})
 }
 
 func TestConfusionKeepsTheCommonestMistake(t *testing.T) {

@@ -79,11 +79,26 @@ func (k ranking) view(s *source) *View {
 		v.Charts = append(v.Charts, chart{Label: panelLabel(panel.records[0]), Bars: bars})
 	}
 	v.Wide = len(v.Charts) > 2
+	v.shareScale()
 	return v
 }
 
+// shareScale makes equal bars mean the same in all of a view's charts.
+func (v *View) shareScale() {
+	var lengths []float64
+	for _, c := range v.Charts {
+		for _, bar := range c.Bars.Bars {
+			lengths = append(lengths, float64(bar.Length))
+		}
+	}
+	low, high := extent(lengths)
+	for _, c := range v.Charts {
+		c.Bars.Reach = numbers([]float64{low, high})
+	}
+}
+
 func newBars(records []record, names, values string, u unit) *barChart {
-	return &barChart{u, mapped(records, func(r record) chartBar {
+	return &barChart{Unit: u, Bars: mapped(records, func(r record) chartBar {
 		return chartBar{Name: r.name(names), Value: number(r.number(values)), Length: number(r.number(values))}
 	})}
 }
@@ -122,6 +137,7 @@ func transferView(s *source) *View {
 		}
 		v.Charts = append(v.Charts, chart{Label: way[1], Bars: bars})
 	}
+	v.shareScale()
 	return v
 }
 
@@ -129,7 +145,7 @@ func usageView(s *source) *View {
 	noun := s.noun()
 	k := ranking{
 		names: "component", unit: share, most: mostBars, nouns: plural(noun),
-		title: "Rows by " + noun, guide: "How much of the stream has each " + noun + ".",
+		title: "Rows by " + noun, guide: "How many of the rows each " + noun + " covers.",
 	}
 	if k.table, k.values = s.sizeColumn(); k.values == "rows" {
 		k.unit = count

@@ -25,16 +25,16 @@ func scoreView(s *source) *View {
 		Guide: "How often the model was right. One that has learned something stays above both grey lines.",
 	}
 	y := chartAxis{Label: "answers right", Unit: share, Complement: "answers wrong, so lower is better"}
-	guess := "guessing the commonest class"
+	guess, write := "guessing the commonest class", percent
 	if s.Goal != accrete.Classify {
-		v.Title, guess = "Error over time", "guessing the average"
+		v.Title, guess, write = "Error over time", "guessing the average", rounded
 		v.Guide = "How far off the model was. One that has learned something stays below both grey lines."
 		y = chartAxis{Label: "average error in " + s.mention(s.Spec.Target)}
 	}
 	rows := mapped(spans, numberOf("row"))
 	column := func(name string) []number { return numbers(mapped(mapped(spans, numberOf(name)), abridged)) }
 	lines := &lineChart{
-		X: rowAxis, Y: y, At: numbers(rows), Stream: s.streamOf(v, s.firstScored(rows), rows), Marks: s.marks(v),
+		X: rowAxis, Y: y, At: numbers(rows), Stream: s.streamOf(v, s.firstRow(rows), rows), Marks: s.marks(v),
 		Series: []lineSeries{
 			{Name: "model", Values: column(score)},
 			{Name: guess, Style: "baseline", Values: column(usual + "_" + score)},
@@ -42,13 +42,17 @@ func scoreView(s *source) *View {
 		},
 	}
 	lines.Stream.Means = true
+	if overall, ok := s.Metrics[score]; ok {
+		v.note("Over all rows: " + write(overall) + " for the model, " + write(s.Metrics[usual+"_"+score]) + " for " + guess +
+			", and " + write(s.Metrics["repeat_"+score]) + " for repeating the last label.")
+	}
 	v.Charts = []chart{{Lines: lines}}
 	return v
 }
 
-// firstScored returns the row at which the history starts, given those at which its spans end.
+// firstRow returns the row at which a history starts, given those at which its spans end.
 // A merged model's starts after its sites' rows.
-func (s *source) firstScored(ends []float64) float64 {
+func (s *source) firstRow(ends []float64) float64 {
 	return max(1, min(total(s.records("sites", "rows"), "rows")+1, ends[0]))
 }
 
@@ -99,7 +103,7 @@ func countView(s *source) *View {
 		Guide: "How many the model had as it learned. A late rise means that the stream brought something new.",
 	}
 	v.Charts = []chart{{Lines: &lineChart{
-		X: rowAxis, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at), Stream: s.streamOf(v, at[0], at),
+		X: rowAxis, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at), Stream: s.streamOf(v, s.firstRow(at), at),
 		Series: []lineSeries{{Name: nouns, Style: "steps", Values: numbers(values)}},
 	}}}
 	return v

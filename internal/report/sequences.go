@@ -33,6 +33,7 @@ func topicsView(s *source) *View {
 			Bars:  newBars(first(topic.records, 6), "word", "weight", share),
 		})
 	}
+	v.shareScale()
 	return v
 }
 
@@ -78,14 +79,16 @@ func timelineView(s *source) *View {
 		if len(records) < len(sequence.records) {
 			v.note("Shows only the latest stays of a long sequence.")
 		}
-		span := numbers([]float64{records[0].number("from_row"), records[len(records)-1].number("to_row")})
-		c := chart{Lanes: &laneChart{
-			X: chartAxis{Label: "row", Unit: count, Range: span},
-			Y: chartAxis{Label: "state", Names: mapped(lanes, s.name)}, Stays: []laneStay{},
-		}}
-		for _, r := range records {
+		x, place := s.axisOfRows(records[0].number("from_row"), records[len(records)-1].number("to_row"))
+		y := chartAxis{Label: "state", Names: mapped(lanes, s.name)}
+		c := chart{Lanes: &laneChart{X: x, Y: y, Stays: []laneStay{}}}
+		for i, r := range records {
+			to := r.number("to_row")
+			if x.Unit != count && i+1 < len(records) { // a stay lasts until the next begins
+				to = records[i+1].number("from_row")
+			}
 			if lane, ok := places[r.text("component")]; ok {
-				c.Lanes.Stays = append(c.Lanes.Stays, laneStay{lane, number(r.number("from_row")), number(r.number("to_row"))})
+				c.Lanes.Stays = append(c.Lanes.Stays, laneStay{lane, number(place(r.number("from_row"))), number(place(to))})
 			}
 		}
 		if sequence.key != "" {

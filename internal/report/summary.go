@@ -62,7 +62,7 @@ func (s *source) facts() []Fact {
 		}
 		fact := Fact{Label: score.label, Value: score.format(overall)}
 		if far, ok := s.Far[score.metric]; ok {
-			fact.Value, fact.Detail = score.format(far), "on rows well ahead; "+fact.Value+" on the very next"
+			fact.Value, fact.Detail = score.format(far), "to expect now; "+fact.Value+" over all rows"
 		} else if recent, ok := s.Recent[score.metric]; ok && recent != overall {
 			fact.Detail = score.format(recent) + " lately"
 		}

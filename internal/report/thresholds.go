@@ -8,7 +8,7 @@ import (
 func thresholdView(s *source) *View {
 	const mostClasses = 50
 	v := &View{
-		ID: "thresholds", Title: "Choose a threshold",
+		ID: "thresholds", Title: "Choose a threshold", Wide: true,
 		Guide: "Flag a row when the model gives a class at least this chance. A lower threshold catches more, " +
 			"and raises more false alarms.",
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -59,7 +58,7 @@ func TestDriftShowsWhenEachColumnChanged(t *testing.T) {
 		return fmt.Sprint(l.Name, " ", l.Spells[0].From, " to ", l.Spells[0].To, ", ", l.State)
 	})
 	want(t, "lanes", lanes, []string{
-		"price 1201 to 1500, now: new scale, in 100% of rows", "income 601 to 901, earlier: blank, in 100% of rows",
+		"price 1201 to 1500, now: new scale, affecting 100% of rows", "income 601 to 901, earlier: blank, affecting 100% of rows",
 	})
 }
 
@@ -71,7 +70,7 @@ func TestDriftShowsRowsThatWereOnlyPredicted(t *testing.T) {
 	must(t, err)
 	p := buildServed("", m, w, nil)
 	states := mapped(viewOf(t, p, "drift").Charts[0].Spells.Lanes, func(l spellLane) string { return l.Name + " " + l.State })
-	want(t, fmt.Sprint("age among ", states), slices.Contains(states, "age now: blank, in 100% of the rows predicted"), true)
+	want(t, fmt.Sprint("age among ", states), slices.Contains(states, "age now: blank, affecting 100% of the rows predicted"), true)
 	isLarge := func(e chartEvent) bool { return e.Large && strings.Contains(e.Title, "age") }
 	want(t, "it is large", slices.ContainsFunc(viewOf(t, p, "events").Charts[0].Events.Events, isLarge), true)
 }
@@ -124,8 +123,9 @@ func TestMapOfImagesSeparatesTheClusters(t *testing.T) {
 	want(t, "discs", []any{c.Discs, len(c.Ovals)}, []any{true, 6})
 	for i, a := range c.Ovals {
 		for _, b := range c.Ovals[:i] {
-			if d := math.Hypot(float64(a.Centre[0]-b.Centre[0]), float64(a.Centre[1]-b.Centre[1])); !(d > 0.1) {
-				t.Errorf("clusters %s and %s are %v apart, on a map 2 wide", a.Name, b.Name, d)
+			d := math.Hypot(float64(a.Centre[0]-b.Centre[0]), float64(a.Centre[1]-b.Centre[1]))
+			if d /= float64(c.Y.Range[1] - c.Y.Range[0]); !(d > 0.05) {
+				t.Errorf("clusters %s and %s are %v of the map's height apart", a.Name, b.Name, d)
 			}
 		}
 	}
@@ -199,6 +199,12 @@ func TestLatelyMarksTheLifelongShare(t *testing.T) {
 	for _, bar := range viewOf(t, p, "lately").Charts[0].Bars.Bars {
 		want(t, "the mark of "+bar.Name, *bar.Beside, lifelong[bar.Name])
 	}
-	_, err := json.Marshal(p)
-	must(t, err)
+}
+
+func TestPanelsOfBarsShareAScale(t *testing.T) {
+	charts := viewOf(t, Build("", modelOf(t, "topics")), "topics").Charts
+	longest := slices.Max(mapped(charts, func(c chart) number { return c.Bars.Bars[0].Length }))
+	for _, c := range charts {
+		want(t, "the reach of "+c.Label, c.Bars.Reach[1], longest)
+	}
 }

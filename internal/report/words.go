@@ -91,6 +91,9 @@ func digitsFor(values []float64) int {
 	return fewest
 }
 
+// roughPercent is for a share that is only an estimate.
+func roughPercent(share float64) string { return percent(max(math.Round(100*share), 1) / 100) }
+
 // percent shows a share, which is 0% or 100% only if it is so exactly.
 func percent(share float64) string {
 	const mostDecimals = 6

@@ -3,9 +3,9 @@
 import { element, nameTag } from "./dom.js";
 import { formatValue, longestLength, percentAlong } from "./format.js";
 
-export function drawBars({ bars, unit }) {
+export function drawBars({ bars, unit, reach = [] }) {
   const lengths = bars.map((bar) => bar.length ?? 0);
-  const ends = [0, ...lengths, ...bars.map((bar) => bar.beside ?? 0)];
+  const ends = [0, ...reach, ...lengths, ...bars.map((bar) => bar.beside ?? 0)];
   const range = [Math.min(...ends), Math.max(...ends)];
   if (range[0] === range[1]) range[1] = 1;
   const values = bars.map((bar) => formatValue(bar.value, unit));

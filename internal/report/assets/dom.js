@@ -28,7 +28,7 @@ function isGiven(value) {
 
 /** Holds a user's name, in its own direction. It wraps, as any part may be what tells it from another. */
 export function nameTag(text) {
-  return element("bdi", { class: "name" }, text);
+  return element("bdi", { class: "name" }, String(text).split(/(?<=_)/).flatMap((word, i) => [i > 0 && element("wbr"), word]));
 }
 
 const shownData = new WeakMap();

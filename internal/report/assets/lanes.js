@@ -5,12 +5,13 @@ import { counted, formatValue, percentAlong } from "./format.js";
 import { drawAxis } from "./frame.js";
 
 export function drawLanes({ stays, x, y }) {
-  const range = [x.range[0], x.range[1] + 1];
+  const width = x.unit === "count" ? 1 : 0; // of a row
+  const range = [x.range[0], x.range[1] + width];
   const label = `${counted(stays.length, "stay")} in ${counted(y.names.length, y.label)}. Their numbers follow.`;
   const lanes = shape("svg", { viewBox: `0 0 100 ${y.names.length}`, preserveAspectRatio: "none", role: "img", "aria-label": label },
     y.names.map((_, lane) => shape("rect", { class: "lane", y: lane + 0.1, width: 100, height: 0.8 })),
     stays.map(({ lane, from, to }) => {
-      const [left, right] = [from, to + 1].map((row) => percentAlong(row, range));
+      const [left, right] = [from, to + width].map((end) => percentAlong(end, range));
       return shape("rect", { x: left, y: lane + 0.1, width: right - left, height: 0.8, style: { fill: `var(--series-${lane % 6})` } });
     }));
   return element("div", { class: "lanes" },
