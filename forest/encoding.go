@@ -38,7 +38,7 @@ func (f *forest) code(c *codec.Coder, s *accrete.Schema) {
 	f.budget.Code(c)
 	f.features.Code(c, s, version > 1)
 	f.store.Code(c, version)
-	f.events.Code(c)
+	f.events.Code(c, version)
 
 	index := 0
 	codec.Slice(c, &f.tasks, func(t **task) {

@@ -119,7 +119,7 @@ func (f *forest) prepare(b *accrete.Batch, i int) *task {
 	if f.task(index) == nil {
 		f.tasks = num.Widened(f.tasks, index+1)
 		if f.tasks[index] = f.newTask(index, mainRole); index > 0 {
-			f.events.Note(event.NewTask, f.number, 0, index)
+			f.events.Note(event.Event{Kind: event.NewTask, Row: f.number, Subject: index})
 		}
 	}
 	t := f.tasks[index]
@@ -153,9 +153,8 @@ func (f *forest) adopt(row []float64, s *accrete.Schema) {
 	for j := known; j < len(f.features.List) && f.rowsSeen > settlingRows; j++ {
 		adopted := f.features.List[j]
 		sameColumn := func(other feature.Feature) bool { return inputs[other.Input].Column == inputs[adopted.Input].Column }
-		if !adopted.Sparse && !inputs[adopted.Input].History && f.features.WasMissing(adopted.Input) &&
-			!slices.ContainsFunc(f.features.List[:j], sameColumn) {
-			f.events.Note(event.NewColumn, f.number, 0, adopted.Input)
+		if inputs[adopted.Input].Late && !slices.ContainsFunc(f.features.List[:j], sameColumn) {
+			f.events.Note(event.Event{Kind: event.NewColumn, Row: f.number, Subject: adopted.Input})
 		}
 	}
 }
@@ -249,7 +248,7 @@ func (f *forest) learnOwn(t *task, target, weight float64) {
 		t.learnUnlabelled(f.row.X[0])
 	}
 	if moved := t.monitor.Observe(f.raw, labelled); moved >= 0 {
-		t.Note(event.Shift, 0, f.features.List[moved].Input)
+		t.Note(event.Event{Kind: event.Shift, Subject: f.features.List[moved].Input}, 0)
 	}
 	t.measure()
 	f.keepToBudget()

@@ -26,7 +26,7 @@ type task struct {
 	role   role
 	random num.Random
 	rows   rows.Memory
-	log    func(kind event.Kind, rowsAgo, subject int) // nil unless the role is the main one
+	log    func(e event.Event, rowsAgo int) // nil unless the role is the main one
 	audit  func(t *task, s *scoring, label *vote.Label, chance float64)
 
 	panel    *expert.Panel
@@ -86,8 +86,9 @@ func (f *forest) blankTask(index int, r role) *task {
 	case gateRole:
 		plan, numeric = gateLayout(), false
 	case mainRole:
-		t.log = func(kind event.Kind, rowsAgo, subject int) {
-			f.events.Note(kind, f.number-int64(rowsAgo), index, subject)
+		t.log = func(e event.Event, rowsAgo int) {
+			e.Row, e.Task = f.number-int64(rowsAgo), index
+			f.events.Note(e)
 		}
 	}
 	t.rows = rows.Memory{
@@ -138,9 +139,9 @@ func (t *task) ready() bool { return t != nil && t.rows.Count > 0 }
 func (t *task) partner() transfer.Partner { return transfer.Partner{Expert: t.borrowed, Task: t.index} }
 
 // Note logs an event, unless the task is only a specialist or the gate.
-func (t *task) Note(kind event.Kind, rowsAgo, subject int) {
+func (t *task) Note(e event.Event, rowsAgo int) {
 	if t.log != nil {
-		t.log(kind, rowsAgo, subject)
+		t.log(e, rowsAgo)
 	}
 }
 
@@ -221,7 +222,7 @@ func (t *task) learn(s *scoring, target, weight float64, memo []float32) {
 	if t.ready() {
 		if t.rows.Outputs() > s.Votes.Outputs() {
 			if t.rows.Count > settlingRows {
-				t.Note(event.NewClass, 0, int(target))
+				t.Note(event.Event{Kind: event.NewClass, Subject: int(target)}, 0)
 			}
 			t.vote(s, accrete.Next)
 		}

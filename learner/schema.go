@@ -26,6 +26,9 @@ type Input struct {
 	Categorical bool // the number is the index of a category
 	Sparse      bool // the input was zero, not missing, in rows before it appeared
 
+	// Late says that the first rows lacked the column, and did not merely leave it blank.
+	Late bool
+
 	// Calendar says that the input places a date in the calendar.
 	Calendar bool
 

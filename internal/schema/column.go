@@ -31,6 +31,7 @@ type column struct {
 	profile *profile.Profile // the evidence for role; nil if that is not inferred
 	axis    bool             // it holds the rows' own times, in the role of a time or a number
 	seen    bool             // false if so far only the spec has named it
+	late    bool             // the first table lacked it
 
 	// inputAt holds, for each role that the column has had, one more than the
 	// index of its first input. Inputs of an outgrown role stay missing.
@@ -73,6 +74,9 @@ func (c *column) code(coder *codec.Coder, inputs []learner.Input, version int) {
 	c.dateOrder.code(coder)
 	c.categories.code(coder, version)
 	c.rarity.code(coder, version)
+	if version >= 2 {
+		coder.Bool(&c.late)
+	}
 }
 
 func count(b bool) int {

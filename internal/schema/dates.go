@@ -40,7 +40,7 @@ type dateInput struct {
 func (d dateInput) described() learner.Input {
 	suffix := [measureCount]string{"days_since_2020", "day_of_year", "days_after_" + d.from.name, "utc_hour"}[d.measure]
 	return learner.Input{
-		Name: d.of.name + "." + suffix, Column: d.of.name, Calendar: d.measure <= measureYearDay,
+		Name: d.of.name + "." + suffix, Column: d.of.name, Calendar: d.measure <= measureYearDay, Late: d.of.late,
 		Cyclic: d.measure == measureUniversalHour || d.measure == measureGap && (d.of.axis || d.from.axis),
 	}
 }

@@ -222,6 +222,8 @@ func (b *Binding) Commit() {
 		*field
 	}
 	var arrivals []arrival
+	// A sparse table lacks no column: those that it leaves out are zero.
+	begun := !b.table.Sparse && slices.ContainsFunc(s.columns, func(c *column) bool { return c.seen })
 	for i := range b.fields {
 		f := &b.fields[i]
 		if f.column == nil {
@@ -229,6 +231,7 @@ func (b *Binding) Commit() {
 			s.add(f.column)
 		}
 		c := f.column
+		c.late = c.late || begun && !c.seen
 		c.seen, c.role, c.decimal, c.dateOrder = true, f.role, f.decimal, f.dateOrder
 		c.profile, c.unit = c.profile.Updated(f.profile), f.unit
 		if c.index >= s.sampled() {

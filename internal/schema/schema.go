@@ -116,7 +116,9 @@ func (s *Schema) BlockRows() int {
 func (s *Schema) addInputs(c *column, r role.Role, sparse bool) {
 	c.inputAt[r] = len(s.inputs) + 1
 	for i := range width(r) {
-		in := learner.Input{Name: c.name, Column: c.name, Categorical: r == role.Category, Sparse: sparse && r == role.Number}
+		in := learner.Input{
+			Name: c.name, Column: c.name, Categorical: r == role.Category, Sparse: sparse && r == role.Number, Late: c.late,
+		}
 		switch r {
 		case role.Number:
 			in.Calendar = c.axis
@@ -168,6 +170,7 @@ func (s *Schema) Code(c *codec.Coder) {
 		c.Bool(&in.Categorical)
 		if c.Bool(&in.Sparse); version >= 2 {
 			c.Bool(&in.History)
+			c.Bool(&in.Late)
 		}
 	})
 	columns := s.columns

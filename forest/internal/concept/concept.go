@@ -60,7 +60,7 @@ type Host interface {
 	Jump(rows int) float64
 
 	// Note logs that something began so many rows before the present one.
-	Note(kind event.Kind, rowsAgo, subject int)
+	Note(e event.Event, rowsAgo int)
 }
 
 // An Expert tracks which concept holds. Under a plan without trees it has none, and
@@ -76,6 +76,7 @@ type Expert struct {
 	active     *concept
 	dormant    []*concept
 	challenges []challenge // by window
+	lateLoss   float64     // the active concept's, over the latest rows; it only sizes events
 	surge      surge       // of the lifetime trees' losses
 	opened     int
 
@@ -191,6 +192,7 @@ func (e *Expert) Shrink(rows.Counts) {
 func (e *Expert) Code(c *codec.Coder) {
 	e.CodeVersion1(c)
 	e.surge.code(c)
+	c.Finite(&e.lateLoss)
 }
 
 // CodeVersion1 codes what format version 1 had.

@@ -75,6 +75,7 @@ func (e *Expert) loss(l *expert.Lesson, votes vote.Matrix) float64 {
 func (e *Expert) compare(l *expert.Lesson) {
 	concepts := expert.Scratch[scratch](l.Block)
 	active := e.loss(l, concepts.of(0, 0))
+	e.lateLoss += (num.Clamp(active, 0, 1) - e.lateLoss) / lateRows
 	for i, d := range e.dormant {
 		d.challenge.add(active - e.loss(l, concepts.of(1+i, 0)))
 	}
@@ -127,7 +128,8 @@ func (e *Expert) change(incoming *concept, since int, kind event.Kind) {
 	if len(e.dormant) > maxDormant {
 		e.Evict()
 	}
-	e.host.Note(kind, since-1, incoming.id)
+	e.host.Note(event.Event{Kind: kind, Subject: incoming.id, Size: e.lateLoss}, since-1)
+	e.lateLoss = 0
 	clear(e.challenges)
 	incoming.challenge = challenge{}
 	for _, d := range e.dormant {

@@ -11,6 +11,8 @@ const (
 	rowsPerLag = 8
 
 	stableRows = 1000 // for which a concept must have held, for its end to be news
+
+	lateRows = 12 // over which a change's size is taken: about the fewest in which one is noticed
 )
 
 // Noticing a jump in the losses.

@@ -32,6 +32,9 @@ type Event struct {
 	Repeats      int64
 	Task         int
 	Subject      int // the concept, class or input
+
+	// Size is, for a change of concept, the loss a row of the one that ended; with repeats, their mean.
+	Size float64
 }
 
 const (
@@ -42,6 +45,9 @@ const (
 
 	// An event joins the last of its kind if it follows within this many rows.
 	quietRows = 500
+
+	// But not if it is so many times their size, and at least this large. A wrong class costs about 1.
+	standoutRatio, leastStandout = 2, 0.5
 )
 
 // A Log keeps the latest events, debounced.
@@ -75,24 +81,27 @@ func (l *Log) absorber(kind Kind, row int64, task int) *Event {
 	return nil
 }
 
-// Note logs an event, or counts it as a repeat of a recent one.
-func (l *Log) Note(kind Kind, row int64, task, subject int) {
-	row = max(row, 1)
-	if e := l.absorber(kind, row, task); e != nil {
-		e.LastRow, e.Repeats = max(row, e.LastRow), e.Repeats+1
+// Note logs an event, or counts it as a repeat of a recent one that it does not dwarf.
+func (l *Log) Note(news Event) {
+	news.Row = max(news.Row, 1)
+	news.LastRow = news.Row
+	e := l.absorber(news.Kind, news.Row, news.Task)
+	if e != nil && news.Size < max(standoutRatio*e.Size, leastStandout) {
+		e.LastRow, e.Repeats = max(news.Row, e.LastRow), e.Repeats+1
+		e.Size += (news.Size - e.Size) / float64(e.Repeats+1)
 		return
 	}
 	if len(l.Events) == maxEvents {
 		l.Events = l.Events[:copy(l.Events, l.Events[1:])]
 	}
-	l.Events = append(l.Events, Event{Kind: kind, Row: row, LastRow: row, Task: task, Subject: subject})
+	l.Events = append(l.Events, news)
 }
 
 // Size returns roughly how many bytes the log holds.
 func (l *Log) Size() int64 { return int64(eventBytes * len(l.Events)) }
 
 // Code writes or reads the log.
-func (l *Log) Code(c *codec.Coder) {
+func (l *Log) Code(c *codec.Coder, version int) {
 	codec.Slice(c, &l.Events, func(e *Event) {
 		c.Index((*int)(&e.Kind), 0, int(kinds))
 		c.Count(&e.Row)
@@ -100,5 +109,8 @@ func (l *Log) Code(c *codec.Coder) {
 		c.Count(&e.Repeats)
 		c.Int(&e.Task)
 		c.Int(&e.Subject)
+		if version > 1 {
+			c.Finite(&e.Size)
+		}
 	})
 }

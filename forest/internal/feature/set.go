@@ -109,9 +109,6 @@ func (s *Set) Adopt(row []float64, inputs []accrete.Input, firstRow bool) {
 	s.waiting = still
 }
 
-// WasMissing reports whether an input was missing until it first varied, and not merely constant.
-func (s *Set) WasMissing(input int) bool { return math.IsNaN(s.first[input]) }
-
 // examine reports whether an input's latest value makes it a feature, and in what
 // units. One large value beside blanks or zeros may be a timestamp, which needs an
 // origin, or a mistake, which must not become one; so the next value decides. So it does
