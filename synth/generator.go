@@ -9,6 +9,9 @@
 // as River defines them (and MOA, for Agrawal's fifth function). The rows
 // differ from those libraries', and so may the names of the classes.
 //
+// The streams customers, payments, sales, pump and tickets are invented samples
+// of everyday files, with ids, dates and text.
+//
 // Numbers are rounded to six significant digits. That keeps a CSV file short
 // and equal to the table, and hides the last-bit differences between
 // processors, so a seed gives the same bytes everywhere.
@@ -30,12 +33,16 @@ import (
 type Generator struct {
 	Name   string
 	Doc    string // one line
-	Target string // the last column: "label" for classes, "target" for numbers; empty if there is none
+	Target string // the name of the last column; empty if there is no target
 
 	inputs  []field
 	classes []string // nil for regression
 	phases  int
 	start   func() drawFunc // called once per stream, as a concept may have state
+
+	// A sample has these in place of the above.
+	columns []string
+	sample  sampleFunc
 }
 
 type random = synthetic.Random
@@ -55,6 +62,7 @@ func All() []Generator {
 	return []Generator{
 		sea, agrawal, hyperplane, recurring, classesInTurn, friedman,
 		xor, xnor, patterns, sensor, needle, blocks, planted,
+		customers, payments, sales, pump, tickets,
 	}
 }
 

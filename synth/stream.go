@@ -8,6 +8,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/linalg"
 	"example.com/accrete/internal/synthetic"
+	"example.com/accrete/table"
 )
 
 const rowsPerTable = 1024
@@ -35,17 +36,15 @@ type stream struct {
 }
 
 func (g Generator) newStream(rows int, seed uint64) *stream {
-	fields := g.inputs
+	s := &stream{generator: g, random: synthetic.NewRandom(seed, g.Name), rows: max(rows, 0)}
+	if g.sample != nil {
+		return s
+	}
+	s.fields, s.draw = g.inputs, g.start()
 	if g.Target != "" {
-		fields = slices.Concat(fields, []field{{g.Target, g.classes}})
+		s.fields = slices.Concat(s.fields, []field{{g.Target, g.classes}})
 	}
-	return &stream{
-		generator: g,
-		fields:    fields,
-		draw:      g.start(),
-		random:    synthetic.NewRandom(seed, g.Name),
-		rows:      max(rows, 0),
-	}
+	return s
 }
 
 // Next implements [accrete.Source].
@@ -61,6 +60,9 @@ func (s *stream) Next(ctx context.Context) (*accrete.Table, error) {
 
 // take draws the next count rows.
 func (s *stream) take(count int) *accrete.Table {
+	if s.generator.sample != nil {
+		return s.takeSample(count)
+	}
 	columns := linalg.Tabulate(len(s.fields), func(j int) accrete.Column { return s.fields[j].newColumn(count) })
 	cells := make([]float64, len(s.generator.inputs)+1)
 	for i := range count {
@@ -74,6 +76,16 @@ func (s *stream) take(count int) *accrete.Table {
 		}
 	}
 	return &accrete.Table{Columns: columns, Source: s.generator.Name}
+}
+
+func (s *stream) takeSample(count int) *accrete.Table {
+	t := table.New(s.generator.columns...)
+	t.Source = s.generator.Name
+	for range count {
+		t.AddRow(s.generator.sample(s.random, s.row)...)
+		s.row++
+	}
+	return t
 }
 
 func (s *stream) drawRow(cells []float64) {

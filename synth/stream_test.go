@@ -55,6 +55,11 @@ func TestSeedFixesBytes(t *testing.T) {
 		"needle":     0xd276a42d,
 		"blocks":     0xd932d142,
 		"planted":    0x70cda7a2,
+		"customers":  0x3f3ed75b,
+		"payments":   0x140d51c3,
+		"sales":      0xcd03d7d0,
+		"pump":       0xbe44c2ec,
+		"tickets":    0x3d8d2ba6,
 	}
 	for _, g := range All() {
 		if got := checksum(g.Table(200, 1)); got != want[g.Name] {
@@ -71,7 +76,7 @@ func TestTargetIsLast(t *testing.T) {
 		columns := g.Table(1, 1).Columns
 		last := columns[len(columns)-1]
 		if g.Target == "" {
-			if len(columns) != len(g.inputs) {
+			if len(columns) != len(g.inputs)+len(g.columns) {
 				t.Errorf("%s has no target, but %d columns for %d inputs", g.Name, len(columns), len(g.inputs))
 			}
 		} else if last.Name != g.Target || last.Categorical != (g.Target == "label") {

@@ -26,7 +26,7 @@ func newGenerateCommand(con *terminal.Console) *cobra.Command {
 	var names []string
 	var help display.Page
 	help.Line("Generate writes a synthetic stream. Its target, if it has one, is the last")
-	help.Line("column: label for classes, target for numbers. The streams are:\n")
+	help.Line("column. The streams are:\n")
 	for _, g := range synth.All() {
 		names = append(names, g.Name)
 		help.Line("  %s\t%s", g.Name, g.Doc)
@@ -38,7 +38,7 @@ func newGenerateCommand(con *terminal.Console) *cobra.Command {
 		Use:       "generate NAME",
 		Short:     "Write a synthetic stream whose true concept is known",
 		Long:      strings.TrimSpace(long.String()),
-		Example:   "  accrete generate sea --rows 50000 | accrete learn --target label",
+		Example:   "  accrete generate customers > monday.csv\n  accrete generate sea | accrete learn --target label",
 		Args:      cmdline.ExactArgs(1, "choose from "+strings.Join(names, ", ")),
 		ValidArgs: names,
 		RunE:      func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args[0]) },
