@@ -35,6 +35,8 @@ func gather(dst []float32, items []item, feature int32) (e extent) {
 	return e
 }
 
+func (p projection) of(x []float32) float32 { return p.ofGo(x) }
+
 func (p projection) gather(dst []float32, items []item) (e extent) {
 	if !num.AVX2 {
 		return p.gatherGo(dst, items)

@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package tree
 
@@ -7,6 +7,8 @@ func (e Ensemble) descend(x []float32, at []int32) { e.descendGo(x, at) }
 func (t *Tree) descend(rows [][]float32, at []int32) { t.descendGo(rows, at) }
 
 func gather(dst []float32, items []item, feature int32) extent { return gatherGo(dst, items, feature) }
+
+func (p projection) of(x []float32) float32 { return p.ofGo(x) }
 
 func (p projection) gather(dst []float32, items []item) extent { return p.gatherGo(dst, items) }
 

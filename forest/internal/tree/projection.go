@@ -29,9 +29,9 @@ func (p projection) pack(terms []term) projection {
 	return p
 }
 
-// of returns the sum for a row. It rounds exactly as the assembly does, so that a row
+// ofGo returns the sum for a row. It rounds exactly as the assembly does, so that a row
 // goes the same way in building and in routing.
-func (p projection) of(x []float32) float32 {
+func (p projection) ofGo(x []float32) float32 {
 	var lanes [4]float32
 	for i := range p {
 		q := &p[i]
@@ -49,7 +49,7 @@ func (p projection) of(x []float32) float32 {
 func (p projection) gatherGo(dst []float32, items []item) extent {
 	dst = dst[:len(items)]
 	for i := range items {
-		dst[i] = p.of(items[i].x)
+		dst[i] = p.ofGo(items[i].x)
 	}
 	return extentOf(dst)
 }
