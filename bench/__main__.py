@@ -17,6 +17,7 @@ class Suite(NamedTuple):
 SUITES = {
     "race": Suite("race.command", "[HEAT...] [--help]", "benchmarks"),
     "field": Suite("field.race", "[field|packaged|TABLE...]", "tables"),
+    "speed": Suite("speed", "[PART...] [--help]", "benchmarks"),
     "forest": Suite("forest.quality", "[PART...]", "forest"),
     "lifelong": Suite("forest.lifelong", "[PART...]", "lifelong"),
     "tasks": Suite("forest.tasks", "[CASE...]", "lifelong"),
