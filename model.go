@@ -78,6 +78,7 @@ func assemble(kind Kind, spec Spec, s *schema.Schema) *Model {
 func (m *Model) setGoal(goal Goal) {
 	m.schema.Goal, m.trainer.Goal = goal, cmp.Or(goal, m.kind.Goals[0])
 	m.trainer.Scores = metrics.NewTracker(goal.Numeric())
+	m.trainer.Scores.LimitHistory(m.spec.timelineBudget())
 	m.resetQuarantine()
 }
 

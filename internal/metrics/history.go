@@ -3,8 +3,9 @@ package metrics
 import "example.com/accrete/internal/codec"
 
 const (
-	maxSpans      = 1024 // enough for a report to zoom in on
-	firstSpanRows = 50
+	minSpans, maxSpans = 256, 1024 // enough for a report to draw, and to zoom in on
+	spanBytes          = 48
+	firstSpanRows      = 50
 )
 
 // A span sums the weighted hits, or the absolute errors, of consecutive scored rows.
@@ -18,11 +19,12 @@ type span struct {
 type history struct {
 	spans     []span
 	doublings int
+	budget    int64 // in bytes, or 0 for none
 }
 
 func (h *history) add(row int64, weight, model, usual, previous float64) {
 	if n := len(h.spans); n == 0 || h.spans[n-1].Scored >= firstSpanRows<<h.doublings {
-		if n == maxSpans {
+		if n == maxSpans || h.budget > 0 && n >= minSpans && n%2 == 0 && int64(n*spanBytes) >= h.budget {
 			h.halve()
 		}
 		h.spans = append(h.spans, span{})
@@ -31,11 +33,12 @@ func (h *history) add(row int64, weight, model, usual, previous float64) {
 }
 
 func (h *history) halve() {
-	for i := range maxSpans / 2 {
+	half := len(h.spans) / 2
+	for i := range half {
 		h.spans[i] = h.spans[2*i]
 		h.spans[i].extend(h.spans[2*i+1])
 	}
-	h.spans = h.spans[:maxSpans/2]
+	h.spans = h.spans[:half]
 	h.doublings++
 }
 

@@ -56,6 +56,9 @@ func NewTracker(numeric bool) *Tracker {
 	return &Tracker{numeric: numeric, overall: newTally(numeric), usual: math.NaN(), previous: math.NaN()}
 }
 
+// LimitHistory has the history keep to about so many bytes, if that leaves enough to draw.
+func (t *Tracker) LimitHistory(bytes int64) { t.history.budget = bytes }
+
 // A tally sums outcomes.
 type tally interface {
 	add(o *Outcome)
@@ -178,7 +181,9 @@ func (t *Tracker) DropOutcomes() {
 		t.far = far{last: t.far.last}
 	}
 	if t.recent, t.slot, t.previous = nil, 0, t.usual; t.numeric && t.revealed < few {
+		budget := t.history.budget
 		*t = *NewTracker(t.numeric)
+		t.LimitHistory(budget)
 	}
 }
 
@@ -219,7 +224,7 @@ func defined(scores map[string]float64) map[string]float64 {
 // Size returns roughly how many bytes the tracker holds.
 func (t *Tracker) Size() int64 {
 	recent := int64(len(t.recent)) * int64(72+8*len(t.classRows))
-	return t.overall.size() + t.far.size() + recent + int64(48*len(t.history.spans))
+	return t.overall.size() + t.far.size() + recent + int64(spanBytes*len(t.history.spans))
 }
 
 // Code encodes or decodes a tracker of a stream with this many classes.
