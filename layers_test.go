@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"internal/frontend"},
 	{"internal/report", "internal/cluster"},
 	{"internal/dashboard"},
-	{"internal/kafka"},
+	{"internal/kafka", "internal/apidocs"},
 	{"internal/server"},
 	{"internal/cli", "python/internal/bridge"},
 	{"cmd/accrete", "python"},

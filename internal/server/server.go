@@ -18,6 +18,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/apidocs"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/dashboard"
 	"example.com/accrete/internal/kafka"
@@ -98,6 +99,7 @@ func New(node *cluster.Node, config Config) *Server {
 	finishDescription(s.api.OpenAPI())
 	page := dashboard.Handler()
 	s.mux.Handle("GET /{$}", page)
+	s.mux.Handle("GET /docs", apidocs.Handler(s.api.OpenAPI()))
 	s.mux.Handle("GET /assets/", page)
 	s.mux.HandleFunc("/", s.refuseUnknown)
 	node.Answer(s.answer)
@@ -107,7 +109,7 @@ func New(node *cluster.Node, config Config) *Server {
 func apiConfig(version string) huma.Config {
 	config := huma.DefaultConfig("accrete", cmp.Or(version, "unknown"))
 	config.Info.Description = "Models that keep learning. Errors follow RFC 9457, and a missing value is null."
-	config.DocsPath = "" // its page loads a script from the network
+	config.DocsPath = "" // huma's own page loads a script from the network
 	config.SchemasPath, config.CreateHooks, config.Transformers = "", nil, []huma.Transformer{restate}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", func(t reflect.Type, hint string) string {
