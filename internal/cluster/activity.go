@@ -107,9 +107,19 @@ func (a *activity) code(c *codec.Coder) {
 	})
 }
 
-// Arrivals returns when the model learned its rows, oldest first: a row came after the last
-// arrival with fewer, and by the next. It is nil except at the home of a model of one shard.
-func (m *Model) Arrivals() (arrivals []Arrival) {
+// Arrivals are oldest first: a row came after the last arrival with fewer, and by the next.
+type Arrivals []Arrival
+
+// TimeOf returns the time by which a row had come, counting from 1, or else zero.
+func (a Arrivals) TimeOf(row int64) time.Time {
+	if i := slices.IndexFunc(a, func(at Arrival) bool { return at.Rows >= row }); i >= 0 {
+		return a[i].Time
+	}
+	return time.Time{}
+}
+
+// Arrivals returns when the model learned its rows. It is nil except at the home of a model of one shard.
+func (m *Model) Arrivals() (arrivals Arrivals) {
 	if s := m.firstShard(); s != nil && !m.IsMerged() {
 		s.report(func(*progress) { arrivals = slices.Clone(s.arrivals) })
 	}

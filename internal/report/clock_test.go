@@ -65,7 +65,7 @@ func TestForgetTakesThePointsTimes(t *testing.T) {
 func TestRowsWithoutTimesAreDatedAsLearned(t *testing.T) {
 	m := modelOf(t, "drift")
 	clockBy := func(minute func(row int64) int64) *streamClock {
-		return scoreLines(t, buildServed("", m, new(accrete.Watcher), func(row int64) time.Time {
+		return scoreLines(t, BuildServed("", m, new(accrete.Watcher), func(row int64) time.Time {
 			return march.Add(time.Duration(minute(row)) * time.Minute)
 		})).Stream.Clock
 	}

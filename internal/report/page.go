@@ -64,13 +64,13 @@ var viewers = []func(*source) *View{
 
 // Build returns the page of a model, which may be learning meanwhile.
 func Build(title string, m *accrete.Model) *Page {
-	return buildServed(title, m, new(accrete.Watcher), nil)
+	return BuildServed(title, m, new(accrete.Watcher), nil)
 }
 
-// buildServed is [Build] for a served model, whose watcher has seen the rows that it predicted.
+// BuildServed is [Build] for a served model, whose watcher has seen the rows that it predicted.
 // learnedAt, which may be nil, dates the rows that have no time of their own. It counts them
 // from 1, and gives zero where it does not know.
-func buildServed(title string, m *accrete.Model, w *accrete.Watcher, learnedAt func(row int64) time.Time) *Page {
+func BuildServed(title string, m *accrete.Model, w *accrete.Watcher, learnedAt func(row int64) time.Time) *Page {
 	s := newSource(m, w.Tables(m))
 	s.changes, s.learnedAt = append(m.Changes(), w.Changes()...), learnedAt
 	return s.page(title)
@@ -108,10 +108,3 @@ func cut[T any](v *View, items []T, most int, which string) []T {
 }
 
 func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
-
-// BuildFrom is [Build] with the model's tables given.
-func BuildFrom(title string, m *accrete.Model, tables map[string]*accrete.Table) *Page {
-	s := newSource(m, tables)
-	s.changes = m.Changes()
-	return s.page(title)
-}

@@ -68,7 +68,7 @@ func TestDriftShowsRowsThatWereOnlyPredicted(t *testing.T) {
 		return []any{math.NaN(), r.Float64(), 100 + 100*r.Float64()}
 	}), accrete.Query{})
 	must(t, err)
-	p := buildServed("", m, w, nil)
+	p := BuildServed("", m, w, nil)
 	states := mapped(viewOf(t, p, "drift").Charts[0].Spells.Lanes, func(l spellLane) string { return l.Name + " " + l.State })
 	want(t, fmt.Sprint("age among ", states), slices.Contains(states, "age now: blank, affecting 100% of the rows predicted"), true)
 	isLarge := func(e chartEvent) bool { return e.Large && strings.Contains(e.Title, "age") }

@@ -100,6 +100,6 @@ func (s *Server) views(ctx context.Context, c *call, _ *Named) (*rawReply, error
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(report.BuildFrom(c.model.Name(), model, c.model.Watcher.Tables(model)))
+	body, err := json.Marshal(report.BuildServed(c.model.Name(), model, &c.model.Watcher, c.model.Arrivals().TimeOf))
 	return &rawReply{jsonType, body}, err
 }
