@@ -128,6 +128,11 @@ func (a *applier) restore(e *entry) error {
 		return refuse(ErrRefused, "%v", err)
 	}
 	rows := m.Rows()
+	if e.Continues {
+		a.model, a.taken, a.changed = m, a.taken+rows-a.model.Rows(), e.last
+		a.activity.add(a.ledger.Now, rows)
+		return nil
+	}
 	if a.index > 0 && rows > 0 {
 		if m, err = newShardModel(m.Kind(), m.Spec(), a.index); err != nil {
 			return refuse(ErrRefused, "%v", err)

@@ -140,7 +140,7 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 	before := a.model.Rows()
 	err = a.model.LearnWith(withoutMasks(a.model, l.Table), accrete.TableOptions{
 		Rows: rows, Shared: e.Batch == nil, Predicted: l.predicted, Again: e.Again, KeepOrder: e.KeepOrder, Progress: &done,
-		Vetted: true, Scored: func(row int, loss, weight float64) {
+		Piece: e.Piece, Vetted: true, Scored: func(row int, loss, weight float64) {
 			key := uint64(row)
 			if l.keyOf != nil {
 				key = l.keyOf(row)
@@ -156,7 +156,9 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 	}
 	o.Learned, o.Skipped, o.Notes = o.Learned+done.Rows, o.Skipped+done.Skipped, append(o.Notes, done.Notes()...)
 	a.taken, a.changed = a.taken+done.Rows, e.last
-	a.activity.add(a.ledger.Now, a.model.Rows())
+	if e.Piece == nil || e.Piece.Last { // or the moments between pieces would pass for a feed's usual pauses
+		a.activity.add(a.ledger.Now, a.model.Rows())
+	}
 
 	numbers = make([]int64, l.Len())
 	for i := 0; rows == nil && i < len(numbers); i++ {

@@ -56,6 +56,10 @@ type entry struct {
 	Stored    bool      `json:"stored,omitempty"` // a merge or a snapshot made the predictions
 	Batch     *Batch    `json:"batch,omitempty"`
 
+	// These come from a [Draft].
+	Piece     *accrete.Piece `json:"piece,omitempty"`
+	Continues bool           `json:"continues,omitempty"` // the file is the model as it was at After, with more rows
+
 	data        []byte
 	parsed      *accrete.Table // the rows of data, if this node has read them already
 	ids         []string       // theirs, hashed, if they have any
