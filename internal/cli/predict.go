@@ -136,7 +136,7 @@ func (c *predictCommand) answerAll(ctx context.Context, in *inputs.Set, file *in
 		}
 		found, notes := &p.Findings, in.TakeNotes()
 		if first {
-			if err := cmp.Or(frontend.CheckColumns(c.model, t, found.Absent), c.checkKept(t)); err != nil {
+			if err := cmp.Or(frontend.CheckColumns(c.model, t, found.Absent), frontend.CheckKept(t, c.keep)); err != nil {
 				return err
 			}
 			if len(found.Absent) > 0 {
@@ -145,7 +145,7 @@ func (c *predictCommand) answerAll(ctx context.Context, in *inputs.Set, file *in
 			first, absent = false, found.Absent
 		}
 		c.note(in, slices.Concat(notes, c.noteDropped(answers), newFaults(watcher.Changes())))
-		display.AddDirty(&c.dirty, found)
+		frontend.AddFindings(&c.dirty, found)
 		return c.out.Write(answers)
 	})
 	c.note(in, newFaults(watcher.Conclude(c.model)))
@@ -175,16 +175,6 @@ func (c *predictCommand) noteDropped(answers *accrete.Table) []string {
 		phrase.Listed(late))}
 }
 
-func (c *predictCommand) checkKept(t *accrete.Table) error {
-	for _, name := range c.keep {
-		if !t.Sparse && len(t.Columns) > 0 && t.Column(name) == nil {
-			return fmt.Errorf("%s: no column is named %q; give --keep some of %s",
-				t.Source, name, phrase.Listed(frontend.ColumnNames(t)))
-		}
-	}
-	return nil
-}
-
 // output returns what is written for t.
 func (c *predictCommand) output(t *accrete.Table, p *accrete.Prediction) (*accrete.Table, error) {
 	if c.query.Impute {
@@ -202,20 +192,7 @@ func (c *predictCommand) output(t *accrete.Table, p *accrete.Prediction) (*accre
 		if slices.Contains(frontend.ColumnNames(answers), name) {
 			return nil, cmdline.Misuse("the output would have two columns named %q; leave one out of --keep", name)
 		}
-		answers.Columns = slices.Insert(answers.Columns, i, keptColumn(t, name))
+		answers.Columns = slices.Insert(answers.Columns, i, frontend.KeptColumn(t, name))
 	}
 	return answers, nil
-}
-
-func keptColumn(t *accrete.Table, name string) accrete.Column {
-	t = t.Expand(func(entry string) bool { return entry == name })
-	switch c := t.Column(name); {
-	case c != nil:
-		kept := *c
-		kept.Name = name
-		return kept
-	case t.Sparse:
-		return accrete.Column{Name: name, Numbers: make([]float64, t.Len())}
-	}
-	return accrete.Column{Name: name, Text: make([]string, t.Len())}
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/accrete/internal/cli/specflags"
 	"example.com/accrete/internal/cli/terminal"
 	"example.com/accrete/internal/contrast"
+	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/phrase"
 	"example.com/accrete/shift"
 	"example.com/accrete/tableio"
@@ -80,7 +81,7 @@ func (c *shiftCommand) compare(ctx context.Context, paths []string) (*contrast.R
 	comparison := contrast.Comparison{
 		Spec: c.spec, Options: c.options,
 		Note:  func(more ...string) { notes = append(notes, more...) },
-		Dirty: func(found *accrete.Findings) { display.AddDirty(&dirty, found) },
+		Dirty: func(found *accrete.Findings) { frontend.AddFindings(&dirty, found) },
 	}
 	a, b := in.Files[0], in.Files[1]
 	result, err := comparison.Run(ctx, contrast.Input{Name: a.Name, Source: a}, contrast.Input{Name: b.Name, Source: b})

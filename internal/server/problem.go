@@ -18,6 +18,7 @@ type problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
+	Advice
 
 	Message string `json:"error,omitempty" doc:"Only under /v2: the detail again, for the Open Inference Protocol"`
 
@@ -30,6 +31,8 @@ func newProblem(status int, format string, args ...any) *problem {
 	detail := fmt.Sprintf(format, args...)
 	p := &problem{Title: http.StatusText(status), Status: status, Detail: detail, headers: http.Header{}}
 	switch status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
+		p.Advice = adviceIn(detail)
 	case http.StatusUnauthorized:
 		p.headers.Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:

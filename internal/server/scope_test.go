@@ -129,7 +129,7 @@ func TestAPredictTokenOnlyPredictsAndLeavesIDs(t *testing.T) {
 		}
 	}
 	slices.Sort(allowed)
-	want(t, "routes", allowed, "[forecast predict token v2-infer v2-infer-version]")
+	want(t, "routes", allowed, "[forecast forecast-file predict predict-file token v2-infer v2-infer-version]")
 	want(t, "remembered", app.object("POST our-m/predict", `{"id": 1, "a": 1}`)["remembered"], 1)
 	want(t, "matched", admin.object("POST our-m/labels", `{"id": 1, "y": "above"}`)["matched"], 1)
 }

@@ -96,6 +96,8 @@ func New(node *cluster.Node, config Config) *Server {
 	s.addTokenRoutes()
 	s.addAuditRoutes()
 	s.addAlertRoutes()
+	s.addWholeFileRoutes()
+	s.addDashboardRoutes()
 	finishDescription(s.api.OpenAPI())
 	page := dashboard.Handler()
 	s.mux.Handle("GET /{$}", page)

@@ -173,14 +173,3 @@ func DescribeAbsent(input string, columns []string) string {
 	return fmt.Sprintf("%s lacks %s of the model, taken as missing: %s",
 		input, phrase.Counted(len(columns), "column"), phrase.Listed(columns))
 }
-
-// AddDirty adds the dirty cells of one table to a total.
-func AddDirty(total, found *accrete.Findings) {
-	const mostExamples = 5
-	if total.Unlike == nil {
-		total.Unlike = found.Unlike
-	}
-	total.DirtyCells += found.DirtyCells
-	total.Examples = append(total.Examples, found.Examples...)
-	total.Examples = total.Examples[:min(len(total.Examples), mostExamples)]
-}
