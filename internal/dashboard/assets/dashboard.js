@@ -1,117 +1,105 @@
-// The live dashboard: polls the server, and shows the model that the fragment names.
+// The application: asks for a token, shows the screen that the address names, and keeps it up to date.
+//
+// A screen has a `node`, a `title`, and perhaps `update()`, which fetches what it shows.
 
-import { fetchModels, fetchPage, forgetToken, hasToken, keepToken } from "./api.js";
-import { relativesOf, shiftBetween, withScoresOf } from "./compare.js";
 import { element, refresh } from "../dom.js";
-import { PageDisplay } from "../page.js";
-import { Menu, drawShards, faultsOf, withStatus } from "./status.js";
+import { get, token } from "./api.js";
+import { button, notice } from "./parts/controls.js";
+import { isWorking } from "./parts/job.js";
+import { currentPlace } from "./places.js";
+import { CreateScreen } from "./screens/create.js";
+import { ModelScreen } from "./screens/model.js";
+import { OverviewScreen } from "./screens/overview.js";
+import { TokenScreen } from "./screens/token.js";
+import { sentence } from "./words.js";
 
-const pause = 2000;
+const leastPause = 2000;
+const restPerWork = 5; // a slow server is asked less often
 const part = (id) => document.getElementById(id);
-const menu = new Menu(part("models"));
-const display = new PageDisplay(part("page"));
 
+const screens = new Map(); // the one in sight, and any that are working on a file
+let shown = null;
+let holder = null; // what the server says of the token
 let timer;
 let latestPoll = 0;
-let shownName = null;
 
 /** Updates now, and again after each pause, unless the tab is hidden or a token is awaited. */
 async function poll() {
   clearTimeout(timer);
-  const thisPoll = ++latestPoll;
-  if (document.hidden || !part("login").hidden) return;
-  const state = await load();
+  const [thisPoll, start] = [++latestPoll, performance.now()];
+  if (document.hidden || shown instanceof TokenScreen) return;
+  const error = await update().catch((error) => error);
   if (thisPoll !== latestPoll) return; // a later one has overtaken it
-  timer = setTimeout(poll, pause);
-  if (state.error?.status === 401) askForToken();
-  else showState(state);
+  if (error?.status === 401) return askForToken(token.get() === null ? "" : "The server does not know that token.");
+  showTrouble(error);
+  timer = setTimeout(poll, Math.max(leastPause, restPerWork * (performance.now() - start)));
 }
 
-/** Returns as much as could be fetched, with the error that stopped it. */
-async function load() {
-  const state = {};
-  try {
-    state.models = await fetchModels();
-    state.name = chosenName() || state.models[0]?.name;
-    state.model = state.models.find(({ name }) => name === state.name);
-    if (state.model) state.page = await loadPage(state.model, state.models);
-  } catch (error) {
-    state.error = error;
+async function update() {
+  holder ??= await get("v1/token");
+  if (holder.access === "site") return askForToken("That is a site’s token, which can only push and pull its model. Enter a read or write token.");
+  if (holder.access === "predict") return askForToken("That token can only ask for predictions. Enter a read or write token.");
+  refresh(part("session"), holder, drawSession);
+  show(screenAt(currentPlace()));
+  await shown.update?.();
+}
+
+function screenAt({ name, tab }) {
+  const canWrite = holder.access === "write";
+  const canCreate = canWrite && (holder.model ?? "*").endsWith("*");
+  const key = name || (tab === "new" && canCreate ? "/new" : "/");
+  for (const [other, screen] of screens) {
+    if (other !== key && !isWorking(screen.node)) screens.delete(other);
   }
-  return state;
-}
-
-async function loadPage(model, models) {
-  const relatives = relativesOf(model, models).map(async (other) => ({
-    shift: shiftBetween(model, other),
-    page: await fetchPage(other.name).catch(() => null), // its own page tells of its trouble
-  }));
-  const [page, ...others] = await Promise.all([fetchPage(model.name), ...relatives]);
-  return withStatus(withScoresOf(page, others), model);
-}
-
-function chosenName() {
-  try {
-    return decodeURIComponent(location.hash.slice(1));
-  } catch {
-    return location.hash.slice(1); // typed with a bare %
+  if (!screens.has(key)) {
+    screens.set(key, name ? new ModelScreen(name, { canWrite, canCreate }) : key === "/" ? new OverviewScreen(canCreate) : new CreateScreen());
   }
+  return screens.get(key);
 }
 
-function showState({ models, name, model, page, error }) {
-  const isUnknown = models?.length > 0 && !model;
-  showTrouble(error?.message ?? (isUnknown ? `There is no model called “${name}”. Choose one from the list.` : ""));
-  if (!models) return;
-  menu.show(models, name);
-  part("welcome").hidden = models.length > 0;
-  refresh(part("welcome").querySelector("pre"), hasToken(), firstCommands);
-  part("model").hidden = !model;
-  document.title = model ? `${name} · accrete` : "accrete";
-  if (model) showModel(model, page);
+function show(screen) {
+  if (screen === shown) return;
+  part("screen").replaceChildren(screen.node);
+  document.title = `${screen.title} · accrete`;
+  scrollTo(0, 0);
+  if (shown) screen.node.querySelector("h1").focus(); // so that a screen reader tells of the move
+  shown = screen;
 }
 
-function showModel(model, page) {
-  // The choice must outlast a new model's arrival at the head of the list.
-  if (!chosenName()) history.replaceState(null, "", `#${encodeURIComponent(model.name)}`);
-  refresh(part("alerts"), faultsOf(model), (faults) => faults.map((fault) => element("p", { class: "alert", role: "alert" }, fault)));
-  part("shards").hidden = !model.shards?.length;
-  refresh(part("shards"), model.shards ?? [], drawShards);
-  if (page) display.show(page);
-  else if (shownName !== model.name) display.show({ title: model.name, about: "", facts: [], notes: [], views: [] });
-  shownName = model.name;
+function showTrouble(error) {
+  if (error && error.status === undefined) console.error(error);
+  refresh(part("trouble"), error?.message ?? "", (text) => text !== "" && notice("bad", `${sentence(text)} Trying again; what is shown may be out of date.`));
 }
 
-function showTrouble(message) {
-  part("trouble").hidden = message === "";
-  refresh(part("trouble"), message, (text) => text);
-}
-
-function firstCommands(needsToken) {
-  const model = new URL("v1/models/first", location.href);
-  const lines = (...parts) => parts.filter(Boolean).join(" \\\n  ");
-  const headers = [needsToken && `-H "Authorization: Bearer $TOKEN"`, "-H 'Content-Type: application/json'"];
+function drawSession({ access }) {
   return [
-    lines(`curl -X PUT '${model}'`, ...headers, `-d '{"target": "y"}'`),
-    lines(`curl -X POST '${model}/learn'`, ...headers, `-d '[{"x": 1, "y": "a"}, {"x": 9, "y": "b"}]'`),
-  ].join("\n\n");
+    access === "read" && element("span", { class: "badge" }, "Read only"),
+    token.get() !== null && button("Sign out", () => askForToken(""), "quiet"),
+  ];
 }
 
-function askForToken() {
-  showTrouble(hasToken() ? "The server did not accept that token." : "");
-  forgetToken();
-  menu.show([]);
-  part("welcome").hidden = part("model").hidden = true;
-  part("login").hidden = false;
-  part("login").elements.token.focus();
+function askForToken(why) {
+  token.drop();
+  holder = null;
+  screens.clear();
+  showTrouble(null);
+  refresh(part("session"), null, () => []);
+  show(new TokenScreen(why, (secret) => {
+    token.keep(secret);
+    shown = { title: "" };
+    return poll();
+  }));
+  shown.node.querySelector("input").focus();
 }
 
-part("login").addEventListener("submit", (event) => {
-  event.preventDefault();
-  keepToken(event.target.elements.token.value.trim());
-  event.target.reset();
-  event.target.hidden = true;
-  poll();
-});
 addEventListener("hashchange", poll);
+addEventListener("stale", poll);
 document.addEventListener("visibilitychange", poll);
+addEventListener("beforeunload", (event) => {
+  if ([...screens.values()].some((screen) => isWorking(screen.node))) event.preventDefault();
+});
+// A file that misses its target would else replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
 poll();

@@ -1,0 +1,115 @@
+// Starts a challenger, compares it with its leader on the same rows, and promotes it.
+
+import { arrange, element, refresh } from "../../dom.js";
+import { formatValue } from "../../format.js";
+import { Card } from "../../view.js";
+import { get, modelPath, send } from "../api.js";
+import { actions, ask, button, card, checkbox, field, fold, guide, input, keepingFocus, notice, userText } from "../parts/controls.js";
+import { Fetched, stateOf } from "../parts/fetched.js";
+import { LearnerChoice } from "../parts/learner.js";
+import { modelLink } from "../places.js";
+import { labelsOf, sentence, shortened } from "../words.js";
+
+const losses = { log_loss: "log loss", mae: "mean error" };
+const verdicts = { "too early": "No verdict yet", "no difference": "No difference", "not comparable": "These cannot be compared" };
+const inputTypes = ["number", "boolean", "category", "time", "text"];
+
+export class CompareTab {
+  #rights;
+  #start = button("Start a challenger…", () => askToStart(this.#leader, this.#names), "primary");
+  #list = element("div", { class: "stack" });
+  #contests = new Map();
+  #leader;
+  #names;
+
+  constructor(_, rights) {
+    this.#rights = rights;
+    this.node = element("div", { class: "stack" },
+      card("Challengers", "A challenger learns the same rows as its leader from the moment that it starts, with other settings. The two are then scored on the same rows.",
+        rights.canCreate && actions(this.#start)),
+      this.#list);
+  }
+
+  async update({ model, relatives }) {
+    const leader = this.#leader = relatives.find(({ name }) => name === model.follows) ?? model;
+    const challengers = leader === model ? relatives : [model];
+    this.#names = [model, ...relatives].map(({ name }) => name);
+    this.#contests = new Map(challengers.map(({ name }) => [name, this.#contests.get(name) ?? new Contest(leader.name, name, this.#rights.canWrite)]));
+    arrange(this.#list, [...this.#contests.values()].map(({ node }) => node));
+    await Promise.all(challengers.map((challenger) => this.#contests.get(challenger.name).update(leader, challenger)));
+  }
+}
+
+class Contest {
+  #verdict = element("div", { class: "stack" });
+  #chart = new Card();
+  #comparison;
+  #latest;
+
+  constructor(leader, challenger, canPromote) {
+    this.#comparison = new Fetched(modelPath(leader, "compare", challenger));
+    this.#chart.node.hidden = true;
+    this.promote = button("Promote the challenger…", () => askToPromote(leader, challenger, this.#latest));
+    this.node = element("section", { class: "card stack contest" },
+      element("h2", {}, element("a", { href: modelLink(challenger) }, userText(challenger)), " against ", element("a", { href: modelLink(leader) }, userText(leader))),
+      this.#verdict, this.#chart.node, canPromote && actions(this.promote));
+  }
+
+  async update(leader, challenger) {
+    const { models: _, curve = [], ...found } = await this.#comparison.at([stateOf(leader), stateOf(challenger)]);
+    const isComparable = found.verdict !== "not comparable";
+    this.#latest = found;
+    this.promote.hidden = !isComparable;
+    keepingFocus(this.#verdict, () => refresh(this.#verdict, found, () => [drawVerdict(found, challenger.name), isComparable && found.rows > 0 && drawLosses(found)]));
+    this.#chart.node.hidden = !isComparable || !(curve?.length > 1);
+    if (!this.#chart.node.hidden) this.#chart.show(curveView(curve, losses[found.score]));
+  }
+}
+
+function drawVerdict({ verdict, reason, better }, challenger) {
+  const title = verdicts[verdict] ?? (better === challenger ? "The challenger is better" : "The leader is better");
+  return notice(better === challenger ? "good" : "mild", element("strong", {}, `${title}. `), sentence(reason));
+}
+
+function drawLosses({ score, rows, losses: [leader, challenger] }) {
+  const figure = (label, value, detail) => element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value), element("dd", {}, detail));
+  return element("dl", { class: "facts" },
+    figure("Leader", formatValue(leader), losses[score]), figure("Challenger", formatValue(challenger), losses[score]), figure("Rows", formatValue(rows, "count"), "scored by both"));
+}
+
+function curveView(curve, loss) {
+  const series = ["leader", "challenger"].map((name, i) => ({ name, values: curve.map((point) => point.losses[i]) }));
+  const lines = { x: { label: "rows scored by both", unit: "count" }, y: { label: loss }, at: curve.map(({ rows }) => rows), series };
+  return { id: "contest", title: "On the same rows", guide: "Lower is better.", charts: [{ lines }] };
+}
+
+function askToPromote(leader, challenger, comparison) {
+  const action = () => send("POST", modelPath(leader, "promote", challenger)).then(() => "The challenger was promoted.");
+  ask({ title: "Promote the challenger?", confirm: "Promote it", action }, drawVerdict(comparison, challenger),
+    element("p", {}, element("strong", {}, userText(leader)), " goes on from what ", element("strong", {}, userText(challenger)),
+      " has learned, and with its settings. Its present state becomes a snapshot, so you can undo this."));
+}
+
+async function askToStart(leader, taken) {
+  const [{ learners }, { columns, spec }] = await Promise.all([get("v1/learners"), get(modelPath(leader.name))]);
+  const suits = ({ goals, has_target: hasTarget, forecasts }) => hasTarget && forecasts === Boolean(spec.ahead) && (!leader.goal || goals.includes(leader.goal));
+  const learner = new LearnerChoice(learners.filter(suits), leader.learner, spec.params);
+  const name = input({ required: "", value: freeName(leader.name, taken) });
+  const inputs = labelsOf(columns.filter(({ type }) => inputTypes.includes(type)).map((column) => column.name));
+  const boxes = [...inputs].map(([column, label]) => ({ column, ...checkbox(userText(label)) }));
+  const action = async () => {
+    const ignore = boxes.filter(({ box }) => box.checked).map(({ column }) => column);
+    // It must meet the rows as its leader does, or the contest is not fair. Not every learner takes a sequence.
+    const alike = { task: spec.task, ahead: spec.ahead, delay: spec.time_delay ?? spec.delay, sequence: learner.settings.learner === leader.learner ? spec.sequence : "" };
+    await send("PUT", modelPath(name.value.trim()), { follows: leader.name, ...learner.settings, ...alike, ignore });
+    return "The challenger has started. It is compared once new rows come.";
+  };
+  ask({ title: `Start a challenger to ${shortened(leader.name)}`, confirm: "Start it", look: "primary", action },
+    field("Name", name), learner.node, fold("Leave out columns", boxes.length > 0 ? boxes.map(({ node }) => node) : guide("The model has none yet.")));
+}
+
+function freeName(leader, taken) {
+  const stemBytes = 112; // a name has at most 128
+  const stem = leader.slice(0, new TextEncoder().encodeInto(leader, new Uint8Array(stemBytes)).read);
+  return Array.from({ length: taken.length + 1 }, (_, i) => `${stem}-challenger${i > 0 ? `-${i + 1}` : ""}`).find((name) => !taken.includes(name));
+}

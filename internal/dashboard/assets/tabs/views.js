@@ -1,0 +1,48 @@
+// What the model has learned: the views of a report, kept up to date.
+
+import { element, refresh } from "../../dom.js";
+import { formatValue } from "../../format.js";
+import { PageDisplay } from "../../page.js";
+import { actions, button, card, fill, on, table } from "../parts/controls.js";
+import { Fetched, stateOf } from "../parts/fetched.js";
+import { askToForget, describeSpan } from "../parts/forget.js";
+import { withStatus } from "../status.js";
+
+export class ViewsTab {
+  #container = element("div", { id: "page" });
+  #display = new PageDisplay(this.#container);
+  #shards = element("div", { id: "shards" });
+  #picked = element("div", { class: "picked", role: "status" });
+  #page;
+
+  node = element("div", { class: "stack" }, this.#container, this.#shards, this.#picked);
+
+  constructor(name, { canWrite }) {
+    this.#page = new Fetched(`dashboard/${encodeURIComponent(name)}`);
+    if (canWrite) on(this.#container, "span", ({ detail }) => this.#offerToForget(name, detail));
+    on(this.#container, "spanreset", () => fill(this.#picked));
+  }
+
+  async update({ model, alerts }) {
+    const { shards, lag } = model;
+    refresh(this.#shards, shards.length > 1 || lag > 1 ? shards : null, drawShards);
+    // The views also show changes in rows that were only predicted, which bring an alert but no new version.
+    const drifts = alerts.filter(({ kind }) => kind === "drift").map(({ since }) => since);
+    this.#display.show(withStatus(await this.#page.at([stateOf(model), drifts]), model));
+  }
+
+  #offerToForget(name, span) {
+    const dismiss = () => fill(this.#picked);
+    const forget = () => {
+      dismiss();
+      askToForget(name, span);
+    };
+    fill(this.#picked, element("div", { class: "card spread" }, `You picked ${describeSpan(span)}.`, actions(button("Forget these rows…", forget), button("Dismiss", dismiss, "quiet"))));
+  }
+}
+
+function drawShards(shards) {
+  const cells = ({ shard, node, rows, lag, gaps }) => [`Shard ${shard}`, node || "none", ...[rows, lag, gaps].map((n) => formatValue(n, "count"))];
+  return shards && card("Shards", "Each shard learns a part of the rows. Requests wait in a log until then; a gap is a stretch of it that was lost.",
+    table(["Shard", "Node", "Rows", "Requests waiting", "Gaps"], shards.map(cells)));
+}
