@@ -22,7 +22,8 @@ func TestAssemblyKnowsTheLayout(t *testing.T) {
 		it item
 	)
 	got := [][]uintptr{
-		{abreast, maxBins, unsafe.Sizeof(n), uintptr(leafNode), uintptr(axisNode), uintptr(projectionNode), uintptr(maskNode)},
+		{abreast, maxBins, unsafe.Sizeof(n)},
+		{uintptr(leafNode), uintptr(axisNode), uintptr(projectionNode), uintptr(maskNode)},
 		{unsafe.Offsetof(tr.nodes), unsafe.Offsetof(tr.quads), unsafe.Offsetof(tr.sets)},
 		{unsafe.Offsetof(n.threshold), unsafe.Offsetof(n.index), unsafe.Offsetof(n.left)},
 		{unsafe.Offsetof(n.size), unsafe.Offsetof(n.kind), unsafe.Offsetof(n.missingRight)},
@@ -31,7 +32,7 @@ func TestAssemblyKnowsTheLayout(t *testing.T) {
 		{unsafe.Offsetof(it.x), unsafe.Sizeof(it)},
 	}
 	want := [][]uintptr{
-		{128, 16, 16, 0, 1, 2, 4}, {0, 24, 48}, {0, 4, 8}, {12, 14, 15}, {0, 16, 32}, {48, 64, 80}, {0, 40},
+		{128, 16, 16}, {0, 1, 2, 4}, {0, 24, 48}, {0, 4, 8}, {12, 14, 15}, {0, 16, 32}, {48, 64, 80}, {0, 40},
 	}
 	if !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("the layout is %v, and the assembly expects %v", got, want)
