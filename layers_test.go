@@ -19,7 +19,7 @@ import (
 // listed folder and the folders beneath it.
 var layers = [][]string{
 	{"internal/assign", "internal/codec", "internal/cell", "internal/phrase", "internal/fault", "internal/shapley"},
-	{"internal/charset", "internal/paired", "internal/histtree"},
+	{"internal/charset", "internal/manual", "internal/paired", "internal/histtree"},
 	{"internal/linalg", "internal/atomicfile", "internal/datasets", "internal/running", "internal/grouping"},
 	{"table", "internal/kmeans", "internal/tensorio", "internal/container"},
 	{"learner", "internal/spill", "internal/margins"},

@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/internal/manual"
 	"example.com/accrete/tableio"
 )
 
@@ -22,17 +23,18 @@ func TestManualGoIsCompiled(t *testing.T) {
 		}
 	}
 	for _, page := range readManual(t) {
-		for _, b := range page.blocks {
-			if b.language == "go" && !slices.ContainsFunc(functions, b.isExcerptOf) {
-				t.Errorf("%s:%d: no example has these lines, in this order", page.path, b.line)
+		for _, b := range page.Blocks {
+			has := func(source string) bool { return isExcerpt(b, source) }
+			if b.Language == "go" && !slices.ContainsFunc(functions, has) {
+				t.Errorf("%s:%d: no example has these lines, in this order", page.Path, b.Line)
 			}
 		}
 	}
 }
 
-func (b block) isExcerptOf(source string) bool {
+func isExcerpt(b manual.Block, source string) bool {
 	rest := strings.Split(source, "\n")
-	for _, want := range b.lines {
+	for _, want := range b.Lines {
 		if want = strings.TrimSpace(want); want == "" {
 			continue
 		}

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.com/accrete/internal/manual"
 )
 
 // Every block of the manual is run by bash, but for what these three lists excuse.
@@ -21,27 +24,37 @@ var (
 		"docs/operations.md": "internal/server runs it against a server",
 		"docs/labels.md":     "internal/server runs it against a server",
 		"docs/versions.md":   "internal/server runs it against a server",
-		"docs/python.md":     "the Python package's tests run it",
+		"docs/access.md":     "internal/server runs it against a server",
+		"docs/alerts.md":     "internal/server runs it against a server",
+		"docs/tutorial.md":   "internal/server runs it against a server",
+
+		"docs/recipes/kafka.md":          "internal/server runs it against a server",
+		"docs/recipes/river-lightgbm.md": "the Python package's tests run it",
+
+		"docs/python.md": "the Python package's tests run it",
 	}
 	otherLanguages = map[string]string{
 		"go":     "TestManualGoIsCompiled checks it",
 		"python": "the Python package's tests run it",
 		"text":   "it is a synopsis, a formula or an output",
+		"output": "it is compared with what the commands print",
 		"csv":    "it is data",
+		"yaml":   "it is data",
 		"json":   "it is data",
 	}
 	linesNotRun = map[*regexp.Regexp]string{
-		regexp.MustCompile(`^(\w+=\S+ )*go `):             "it runs the Go toolchain",
-		regexp.MustCompile(`^(\w+=\S+ )*bench/run\b`):     "it installs peers and takes minutes",
-		regexp.MustCompile(`^(tools/release|\.ci/run)\b`): "it builds for every system",
-		regexp.MustCompile(`^(pip|docker) `):              "it installs software",
-		regexp.MustCompile(`^mkdir /`):                    "it writes outside the test's folder",
+		regexp.MustCompile(`^(\w+=\S+ )*go `):                      "it runs the Go toolchain",
+		regexp.MustCompile(`^(\w+=\S+ )*bench/run\b`):              "it installs peers and takes minutes",
+		regexp.MustCompile(`^(tools/(check-)?release|\.ci/run)\b`): "it builds the release",
+		regexp.MustCompile(`^(pip|docker) `):                       "it installs software",
+		regexp.MustCompile(`^mkdir /`):                             "it writes outside the test's folder",
 	}
 )
 
 // The server is started on a port of its own, and stopped once it is up.
 const prelude = `set -euo pipefail
 unset ACCRETE_NATS
+curl() { echo "a page with curl is for the tests of internal/server" >&2; return 1; }
 accrete() {
   if [[ $1 != serve ]]; then command accrete "$@"; return; fi
   : >serve.log
@@ -54,22 +67,30 @@ accrete() {
 // A page's blocks run in order, in one folder. Test with -v to see what is skipped.
 func TestManualCommandsRun(t *testing.T) {
 	for _, page := range readManual(t) {
-		t.Run(filepath.Base(page.path), func(t *testing.T) {
-			if reason, ok := pagesTestedElsewhere[page.path]; ok {
+		t.Run(strings.TrimPrefix(page.Path, "docs/"), func(t *testing.T) {
+			if reason, ok := pagesTestedElsewhere[page.Path]; ok {
 				t.Skip(reason)
 			}
-			if indentedCommand.MatchString(page.prose) {
-				t.Errorf("%s indents a command; put it between fences, so that it is run", page.path)
+			if indentedCommand.MatchString(page.Prose) {
+				t.Errorf("%s indents a command; put it between fences, so that it is run", page.Path)
 			}
-			f := newManualFolder(t)
-			f.check(f.bash(givens[page.path]))
-			for _, b := range page.blocks {
-				t.Run(fmt.Sprint("line ", b.line), func(t *testing.T) {
-					if err := f.bash(b.script(t)); err != nil {
+			f, promise := newFolder(t), promises[page.Path]
+			if promise == nil { // a recipe makes its own files
+				f.writeManualFiles()
+			}
+			f.check(f.bash(givens[page.Path], io.Discard))
+			var printed strings.Builder
+			for _, b := range page.Blocks {
+				t.Run(fmt.Sprint("line ", b.Line), func(t *testing.T) {
+					if err := f.bash(scriptOf(t, b), &printed); err != nil {
 						t.Errorf("%s:%d: %v\nThe files are those of manualFiles. Mark a block as text if it is no command.",
-							page.path, b.line, err)
+							page.Path, b.Line, err)
 					}
 				})
+			}
+			f.check(page.CheckOutput(printed.String()))
+			if promise != nil {
+				promise(f)
 			}
 		})
 	}
@@ -78,24 +99,25 @@ func TestManualCommandsRun(t *testing.T) {
 var indentedCommand = regexp.MustCompile(`(?m)^( {4}|\t)\s*accrete `)
 
 func TestManualCannotFailQuietly(t *testing.T) {
-	f := newManualFolder(t)
+	f := newFolder(t)
+	f.writeManualFiles()
 	for _, script := range []string{
 		"accrete learn rows.csv --target absent\naccrete --version",
 		"accrete generate absent | cat",
 		"accrete serve --absent",
 	} {
-		if f.bash(parsePage("", "```\n"+script+"\n```").blocks[0].script(t)) == nil {
+		if f.bash(scriptOf(t, manual.Block{Lines: strings.Split(script, "\n")}), io.Discard) == nil {
 			t.Errorf("%q passed", script)
 		}
 	}
 }
 
-// script returns the lines that can be run, and skips the test if there are none.
-func (b block) script(t *testing.T) string {
-	if reason, ok := otherLanguages[b.language]; ok {
+// scriptOf returns the lines that can be run, and skips the test if there are none.
+func scriptOf(t *testing.T, b manual.Block) string {
+	if reason, ok := otherLanguages[b.Language]; ok {
 		t.Skip(reason)
 	}
-	lines := strings.Split(strings.ReplaceAll(strings.Join(b.lines, "\n"), "\\\n", ""), "\n")
+	lines := strings.Split(strings.ReplaceAll(strings.Join(b.Lines, "\n"), "\\\n", ""), "\n")
 	lines = slices.DeleteFunc(lines, func(line string) bool {
 		for pattern, reason := range linesNotRun {
 			if pattern.MatchString(line) {
@@ -111,21 +133,19 @@ func (b block) script(t *testing.T) string {
 	return strings.Join(lines, "\n")
 }
 
-func newManualFolder(t *testing.T) folder {
-	f := newFolder(t)
+func (f folder) writeManualFiles() {
 	for name, content := range manualFiles() {
 		path := filepath.Join(f.dir, name)
 		f.check(os.MkdirAll(filepath.Dir(path), 0o777))
 		f.check(os.WriteFile(path, []byte(content), 0o777)) // one is a program
 	}
-	return f
 }
 
-func (f folder) bash(script string) error {
+func (f folder) bash(script string, printed io.Writer) error {
 	cmd := exec.CommandContext(f.t.Context(), "bash", "-c", prelude+script)
 	cmd.Dir = f.dir
 	var messages strings.Builder
-	cmd.Stderr = &messages
+	cmd.Stdout, cmd.Stderr = printed, &messages
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%w\n%s\n%s", err, script, &messages)
 	}

@@ -13,42 +13,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/accrete/internal/cli/terminal"
+	"example.com/accrete/internal/manual"
 	"example.com/accrete/learners"
 )
 
 const repository = "../.."
-
-// A manualPage is the README or a page of docs.
-type manualPage struct {
-	path   string // from the repository's root
-	prose  string // all that is outside the blocks
-	blocks []block
-}
-
-// A block is what lies between fences.
-type block struct {
-	language string
-	line     int // of the opening fence
-	lines    []string
-}
-
-func parsePage(path, text string) manualPage {
-	page := manualPage{path: path}
-	var open *block
-	for i, line := range strings.Split(text, "\n") {
-		switch language, fence := strings.CutPrefix(strings.TrimSpace(line), "```"); {
-		case fence && open == nil:
-			open = &block{language: language, line: i + 1}
-		case fence:
-			page.blocks, open = append(page.blocks, *open), nil
-		case open != nil:
-			open.lines = append(open.lines, line)
-		default:
-			page.prose += line + "\n"
-		}
-	}
-	return page
-}
 
 func readRepository(t *testing.T, path string) string {
 	t.Helper()
@@ -68,10 +37,11 @@ func findInRepository(t *testing.T, pattern string) []string {
 	return paths
 }
 
-func readManual(t *testing.T) (pages []manualPage) {
+func readManual(t *testing.T) (pages []manual.Page) {
 	t.Helper()
-	for _, path := range append(findInRepository(t, "docs/*.md"), "README.md") {
-		pages = append(pages, parsePage(path, readRepository(t, path)))
+	docs := slices.Concat(findInRepository(t, "docs/*.md"), findInRepository(t, "docs/recipes/*.md"))
+	for _, path := range append(docs, "README.md") {
+		pages = append(pages, manual.Parse(path, readRepository(t, path)))
 	}
 	return pages
 }
@@ -85,8 +55,8 @@ var (
 )
 
 // anchors names the headings as GitHub does.
-func (p manualPage) anchors() (names []string) {
-	for _, heading := range headingPattern.FindAllStringSubmatch(p.prose, -1) {
+func anchors(p manual.Page) (names []string) {
+	for _, heading := range headingPattern.FindAllStringSubmatch(p.Prose, -1) {
 		names = append(names, strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
 	}
 	return names
@@ -94,15 +64,15 @@ func (p manualPage) anchors() (names []string) {
 
 func TestManualLinksResolve(t *testing.T) {
 	for _, page := range readManual(t) {
-		for _, link := range linkPattern.FindAllStringSubmatch(codePattern.ReplaceAllString(page.prose, ""), -1) {
-			target, anchor := page.path, link[2]
+		for _, link := range linkPattern.FindAllStringSubmatch(codePattern.ReplaceAllString(page.Prose, ""), -1) {
+			target, anchor := page.Path, link[2]
 			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(page.path), link[1])
+				target = filepath.Join(filepath.Dir(page.Path), link[1])
 			}
 			if _, err := os.Stat(filepath.Join(repository, target)); err != nil {
-				t.Errorf("%s: %v", page.path, err)
-			} else if anchor != "" && !slices.Contains(parsePage(target, readRepository(t, target)).anchors(), anchor) {
-				t.Errorf("%s: %s has no heading for #%s", page.path, target, anchor)
+				t.Errorf("%s: %v", page.Path, err)
+			} else if anchor != "" && !slices.Contains(anchors(manual.Parse(target, readRepository(t, target))), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page.Path, target, anchor)
 			}
 		}
 	}
@@ -175,16 +145,16 @@ func TestMentionedFlagsExist(t *testing.T) {
 		}
 	}
 	for _, page := range readManual(t) {
-		if page.path == "docs/benchmarks.md" { // whose flags are those of bench/run
+		if page.Path == "docs/benchmarks.md" { // whose flags are those of bench/run
 			continue
 		}
-		for _, code := range codePattern.FindAllStringSubmatch(page.prose, -1) {
-			check(page.path, code[1])
+		for _, code := range codePattern.FindAllStringSubmatch(page.Prose, -1) {
+			check(page.Path, code[1])
 		}
-		for _, b := range page.blocks {
-			for _, line := range b.lines {
-				if b.language == "text" {
-					check(page.path, line)
+		for _, b := range page.Blocks {
+			for _, line := range b.Lines {
+				if b.Language == "text" {
+					check(page.Path, line)
 				}
 			}
 		}

@@ -4,6 +4,8 @@ package server
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -120,4 +122,21 @@ func TestSoakTheKafkaPage(t *testing.T) {
 	}
 	server := followPage(t, "kafka.md", brokers)
 	want(t, "detached", server.object("GET fraud", "")["kafka"], nil)
+}
+
+func TestSoakTheKafkaRecipe(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("kcat"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	fake, brokers := startKafka(t)
+	for _, topic := range []string{"history", "payments", "scores", "outcomes"} {
+		must(t, fake.CreateTopic(topic, 1, nil))
+	}
+	server := followPage(t, "recipes/kafka.md", brokers)
+	fraud := server.object("GET fraud", "")
+	want(t, "rows and dead letters", []any{fraud["rows"], fraud["dead_letters"]}, "[3001 0]")
+	if p := server.object("GET fraud/predictions/P1", "").at("answer", "p_yes").(float64); p < 0.1 {
+		t.Errorf("the suspicious payment got %.3f, and one in 40 is a fraud", p)
+	}
 }

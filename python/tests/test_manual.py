@@ -1,6 +1,8 @@
 """The blocks of Python in the README and the manual run as they are written."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,8 +18,9 @@ ROOT = Path(__file__).parents[2]
 NOT_RUN = re.compile(r"\b(torch|tritonclient|RemoteModel)\b")
 
 
-def blocks(page: Path) -> list[str]:
-    found = re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text(encoding="utf-8"))
+def blocks(page: Path, language: str = "python") -> list[str]:
+    text = page.read_text(encoding="utf-8")
+    found = re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
     return [block for block in found if not NOT_RUN.search(block)]
 
 
@@ -46,3 +49,17 @@ def test_page(
     variables = {"nets": [network(1), network(2)]}
     for block in blocks(page):
         exec(block, variables)  # noqa: S102
+
+
+def test_the_recipe_beats_its_peers(
+    program: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    page = ROOT / "docs/recipes/river-lightgbm.md"
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+    subprocess.run(["bash", "-euc", "".join(blocks(page, "sh"))], check=True)
+    found = {}
+    exec("".join(blocks(page)), found)  # noqa: S102
+    assert found["losses"]["accrete"] < found["losses"]["LightGBM"]
+    assert found["accuracies"]["accrete"] > found["accuracies"]["River"]
+    assert found["models"]["accrete"].model_.inspect()["rows"] == 3000
