@@ -38,7 +38,8 @@ class GoBuild(BuildHookInterface):  # type: ignore[type-arg]
         self.scratch.cleanup()
 
     def compile(self, package: str, output: Path, *, shared: bool) -> None:
-        flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"]
+        version = f"example.com/accrete/internal/cli.version=v{self.metadata.version}"
+        flags = ["-trimpath", "-buildvcs=false", f"-ldflags=-s -w -X {version}"]
         flags += ["-buildmode=c-shared"] * shared
         subprocess.run(
             ["go", "build", *flags, "-o", output, package],

@@ -56,6 +56,9 @@ func Main() int {
 	return exitFailure
 }
 
+// version is set by the wheel's build, which has no commit for Go to name.
+var version string
+
 func newRootCommand(con *terminal.Console) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
@@ -68,7 +71,8 @@ func newRootCommand(con *terminal.Console) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	if info, ok := debug.ReadBuildInfo(); ok {
+	root.Version = version
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		root.Version = info.Main.Version
 	}
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v

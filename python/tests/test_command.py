@@ -142,6 +142,10 @@ def test_match_agrees(command: Command, tmp_path: Path) -> None:
     assert (mirrored.signs[0] == -mirrored.signs[1]).all()
 
 
+def test_the_versions_agree(command: Command) -> None:
+    assert command("--version") == f"accrete version v{accrete.__version__}\n"
+
+
 def test_help_comes_from_the_catalog(command: Command) -> None:
     usage = command("learn", "--help")
     for learner in accrete.learners().values():
