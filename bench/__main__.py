@@ -23,6 +23,7 @@ SUITES = {
     "tasks": Suite("forest.tasks", "[CASE...]", "lifelong"),
     "scarce": Suite("forest.scarce", "[PART...]", "lifelong"),
     "growth": Suite("forest.growth", "[GENERATOR ROWS [FLAG...]]", "lifelong"),
+    "endurance": Suite("forest.endurance", "[GENERATOR ROWS [FLAG...]]", "benchmarks"),
     "forget": Suite("forget", "[PART...]", "forget"),
     "time": Suite("clock", "[PART...]", "time"),
     "sparse": Suite("sparse", "[PART...]", "benchmarks"),

@@ -1,6 +1,8 @@
 """A case fixes the rows, and the order in which every learner predicts and learns them."""
 
 import hashlib
+import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -8,6 +10,7 @@ from statistics import fmean
 from bench.harness import Table
 
 Step = tuple[bool, int]  # whether to learn or else to predict, and which row
+LEAST_CHANCE = 0.001  # in a log loss, since forests that vote give some classes none at all
 
 
 @dataclass
@@ -19,6 +22,7 @@ class Case:
     delay: int = 0
     held_out: int = 0  # rows at the end that are only predicted; 0 for a stream
     batch: int = 1  # for the Gaussian process
+    limit: float = math.inf  # CPU seconds, after which a peer is stopped
 
     @cached_property
     def key(self) -> str:
@@ -38,7 +42,7 @@ class Case:
     def levels(self) -> dict[str, list[str]]:
         """Lists the values of each column that is not a quantity."""
         *inputs, target = self.table.header
-        names = [name for name in inputs if not is_number(self.table[:1].column(name)[0])]
+        names = [name for name in inputs if not all(map(is_number, set(self.table.column(name))))]
         names += [target] if self.goal == "classify" else []
         return {name: list(dict.fromkeys(self.table.column(name))) for name in names}
 
@@ -63,6 +67,25 @@ class Case:
             return [labels[self.taught - 1]] * self.held_out
         return ([""] * (self.delay + 1) + labels)[: len(labels)]
 
+    def priors(self) -> tuple[list[str], list[float]]:
+        """Predicts the commonest class or the mean so far, with each true class's chance."""
+        labels, counts, total = self.table.labels(), Counter[str](), 0.0
+        guesses, chances, known = [], [], 0
+        for learn, row in self.timed_steps():
+            if learn:
+                counts[labels[row]] += 1
+                total, known = total + (0 if self.classes else float(labels[row])), known + 1
+            elif self.classes:
+                guesses.append(counts.most_common(1)[0][0] if known else "")
+                chances.append((counts[labels[row]] + 1) / (known + len(self.classes)))
+            else:
+                guesses.append(str(total / max(known, 1)))
+        return guesses, chances
+
+    def log_loss(self, chances: list[float]) -> float:
+        """Takes the probability that was given to each true class of a stream."""
+        return fmean(-math.log(max(p, LEAST_CHANCE)) for p in chances[self.delay + 1 :])
+
     def score(self, guesses: list[str], part: slice | None = None) -> float:
         """Returns the per cent right, or the mean absolute error.
 
@@ -78,7 +101,7 @@ class Case:
 
 def is_number(cell: str) -> bool:
     try:
-        float(cell)
+        float(cell or 0)
     except ValueError:
         return False
     return True

@@ -17,8 +17,11 @@ import numpy as np
 from bench import harness
 from bench.harness import BINARY, SCRATCH, Failure, Model, Table, child_seconds, weighed
 from bench.race.case import Case
+from bench.race.inputs import prepared
 from bench.race.peers import moa
-from bench.race.results import THIS_RUN, Result
+from bench.race.results import Result
+
+PLAIN_INPUTS = ("moa", "river", "vowpalwabbit")  # the libraries that need them prepared
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,8 @@ class Learner:
         return self.regresses or case.goal == "classify"
 
     def enter(self, case: Case) -> Result:
-        stamp = version(self.library)
         with confined(self.cores):
-            return replace(self.start(case), version=stamp, run=THIS_RUN)
+            return self.start(prepared(case) if self.library in PLAIN_INPUTS else case)
 
 
 @contextmanager
@@ -55,16 +57,15 @@ def confined(cores: int) -> Iterator[None]:
 def version(library: str) -> str:
     """Installs a library that is fetched only when needed, and returns its version."""
     if library == "accrete":
-        build = f"build {hashlib.sha256(BINARY.read_bytes()).hexdigest()[:8]}"
-        if "ACCRETE" in os.environ or not (harness.ROOT / ".git").exists():
-            return build
-        return f"commit {harness.run('git', 'describe', '--always', '--dirty').strip()}, {build}"
+        return f"build {hashlib.sha256(BINARY.read_bytes()).hexdigest()[:8]}"
     if library == "moa":
         moa.class_path()
         return f"{moa.VERSION} on {' '.join(harness.run('java', '--version').split()[:2])}"
     if library == "gpytorch":
         harness.install("torch", "gpytorch")
         return f"{metadata.version(library)} on torch {metadata.version('torch')}"
+    if library in ("lightgbm", "catboost"):
+        harness.install("pandas", "lightgbm", "catboost")
     return metadata.version(library)
 
 
@@ -74,17 +75,25 @@ def taught(model: Model, case: Case, *flags: object) -> Result:
     rows.write_text(str(case.table[: case.taught]))
     log.unlink(missing_ok=True)
     words = ["--target", case.table.header[-1], "--goal", case.goal, "--seed", case.seed]
-    words += ["--model", model.path] if case.held_out else ["--predictions", log]
+    words += ["--model", model.path] if case.held_out else ["--predictions", log, "--keep-order"]
     cpu, wall = child_seconds(), time.perf_counter()
     summary, peak = weighed(BINARY, "learn", rows, "--json", "--delay", case.delay, *words, *flags)
     result = Result([], child_seconds() - cpu, time.perf_counter() - wall, peak)
     model.running = json.loads(summary)["metrics"]
     if not case.held_out:
-        result.guesses = Table.parse(log.read_text()).column("prediction")
+        answers = Table.parse(log.read_text())
+        result.guesses = answers.column("prediction")
+        result.chances = chances(answers, case.table.labels()) if case.classes else []
     return result
 
 
-def unseen(case: Case) -> Table:
+def chances(answers: Table, labels: list[str]) -> list[float]:
+    """Returns the probability that was given to each true class."""
+    rows = (dict(zip(answers.header, row, strict=True)) for row in answers.rows)
+    return [float(row.get(f"p_{y}") or 0) for row, y in zip(rows, labels, strict=True)]
+
+
+def held_out(case: Case) -> Table:
     return case.table[case.taught :].labelled_every(0)
 
 
@@ -92,17 +101,16 @@ def forest(preset: str, case: Case) -> Result:
     model = Model()
     result = taught(model, case, "--preset", preset)
     if case.held_out:
-        result.guesses = model.predict(rows=unseen(case)).column("prediction")
+        result.guesses = model.predict(rows=held_out(case)).column("prediction")
     return result
 
 
 def process(case: Case) -> Result:
     model = Model()
     result = taught(model, case, "--learner", "gp", "--inducing", 100, "--batch", case.batch)
-    answers, labels = model.predict(rows=unseen(case)), case.table.labels()[case.taught :]
+    answers, labels = model.predict(rows=held_out(case)), case.table.labels()[case.taught :]
     if case.classes:
-        cells = zip(answers.rows, labels, strict=True)
-        losses = -np.log([float(row[answers.header.index(f"p_{y}")]) for row, y in cells])
+        losses = -np.log(chances(answers, labels))
     else:
         mean, sd = (np.array(answers.column(name), float) for name in ("prediction", "sd"))
         losses = ((np.array(labels, float) - mean) / sd) ** 2 / 2 + np.log(sd * (2 * np.pi) ** 0.5)
@@ -126,6 +134,10 @@ def java(name: str, algorithm: str, trees: int, regresses: bool) -> Learner:
     return Learner(f"MOA {name}", "moa", partial(moa.enter, algorithm, trees), regresses)
 
 
+def refit(name: str, library: str, method: str) -> Learner:
+    return Learner(name, library, partial(in_python, "refit", method))
+
+
 def svgp(name: str, method: str) -> Learner:
     return Learner(f"SVGP {name}", "gpytorch", partial(in_python, "gpytorch", method))
 
@@ -139,9 +151,17 @@ PROCESS = Learner("accrete gp", "accrete", process)
 RIVER_ARF = river("ARF", "arf")
 ARF_10, ARF_100 = (java(f"ARF {n}", "meta.AdaptiveRandomForest", n, True) for n in (10, 100))
 SRP_10, SRP_100 = (java(f"SRP {n}", "meta.StreamingRandomPatches", n, False) for n in (10, 100))
+SGBT = Learner("MOA SGBT", "moa", moa.boosted, regresses=False)
+LIGHTGBM_OFTEN = refit("LightGBM 200", "lightgbm", "often")
+LIGHTGBM = refit("LightGBM 1,000", "lightgbm", "seldom")
+LIGHTGBM_STOPPED = refit("LightGBM stopped early", "lightgbm", "stopped")
+CATBOOST = refit("CatBoost", "catboost", "catboost")
+CATBOOST_SHORT = refit("CatBoost short", "catboost", "short")
+REFITS = [LIGHTGBM_OFTEN, LIGHTGBM, LIGHTGBM_STOPPED, CATBOOST, CATBOOST_SHORT]
 STREAM_PEERS = [
     ARF_100,
     SRP_100,
+    SGBT,
     ARF_10,
     SRP_10,
     RIVER_ARF,

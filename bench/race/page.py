@@ -1,56 +1,47 @@
-"""Fills in the marked parts of docs/benchmarks.md."""
+"""Sets out each heat's results, and fills in the marked parts of docs/benchmarks.md."""
 
 import re
 
-from bench.harness import Failure
-from bench.race import tables, targets
-from bench.race.plan import HEATS, Plan
+from bench.harness import ROOT, Failure
+from bench.race import streams, tables
+from bench.race.plan import Heat, Plan
 from bench.race.results import Store, hardware
+from bench.race.tables import Standings
 
+PATH = ROOT / "docs/benchmarks.md"
 MARKED = re.compile(r"(<!-- bench/run: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+OWN_TABLES = {"batch": tables.batch, "svgp": tables.svgp, "cores": tables.cores}
 
 
-def conditions(plan: Plan) -> str:
-    rows, option, caution = "Every stream was run whole", "", ""
-    if plan.limit:
-        rows = f"**Streams and retention are limited to {plan.limit:,} rows**"
-        option = f" --rows {plan.limit}"
-        caution = (
-            "Short streams favour learners that start quickly, and hide what large models cost, "
-            "so neither ranks nor speeds need hold on whole ones. "
-        )
-    return (
-        f"{rows}, by `bench/run race{option} --seed {plan.seed}` on {hardware()}. {caution}"
-        "† marks a peer with figures from another run than accrete's, on the same rows "
-        "and the same machine; [Runs](#runs) gives the times."
-    )
+def conditions(plan: Plan, s: Standings) -> str:
+    starts = sorted({result.run for result in s.results.values()})
+    resumed = ", which was interrupted and resumed" if len(starts) > 1 else ""
+    return f"Measured with seed {plan.seed} in one run{resumed}, on {hardware()}."
 
 
-def parts(plan: Plan, store: Store) -> dict[str, str]:
-    heats = {name: tables.Standings(plan.heat(name), store) for name in HEATS}
-    streams, retention = heats["streams"], heats["retention"]
-    classes = streams.classifying()
-    numbers = [case for case in streams.heat.cases if not case.classes]
-    return {
-        "conditions": conditions(plan),
-        "targets": targets.table(heats),
-        "overall": tables.overall(streams),
-        "at once": tables.quality(streams, [case for case in classes if not case.delay]),
-        "late": tables.quality(streams, [case for case in classes if case.delay]),
-        "cost": tables.cost(streams, classes),
-        "numbers": tables.quality(streams, numbers),
-        "cost of numbers": tables.cost(streams, numbers),
-        "retention": tables.quality(retention, retention.heat.cases),
-        "cost of retention": tables.cost(retention, retention.heat.cases),
-        "returning": tables.returning(streams),
-        "batch": tables.batch(heats["batch"]),
-        "svgp": tables.svgp(heats["svgp"]),
-        "cores": tables.cores(heats["cores"]),
-        "runs": tables.runs(heats.values()),
+def part(name: str, plan: Plan, heat: Heat, store: Store) -> str:
+    s = Standings(heat, store)
+    if not s.results:
+        return f"Not measured yet: `bench/run race {name}` writes the tables here."
+    if name in OWN_TABLES:
+        return f"{OWN_TABLES[name](s)}\n\n{conditions(plan, s)}"
+    classes = [case for case in heat.cases if case.classes]
+    numbers = [case for case in heat.cases if not case.classes]
+    followed = [case for case in classes if not case.held_out]
+    captioned = {
+        "accrete against each peer, on the streams that both finished": streams.duels(s),
+        "Per cent right": streams.quality(s, classes, streams.RIGHT),
+        "Log loss": streams.quality(s, followed, streams.LOG_LOSS),
+        "Mean absolute error": streams.quality(s, numbers, streams.ERROR),
+        "Per cent right as `recurring` starts each of its thirds": streams.returning(s),
+        "Speed as a multiple of each peer's, and memory": name != "late" and streams.cost(s),
     }
+    texts = (f"{caption}:\n\n{table}" for caption, table in captioned.items() if table)
+    return "\n\n".join([*texts, conditions(plan, s)])
 
 
 def filled(page: str, texts: dict[str, str]) -> str:
-    if unmatched := set(texts) ^ {match[2] for match in MARKED.finditer(page)}:
-        raise Failure(f"the page and the race disagree on the part called {min(unmatched)}")
-    return MARKED.sub(lambda match: f"{match[1]}\n{texts[match[2]]}\n\n{match[3]}", page)
+    """Leaves the parts that have no new text."""
+    if unmatched := set(texts) - {match[2] for match in MARKED.finditer(page)}:
+        raise Failure(f"the page has no part called {min(unmatched)}")
+    return MARKED.sub(lambda m: f"{m[1]}\n{texts[m[2]]}\n\n{m[3]}" if m[2] in texts else m[0], page)

@@ -16,14 +16,14 @@ THIS_RUN = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
 
 @dataclass
 class Result:
-    guesses: list[str]
+    guesses: list[str]  # none, if it was stopped at the limit
     cpu: float  # seconds
     wall: float
     peak: float = 0  # MiB
+    chances: list[float] = field(default_factory=list)  # given to the true classes
     losses: list[list[float]] = field(default_factory=list)  # CPU seconds, and log loss then
     version: str = ""
     run: str = THIS_RUN
-    load: float = field(default_factory=lambda: os.getloadavg()[0])
 
 
 def hardware() -> str:

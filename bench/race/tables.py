@@ -1,29 +1,27 @@
-"""The race's tables, as Markdown."""
+"""A heat's results, and the tables of the heats that are not on streams, as Markdown."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
-from statistics import fmean, geometric_mean
+from statistics import fmean
 
 from bench.race.case import Case
-from bench.race.learners import DEFAULT, FAST, ONE_CORE, PROCESS, SVGPS, TWO_CORES, Learner
+from bench.race.learners import ONE_CORE, PROCESS, SVGPS, TWO_CORES, Learner
 from bench.race.plan import Heat
 from bench.race.results import Result, Store
 
 NOT_RUN = "not run"
-RETURN_ROWS = 300
 
 
 class Missing(Exception):
-    """A figure needs a result that has not been measured."""
+    """A figure needs a result that there is not, and carries the reason."""
 
 
 def shown(figure: Callable[[], str]) -> str:
     try:
         return figure()
-    except Missing:
-        return NOT_RUN
+    except Missing as reason:
+        return str(reason)
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> str:
@@ -35,10 +33,6 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1
 
 def times(ratio: float) -> str:
     return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×"
-
-
-def figure(case: Case, score: float) -> str:
-    return f"{score:.1f}" if case.classes else f"{score:.2f}"
 
 
 @dataclass
@@ -53,10 +47,20 @@ class Standings:
         found = {(case.key, who.name): self.store.get(case, who.name) for case, who in entries}
         self.results = {key: result for key, result in found.items() if result}
 
-    def result(self, case: Case, who: Learner) -> Result:
+    def absence(self, case: Case, who: Learner) -> str:
+        """Says why a learner has no score, or else nothing."""
         if (case.key, who.name) not in self.results:
-            raise Missing
+            return NOT_RUN
+        return "" if self.results[case.key, who.name].guesses else f"over {case.limit:g} s"
+
+    def result(self, case: Case, who: Learner) -> Result:
+        if reason := self.absence(case, who):
+            raise Missing(reason)
         return self.results[case.key, who.name]
+
+    def finished_by(self, *learners: Learner, classify: bool) -> list[Case]:
+        cases = (case for case in self.heat.cases if bool(case.classes) == classify)
+        return [case for case in cases if not any(self.absence(case, who) for who in learners)]
 
     def of(self, who: Learner) -> list[Result]:
         return [result for (_, name), result in self.results.items() if name == who.name]
@@ -64,99 +68,11 @@ class Standings:
     def score(self, case: Case, who: Learner) -> float:
         return case.score(self.result(case, who).guesses)
 
-    def lead(self, case: Case, who: Learner, rival: Learner) -> float:
-        """Is positive if the first did better."""
-        return (self.score(case, who) - self.score(case, rival)) * (1 if case.classes else -1)
-
-    def speedups(self, who: Learner, rival: Learner, cases: list[Case]) -> list[float]:
-        return [self.result(case, rival).cpu / self.result(case, who).cpu for case in cases]
-
-    def classifying(self, delay: int | None = None) -> list[Case]:
-        return [case for case in self.heat.cases if case.classes and delay in (None, case.delay)]
-
-    def mean_rank(self, who: Learner, delay: int) -> float:
-        """Ranks the default preset and the peers. A tie counts half."""
-        rivals = [other for other in self.heat.learners if other not in (who, FAST)]
-        cases = self.classifying(delay)
-        leads = [self.lead(case, who, rival) for case in cases for rival in rivals]
-        return 1 + sum((lead < 0) + (lead == 0) / 2 for lead in leads) / len(cases)
-
-    def label(self, who: Learner) -> str:
-        """Marks a peer with any figure from another run than accrete's."""
-        ours = {result.run for result in self.of(self.heat.learners[0])}
-        apart = who.library != "accrete" and any(r.run not in ours for r in self.of(who))
-        return f"{who.name} †" if apart else who.name
-
     def rows(self, *columns: Callable[[Learner], str]) -> list[list[str]]:
         def row(who: Learner) -> list[str]:
-            return [self.label(who), *(shown(partial(column, who)) for column in columns)]
+            return [who.name, *(shown(partial(column, who)) for column in columns)]
 
         return [row(who) for who in self.heat.learners]
-
-
-def quality(s: Standings, cases: list[Case]) -> str:
-    """A row for each case, with the best in bold."""
-
-    def row(case: Case) -> list[str]:
-        scores = {who: s.score(case, who) for who in field if (case.key, who.name) in s.results}
-        repeat = case.score(case.repeats())
-        best = (max if case.classes else min)([repeat, *scores.values()])
-        cells = {v: figure(case, v) for v in [repeat, *scores.values()]}
-        cells[best] = f"**{cells[best]}**"
-        others = (cells[scores[who]] if who in scores else NOT_RUN for who in field)
-        name = case.name if cases[0].classes else case.title
-        return [name, f"{case.taught:,}", cells[repeat], *others]
-
-    field = [who for who in s.heat.learners if any(who.can_enter(case) for case in cases)]
-    return markdown(["", "Rows", "Repeat", *map(s.label, field)], map(row, cases))
-
-
-def overall(s: Standings) -> str:
-    cases = s.classifying()
-    delays = sorted({case.delay for case in cases})
-
-    def rank(delay: int, who: Learner) -> str:
-        return "" if who == FAST else f"{s.mean_rank(who, delay):.2f}"
-
-    def mean(delay: int, who: Learner) -> str:
-        return f"{fmean(s.score(case, who) for case in s.classifying(delay)):.1f}"
-
-    header = [f"Mean {what}, delay {delay}" for what in ("rank", "% right") for delay in delays]
-    columns = [partial(column, delay) for column in (rank, mean) for delay in delays]
-    return markdown(["", *header], s.rows(*columns))
-
-
-def cost(s: Standings, cases: list[Case]) -> str:
-    def results(who: Learner) -> list[Result]:
-        return [s.result(case, who) for case in cases]
-
-    def rate(who: Learner) -> str:
-        return f"{geometric_mean(c.taught / s.result(c, who).cpu for c in cases):,.0f}"
-
-    rows = s.rows(
-        lambda who: f"{sum(result.cpu for result in results(who)):.2f}",
-        lambda who: f"{sum(result.wall for result in results(who)):.2f}",
-        lambda who: f"{max(result.peak for result in results(who)):,.0f}",
-        rate,
-        lambda who: times(geometric_mean(s.speedups(DEFAULT, who, cases))),
-        lambda who: times(geometric_mean(s.speedups(FAST, who, cases))),
-    )
-    header = ["", "CPU s", "Wall s", "Peak MiB", "Rows per CPU s", "Default's speed", "Fast's"]
-    able = (all(map(who.can_enter, cases)) for who in s.heat.learners)
-    return markdown(header, compress(rows, able))
-
-
-def returning(s: Standings) -> str:
-    case = next(case for case in s.heat.cases if case.name == "recurring" and not case.delay)
-    starts = (third * case.taught // 3 for third in range(3))
-    parts = [slice(start, start + min(RETURN_ROWS, case.taught // 3)) for start in starts]
-
-    def score(part: slice, who: Learner) -> str:
-        return figure(case, case.score(s.result(case, who).guesses, part))
-
-    repeat = ["Repeat", *(figure(case, case.score(case.repeats(), part)) for part in parts)]
-    rows = s.rows(*(partial(score, part) for part in parts))
-    return markdown(["", "First concept", "Second concept", "First again"], [repeat, *rows])
 
 
 def by_name(cases: list[Case]) -> dict[str, list[Case]]:
@@ -222,14 +138,3 @@ def cores(s: Standings) -> str:
 
     header = ["", "Rows", "One core: wall s, CPU s, peak MiB", "Two cores", "Gain", "Predictions"]
     return markdown(header, map(row, s.heat.cases))
-
-
-def runs(heats: Iterable[Standings]) -> str:
-    """Says which run measured each library."""
-    loads: dict[tuple[str, str, str], list[float]] = {}
-    for s in heats:
-        for who in s.heat.learners:
-            for result in s.of(who):
-                loads.setdefault((result.run, who.library, result.version), []).append(result.load)
-    rows = ([*key, str(len(seen)), f"{fmean(seen):.1f}"] for key, seen in sorted(loads.items()))
-    return markdown(["Run started, UTC", "Library", "Version", "Results", "Mean load"], rows, 3)

@@ -1,28 +1,34 @@
 """Checks the race's bookkeeping on results that are made up."""
 
+import math
 import unittest
 from dataclasses import replace
 from unittest.mock import patch
 
-from bench.harness import Table, scratch
-from bench.race import targets
+from bench.harness import Failure, Table, scratch
+from bench.race import streams
 from bench.race.case import Case
+from bench.race.command import start_afresh
+from bench.race.inputs import prepared
 from bench.race.learners import DEFAULT, FAST, RIVER_ARF, Learner, version
+from bench.race.peers.moa import counted
 from bench.race.plan import Heat
 from bench.race.results import Result, Store
-from bench.race.runner import called, run_heats
-from bench.race.tables import Missing, Standings
+from bench.race.runner import run_heats
+from bench.race.schedule import Schedule
+from bench.race.tables import Standings
 
 
 def case(labels: str, goal: str = "classify", delay: int = 0) -> Case:
     return Case(labels, Table(["x", "y"], [["0", y] for y in labels]), goal, 1, delay)
 
 
-def standings(on: Case, results: dict[Learner, Result]) -> Standings:
+def standings(*duels: tuple[Case, Result, Result]) -> Standings:
     store = Store(scratch())
-    for who, result in results.items():
-        store.put(on, who.name, result)
-    return Standings(Heat([DEFAULT, FAST, RIVER_ARF], [on]), store)
+    for on, ours, theirs in duels:
+        store.put(on, DEFAULT.name, ours)
+        store.put(on, RIVER_ARF.name, theirs)
+    return Standings(Heat([DEFAULT, FAST, RIVER_ARF], [on for on, _, _ in duels]), store)
 
 
 class Cases(unittest.TestCase):
@@ -49,52 +55,90 @@ class Cases(unittest.TestCase):
         others = replace(first, table=case("ba").table), replace(first, seed=2), case("ab", delay=1)
         self.assertEqual(len({first.key, *(other.key for other in others)}), 4)
 
+    def test_priors_use_only_the_labels_that_have_come(self) -> None:
+        late = case("abbb", delay=1)
+        self.assertEqual(late.priors(), (["", "", "a", "a"], [1 / 2, 1 / 2, 1 / 3, 2 / 4]))
+        self.assertAlmostEqual(late.log_loss([1, 1, 0.1, 0]), math.log(100))
+        self.assertEqual(case("139", "regress").priors()[0], ["0.0", "1.0", "2.0"])
 
-class Verdicts(unittest.TestCase):
-    def test_speed_is_met_or_missed_or_not_run(self) -> None:
-        s = standings(case("ab"), {DEFAULT: Result([], 1, 9), RIVER_ARF: Result([], 25, 9)})
-        self.assertTrue(targets.faster(s, DEFAULT, RIVER_ARF, 20)[1])
-        self.assertFalse(targets.faster(s, DEFAULT, RIVER_ARF, 30)[1])
-        self.assertRaises(Missing, targets.faster, s, FAST, RIVER_ARF, 10)
 
+class Peers(unittest.TestCase):
+    def test_a_refit_has_every_label_that_has_come_and_no_other(self) -> None:
+        for delay in 0, 100:
+            stream, known, arrived = case("ab" * 500, delay=delay), 0, []
+            for learn, _ in stream.timed_steps():
+                known += learn
+                arrived += [] if learn else [known]
+            fits = list(Schedule(0.5, 200).fits(stream))
+            self.assertEqual([known for known, _ in fits][:6], [100, 150, 225, 337, 505, 705])
+            self.assertEqual([arrived[rows.start] for _, rows in fits], [k for k, _ in fits])
+            served = [row for _, rows in fits for row in range(rows.start, rows.stop)]
+            self.assertEqual(served, list(range(100 + delay, 1000)))
+
+    def test_inputs_are_prepared_from_the_past_alone(self) -> None:
+        text = "t,x,c,y\n2024-01-01,2,a,4\n2024-01-03,,b,8\n2024-01-08,9,a,1\n2024-01-09,,a,1\n"
+        table = prepared(Case("", Table.parse(text), "regress", 1, delay=1)).table
+        self.assertEqual(table.column("t"), ["0.0", "2.0", "7.0", "8.0"])
+        self.assertEqual(table.column("t weekday"), ["0", "2", "0", "1"])
+        self.assertEqual(table.column("x"), ["2", "2.0", "9", "5.5"])
+        self.assertEqual(table.column("c"), ["0.0", "0.0", "4.0", "5.0"])
+
+    def test_votes_become_shares(self) -> None:
+        votes = [[], [1.0, 3.0], [2.0]]
+        self.assertEqual(counted(case("abc"), votes), (["a", "b", "a"], [1 / 3, 0.75, 0]))
+
+
+class Comparisons(unittest.TestCase):
     def test_a_tie_is_no_win_and_less_error_is_better(self) -> None:
-        for goal in "classify", "regress":
-            for ours, theirs, won in ("12", "11", True), ("12", "12", False), ("11", "12", False):
-                results = {DEFAULT: Result([*ours], 1, 1), RIVER_ARF: Result([*theirs], 1, 1)}
-                s = standings(case("12", goal), results)
-                self.assertEqual(targets.always_better(s, RIVER_ARF)[1], won)
-                if goal == "classify":
-                    self.assertEqual(s.mean_rank(DEFAULT, 0), 1.5 if ours == theirs else 2 - won)
+        for goal, measure in ("classify", streams.RIGHT), ("regress", streams.ERROR):
+            for ours, theirs, wins in ("121", "111", 1), ("121", "121", 0), ("111", "121", 0):
+                s = standings((case("123", goal), Result([*ours], 1, 1), Result([*theirs], 1, 1)))
+                verdict = streams.duel(s, RIVER_ARF, goal == "classify", measure)
+                self.assertIn(f"better on {wins} of 1;", verdict)
 
-    def test_a_peer_from_another_run_is_marked(self) -> None:
-        now = Result([], 1, 1)
-        for theirs, label in (now, "River ARF"), (replace(now, run="earlier"), "River ARF †"):
-            s = standings(case("ab"), {DEFAULT: now, RIVER_ARF: theirs})
-            self.assertEqual(s.label(RIVER_ARF), label)
+    def test_a_stream_that_a_peer_did_not_finish_is_shown_and_not_compared(self) -> None:
+        s = standings(
+            (case("ab"), Result([*"ab"], 1, 1), Result([*"ab"], 4, 1)),
+            (replace(case("ba"), limit=9), Result([*"ba"], 1, 1), Result([], 10, 1)),
+        )
+        verdict = streams.duel(s, RIVER_ARF, True, streams.RIGHT)
+        self.assertEqual(verdict, "better on 0 of 1; +0.0 points")
+        self.assertEqual(streams.speedup(s, DEFAULT, RIVER_ARF, True), "4×")
+        table = streams.quality(s, s.heat.cases, streams.RIGHT)
+        self.assertIn("| ba | 0.0 | 0.0 | **100.0** | not run | over 9 s |", table)
 
 
 class Resuming(unittest.TestCase):
-    def test_a_whole_name_is_not_taken_as_the_start_of_a_longer_word(self) -> None:
-        names = ["ARF 10", "ARF 10 fast", "ARF 100"]
-        self.assertEqual(called("arf 10", names), names[:2])
-        self.assertEqual(called("arf 1", names), names)
-
-    def test_only_what_is_asked_for_and_missing_or_stale_runs(self) -> None:
+    def test_only_what_is_missing_runs_and_a_failure_stops_no_other(self) -> None:
         started = []
 
         def learner(name: str) -> Learner:
             def start(_: Case) -> Result:
                 started.append(name)
-                return Result([], 1, 1)
+                if name == "broken":
+                    raise Failure(name)
+                return Result(["a"], 1, 1)
 
             return Learner(name, "numpy", start)
 
-        on, store = case("ab"), Store(scratch())
-        heats = [Heat([learner("kept"), learner("stale"), learner("new")], [on])]
-        store.put(on, "kept", Result([], 1, 1, version=version("numpy")))
-        store.put(on, "stale", Result([], 1, 1, version="0"))
+        on, store, now = replace(case("ab"), limit=9), Store(scratch()), version("numpy")
+        kept = {
+            "done": Result(["a"], 1, 1, version=now),
+            "too slow": Result([], 10, 1, version=now),
+            "stale": Result(["a"], 1, 1, version="0"),
+            "had less time": Result([], 5, 1, version=now),
+        }
+        for name, result in kept.items():
+            store.put(on, name, result)
+        heats = [Heat([learner(name) for name in (*kept, "broken", "new")], [on])]
         with patch("bench.race.runner.check_delays"), patch("sys.stderr"):
-            run_heats(heats, store, [], resume=True)
-            run_heats(heats, store, [], resume=True)
-            run_heats(heats, store, ["KE"], resume=False)
-        self.assertEqual(started, ["stale", "new", "kept"])
+            for _ in range(2):
+                self.assertRaises(Failure, run_heats, heats, store, 1)
+        self.assertEqual(started, ["stale", "had less time", "broken", "new", "broken"])
+
+    def test_an_earlier_race_is_discarded_only_on_request(self) -> None:
+        s = standings((on := case("ab"), Result([], 1, 1), Result([], 1, 1)))
+        self.assertRaises(Failure, start_afresh, [s.heat], s.store, again=False)
+        self.assertIsNotNone(s.store.get(on, DEFAULT.name))
+        start_afresh([s.heat], s.store, again=True)
+        self.assertIsNone(s.store.get(on, DEFAULT.name))

@@ -8,22 +8,20 @@ import importlib
 import json
 import pickle
 import sys
-import time
 from dataclasses import asdict
 from pathlib import Path
 
-from bench.race.results import Result
+from bench.race.clock import OutOfTime
 
 
-class Clock:
-    def __init__(self) -> None:
-        self.cpu, self.wall = time.process_time(), time.perf_counter()
-
-    def stop(self) -> Result:
-        return Result([], time.process_time() - self.cpu, time.perf_counter() - self.wall)
+def main(library: str, method: str, path: str) -> None:
+    peer = importlib.import_module(f"bench.race.peers.{library}")
+    try:
+        result = peer.enter(method, pickle.loads(Path(path).read_bytes()))
+    except OutOfTime as stopped:
+        result = stopped.args[0]
+    print(json.dumps(asdict(result)))
 
 
 if __name__ == "__main__":
-    library, method, path = sys.argv[1:]
-    peer = importlib.import_module(f"bench.race.peers.{library}")
-    print(json.dumps(asdict(peer.enter(method, pickle.loads(Path(path).read_bytes())))))
+    main(*sys.argv[1:])

@@ -2,13 +2,15 @@ import com.sun.management.OperatingSystemMXBean;
 import com.yahoo.labs.samoa.instances.Instance;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import moa.classifiers.Classifier;
-import moa.core.Utils;
 import moa.options.ClassOption;
 import moa.streams.ArffFileStream;
 
@@ -16,13 +18,14 @@ import moa.streams.ArffFileStream;
  * Takes MOA's learners through steps. A step is a row's number to learn it, or the number's
  * complement to predict it. One JVM serves many jobs, so that their code is already compiled.
  *
- * <p>A job is a line of a learner, a seed, an ARFF file, a file of timed steps and one of final
- * steps, parted by tabs. The answer is a line of CPU seconds, wall seconds and the predictions.
+ * <p>A job is a line of a learner, a seed, an ARFF file, a file of timed steps, one of final steps
+ * and a limit of CPU seconds, parted by tabs. The answer is a line of CPU seconds, wall seconds
+ * and each prediction's votes, of which there are none if the limit was passed.
  */
 public final class Moa {
   private final ArffFileStream stream;
   private final List<Instance> rows = new ArrayList<>();
-  private final StringBuilder guesses = new StringBuilder();
+  private final List<double[]> votes = new ArrayList<>();
 
   private Moa(String path) {
     stream = new ArffFileStream(path, -1);
@@ -32,12 +35,14 @@ public final class Moa {
   }
 
   public static void main(String[] args) throws Exception {
+    PrintStream answers = System.out;
+    System.setOut(new PrintStream(OutputStream.nullOutputStream())); // some learners chatter
     BufferedReader jobs = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = jobs.readLine()) != null; ) {
       String[] job = line.split("\t");
       System.gc();
       Files.writeString(Path.of("/proc/self/clear_refs"), "5"); // resets the peak of memory
-      System.out.println(new Moa(job[2]).run(job));
+      answers.println(new Moa(job[2]).run(job));
     }
   }
 
@@ -50,24 +55,32 @@ public final class Moa {
     int[] steps = steps(job[3]);
     double cpu = cpuSeconds();
     long wall = System.nanoTime();
-    take(learner, steps);
-    String times = (cpuSeconds() - cpu) + " " + (System.nanoTime() - wall) / 1e9;
-    take(learner, steps(job[4]));
-    return times + guesses;
+    boolean finished = take(learner, steps, cpu + Double.parseDouble(job[5]));
+    StringBuilder answer = new StringBuilder();
+    answer.append(cpuSeconds() - cpu).append(' ').append((System.nanoTime() - wall) / 1e9);
+    if (finished) {
+      take(learner, steps(job[4]), Double.POSITIVE_INFINITY);
+      for (double[] row : votes) {
+        answer.append(' ').append(Arrays.toString(row).replace(" ", ""));
+      }
+    }
+    return answer.toString();
   }
 
-  private void take(Classifier learner, int[] steps) {
+  private boolean take(Classifier learner, int[] steps, double deadline) {
     for (int step : steps) {
+      if (step % 100 == 0 && cpuSeconds() > deadline) {
+        return false;
+      }
       if (step >= 0) {
         learner.trainOnInstance(rows.get(step));
         continue;
       }
       Instance row = rows.get(~step).copy();
       row.setClassValue(0); // hides the label
-      double[] votes = learner.getVotesForInstance(row);
-      double guess = row.classAttribute().isNominal() ? Utils.maxIndex(votes) : votes[0];
-      guesses.append(' ').append(guess);
+      votes.add(learner.getVotesForInstance(row).clone());
     }
+    return true;
   }
 
   private static int[] steps(String path) throws Exception {

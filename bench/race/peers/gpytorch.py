@@ -14,8 +14,8 @@ import torch
 from gpytorch import kernels, likelihoods, variational
 
 from bench.race.case import Case
+from bench.race.clock import Clock
 from bench.race.results import Result
-from bench.race.worker import Clock
 
 INDUCING = 100
 BATCH = 1024

@@ -1,8 +1,11 @@
 """MOA's ensembles with their defaults, as a separate program."""
 
 import hashlib
+import json
+import math
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from subprocess import PIPE, Popen
@@ -13,7 +16,7 @@ from bench.race.results import Result
 
 POM, DRIVER = (Path(__file__).with_name(name) for name in ("pom.xml", "Moa.java"))
 VERSION = re.findall(r"<version>(.*)</version>", POM.read_text())[-1]
-REHEARSAL_SECONDS = 20
+REHEARSAL_SECONDS, REHEARSAL_ROWS = 8, 2000
 TICK = 0.01  # of the JVM's CPU clock
 
 
@@ -57,6 +60,19 @@ def listed(steps: list[Step]) -> Path:
     return path
 
 
+def counted(case: Case, votes: list[list[float]]) -> tuple[list[str], list[float]]:
+    """Returns the predictions, and the true classes' shares. MOA omits votes at the end."""
+    if not case.classes:
+        return [str(row[0] if math.isfinite(row[0]) else 0) for row in votes], []
+    guesses, chances = [], []
+    for row, label in zip(votes, case.table.labels()[-case.held_out :], strict=False):
+        cast = {name: v for name, v in zip(case.classes, row, strict=False) if 0 < v < math.inf}
+        cast = cast or dict.fromkeys(case.classes, 1)
+        guesses.append(max(cast, key=cast.__getitem__))
+        chances.append(cast.get(label, 0) / sum(cast.values()))
+    return guesses, chances
+
+
 class Machine:
     """A JVM for one algorithm. It ends with its input, and so with this process."""
 
@@ -68,19 +84,20 @@ class Machine:
     def run(self, learner: str, case: Case) -> Result:
         assert self.java.stdin and self.java.stdout
         files = arff(case), listed(case.timed_steps()), listed(case.final_steps())
-        print(learner, case.seed, *files, sep="\t", file=self.java.stdin, flush=True)
+        limit = json.dumps(case.limit)  # which spells infinity as Java does
+        print(learner, case.seed, *files, limit, sep="\t", file=self.java.stdin, flush=True)
         answer = self.java.stdout.readline()
         for file in files:
             file.unlink()
         if not answer:
+            self.java.wait()
             raise Failure(f"MOA's {learner} failed on {case.title}")
-        cpu, wall, *guesses = answer.split()
-        if case.classes:
-            guesses = [case.classes[int(float(guess))] for guess in guesses]
+        cpu, wall, *votes = answer.split()
+        guesses, chances = counted(case, [json.loads(row) for row in votes])
         status = Path(f"/proc/{self.java.pid}/status").read_text()
         peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
         self.seconds += max(float(cpu), 10 * TICK)  # even the least job costs the JVM some time
-        return Result(guesses, max(float(cpu), TICK), float(wall), peak)
+        return Result(guesses, max(float(cpu), TICK), float(wall), peak, chances)
 
 
 machines: defaultdict[str, Machine] = defaultdict(Machine)
@@ -89,7 +106,15 @@ machines: defaultdict[str, Machine] = defaultdict(Machine)
 def enter(algorithm: str, trees: int, case: Case) -> Result:
     """Rehearses until the JVM has compiled the algorithm. Without trees, nothing is timed."""
     algorithm += "" if case.classes else "Regressor"
+    if algorithm in machines and machines[algorithm].java.poll() is not None:
+        del machines[algorithm]
     machine = machines[algorithm]
+    opening = replace(case, table=case.table[:REHEARSAL_ROWS], held_out=0, limit=REHEARSAL_SECONDS)
     while trees and machine.seconds < REHEARSAL_SECONDS:
-        machine.run(f"{algorithm} -s 10", case)
+        machine.run(f"{algorithm} -s 10", opening)
     return machine.run(f"{algorithm} -s {trees}" if trees else algorithm, case)
+
+
+def boosted(case: Case) -> Result:
+    """Its votes sum the trees without the learning rate, and so are no probabilities."""
+    return replace(enter("meta.StreamingGradientBoostedTrees", 100, case), chances=[])

@@ -5,8 +5,8 @@ from typing import Any
 from river import dummy, ensemble, forest, preprocessing, tree
 
 from bench.race.case import Case, Step
+from bench.race.clock import Clock
 from bench.race.results import Result
-from bench.race.worker import Clock
 
 
 def classifier(method: str, case: Case) -> Any:
@@ -57,18 +57,27 @@ def enter(method: str, case: Case) -> Result:
     model = classifier(method, case) if case.classes else regressor(method, case)
     xs = in_unit_cube(case) if method == "mondrian" else plain(case)
     ys = [label if case.classes else float(label) for label in case.table.labels()]
-    guesses = []
+    guesses: list[object] = []
+    chances: list[float] = []
+    votes = bool(case.classes) and method != "repeat"
 
     def take(steps: list[Step]) -> None:
         for learn, row in steps:
+            if row % 100 == 0:
+                clock.check()
             if learn:
                 model.learn_one(xs[row], ys[row])
+            elif votes:
+                shares = model.predict_proba_one(xs[row])
+                guesses.append(max(shares, key=shares.get, default=None))
+                chances.append(shares.get(ys[row], 0))
             else:
                 guesses.append(model.predict_one(xs[row]))
 
-    steps, clock = case.timed_steps(), Clock()
+    steps, clock = case.timed_steps(), Clock(case.limit)
     take(steps)
     result = clock.stop()
     take(case.final_steps())
     result.guesses = ["" if guess is None else str(guess) for guess in guesses]
+    result.chances = chances
     return result

@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from bench.race.case import Case
+from bench.race.clock import Clock
 from bench.race.results import Result
-from bench.race.worker import Clock
 
 
 def enter(method: str, case: Case) -> Result:

@@ -4,8 +4,8 @@ from vowpalwabbit import Workspace
 
 from bench.harness import scratch
 from bench.race.case import Case
+from bench.race.clock import Clock
 from bench.race.results import Result
-from bench.race.worker import Clock
 
 
 def example(case: Case, learn: bool, row: int) -> str:
