@@ -17,19 +17,14 @@ var givens = map[string]string{
 // manualFiles returns the files that the manual's commands read, by name.
 func manualFiles() map[string]string {
 	files := map[string]string{
-		"gaps.csv":    "x0,x1,x2\n1,,0\n",
-		"centres.csv": "hospital,age,dose\na,30,1.0\na,60,5.0\nb,61,5.1\nb,31,0.9\n",
 		"run-experiment": "#!/bin/sh\n" +
 			"awk -F, 'NR == 1 { print $0 \",cost\"; next } { print $0 \",\" ($1 - 0.3)^2 + $2^2 }'\n",
 	}
-	const sales = "date,store,price,sales\n"
-	files["sales.csv"], files["today.csv"] = sales+"2025-01-01,a,2,5\n2025-01-02,a,3,4\n", sales+"2025-01-03,a,2,6\n"
-	files["prices.csv"] = "date,store,price\n2025-01-04,a,3\n"
-	tables := "big data grid january june monday moves new north reviews rows south survey tuesday"
+	tables := "big monday new north rows south tuesday"
 	for i, name := range strings.Fields(tables) {
 		files[name+".csv"] = sampleTable(uint64(i))
 	}
-	for i, name := range strings.Fields("a b c d site corpus/one corpus/two") {
+	for i, name := range strings.Fields("site corpus/one corpus/two") {
 		files[name+".txt"] = sampleText(rand.New(rand.NewPCG(uint64(i), 1)), 40)
 	}
 	return files
