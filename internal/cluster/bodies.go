@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/columnar"
+	"example.com/accrete/internal/schema"
 )
 
 func (r *Rows) parseColumns() (t *accrete.Table, err error) {
@@ -19,6 +21,17 @@ func (r *Rows) parseColumns() (t *accrete.Table, err error) {
 	}
 	t.Decimal, t.DateOrder = cmp.Or(r.Decimal, t.Decimal), cmp.Or(r.DateOrder, t.DateOrder)
 	return t, nil
+}
+
+// content returns what a repeat of the request must have too, given its rows. The Python client types its
+// labels by what the model knows of them, so a repeat may have other bytes.
+func (r *Rows) content(t *accrete.Table) []byte {
+	if r.Format != columnar.MediaType || r.Key == "" {
+		return r.Data
+	}
+	content, _ := binary.Append(nil, binary.LittleEndian, schema.HashRows(t)) // both are of fixed size
+	content, _ = binary.Append(content, binary.LittleEndian, t.Weights)
+	return content
 }
 
 // The option -d is what most examples of curl use, and it joins a file's lines.

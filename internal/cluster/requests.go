@@ -85,7 +85,7 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (_ Outcome, found accrete
 
 // tableEntry returns the entry for rows that have been parsed as t.
 func (m *Model) tableEntry(model *accrete.Model, t *accrete.Table, rows *Rows) (e *entry, err error) {
-	e = m.newEntry(opTable, rows.Key, rows.Data).withDigest()
+	e = m.newEntry(opTable, rows.Key, rows.content(t)).withDigest()
 	e.Again, e.KeepOrder, e.parsed = rows.Again, rows.KeepOrder, m.masker(model).mask(model, t)
 	e.Batch, e.ID, e.ids = rows.Batch, rows.ID, rowIDs(model, t, rows.ID)
 	if e.parsed != t && !e.KeepOrder {

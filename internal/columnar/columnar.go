@@ -50,8 +50,8 @@ type message struct {
 	Totals bool `json:"totals,omitempty"` // may close the rows, and are then to be skipped
 }
 
-// Encode returns t as one line of JSON, with its times as text.
-func Encode(t *table.Table) ([]byte, error) {
+// Append writes t as one line of JSON, with its times as text.
+func Append(dst []byte, t *table.Table) ([]byte, error) {
 	m := message{
 		Rows: t.Len(), Names: []string{}, Numbers: []byte{}, Text: []string{}, Entries: t.Entries, Lines: t.Lines,
 		Sparse: t.Sparse, Decimal: t.Decimal, DateOrder: t.DateOrder, Delimiter: t.Delimiter, Source: t.Source,
@@ -73,7 +73,8 @@ func Encode(t *table.Table) ([]byte, error) {
 		m.addNumbers(t.Weights)
 	}
 	m.Types = string(types)
-	return json.Marshal(m)
+	line, err := json.Marshal(m)
+	return append(dst, line...), err
 }
 
 func (m *message) addNumbers(numbers []float64) {

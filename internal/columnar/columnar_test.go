@@ -28,7 +28,7 @@ func specimen() *table.Table {
 
 func sent(t *testing.T, rows *table.Table) *table.Table {
 	t.Helper()
-	data, err := columnar.Encode(rows)
+	data, err := columnar.Append(nil, rows)
 	rig.Must(t, err)
 	got, _, err := columnar.Decode(data, 100)
 	rig.Must(t, err)
@@ -63,7 +63,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	data, err := columnar.Encode(specimen())
+	data, err := columnar.Append(nil, specimen())
 	rig.Must(f, err)
 	f.Add(data)
 	f.Add([]byte(`{"count": 2, "names": ["a"], "types": "t", "text": ["1", "Total"], "totals": true}`))

@@ -70,5 +70,5 @@ func (s *Server) table(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, newProblem(http.StatusNotFound, "%v", err)
 	}
-	return tableReply("rows", t, struct{}{})
+	return c.tableReply("rows", t, struct{}{})
 }

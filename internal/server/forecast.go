@@ -49,5 +49,6 @@ func (s *Server) forecast(ctx context.Context, c *call, in *struct {
 		return nil, newProblem(http.StatusRequestEntityTooLarge,
 			"the answer would have more than %d cells; ask for fewer steps", cluster.MaxCells)
 	}
-	return tableReply("forecasts", t, forecastExtras{model.Version(&f.Prediction), f.Findings, append(rows.Notes, f.Notes...)})
+	extra := forecastExtras{model.Version(&f.Prediction), f.Findings, append(rows.Notes, f.Notes...)}
+	return c.tableReply("forecasts", t, extra)
 }

@@ -11,6 +11,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/columnar"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/tableio"
 )
@@ -35,6 +36,8 @@ func (in *RowsRequest) rows(c *call, key string) (*cluster.Rows, error) {
 	rows.Accept, rows.Decimal, rows.DateOrder = in.Accept, in.Decimal, in.DateOrder
 	mediaType, _, _ := strings.Cut(strings.ToLower(in.ContentType), ";")
 	switch mediaType = strings.TrimSpace(mediaType); {
+	case mediaType == columnar.MediaType:
+		rows.Format = mediaType
 	case strings.Contains(mediaType, "json"):
 		rows.Format = "json"
 	case strings.HasSuffix(mediaType, "csv"):
@@ -147,6 +150,9 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 		return nil, err
 	}
 	answers := p.Table()
+	if c.wantsColumns() {
+		answers = frontend.WithAnomaly(p)
+	}
 	extra := predictExtras{DirtyCells: p.Findings.DirtyCells, Examples: p.Findings.Examples, Notes: rows.Notes}
 	extra.Version = served.Version(p)
 	if extra.Unlike = p.Findings.Unlike; t.Len() > 0 && !q.Impute {
@@ -165,7 +171,7 @@ func (s *Server) predict(ctx context.Context, c *call, in *predictRequest) (*raw
 			return nil, err
 		}
 	}
-	return tableReply("predictions", answers, extra)
+	return c.tableReply("predictions", answers, extra)
 }
 
 // predict refuses what would make a huge answer, or one that ignores every cell. Columns that
@@ -210,10 +216,29 @@ func (e *predictExtras) remember(ctx context.Context, c *call, served cluster.Se
 	return err
 }
 
+// wantsColumns reports whether the caller is the Python client, which takes tables with their types.
+func (c *call) wantsColumns() bool { return c.request.Header.Get("Accept") == columnar.MediaType }
+
 // tableReply returns an object with the rows of t under a name, and the fields of more.
-func tableReply(name string, t *accrete.Table, more any) (*rawReply, error) {
-	body := bytes.NewBuffer(make([]byte, 0, 64+24*t.Len()*len(t.Columns)))
-	body.WriteString(`{"` + name + `":[`)
+func (c *call) tableReply(name string, t *accrete.Table, more any) (*rawReply, error) {
+	appendTable := appendRows
+	if c.wantsColumns() {
+		appendTable = columnar.Append
+	}
+	text, err := appendTable(append(make([]byte, 0, 64+24*t.Len()*len(t.Columns)), `{"`+name+`":`...), t)
+	if err != nil {
+		return nil, err
+	}
+	rest, err := json.Marshal(more)
+	if len(rest) > len("{}") {
+		text = append(text, ',')
+	}
+	return &rawReply{jsonType, append(append(text, bytes.TrimPrefix(rest, []byte{'{'})...), '\n')}, err
+}
+
+// appendRows writes t as an array of objects.
+func appendRows(dst []byte, t *accrete.Table) ([]byte, error) {
+	body := bytes.NewBuffer(append(dst, '['))
 	writer, err := tableio.NewWriter(body, "jsonl")
 	if err == nil {
 		err = writer.Write(t)
@@ -227,9 +252,5 @@ func tableReply(name string, t *accrete.Table, more any) (*rawReply, error) {
 			text[i] = ','
 		}
 	}
-	rest, err := json.Marshal(more)
-	if text = append(text, ']'); len(rest) > len("{}") {
-		text = append(text, ',')
-	}
-	return &rawReply{jsonType, append(append(text, bytes.TrimPrefix(rest, []byte{'{'})...), '\n')}, err
+	return append(text, ']'), nil
 }

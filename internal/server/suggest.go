@@ -46,7 +46,7 @@ func (s *Server) suggest(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, newProblem(http.StatusUnprocessableEntity, "%v", err)
 	}
-	return tableReply("points", points, struct{}{})
+	return c.tableReply("points", points, struct{}{})
 }
 
 // optionalRows returns nil if a field has no rows.

@@ -1,6 +1,7 @@
 """A model on a server answers as one in this process does."""
 
 import contextlib
+import copy
 import datetime
 import http.client
 import http.server
@@ -26,6 +27,7 @@ from accrete import InputWarning, Model, RemoteModel, _served
 
 TOKEN = "a-secret-of-some-length"
 PREDICT_TOKEN = "a-token-that-only-predicts"
+TEAM_TOKEN = "a-token-for-one-team"
 
 pytestmark = pytest.mark.filterwarnings("ignore::accrete.InputWarning")
 
@@ -37,35 +39,46 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-@contextlib.contextmanager
-def serving(program: Path, folder: Path, *flags: str) -> Iterator[str]:
-    (folder / "tokens.csv").write_text(
-        f"token,access\n{TOKEN},write\n{PREDICT_TOKEN},predict\n"
-    )
-    address = f"127.0.0.1:{free_port()}"
-    line = [program, "serve", "--listen", address, "--tokens", "tokens.csv", *flags]
-    with subprocess.Popen(line, cwd=folder) as process:
-        try:
-            RemoteModel(f"http://{address}", "first", token=TOKEN, target="y")
-            yield f"http://{address}"
-        finally:
-            process.kill()
+class Server:
+    """The real command, which keeps its address and its folder when it is restarted."""
+
+    def __init__(self, program: Path, folder: Path, *flags: str) -> None:
+        (folder / "tokens.csv").write_text(
+            f"token,access,model\n{TOKEN},write,\n{PREDICT_TOKEN},predict,\n"
+            f"{TEAM_TOKEN},write,team-*\n"
+        )
+        address = f"127.0.0.1:{free_port()}"
+        self.url, self.folder = f"http://{address}", folder
+        self.line = [program, "serve", "--listen", address, "--tokens", "tokens.csv"]
+        self.line += flags
+
+    def start(self) -> None:
+        self.process = subprocess.Popen(self.line, cwd=self.folder)
+        RemoteModel(self.url, "first", token=TOKEN, target="y")  # which waits for it
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self) -> None:
+        self.close()
+        self.start()
 
 
 @pytest.fixture(scope="module")
 def url(program: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
-    with serving(program, tmp_path_factory.mktemp("server")) as address:
-        yield address
+    server = Server(program, tmp_path_factory.mktemp("server"))
+    with contextlib.closing(server):
+        server.start()
+        yield server.url
 
 
 @pytest.fixture(scope="module")
-def strict_url(
-    program: Path, tmp_path_factory: pytest.TempPathFactory
-) -> Iterator[str]:
-    with serving(
-        program, tmp_path_factory.mktemp("server"), "--max-body", "100KiB"
-    ) as address:
-        yield address
+def strict(program: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    server = Server(program, tmp_path_factory.mktemp("server"), "--max-body", "100KiB")
+    with contextlib.closing(server):
+        server.start()
+        yield server
 
 
 @pytest.fixture
@@ -162,9 +175,10 @@ def test_labels_keep_their_types(connect: Connect, labels: list[Any]) -> None:
 def test_respelled_classes(connect: Connect) -> None:
     def calls(model: Model) -> Any:
         model.learn({"x": [1, 2, 3]}, ["yes", "no", "no"])
-        return model.learn({"x": [1, 2]}, ["Y", "N"]).classes, model.predict({"x": 1})
+        for labels in ["Y", "N"], ["N", "Y"], ["yes", "YES"]:
+            yield model.learn({"x": [1, 2]}, labels).classes, model.predict({"x": 1})
 
-    compare(connect, calls, target="y")
+    compare(connect, lambda model: list(calls(model)), target="y")
 
 
 def test_numbers_in_arrays(connect: Connect) -> None:
@@ -249,7 +263,7 @@ def test_files(connect: Connect, table: pd.DataFrame, tmp_path: Path) -> None:
 @pytest.mark.parametrize("order", ["natural", "sorted", "timed"])
 @pytest.mark.parametrize("as_file", [False, True])
 def test_parts_change_nothing(
-    connect: Connect, strict_url: str, tmp_path: Path, order: str, as_file: bool
+    connect: Connect, strict: Server, tmp_path: Path, order: str, as_file: bool
 ) -> None:
     rows, settings = many_rows(6000), {"target": "y", "preset": "fast"}
     if order == "sorted":
@@ -263,7 +277,7 @@ def test_parts_change_nothing(
         return model.learn(given).predict(given), model.inspect()["metrics"]
 
     local = calls(Model(**settings))
-    assert_same(calls(connect(at=strict_url, **settings)), local)
+    assert_same(calls(connect(at=strict.url, **settings)), local)
     assert_same(calls(connect(**settings)), local)
 
 
@@ -325,6 +339,18 @@ def test_repeated_calls(connect: Connect) -> None:
         model.learn({"x": 1}, "a", key="monday \N{SNOWMAN}")
         model.learn({"x": 2, "order": 7}, "b", id="order")
     assert model.inspect()["rows"] == 2
+    with pytest.raises(ValueError, match="no column is named 'ordre'"):
+        model.learn({"x": 2, "order": 7}, "b", id="ordre")
+
+
+def test_a_restarted_job_repeats_its_key(connect: Connect, url: str) -> None:
+    """Its labels travel as classes at first, and as numbers once the goal is known."""
+    rows = [{"x": i, "y": 10 * i} for i in range(60)]
+    name = connect(target="y", preset="fast").learn(rows, key="monday").name
+    model = RemoteModel(url, name, token=TOKEN).learn(rows, again=True, key="monday")
+    assert [model.inspect()[k] for k in ("goal", "rows")] == ["regress", 60]
+    with pytest.raises(ValueError, match="(?i)key"):
+        model.learn(rows[1:], key="monday")
 
 
 def test_snapshots(connect: Connect, table: pd.DataFrame) -> None:
@@ -392,7 +418,7 @@ class Proxy(http.server.ThreadingHTTPServer):
     def __init__(self, url: str) -> None:
         super().__init__(("127.0.0.1", 0), Relay)
         self.behind, self.url = url[7:], f"http://127.0.0.1:{self.server_port}"
-        self.faults: list[Any] = []  # "drop", or a status with its headers
+        self.faults: list[Any] = []  # "drop", "cut", a status with headers, or a call
         self.keys: list[str] = []
 
 
@@ -415,7 +441,9 @@ class Relay(http.server.BaseHTTPRequestHandler):
                 c.request(self.command, self.path, body, dict(self.headers))
                 got = c.getresponse()
                 status, headers, reply = got.status, {}, got.read()
-        if fault != "drop":
+        if callable(fault):
+            fault()
+        elif fault != "drop":
             self.send_response(status)
             for name, value in {"Content-Length": len(reply), **headers}.items():
                 self.send_header(name, str(value))
@@ -428,12 +456,20 @@ class Relay(http.server.BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def proxy(url: str) -> Iterator[Proxy]:
+@contextlib.contextmanager
+def relaying(url: str) -> Iterator[Proxy]:
     with Proxy(url) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def proxy(url: str) -> Iterator[Proxy]:
+    with relaying(url) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -459,6 +495,23 @@ def test_lost_replies_teach_once(
     assert model.forget(numbers=(1, 1))["removed"] == 1
     model.delete()
     assert not proxy.faults
+
+
+def test_a_kill_teaches_nothing_twice(
+    connect: Connect, strict: Server, table: pd.DataFrame
+) -> None:
+    """The server dies with a request stored and its reply lost."""
+
+    def calls(model: Model) -> Any:
+        for start in range(0, 20, 5):  # so few rows are known again only by their key
+            model.learn(table[start : start + 5])
+        return model.inspect()["rows"], model.predict(table)
+
+    with relaying(strict.url) as proxy:
+        proxy.faults = [None, strict.restart]
+        remote = calls(connect(at=proxy.url, target="y"))
+    assert len(proxy.keys) == 6 and proxy.keys[1] == proxy.keys[2]
+    assert_same(remote, calls(Model(target="y")))
 
 
 def test_retry_after(connect: Connect, proxy: Proxy, pauses: list[float]) -> None:
@@ -491,6 +544,15 @@ def test_no_server(pauses: list[float]) -> None:
     assert len(pauses) == 3
 
 
+def test_wrong_addresses(url: str, pauses: list[float]) -> None:
+    for address in "127.0.0.1:8080", "http://127.0.0.1:port", url + "?x":
+        with pytest.raises(ValueError, match="give the server's address"):
+            RemoteModel(address, "m")
+    with pytest.raises(ConnectionError, match="check that it serves https"):
+        RemoteModel(url.replace("http", "https"), "m").inspect()
+    assert not pauses
+
+
 def test_tokens_stay_secret(connect: Connect, proxy: Proxy, url: str) -> None:
     model = connect(at=proxy.url, target="y")
     said = [repr(model), repr(pickle.dumps(model))]
@@ -510,14 +572,33 @@ def test_tokens_stay_secret(connect: Connect, proxy: Proxy, url: str) -> None:
 
 
 def test_a_token_that_only_predicts(
-    connect: Connect, url: str, table: pd.DataFrame, monkeypatch: pytest.MonkeyPatch
+    connect: Connect,
+    url: str,
+    table: pd.DataFrame,
+    tmp_path: Path,
+    monkeypatch: pytest.MonkeyPatch,
 ) -> None:
+    table.to_csv(tmp_path / "a.csv", index=False)
     model = connect(target="y", preset="fast").learn(table)
     monkeypatch.setenv("ACCRETE_TOKEN", PREDICT_TOKEN)
     limited = pickle.loads(pickle.dumps(model))
     assert_same(limited.predict(table), model.predict(table))
-    with pytest.raises(PermissionError):
+    assert_same(limited.predict(tmp_path / "a.csv"), model.predict(tmp_path / "a.csv"))
+    limited.predict({"x2": 1.0, "order": 7}, id="order")
+    assert copy.deepcopy(model).label(7, "up")["matched"] == 1
+    with pytest.raises(PermissionError, match="can only predict"):
         limited.learn(table)
+
+    x = table[["x2", "x10"]].to_numpy()
+    model = connect(target="y", preset="fast").learn(x, table.y)
+    assert_same(RemoteModel(url, model.name).predict(x), model.predict(x))
+
+
+def test_a_token_for_some_models(url: str) -> None:
+    model = RemoteModel(url, "team-a", token=TEAM_TOKEN, target="y")
+    assert model.learn({"x": 1}, "a").download().classes == ["a"]
+    with pytest.raises(PermissionError, match="only for"):
+        RemoteModel(url, "first", token=TEAM_TOKEN).predict({"x": 1})
 
 
 def test_the_manual(

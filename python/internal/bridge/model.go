@@ -89,15 +89,28 @@ func outline(c *call, m *accrete.Model) error {
 // tryLabels tells the goal and the classes that a new model like m would make of a
 // column of labels, so that Python need not know how they are read.
 func tryLabels(c *call, m *accrete.Model) error {
-	spec := m.Spec()
-	trial, err := accrete.New(m.Kind(), accrete.Spec{Target: spec.Target, Goal: spec.Goal})
+	return c.withLabels(m.Kind(), m.Spec(), outline)
+}
+
+// withLabels calls work with a new model that has been shown the call's next table, of labels.
+func (c *call) withLabels(kind accrete.Kind, spec accrete.Spec, work func(*call, *accrete.Model) error) error {
+	trial, err := accrete.New(kind, accrete.Spec{Target: spec.Target, Goal: spec.Goal})
 	if err != nil {
 		return err
 	}
 	if err := trial.LearnWith(c.nextTable(), accrete.TableOptions{Rows: []int{}}); err != nil {
 		return err
 	}
-	return outline(c, trial)
+	return work(c, trial)
+}
+
+// matchAmong is matchLabels for a model on a server, whose classes are the first table.
+func matchAmong(c *call) error {
+	kind, err := learners.Lookup(c.Learner)
+	if err != nil {
+		return err
+	}
+	return c.withLabels(kind, c.Spec, matchLabels)
 }
 
 // matchLabels tells the class that the model would take each of a column of names for, if any.

@@ -50,7 +50,7 @@ type call struct {
 }
 
 var operations = map[string]func(*call) error{
-	"catalog": catalog, "match": matchSites, "shift": testShift, "parts": writeParts,
+	"catalog": catalog, "match": matchSites, "shift": testShift, "parts": writeParts, "match_among": matchAmong,
 	"new": newModel, "import": importModel, "load": load, "merge": merge,
 
 	"learn": onModel(learn), "predict": onModel(predict), "evaluate": onModel(evaluate), "suggest": onModel(suggest),

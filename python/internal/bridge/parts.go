@@ -121,7 +121,7 @@ func (p *parts) write(ctx context.Context, w io.Writer) error {
 			t = spill.Join(p.held[:alike]...)
 		}
 		p.held = p.held[alike:]
-		line, err := columnar.Encode(t)
+		line, err := columnar.Append(nil, t)
 		if err == nil {
 			_, err = w.Write(append(line, '\n'))
 		}

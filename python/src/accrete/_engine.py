@@ -137,11 +137,17 @@ class Engine:
         if not new:
             return {}
         spellings = [_cells.spell(label) for label in new]
-        table = _wire.pack(len(new), [Column(self.target, _wire.TEXT, spellings)])
-        classes = self.call("match_labels", table).value
+        classes = self._match_labels(spellings)
         present = {"", *spellings, *(known[x] for x in distinct if x in known)}
         pairs = zip(new, classes, strict=True)
         return {label: name for label, name in pairs if name not in present}
+
+    def _match_labels(self, spellings: list[str]) -> list[str]:
+        """Returns the class that the model would take each for, or else a blank."""
+        return list(self.call("match_labels", self._pack(_wire.TEXT, spellings)).value)
+
+    def _pack(self, letter: str, labels: list[str]) -> bytes:
+        return _wire.pack(len(labels), [Column(self.target, letter, labels)])
 
     def _infer_goal(self, y: Any) -> str:
         column = _cells.column(self.target, y)

@@ -14,7 +14,7 @@ import time
 import urllib.parse
 import weakref
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from accrete._native import reword
 
@@ -66,7 +66,7 @@ class Server:
     ) -> None:
         self._parts = parts = urllib.parse.urlsplit(url)
         extra = "@" in url or parts.query or parts.fragment
-        if parts.scheme not in ("http", "https") or not parts.hostname or extra:
+        if parts.scheme not in ("http", "https") or not _has_host(parts) or extra:
             raise ValueError(
                 "give the server's address alone, as in http://127.0.0.1:8080, "
                 "and any token as token="
@@ -83,6 +83,10 @@ class Server:
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves the token out of pickles."""
         return Server, (self.url, None, self.timeout, self.retries, self._tls)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Keeps the token, which `__reduce__` would not."""
+        return self
 
     def json(self, method: str, route: str, body: Any = None, **options: Any) -> Any:
         if body is not None and not isinstance(body, bytes):
@@ -162,9 +166,13 @@ class Server:
             )
         except BaseException as error:
             connection.close()
-            lost = isinstance(error, OSError | http.client.HTTPException)
-            if not lost or isinstance(error, ssl.SSLCertVerificationError):
+            if not isinstance(error, OSError | http.client.HTTPException):
                 raise
+            if not sent and type(error) in (ssl.SSLError, ssl.SSLCertVerificationError):
+                raise ConnectionError(
+                    f"{self.url}: {error}; check that it serves https, and give any "
+                    "private authority in tls="
+                ) from error
             cause = f"{type(error).__name__}: {error}"
             return _Response(0, cause.encode(errors="replace"), sent=sent)
         if reply.will_close or got.status >= 300:
@@ -212,6 +220,13 @@ class Server:
         }
         kind = kinds.get(got.status, ValueError if got.status < 500 else RuntimeError)
         return kind(self._message(got))
+
+
+def _has_host(parts: urllib.parse.SplitResult) -> bool:
+    try:
+        return bool(parts.hostname) and parts.port != 0
+    except ValueError:  # the port is no number
+        return False
 
 
 def _is_quiet(connection: http.client.HTTPConnection) -> bool:

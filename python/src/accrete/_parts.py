@@ -12,10 +12,12 @@ from urllib.parse import quote
 from accrete import _columnar, _native
 from accrete._columnar import Table
 from accrete._http import TooLargeError
-from accrete._rows import Rows
+from accrete._rows import Rows, is_named
 
 # Such a request is under a server's default limits, and is learned within its timeout.
 _MOST_ROWS, _MOST_CELLS, _MOST_BYTES = 1 << 16, 1 << 21, 16 << 20
+
+NO_ID = "no column of ids"  # or the server would take one that is called id
 
 Replies = list[dict[str, Any]]
 
@@ -42,7 +44,7 @@ class Sending:
             with contextlib.suppress(_UnorderedError):
                 return self._send(arrange=False)
         elif rows.count <= _MOST_ROWS:
-            whole = Table.of(rows)
+            whole = self._with_ids(Table.of(rows))
             whole.more["totals"] = True
             if body := _fitting(whole, _MOST_BYTES):
                 with contextlib.suppress(TooLargeError):
@@ -64,6 +66,7 @@ class Sending:
         with contextlib.ExitStack() as files:
             tables, arranged = self._tables(files, arrange=arrange)
             query = {**self.query, "keep_order": True} if arranged else self.query
+            tables = map(self._with_ids, tables)
             pending: list[Table] = []
             while part := pending.pop() if pending else next(tables, None):
                 if body := _fitting(part, most_bytes):
@@ -80,6 +83,14 @@ class Sending:
                     raise _UnorderedError  # of the only table, so nothing is learned
                 pending += reversed(part.halves())
         return replies
+
+    def _with_ids(self, table: Table) -> Table:
+        """A server takes the lack of the column of ids to mean that there are none."""
+        ids = self.query.get("id", NO_ID)
+        named = any(is_named(column.name, ids) for column in table.columns)
+        if ids != NO_ID and table.count and not named:
+            raise ValueError(f"no column is named {ids!r}; add the ids, or correct id=")
+        return table
 
     def _post(self, body: bytes, query: Mapping[str, Any], key: str | None) -> Any:
         headers = {"Content-Type": _columnar.MEDIA_TYPE, **_columnar.ACCEPT}

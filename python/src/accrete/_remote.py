@@ -8,7 +8,8 @@ from accrete import _catalog, _cells, _http, _rows, _settings
 from accrete._engine import ABSENT
 from accrete._labels import Labels
 from accrete._model import Model, Path
-from accrete._served import NO_ID, Served
+from accrete._parts import NO_ID
+from accrete._served import Served
 from accrete._settings import Columns
 
 _ROLES = ("target", "task", "sequence", "time", "label_time", "row_weight", "shard_key")

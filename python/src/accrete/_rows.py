@@ -139,7 +139,7 @@ def _arrow_columns(table: Any) -> list[tuple[str, Any]]:
     return [(name, values) for name, values in pairs if name not in index]
 
 
-def _is_named(key: object, name: str) -> bool:
+def is_named(key: object, name: str) -> bool:
     return bool(name) and str(key).strip().lower() == name.strip().lower()
 
 
@@ -147,7 +147,7 @@ def _from_columns(
     count: int, columns: Iterable[tuple[Any, Any]], apart: str
 ) -> tuple[Rows, Any]:
     pairs = list(columns)
-    like = [i for i, (key, _) in enumerate(pairs) if _is_named(key, apart)]
+    like = [i for i, (key, _) in enumerate(pairs) if is_named(key, apart)]
     like.sort(key=lambda i: pairs[i][0] != apart)  # an exact match wins
     kept = pairs.pop(like[0])[1] if like else None
     rows = Rows(count, keys=[key for key, _ in pairs])

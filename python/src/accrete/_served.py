@@ -13,11 +13,9 @@ from accrete._columnar import Table
 from accrete._engine import Engine
 from accrete._labels import Labels
 from accrete._native import Reply
-from accrete._parts import Sending
+from accrete._parts import NO_ID, Sending
 from accrete._rows import Rows
 from accrete._wire import Arrays, Column
-
-NO_ID = "no column of ids"  # or the server would take one that is called id
 
 # As docs/input.md lists them.
 _BLANKS = "? NA N/A n/a #N/A <NA> null Null NULL \\N NaT NaN nan NAN -nan"
@@ -30,7 +28,7 @@ class Served(Engine):
         self.server, self.name = server, name
         self.route = "/v1/models" + _http.path(name)
         self.labels, self.naming = Labels(), threading.Lock()
-        self.guessed, self.class_names, self.respelling = {}, [], False
+        self.guessed, self.respelling = {}, True
         self.goal, self.inferred = "", True
         self.described: dict[str, Any] = {}  # as last seen
 
@@ -50,7 +48,6 @@ class Served(Engine):
         self.learner, self.target = seen["learner"], seen["spec"].get("target", "")
         self._set_goal(seen["goal"])
         self.inferred = seen["goal_inferred"] or not self.goal
-        self.class_names = seen.get("classes", [])
         return {"classes": [], "wide": False, **seen, "columns": seen["columns"] or []}
 
     def _set_goal(self, goal: str) -> None:
@@ -94,15 +91,20 @@ class Served(Engine):
             "classes": [x for x in target.cells if x == x.strip() and x not in blanks]
         }
 
-    def _target_column(self, y: Any, learning: bool) -> Column:
-        """A batch with new labels may only be respelling the classes."""
-        known = set(self.labels.by_name)
-        column = super()._target_column(y, learning)
-        loose = {_wire.LABEL: _wire.TEXT, _wire.CLASS: _wire.CATEGORY}
-        if column.letter not in loose or len(column.cells) < 2 or not self.class_names:
-            return column
-        new = set(column.cells) - {"", *known, *self.class_names}
-        return column._replace(letter=loose[column.letter]) if new else column
+    def _match_labels(self, spellings: list[str]) -> list[str]:
+        """Starts Go only for a label that may be another spelling of a class."""
+        classes = self.classes()
+        if not classes or set(spellings) <= set(classes):
+            return [""] * len(spellings)
+        tables = self._pack(_wire.CLASS, classes), self._pack(_wire.TEXT, spellings)
+        spec = {"target": self.target, "goal": "classify"}
+        reply = _native.call("match_among", *tables, learner=self.learner, spec=spec)
+        return list(reply.value)
+
+    def _name_by_place(self, rows: Rows) -> None:
+        """If the token may only predict, the server alone checks the columns."""
+        with contextlib.suppress(PermissionError):
+            super()._name_by_place(rows)
 
     def typed(self, tables: list[bytes]) -> Arrays:
         answers = _wire.unpack_all(tables, absent=0.0)
@@ -192,16 +194,13 @@ class Served(Engine):
         """Returns the tables of answers, without the ids that the server adds."""
         if rows.unnamed:
             self._name_by_place(rows)
-        ids = query.get("id", NO_ID)
-        replies = self.sending("predict", rows, {**query, "id": ids}).in_parts()
+        replies = self.sending("predict", rows, {"id": NO_ID, **query}).in_parts()
         imputing = query.get("impute")
         _warn(replies, absent=not rows.ragged and not imputing)
         tables = [Table.decode(reply["predictions"]) for reply in replies]
         for table, reply in zip(tables, replies, strict=True):
             if "remembered" in reply and table.columns[0].name != "prediction":
                 del table.columns[0]
-            elif ids != NO_ID and "remembered" not in reply:
-                raise ValueError(f"no column is named {ids!r}; add the ids")
             if versions:
                 cells = [reply["version"]] * table.count
                 table.columns.append(Column("version", _wire.TEXT, cells))
