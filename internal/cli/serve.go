@@ -70,7 +70,8 @@ Alone, it needs nothing else. With --nats, any number of servers share all model
 
 func (c *serveCommand) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; any but loopback needs a token")
-	flags.StringVar(&c.node.Folder, "data", "accrete-data", "the `FOLDER` that keeps the models and their logs; with --nats, only caches")
+	flags.StringVar(&c.node.Folder, "data", "accrete-data",
+		"the `FOLDER` that keeps the models and their logs; with --nats, only caches")
 	every := func(d *time.Duration) pflag.Value { return cmdline.Duration(d, time.Millisecond) }
 	flags.Var(every(&c.node.CheckpointEvery), "checkpoint", "store each changed model every `TIME`")
 	flags.Var(every(&c.node.SnapshotEvery), "snapshot", "take a snapshot of each changed model every `TIME`")
@@ -105,7 +106,8 @@ func (c *serveCommand) limitSection() cmdline.Section {
 	flags.Var(cmdline.Count(&c.server.MaxRequests, 1), "max-requests",
 		"answer 429 past `N` requests at once that write, or N that read")
 	flags.Var(cmdline.Count(&c.node.MaxModels, 1), "max-models", "keep at most `N` models")
-	flags.Var(cmdline.Duration(&c.node.IdleAfter, time.Second), "idle", "unload a model that has not been used for this `TIME`")
+	flags.Var(cmdline.Duration(&c.node.IdleAfter, time.Second), "idle",
+		"unload a model that has not been used for this `TIME`")
 	flags.Var(cmdline.Count(&c.node.MaxIdle, 1), "max-idle", "unload sooner if more than `N` models are not in use")
 	flags.Var(cmdline.Size(&c.node.MaxMemory), "max-memory", "the greatest `SIZE` in memory that each model may ask for")
 	flags.Var(cmdline.Size(&c.node.MaxBacklog), "max-backlog", "answer 429 while a model's log is past this `SIZE`")

@@ -20,7 +20,7 @@ const (
 type Activity struct {
 	FirstRow *time.Time `json:"first_row,omitempty" doc:"When it first learned a row or a label"`
 	LastRow  *time.Time `json:"last_row,omitempty" doc:"When it last learned a row or a label"`
-	UsualGap float64    `json:"usual_gap,omitempty" doc:"In seconds, the longest pause between rows that has recurred lately"`
+	UsualGap float64    `json:"usual_gap,omitempty" doc:"In seconds, the longest pause that has recurred lately"`
 	LastDead *time.Time `json:"last_dead_letter,omitempty"`
 }
 

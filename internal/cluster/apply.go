@@ -6,6 +6,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // An Outcome is what came of a request.
@@ -33,9 +34,9 @@ type applier struct {
 
 var (
 	digestTable    = crc64.MakeTable(crc64.ECMA)
-	errReusedKey   = refuse(ErrRefused, "the Idempotency-Key was used before, for another request; give each its own")
-	errOldSnapshot = refuse(ErrConflict, "the model has forgotten rows since the snapshot was read; try again")
-	errOvertaken   = refuse(ErrConflict, "rows kept coming while the model was copied; pause the producers, and try again")
+	errReusedKey   = refusal.Unfit("the Idempotency-Key was used before, for another request; give each its own")
+	errOldSnapshot = refusal.Conflict("the model has forgotten rows since the snapshot was read; try again")
+	errOvertaken   = refusal.Conflict("rows kept coming while the model was copied; pause the producers, and try again")
 )
 
 // apply takes the next entry. If it gives a refusal, the model is as it was.
@@ -125,7 +126,7 @@ func (a *applier) restore(e *entry) error {
 		return errUnknownOperation
 	}
 	if err != nil {
-		return refuse(ErrRefused, "%v", err)
+		return refusal.Unfit("%v", err)
 	}
 	rows := m.Rows()
 	if e.Continues {
@@ -135,7 +136,7 @@ func (a *applier) restore(e *entry) error {
 	}
 	if a.index > 0 && rows > 0 {
 		if m, err = newShardModel(m.Kind(), m.Spec(), a.index); err != nil {
-			return refuse(ErrRefused, "%v", err)
+			return refusal.Unfit("%v", err)
 		}
 	}
 	a.model, a.taken, a.Restored, a.changed, a.losses = m, rows, e.last, e.last, nil

@@ -8,7 +8,9 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // Corrections make the model anew from the rows that it stores, which are seldom more than
@@ -22,9 +24,9 @@ const (
 )
 
 func (a *applier) remember(e *entry, o *Outcome) error {
-	var predictions []prediction
+	var predictions []stored.Prediction
 	if err := json.Unmarshal(e.data, &predictions); err != nil {
-		return refuse(ErrMalformed, "%v", err)
+		return refusal.Malformed("%v", err)
 	}
 	var err error
 	switch {
@@ -48,7 +50,7 @@ func (a *applier) remember(e *entry, o *Outcome) error {
 }
 
 // predictAnew replaces the guesses of another model that shares the log.
-func (a *applier) predictAnew(predictions []prediction) error {
+func (a *applier) predictAnew(predictions []stored.Prediction) error {
 	var rows []byte
 	for _, p := range predictions {
 		rows = append(rows, p.Row...)
@@ -57,11 +59,11 @@ func (a *applier) predictAnew(predictions []prediction) error {
 	if err != nil {
 		return err
 	}
-	own, err := a.model.PredictWith(withoutMasks(a.model, t), accrete.Query{Accept: everyColumn})
+	own, err := a.model.PredictWith(stored.WithoutMasks(a.model, t), accrete.Query{Accept: stored.EveryColumn})
 	if err != nil || own.Len() != len(predictions) {
-		return refuse(ErrRefused, "the rows cannot be predicted: %v", err)
+		return refusal.Unfit("the rows cannot be predicted: %v", err)
 	}
-	guesses, err := guessesOf(own)
+	guesses, err := stored.GuessesOf(own)
 	version := Served{generation: a.def.generation(a.progress())}.Version(own)
 	for i := range guesses {
 		predictions[i].Guess, predictions[i].Version = guesses[i], version
@@ -70,22 +72,22 @@ func (a *applier) predictAnew(predictions []prediction) error {
 }
 
 // renewBaselines replaces those of a merge, which has none, or of a snapshot, whose are old.
-func (a *applier) renewBaselines(predictions []prediction) error {
+func (a *applier) renewBaselines(predictions []stored.Prediction) error {
 	own := slices.Clone(predictions)
 	if a.model.Spec().Sequence == "" { // and so all rows have the same
 		own = own[:1]
 	}
 	err := a.predictAnew(own)
 	for i := 0; i < len(predictions) && err == nil; i++ {
-		predictions[i].Guess, err = withBaselines(predictions[i].Guess, own[i%len(own)].Guess)
+		predictions[i].Guess, err = stored.WithBaselines(predictions[i].Guess, own[i%len(own)].Guess)
 	}
 	return err
 }
 
 func (a *applier) label(e *entry, o *Outcome) error {
-	var labels []label
+	var labels []stored.Label
 	if err := json.Unmarshal(e.data, &labels); err != nil {
-		return refuse(ErrMalformed, "%v", err)
+		return refusal.Malformed("%v", err)
 	}
 	return a.change(e, o, func(c *ledger.Change) {
 		for _, l := range labels {
@@ -114,7 +116,7 @@ func (a *applier) change(e *entry, o *Outcome, add func(*ledger.Change)) error {
 }
 
 func (a *applier) learnCases(e *entry, cases []*ledger.Case, o *Outcome) error {
-	t, err := joinLabels(cases, func(row int) *ledger.Label { return cases[row].Latest() })
+	t, err := stored.JoinLabels(cases, func(row int) *ledger.Label { return cases[row].Latest() })
 	if err != nil {
 		return err
 	}
@@ -122,9 +124,9 @@ func (a *applier) learnCases(e *entry, cases []*ledger.Case, o *Outcome) error {
 	for row, k := range cases {
 		guesses[row] = k.Guess
 	}
-	predicted, err := predictionOf(guesses...)
+	predicted, err := stored.PredictionOf(guesses...)
 	if err != nil {
-		return refuse(ErrRefused, "%v", err)
+		return refusal.Unfit("%v", err)
 	}
 	numbers, err := a.learn(e, lesson{t, predicted, func(row int) uint64 { return cell.Hash(cases[row].ID) }}, o)
 	for row, number := range numbers {
@@ -135,8 +137,8 @@ func (a *applier) learnCases(e *entry, cases []*ledger.Case, o *Outcome) error {
 
 // nextDue returns when settle next has work, or 0.
 func (s *state) nextDue() ledger.Time {
-	due, any := s.ledger.NextDue()
-	if corrections := max(1, s.busy.Add(-correctionCredit)); s.ledger.Owes() && (!any || corrections < due) {
+	due, waits := s.ledger.NextDue()
+	if corrections := max(1, s.busy.Add(-correctionCredit)); s.ledger.Owes() && (!waits || corrections < due) {
 		return corrections
 	}
 	return due
@@ -150,7 +152,7 @@ func (a *applier) settle(e *entry, o *Outcome) error {
 	}
 	var early Outcome
 	err := a.change(e, &early, (*ledger.Change).AddDue)
-	if a.counts.Labels.Add(early.Labels); isRefusal(err) {
+	if a.counts.Labels.Add(early.Labels); refusal.Is(err) {
 		a.countDead(1)
 	} else if err != nil {
 		return err
@@ -169,7 +171,7 @@ func (a *applier) correct(e *entry, o *Outcome) error {
 	}
 	a.busy = max(a.busy, a.ledger.Now).Add(time.Duration(min(a.taken, mostRelearned)) * correctionPause)
 	own := slices.DeleteFunc(slices.Clone(all), func(k ledger.Correction) bool { return !a.hasRowOf(&k.Learned) })
-	if err := a.relabel(own); isRefusal(err) || errors.Is(err, accrete.ErrSpec) {
+	if err := a.relabel(own); refusal.Is(err) || errors.Is(err, accrete.ErrSpec) {
 		o.Labels.Uncorrected += int64(len(all))
 		o.Notes = append(o.Notes, "the model keeps the earlier labels: "+err.Error())
 		return nil
@@ -198,11 +200,11 @@ func (a *applier) relabel(corrections []ledger.Correction) error {
 	for row, k := range corrections {
 		cases[row] = k.Case
 	}
-	was, err := joinLabels(cases, func(row int) *ledger.Label { return &corrections[row].Learned })
+	was, err := stored.JoinLabels(cases, func(row int) *ledger.Label { return &corrections[row].Learned })
 	if err != nil {
 		return err
 	}
-	is, err := joinLabels(cases, func(row int) *ledger.Label { return cases[row].Latest() })
+	is, err := stored.JoinLabels(cases, func(row int) *ledger.Label { return cases[row].Latest() })
 	if err != nil {
 		return err
 	}
@@ -212,14 +214,15 @@ func (a *applier) relabel(corrections []ledger.Correction) error {
 	}
 	labels := is.Column(model.Spec().Target)
 	if labels == nil {
-		return refuse(ErrRefused, "they are for another target than the model's")
+		return refusal.Unfit("they are for another target than the model's")
 	}
-	unknown, err := model.Correct(withoutMasks(model, was), *labels)
+	unknown, err := model.Correct(stored.WithoutMasks(model, was), *labels)
 	if err == nil && len(unknown) > 0 { // as when the model has been uploaded since
-		err = model.LearnWith(withoutMasks(model, is.Pick(unknown)), accrete.TableOptions{Vetted: true, KeepOrder: true})
+		rows := stored.WithoutMasks(model, is.Pick(unknown))
+		err = model.LearnWith(rows, accrete.TableOptions{Vetted: true, KeepOrder: true})
 	}
 	if err != nil {
-		return refuse(ErrRefused, "%v", err)
+		return refusal.Unfit("%v", err)
 	}
 	a.model, a.corrected = model, a.position
 	return nil

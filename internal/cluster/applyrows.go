@@ -7,7 +7,9 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/order"
 	"example.com/accrete/internal/phrase"
 )
@@ -27,7 +29,7 @@ func rowIDs(model *accrete.Model, t *accrete.Table, column string) []string {
 	ids, distinct, filled := make([]string, t.Len()), map[string]bool{}, 0
 	for row := range ids {
 		if id := cell.Trim(c.Cell(row)); id != "" {
-			ids[row], distinct[id], filled = hashText(id), true, filled+1
+			ids[row], distinct[id], filled = stored.Hash(id), true, filled+1
 		}
 	}
 	const mostDeliveries = 3 // of the average row, within one request
@@ -42,10 +44,10 @@ func (e *entry) parse(model *accrete.Model) (err error) {
 	switch {
 	case e.parsed != nil:
 	case e.Operation == opTable:
-		e.parsed, e.ids, err = decodeTable(e.data)
+		e.parsed, e.ids, err = stored.DecodeTable(e.data)
 	default:
 		if e.parsed, err = parseLogged(e, model); err == nil && e.Model == "" {
-			e.ids = rowIDs(model, e.parsed, usualID)
+			e.ids = rowIDs(model, e.parsed, stored.UsualID)
 		}
 	}
 	return err
@@ -71,7 +73,8 @@ func (a *applier) learnRows(e *entry, o *Outcome) error {
 	if err != nil {
 		return err
 	}
-	numbers, err := a.learn(e, lesson{Table: e.parsed.Pick(fresh), keyOf: func(row int) uint64 { return uint64(fresh[row]) }}, o)
+	keyOf := func(row int) uint64 { return uint64(fresh[row]) }
+	numbers, err := a.learn(e, lesson{Table: e.parsed.Pick(fresh), keyOf: keyOf}, o)
 	if err != nil {
 		return err
 	}
@@ -93,22 +96,22 @@ func (a *applier) learnRows(e *entry, o *Outcome) error {
 
 // deliver returns the rows of an entry that the model has not had under their ids.
 func (a *applier) deliver(e *entry, change *ledger.Change) (fresh []int, err error) {
-	t, spec := spelledOut(a.model, e.parsed), a.model.Spec()
+	t, spec := stored.SpelledOut(a.model, e.parsed), a.model.Spec()
 	labels := make([]*ledger.Label, t.Len())
 	if target := t.Column(spec.Target); target != nil && spec.Target != "" {
 		named := *target
 		named.Name = spec.Target
-		values, err := jsonRows(t.Len(), named)
+		values, err := stored.JSONRows(t.Len(), named)
 		if err != nil {
-			return nil, refuse(ErrRefused, "%v", err)
+			return nil, refusal.Unfit("%v", err)
 		}
-		for row, fingerprint := range labelPrints(spec.Target, target) {
+		for row, fingerprint := range stored.LabelPrints(spec.Target, target) {
 			if fingerprint != 0 {
 				labels[row] = &ledger.Label{Value: string(bytes.TrimSpace(values[row])), Print: fingerprint, Time: a.ledger.Now}
 			}
 		}
 	}
-	for row, inputs := range rowPrints(t, &spec, cmp.Or(e.ID, usualID)) {
+	for row, inputs := range stored.RowPrints(t, &spec, cmp.Or(e.ID, stored.UsualID)) {
 		if e.ids[row] == "" || !change.AddRow(e.ids[row], inputs, labels[row]) {
 			fresh = append(fresh, row)
 		}
@@ -138,7 +141,7 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 	}
 	var done accrete.Progress
 	before := a.model.Rows()
-	err = a.model.LearnWith(withoutMasks(a.model, l.Table), accrete.TableOptions{
+	err = a.model.LearnWith(stored.WithoutMasks(a.model, l.Table), accrete.TableOptions{
 		Rows: rows, Shared: e.Batch == nil, Predicted: l.predicted, Again: e.Again, KeepOrder: e.KeepOrder, Progress: &done,
 		Piece: e.Piece, Vetted: true, Scored: func(row int, loss, weight float64) {
 			key := uint64(row)
@@ -149,7 +152,7 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 		},
 	})
 	if err != nil {
-		return nil, refuse(ErrRefused, "%v", err)
+		return nil, refusal.Unfit("%v", err)
 	}
 	if e.Batch != nil {
 		done.Rows = int64(l.Len()) // by all shards

@@ -11,13 +11,14 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/columnar"
 	"example.com/accrete/internal/schema"
 )
 
 func (r *Rows) parseColumns() (t *accrete.Table, err error) {
 	if t, r.Notes, err = columnar.Decode(r.Data, MaxCells); err != nil {
-		return nil, refuse(ErrMalformed, "%v", err)
+		return nil, refusal.Malformed("%v", err)
 	}
 	t.Decimal, t.DateOrder = cmp.Or(r.Decimal, t.Decimal), cmp.Or(r.DateOrder, t.DateOrder)
 	return t, nil
@@ -46,9 +47,9 @@ func (r *Rows) isOneLine() bool {
 // unreadable explains a body that could not be parsed.
 func (r *Rows) unreadable(err error) error {
 	if r.isOneLine() {
-		return refuse(ErrMalformed, "%v. The body has no line break: %s", err, keepLines)
+		return refusal.Malformed("%v. The body has no line break: %s", err, keepLines)
 	}
-	return refuse(ErrMalformed, "%v", err)
+	return refusal.Malformed("%v", err)
 }
 
 // checkHeader refuses a table of no rows whose header has swallowed them.
@@ -56,7 +57,7 @@ func (r *Rows) checkHeader(model *accrete.Model, t *accrete.Table) error {
 	if t.Len() > 0 || !r.isOneLine() || !holdsRows(r.Data, t, model.Columns()) {
 		return nil
 	}
-	return refuse(ErrMalformed, "the body has no line break, so it is a header with no rows; %s, "+
+	return refusal.Malformed("the body has no line break, so it is a header with no rows; %s, "+
 		"or end the line if it is only a header", keepLines)
 }
 

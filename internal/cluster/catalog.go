@@ -13,6 +13,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/timeline"
 )
 
@@ -51,7 +53,7 @@ func (d *definition) is(other definition) bool { return d.ID == other.ID }
 
 func (d *definition) checkTakesRows() error {
 	if d.isFederated() {
-		return refuse(ErrConflict, "model %q is merged from its sites; learn at a site, and push its model", d.Name)
+		return refusal.Conflict("model %q is merged from its sites; learn at a site, and push its model", d.Name)
 	}
 	return nil
 }
@@ -64,8 +66,8 @@ func (n *Node) Model(ctx context.Context, name string) (*Model, error) {
 	if err := checkName("model", name); err != nil {
 		return nil, err
 	}
-	err := retry(ctx, func() error {
-		if err := n.store.sync(ctx); err != nil || n.store.models.get(token(name)).ID == "" {
+	err := jet.Retry(ctx, func() error {
+		if err := n.store.Sync(ctx); err != nil || n.store.models.Get(token(name)).ID == "" {
 			return err
 		}
 		return n.reconcile(ctx)
@@ -73,7 +75,7 @@ func (n *Node) Model(ctx context.Context, name string) (*Model, error) {
 	if m := (*n.models.Load())[name]; m != nil || err != nil {
 		return m, err
 	}
-	return nil, refuse(ErrNotFound, "there is no model called %q; create it with PUT /v1/models/{name}", name)
+	return nil, refusal.NotFound("there is no model called %q; create it with PUT /v1/models/{name}", name)
 }
 
 // Models returns every model, in order of name.
@@ -90,11 +92,11 @@ type catalog struct {
 }
 
 func (n *Node) catalog() *catalog {
-	changes := n.store.models.changeCount()
+	changes := n.store.models.ChangeCount()
 	if c := n.listed.Load(); c != nil && c.changes == changes {
 		return c
 	}
-	c := &catalog{changes: changes, all: n.store.models.all(), readers: map[string][]string{}}
+	c := &catalog{changes: changes, all: n.store.models.All(), readers: map[string][]string{}}
 	for key, def := range c.all {
 		c.readers[def.Log] = append(c.readers[def.Log], key)
 	}
@@ -121,13 +123,13 @@ func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, cr
 	if err != nil {
 		return nil, false, err
 	}
-	err = n.store.models.update(ctx, token(name), func(existing *definition) error {
+	err = n.store.models.Update(ctx, token(name), func(existing *definition) error {
 		switch created = existing.ID == "" || existing.ID == def.ID; {
 		case !created && !existing.sameAs(&def.Plan):
-			return refuse(ErrConflict,
+			return refusal.Conflict(
 				"model %q exists with other settings, which it keeps for life; delete it first, or choose another name", name)
 		case existing.ID == "" && len(n.catalog().all) >= n.config.MaxModels:
-			return refuse(ErrConflict, "there are %d models, which is the limit; delete one, or raise --max-models",
+			return refusal.Conflict("there are %d models, which is the limit; delete one, or raise --max-models",
 				n.config.MaxModels)
 		case existing.ID == "" && n.storageFault() != nil:
 			return n.storageFault()
@@ -137,8 +139,8 @@ func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, cr
 		return nil
 	})
 	if err == nil && created && def.Follows == "" && !def.isFederated() {
-		if err = n.createLog(ctx, &def); isRefusal(err) {
-			_ = n.store.models.delete(ctx, token(name), def.is) // else its status says why
+		if err = n.createLog(ctx, &def); refusal.Is(err) {
+			_ = n.store.models.Delete(ctx, token(name), def.is) // else its status says why
 		}
 	}
 	if err != nil {
@@ -146,13 +148,13 @@ func (n *Node) Create(ctx context.Context, name string, plan Plan) (_ *Model, cr
 	}
 	n.tellAll(ctx, "")
 	m, err := n.Model(ctx, name)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, refusal.ErrNotFound) {
 		err = errDeletedAtOnce
 	}
 	return m, created, err
 }
 
-var errDeletedAtOnce = refuse(ErrConflict, "another request deleted the model while it was being created; try again")
+var errDeletedAtOnce = refusal.Conflict("another request deleted the model while it was being created; try again")
 
 // sameAs compares resolved plans, whose numbers may have been through JSON.
 func (p *Plan) sameAs(other *Plan) bool {
@@ -163,7 +165,7 @@ func (p *Plan) sameAs(other *Plan) bool {
 
 // define checks a plan, and fills in its defaults.
 func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, error) {
-	def := definition{Plan: plan, Name: name, ID: newID(), Created: time.Now().UTC()}
+	def := definition{Plan: plan, Name: name, ID: jet.NewID(), Created: time.Now().UTC()}
 	def.Log = def.ID
 	if err := checkName("model", name); err != nil {
 		return def, err
@@ -171,17 +173,18 @@ func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, 
 	model, err := n.newModel(&def, 0)
 	switch {
 	case err != nil:
-		return def, refuse(ErrRefused, "%v", err)
+		return def, refusal.Unfit("%v", err)
 	case plan.Shards < 0 || plan.Shards > MaxShards:
-		return def, refuse(ErrRefused, "there cannot be %d shards; use 1 to %d", plan.Shards, MaxShards)
+		return def, refusal.Unfit("there cannot be %d shards; use 1 to %d", plan.Shards, MaxShards)
 	case plan.Shards != 1 && model.Kind().Merge == nil:
-		return def, refuse(ErrRefused, "the %s learner cannot merge models; use one shard", plan.Learner)
+		return def, refusal.Unfit("the %s learner cannot merge models; use one shard", plan.Learner)
 	case plan.Shards > 1 && model.Kind().Sequences && !model.Kind().Text && plan.Spec.Sequence == "":
-		return def, refuse(ErrRefused,
+		return def, refusal.Unfit(
 			"the rows form one sequence, which shards would cut up; name a sequence column, or use one shard")
 	}
-	if span, err := timeline.ParseSpan(plan.Retention); err != nil || span.Plain || span.Length == 0 && plan.Retention != "" {
-		return def, refuse(ErrRefused, "the `retention` is %.60q; write a length of time, such as 12h or 90d", plan.Retention)
+	span, err := timeline.ParseSpan(plan.Retention)
+	if err != nil || span.Plain || span.Length == 0 && plan.Retention != "" {
+		return def, refusal.Unfit("the `retention` is %.60q; write a length of time, such as 12h or 90d", plan.Retention)
 	}
 	def.Spec = model.Spec()
 	if plan.Shards > 1 && !model.Kind().Text {
@@ -195,7 +198,7 @@ func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, 
 		return def, err
 	}
 	if leader.def.isFederated() || leader.def.Follows != "" || plan.Follows == name {
-		return def, refuse(ErrRefused, "model %q has no stream of rows of its own; follow one that has", plan.Follows)
+		return def, refusal.Unfit("model %q has no stream of rows of its own; follow one that has", plan.Follows)
 	}
 	def.Log, def.Retention = leader.def.Log, cmp.Or(def.Retention, leader.def.Retention)
 	def.From, err = n.logOf(&def).end(ctx)
@@ -204,7 +207,7 @@ func (n *Node) define(ctx context.Context, name string, plan Plan) (definition, 
 
 func (n *Node) checkBudget(spec *accrete.Spec) error {
 	if spec.MaxMemory > n.config.MaxMemory {
-		return refuse(ErrRefused, "the model's budget is %d bytes, and this server allows %d; "+
+		return refusal.Unfit("the model's budget is %d bytes, and this server allows %d; "+
 			"lower its `max_memory`, or raise the server's --max-memory", spec.MaxMemory, n.config.MaxMemory)
 	}
 	return nil
@@ -218,24 +221,24 @@ func (n *Node) newModel(def *definition, shard int) (*accrete.Model, error) {
 		}
 		names = append(names, kind.Name)
 	}
-	return nil, refuse(ErrRefused, "no learner is called %.60q; choose from %s", def.Learner, strings.Join(names, ", "))
+	return nil, refusal.Unfit("no learner is called %.60q; choose from %s", def.Learner, strings.Join(names, ", "))
 }
 
 // Delete removes the model, with its log, snapshots and sites.
 func (m *Model) Delete(ctx context.Context) error {
 	n := m.node
-	if err := retry(ctx, func() error { return n.store.sync(ctx) }); err != nil {
+	if err := jet.Retry(ctx, func() error { return n.store.Sync(ctx) }); err != nil {
 		return err
 	}
-	for _, other := range n.store.models.all() {
+	for _, other := range n.store.models.All() {
 		if other.Follows == m.def.Name {
-			return refuse(ErrConflict, "model %q follows %q; delete it first", other.Name, m.def.Name)
+			return refusal.Conflict("model %q follows %q; delete it first", other.Name, m.def.Name)
 		}
 	}
-	if err := n.store.models.delete(ctx, token(m.def.Name), m.def.is); err != nil {
+	if err := n.store.models.Delete(ctx, token(m.def.Name), m.def.is); err != nil {
 		return err
 	}
-	defer n.link.room.measure(ctx) // so that the next request finds the room
+	defer func() { _ = n.link.Room.Check(ctx) }() // so that the next request finds the room
 	n.tellAll(ctx, "")
 	if m.def.Log == m.def.ID {
 		if err := n.deleteStream(ctx, n.logOf(&m.def).name()); err != nil {
@@ -246,8 +249,8 @@ func (m *Model) Delete(ctx context.Context) error {
 }
 
 func (n *Node) deleteStream(ctx context.Context, name string) error {
-	return retryCall(ctx, func(ctx context.Context) error {
-		if err := n.link.js.DeleteStream(ctx, name); !errors.Is(err, jetstream.ErrStreamNotFound) {
+	return jet.RetryCall(ctx, func(ctx context.Context) error {
+		if err := n.link.JS.DeleteStream(ctx, name); !errors.Is(err, jetstream.ErrStreamNotFound) {
 			return err
 		}
 		return nil

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete/internal/cluster/internal/jet"
 )
 
 // A shard checkpoints early once it has read this many bytes, so that the log
@@ -46,10 +48,10 @@ type checkpointer struct {
 func (s *shard) load(ctx context.Context) (*checkpointer, error) {
 	n := s.node
 	c := &checkpointer{applier: applier{def: s.def, index: s.index, kinds: n.config.Kinds}, shard: s, savedAt: time.Now()}
-	if err := n.store.sync(ctx); err != nil {
+	if err := n.store.Sync(ctx); err != nil {
 		return nil, err
 	}
-	record := n.store.shards.get(s.key())
+	record := n.store.shards.Get(s.key())
 	if record.Epoch != s.epoch {
 		return nil, errFenced
 	}
@@ -77,7 +79,7 @@ func (c *checkpointer) read(ctx context.Context) error {
 		return err
 	}
 	defer done()
-	checkpoint, err := c.shard.node.files.get(ctx, c.file)
+	checkpoint, err := c.shard.node.files.Get(ctx, c.file)
 	if err == nil {
 		c.state, err = decodeState(checkpoint, c.kinds)
 	}
@@ -148,7 +150,7 @@ func (c *checkpointer) isDue() bool {
 }
 
 func (c *checkpointer) save(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	n := c.shard.node
 	done, err := n.awaitTransfer(ctx)
@@ -165,7 +167,7 @@ func (c *checkpointer) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	file, err := n.files.put(ctx, checkpoint)
+	file, err := n.files.Put(ctx, checkpoint)
 	if err != nil {
 		return err
 	}
@@ -179,13 +181,13 @@ func (c *checkpointer) save(ctx context.Context) error {
 			}
 		})
 	})
-	if !offered || errors.Is(err, errFenced) && n.store.shards.get(c.shard.key()).File != file {
-		n.files.discard(ctx, file)
+	if !offered || errors.Is(err, errFenced) && n.store.shards.Get(c.shard.key()).File != file {
+		n.files.Discard(ctx, file)
 	}
 	if err != nil {
 		return err
 	}
-	n.files.discard(ctx, c.file)
+	n.files.Discard(ctx, c.file)
 	c.file, c.saved = file, c.position
 	c.shard.publish(c)
 	n.observe("checkpoint", start)
@@ -195,7 +197,7 @@ func (c *checkpointer) save(ctx context.Context) error {
 
 // fenced changes the shard's record, unless the shard is borrowed or has had another owner since.
 func (c *checkpointer) fenced(ctx context.Context, change func(*shardRecord)) error {
-	return c.shard.node.store.shards.update(ctx, c.shard.key(), func(r *shardRecord) error {
+	return c.shard.node.store.shards.Update(ctx, c.shard.key(), func(r *shardRecord) error {
 		if r.Epoch != c.shard.epoch || r.Owner != c.shard.node.id {
 			return errFenced
 		}
@@ -206,7 +208,7 @@ func (c *checkpointer) fenced(ctx context.Context, change func(*shardRecord)) er
 
 // handOver spares the next owner a replay.
 func (c *checkpointer) handOver(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout/4)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout/4)
 	defer cancel()
 	if c.position == c.saved {
 		return
@@ -240,8 +242,8 @@ func (n *Node) flush(ctx context.Context, def *definition, padding []byte) error
 }
 
 func (n *Node) awaitCheckpoints(ctx context.Context, log string, position uint64) error {
-	for n.store.sync(ctx) != nil || n.trimmable(log, "") < position {
-		if !sleep(ctx, tick/20) {
+	for n.store.Sync(ctx) != nil || n.trimmable(log, "") < position {
+		if !jet.Sleep(ctx, jet.Tick/20) {
 			return errors.New("the model or a follower has not caught up with the log; try again once their lag is small")
 		}
 	}
@@ -250,11 +252,11 @@ func (n *Node) awaitCheckpoints(ctx context.Context, log string, position uint64
 
 // trim drops the part of a log that every shard has in its checkpoint.
 func (n *Node) trim(ctx context.Context, id string) error {
-	if err := n.store.sync(ctx); err != nil {
+	if err := n.store.Sync(ctx); err != nil {
 		return err
 	}
 	if upTo := n.trimmable(id, ""); upTo > 0 {
-		return n.link.purge(ctx, logStreams+id, jetstream.WithPurgeSequence(upTo+1))
+		return n.link.Purge(ctx, logStreams+id, jetstream.WithPurgeSequence(upTo+1))
 	}
 	return nil
 }
@@ -264,7 +266,7 @@ func (n *Node) trimmable(log, except string) uint64 {
 	least := uint64(math.MaxUint64)
 	for _, def := range n.readersOf(log) {
 		for shard := 0; def.ID != except && shard < def.Shards; shard++ {
-			least = min(least, max(def.From, n.store.shards.get(shardKey(def.ID, shard)).Position))
+			least = min(least, max(def.From, n.store.shards.Get(shardKey(def.ID, shard)).Position))
 		}
 	}
 	if least == math.MaxUint64 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
 )
 
 // A Config says how a node runs. A zero number or duration takes its default.
@@ -47,15 +48,6 @@ const (
 	MaxShards    = 64
 	MaxSites     = 1000
 	MaxNameBytes = 128 // of a model or a site
-	MaxIDBytes   = 256 // of a prediction's id
-)
-
-const (
-	// A call to NATS, and the storing or fetching of a model, may take this long.
-	callTimeout     = 3 * time.Second
-	transferTimeout = 2 * time.Minute
-
-	tick = 500 * time.Millisecond // between a node's looks at the shared state
 )
 
 // WithDefaults returns the configuration that a node runs with.
@@ -71,4 +63,11 @@ func (c Config) WithDefaults() Config {
 	c.MaxMemory = cmp.Or(c.MaxMemory, 1<<30)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, 1<<30)
 	return c
+}
+
+func (c *Config) server() jet.Server {
+	return jet.Server{
+		URL: c.URL, Folder: c.Folder, Credentials: c.Credentials, RootCA: c.RootCA, Certificate: c.Certificate, Key: c.Key,
+		Replicas: c.Replicas, MaxDisk: c.MaxDisk, Log: c.Log,
+	}
 }

@@ -17,14 +17,6 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-func TestOldServersAreRefused(t *testing.T) {
-	enough := map[string]bool{"2.11.9": false, "1.99.0": false, "": false, "2.12.0": true, "2.15.3-RC.1": true,
-		"3.0.0": true}
-	for version, ok := range enough {
-		want(t, version, checkVersion(version) == nil, ok)
-	}
-}
-
 func TestUnusableServersAreRefused(t *testing.T) {
 	t.Parallel()
 	_, err := Open(t.Context(), Config{URL: startNATS(t, server.Options{})})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/codec"
 )
 
@@ -19,7 +20,7 @@ type Cursor struct {
 }
 
 // ErrStaleCursor means that nothing was done, as the request does not start at its feed's next offset.
-var ErrStaleCursor = refuse(ErrConflict, "the records are not the feed's next; read on from the model's offset")
+var ErrStaleCursor = refusal.Conflict("the records are not the feed's next; read on from the model's offset")
 
 // A Batch says which records of some feeds a request holds. They are learned as they are given: to
 // reorder them, or skip those that repeat others, would depend on where the batches happened to end.

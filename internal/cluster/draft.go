@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/internal/stored"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/spill"
 )
 
@@ -53,14 +56,14 @@ func (n *Node) NewDraft(ctx context.Context, name string, plan Plan) (*Draft, er
 	if err != nil {
 		return nil, err
 	}
-	if _, err := n.Model(ctx, name); !errors.Is(err, ErrNotFound) {
+	if _, err := n.Model(ctx, name); !errors.Is(err, refusal.ErrNotFound) {
 		return nil, cmp.Or(err, errTaken(name))
 	}
 	return &Draft{node: n, def: def}, nil
 }
 
 func errTaken(name string) error {
-	return refuse(ErrConflict, "there is already a model called %q; choose another name, or teach that one", name)
+	return refusal.Conflict("there is already a model called %q; choose another name, or teach that one", name)
 }
 
 // Draft returns a draft of the model.
@@ -101,7 +104,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 	if d.target != nil {
 		return d.store(d.node.life)
 	}
-	ctx, cancel := context.WithTimeout(d.node.life, transferTimeout)
+	ctx, cancel := context.WithTimeout(d.node.life, jet.TransferTimeout)
 	defer cancel()
 	m, created, err := d.node.Create(ctx, d.def.Name, d.def.Plan)
 	if err != nil || !created {
@@ -109,7 +112,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 	}
 	d.target = m
 	if err = d.store(d.node.life); err != nil && d.sent.Load() == 0 {
-		ctx, cancel := context.WithTimeout(d.node.life, transferTimeout)
+		ctx, cancel := context.WithTimeout(d.node.life, jet.TransferTimeout)
 		defer cancel()
 		_ = m.Delete(ctx) // or else it is there to see, and empty
 	}
@@ -120,11 +123,11 @@ func (d *Draft) store(ctx context.Context) error {
 	m := d.target
 	if !m.IsMerged() && len(d.node.readersOf(m.def.Log)) == 1 {
 		err := d.swap(ctx)
-		if !errors.Is(err, errOvertaken) && !errors.Is(err, ErrNotHome) && !errors.Is(err, ErrTooLarge) {
+		if !errors.Is(err, errOvertaken) && !errors.Is(err, ErrNotHome) && !errors.Is(err, refusal.ErrTooLarge) {
 			return err
 		}
 	}
-	for key, rows := newID(), 0; d.pieces.Len() > 0; {
+	for key, rows := jet.NewID(), 0; d.pieces.Len() > 0; {
 		next, err := d.pieces.Pop()
 		if err == nil {
 			next.Piece.Last = d.pieces.Len() == 0
@@ -138,14 +141,14 @@ func (d *Draft) store(ctx context.Context) error {
 		d.sent.Add(1)
 		rows += next.Table.Len()
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	_ = m.MergeNow(ctx) // the rows are safe, and the model's status tells of a merge that fails
 	return nil
 }
 
 func (d *Draft) swap(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	e := d.target.newEntry(opRestore, "", nil)
 	e.After, e.Continues = &d.position, true
@@ -164,15 +167,15 @@ func (d *Draft) send(ctx context.Context, p draftPiece, key string) error {
 	if err != nil {
 		return err
 	}
-	e.Key, e.Piece = hashText(key), p.Piece
-	return retry(ctx, func() error {
+	e.Key, e.Piece = stored.Hash(key), p.Piece
+	return jet.Retry(ctx, func() error {
 		_, err := m.submit(ctx, e)
 		if errors.Is(err, ErrNotHome) {
 			if err = m.append(ctx, e); err == nil && (p.Piece.Last || (d.sent.Load()+1)%piecesAhead == 0) {
 				err = m.node.flush(ctx, &m.def, nil)
 			}
 		}
-		if errors.Is(err, ErrBusy) {
+		if errors.Is(err, refusal.ErrBusy) {
 			return errors.New(err.Error()) // as it passes
 		}
 		return err
@@ -188,7 +191,7 @@ func (d *Draft) Close() { d.pieces.Close() }
 // copyAnywhere returns a model of the caller's own, with every row acknowledged so far, and its
 // position in the log. Away from the model's home, that takes a checkpoint.
 func (m *Model) copyAnywhere(ctx context.Context) (model *accrete.Model, position uint64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	now, err := m.copyNow(ctx)
 	if err == nil && m.IsMerged() {
@@ -200,9 +203,9 @@ func (m *Model) copyAnywhere(ctx context.Context) (model *accrete.Model, positio
 	if err := m.node.flush(ctx, &m.def, nil); err != nil {
 		return nil, 0, err
 	}
-	err = retry(ctx, func() error { // a later checkpoint may have replaced it
-		record := m.node.store.shards.get(shardKey(m.def.ID, 0))
-		checkpoint, err := m.node.files.get(ctx, record.File)
+	err = jet.Retry(ctx, func() error { // a later checkpoint may have replaced it
+		record := m.node.store.shards.Get(shardKey(m.def.ID, 0))
+		checkpoint, err := m.node.files.Get(ctx, record.File)
 		if err == nil {
 			checkpoint, _, err = splitCheckpoint(checkpoint)
 		}

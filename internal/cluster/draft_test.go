@@ -49,7 +49,7 @@ func TestADraftWorksAwayFromHome(t *testing.T) {
 	t.Parallel()
 	home := open(t, Config{URL: startNATS(t, server.Options{JetStream: true})})
 	away := open(t, home.config)
-	waitFor(t, "the nodes to meet", func() bool { return len(home.lease.liveNodes())+len(away.lease.liveNodes()) == 4 })
+	waitFor(t, "the nodes to meet", func() bool { return len(home.lease.LiveNodes())+len(away.lease.LiveNodes()) == 4 })
 	node, err := home.create("m", plan(1)).Home(t.Context())
 	if must(t, err); node != "" {
 		home, away = away, home

@@ -9,7 +9,10 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/forget"
 	"example.com/accrete/internal/frontend"
 )
@@ -45,10 +48,10 @@ func (r *Removal) add(shard Removal) {
 func (r *Removal) isEmpty() bool { return r.Removed+r.Waiting == 0 && !r.AtLeast && r.Rewritten == nil }
 
 // forgetting puts together the removals, which are by the names of their models.
-func (m *Model) forgetting(removals map[string]Removal, q *selection) Forgetting {
+func (m *Model) forgetting(removals map[string]Removal, q *stored.Selection) Forgetting {
 	for name, r := range removals {
-		if q.rows != nil && !r.AtLeast {
-			r.Unmatched = max(0, int64(q.rows.Len())-r.Removed)
+		if q.Rows != nil && !r.AtLeast {
+			r.Unmatched = max(0, int64(q.Rows.Len())-r.Removed)
 		}
 		removals[name] = r
 	}
@@ -61,7 +64,7 @@ func (m *Model) forgetting(removals map[string]Removal, q *selection) Forgetting
 // that opts describes. Then it erases what NATS had stored of them. It needs the model's home.
 func (m *Model) Forget(ctx context.Context, opts accrete.ForgetOptions, rows *Rows) (done Forgetting, err error) {
 	if m.def.isFederated() {
-		return done, refuse(ErrConflict, "model %q is merged from its sites, whose files cannot tell which rows went "+
+		return done, refusal.Conflict("model %q is merged from its sites, whose files cannot tell which rows went "+
 			"into them; forget at the site that learned the rows, and push its model again", m.def.Name)
 	}
 	q, err := m.selection(ctx, opts, rows)
@@ -72,11 +75,11 @@ func (m *Model) Forget(ctx context.Context, opts accrete.ForgetOptions, rows *Ro
 	if err != nil {
 		return done, err
 	}
-	e := m.newEntry(opForget, cmp.Or(rows.Key, newID()), nil) // with a key, NATS may be sent it twice
-	if e.data, err = q.encode(); err != nil {
+	e := m.newEntry(opForget, cmp.Or(rows.Key, jet.NewID()), nil) // with a key, NATS may be sent it twice
+	if e.data, err = q.Encode(); err != nil {
 		return done, err
 	}
-	e.Request, e.Digest = newID(), new(blurred(crc64.Checksum(e.data, digestTable)))
+	e.Request, e.Digest = jet.NewID(), new(blurred(crc64.Checksum(e.data, digestTable)))
 	select {
 	case leader.erasing <- struct{}{}:
 		defer func() { <-leader.erasing }()
@@ -98,38 +101,38 @@ func (m *Model) Forget(ctx context.Context, opts accrete.ForgetOptions, rows *Ro
 	return done, err
 }
 
-func (m *Model) selection(ctx context.Context, opts accrete.ForgetOptions, rows *Rows) (*selection, error) {
+func (m *Model) selection(ctx context.Context, opts accrete.ForgetOptions, rows *Rows) (*stored.Selection, error) {
 	_, model, err := m.home(ctx)
 	if err != nil {
 		return nil, err
 	}
-	q := &selection{ForgetOptions: opts}
-	switch described := q.byNumber() || q.byCells(); {
+	q := &stored.Selection{ForgetOptions: opts}
+	switch described := q.ByNumber() || q.ByCells(); {
 	case !described && len(rows.Data) == 0:
-		return nil, refuse(ErrRefused, "no rows are named; send the rows themselves, or `rows`, `since`, `until` or `where`")
+		return nil, refusal.Unfit("no rows are named; send the rows themselves, or `rows`, `since`, `until` or `where`")
 	case described && len(rows.Data) > 0:
-		return nil, refuse(ErrRefused, "both rows and conditions are given; forget by one, and then by the other")
+		return nil, refusal.Unfit("both rows and conditions are given; forget by one, and then by the other")
 	case described:
 		return q, nil
 	}
-	if q.rows, err = rows.Parse(model); err != nil {
+	if q.Rows, err = rows.Parse(model); err != nil {
 		return nil, err
 	}
-	if q.rows.Len() == 0 || len(q.rows.Entries) == 0 && !frontend.SharesColumn(model, q.rows) {
-		return nil, refuse(ErrRefused, "the body has no rows with the model's columns; send rows as they were learned")
+	if q.Rows.Len() == 0 || len(q.Rows.Entries) == 0 && !frontend.SharesColumn(model, q.Rows) {
+		return nil, refusal.Unfit("the body has no rows with the model's columns; send rows as they were learned")
 	}
 	return q, nil
 }
 
 // tryForgetting works on the checkpoints, so that a request which goes no further is never stored.
-func (m *Model) tryForgetting(ctx context.Context, q *selection, e *entry) (Forgetting, error) {
+func (m *Model) tryForgetting(ctx context.Context, q *stored.Selection, e *entry) (Forgetting, error) {
 	n := m.node
 	if err := n.flush(ctx, &m.def, nil); err != nil {
 		return Forgetting{}, err
 	}
 	readers := n.readersOf(m.def.Log)
-	if q.byNumber() && (len(readers) > 1 || m.IsMerged()) {
-		return Forgetting{}, refuse(ErrRefused, "a leader, each follower and each shard number their rows differently; "+
+	if q.ByNumber() && (len(readers) > 1 || m.IsMerged()) {
+		return Forgetting{}, refusal.Unfit("a leader, each follower and each shard number their rows differently; " +
 			"send the rows themselves, or name them by `since`, `until` or `where`")
 	}
 	t := trial{node: n, selection: q, entry: e, removals: map[string]Removal{}}
@@ -147,7 +150,7 @@ func (m *Model) tryForgetting(ctx context.Context, q *selection, e *entry) (Forg
 // A trial gathers what would come of an entry that forgets.
 type trial struct {
 	node      *Node
-	selection *selection
+	selection *stored.Selection
 	entry     *entry
 
 	removals  map[string]Removal
@@ -160,7 +163,7 @@ type trial struct {
 func (t *trial) add(ctx context.Context, def *definition) error {
 	var all Removal
 	for shard := range def.Shards {
-		if t.node.store.shards.get(shardKey(def.ID, shard)).File == "" { // of a follower that has just been created
+		if t.node.store.shards.Get(shardKey(def.ID, shard)).File == "" { // of a follower that has just been created
 			continue
 		}
 		s, err := t.node.readCheckpoint(ctx, shardKey(def.ID, shard))
@@ -174,11 +177,11 @@ func (t *trial) add(ctx context.Context, def *definition) error {
 			continue
 		}
 		var one Removal
-		one.Forgotten, err = t.selection.from(s.model, def.Shards > 1, true)
-		if hasNone(s.model, err) {
+		one.Forgotten, err = t.selection.Apply(s.model, def.Shards > 1, true)
+		if stored.HasNone(s.model, err) {
 			t.unknown, err = err, nil
 		} else if t.applied = true; err != nil {
-			return refuse(ErrRefused, "model %q: %v", def.Name, err)
+			return refusal.Unfit("model %q: %v", def.Name, err)
 		}
 		if shard == 0 && (t.selection.DryRun || one.isEmpty()) {
 			err = t.addCopies(ctx, def, s, &one)
@@ -196,7 +199,7 @@ func (t *trial) add(ctx context.Context, def *definition) error {
 func (t *trial) addCopies(ctx context.Context, def *definition, s *state, r *Removal) error {
 	q := t.selection
 	err := t.node.forgetInSnapshots(ctx, def, q, s.lineage, 0, r)
-	if err != nil || !q.DryRun && q.rows == nil && t.applied {
+	if err != nil || !q.DryRun && q.Rows == nil && t.applied {
 		return err
 	}
 	m, err := t.node.Model(ctx, def.Name)
@@ -207,9 +210,9 @@ func (t *trial) addCopies(ctx context.Context, def *definition, s *state, r *Rem
 		if err := c.journal.open(ctx); err != nil {
 			return err
 		}
-		sieve := q.sieve(s.model, &c.ledger.State)
+		sieve := q.Sieve(s.model, &c.ledger.State)
 		return c.ledger.Pages(func(page *ledger.Page) error {
-			named, err := sieve.named(page.Cases)
+			named, err := sieve.Named(page.Cases)
 			r.Waiting += int64(len(named))
 			return cmp.Or(err, ctx.Err())
 		})
@@ -220,19 +223,19 @@ func (t *trial) verdict() error {
 	switch {
 	case t.found:
 		return nil
-	case t.selection.rows != nil:
-		return refuse(ErrRefused, "%v", forget.ErrUnknownRows)
+	case t.selection.Rows != nil:
+		return refusal.Unfit("%v", forget.ErrUnknownRows)
 	case !t.applied:
-		return refuse(ErrRefused, "%v", t.unknown)
+		return refusal.Unfit("%v", t.unknown)
 	}
 	return nil
 }
 
 func (n *Node) readCheckpoint(ctx context.Context, key string) (*state, error) {
 	var checkpoint []byte
-	err := retry(ctx, func() (err error) {
-		if err = n.store.sync(ctx); err == nil {
-			checkpoint, err = n.files.get(ctx, n.store.shards.get(key).File)
+	err := jet.Retry(ctx, func() (err error) {
+		if err = n.store.Sync(ctx); err == nil {
+			checkpoint, err = n.files.Get(ctx, n.store.shards.Get(key).File)
 		}
 		return err
 	})
@@ -243,7 +246,7 @@ func (n *Node) readCheckpoint(ctx context.Context, key string) (*state, error) {
 }
 
 // submitForgetting appends the entry, and returns once every shard has stored what came of it.
-func (m *Model) submitForgetting(ctx context.Context, q *selection, e *entry) (Forgetting, error) {
+func (m *Model) submitForgetting(ctx context.Context, q *stored.Selection, e *entry) (Forgetting, error) {
 	n := m.node
 	if err := cmp.Or(n.storageFault(), n.logOf(&m.def).append(ctx, e)); err != nil {
 		return Forgetting{}, err
@@ -256,7 +259,7 @@ func (m *Model) submitForgetting(ctx context.Context, q *selection, e *entry) (F
 	for _, def := range readers {
 		var all Removal
 		for shard := range def.Shards {
-			report := n.store.shards.get(shardKey(def.ID, shard)).Forgetting
+			report := n.store.shards.Get(shardKey(def.ID, shard)).Forgetting
 			if report.Request != e.Request {
 				return Forgetting{}, fmt.Errorf("model %q changed while the request was checked, and did not forget; "+
 					"send it again with a new key", def.Name)

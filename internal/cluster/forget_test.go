@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nats-io/nats.go"
-
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/tableio"
 )
@@ -41,7 +41,8 @@ func TestForgettingIsFinishedAfterACrash(t *testing.T) {
 	waitFor(t, "dead letters", func() bool { return r.report(m).Dead+r.report(other).Dead == 2 })
 
 	r.halt()
-	data, err := (&selection{ForgetOptions: accrete.ForgetOptions{Where: map[string][]string{"y": {"Zebediah"}}}}).encode()
+	named := accrete.ForgetOptions{Where: map[string][]string{"y": {"Zebediah"}}}
+	data, err := (&stored.Selection{ForgetOptions: named}).Encode()
 	must(t, err)
 	must(t, r.logOf(&m.def).append(t.Context(), m.newEntry(opForget, "", data)))
 	rollback := m.newEntry(opRestore, "", oldFile) // which had read its snapshot by then
@@ -52,9 +53,9 @@ func TestForgettingIsFinishedAfterACrash(t *testing.T) {
 
 	r = open(t, Config{Folder: r.config.Folder})
 	m = r.model("m")
-	waitFor(t, "the erasure", func() bool { return r.store.erasures.get(m.def.ID).Forgot > 0 && !m.needsErasing() })
+	waitFor(t, "the erasure", func() bool { return r.store.erasures.Get(m.def.ID).Forgot > 0 && !m.needsErasing() })
 	want(t, "the name is stored", r.folderHas("Zebediah"), false)
-	kept, err := nextMessage(t.Context(), r.stream(deadStream), 1, ">")
+	kept, err := jet.NextMessage(t.Context(), r.stream(deadStream), 1, ">")
 	must(t, err)
 	want(t, "the letter that is left", string(kept.Data), "another letter")
 	must(t, m.RollBack(t.Context(), taken.ID))
@@ -66,13 +67,13 @@ func TestForgettingIsFinishedAfterACrash(t *testing.T) {
 func TestErasingSparesAFileThatIsNotYetNamed(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{})
-	name, err := r.files.put(t.Context(), []byte("a checkpoint"))
+	name, err := r.files.Put(t.Context(), []byte("a checkpoint"))
 	must(t, err)
-	end, err := r.link.publish(t.Context(), &nats.Msg{Subject: filesPadding})
+	end, err := r.files.Pad(t.Context())
 	must(t, err)
-	want(t, "unnamed", r.files.erase(t.Context(), nil, end), errUnswept)
-	must(t, r.files.erase(t.Context(), []string{name}, end))
-	data, err := r.files.get(t.Context(), name)
+	want(t, "unnamed", r.files.Erase(t.Context(), nil, end), jet.ErrUnswept)
+	must(t, r.files.Erase(t.Context(), []string{name}, end))
+	data, err := r.files.Get(t.Context(), name)
 	want(t, "named", []any{string(data), err}, "[a checkpoint <nil>]")
 }
 
@@ -87,31 +88,31 @@ func TestWaitingRowsAreChosen(t *testing.T) {
 	must(t, err)
 	must(t, model.Learn(parsed(t, "at,mail,a,y\n2025-01-01,x,1,p\n")))
 	rows := parsed(t, "at,mail,a\n2025-03-04 10:00,Ann,1\n2025-03-05 10:00,bob,1\n2025-03-05 10:00,bob,1\n")
-	lines, err := jsonRows(3, masker{ignored: []string{"Mail"}}.mask(model, rows).Columns...)
+	lines, err := stored.JSONRows(3, stored.Masker{Ignored: []string{"Mail"}}.Mask(model, rows).Columns...)
 	must(t, err)
 	var cases []*ledger.Case
 	var ids []string
 	for row, line := range lines {
-		ids = append(ids, hashText(fmt.Sprint(row)))
+		ids = append(ids, stored.Hash(fmt.Sprint(row)))
 		cases = append(cases, &ledger.Case{ID: ids[row], Prediction: ledger.Prediction{Row: strings.TrimSpace(string(line))}})
 	}
 	type options = accrete.ForgetOptions
 	type where = map[string][]string
 	for i, c := range []struct {
-		q    selection
+		q    stored.Selection
 		want []string
 	}{
-		{selection{ForgetOptions: options{Where: where{"mail": {"ANN", "cy"}}}}, ids[:1]},
-		{selection{ForgetOptions: options{Where: where{"a": {"1.0"}, "at": {"2025-03-05"}}}}, ids[1:]},
-		{selection{ForgetOptions: options{Where: where{"id": {"2"}}}}, ids[2:]},
-		{selection{ForgetOptions: options{Until: "2025-03-04"}}, ids[:1]},
-		{selection{ForgetOptions: options{Since: "2025-03-05 10:01"}}, nil},
-		{selection{ForgetOptions: options{From: 1}}, nil},
-		{selection{rows: parsed(t, "y,a,mail,at\np,1,Bob,2025-03-05T10:00:00\n")}, ids[1:2]},
-		{selection{rows: parsed(t, "id,a,mail,at\n2,1,bob,2025-03-05 10:00\n")}, ids[2:]},
+		{stored.Selection{ForgetOptions: options{Where: where{"mail": {"ANN", "cy"}}}}, ids[:1]},
+		{stored.Selection{ForgetOptions: options{Where: where{"a": {"1.0"}, "at": {"2025-03-05"}}}}, ids[1:]},
+		{stored.Selection{ForgetOptions: options{Where: where{"id": {"2"}}}}, ids[2:]},
+		{stored.Selection{ForgetOptions: options{Until: "2025-03-04"}}, ids[:1]},
+		{stored.Selection{ForgetOptions: options{Since: "2025-03-05 10:01"}}, nil},
+		{stored.Selection{ForgetOptions: options{From: 1}}, nil},
+		{stored.Selection{Rows: parsed(t, "y,a,mail,at\np,1,Bob,2025-03-05T10:00:00\n")}, ids[1:2]},
+		{stored.Selection{Rows: parsed(t, "id,a,mail,at\n2,1,bob,2025-03-05 10:00\n")}, ids[2:]},
 	} {
 		var got []string
-		named, err := c.q.sieve(model, new(ledger.State)).named(cases)
+		named, err := c.q.Sieve(model, new(ledger.State)).Named(cases)
 		for _, k := range named {
 			got = append(got, k.ID)
 		}
@@ -136,14 +137,14 @@ func FuzzLoggedTables(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = decodeSelection(append([]byte("{}\n"), data...)) // it must not panic
+		_, _ = stored.DecodeSelection(append([]byte("{}\n"), data...)) // it must not panic
 		table, _, err := tableio.Parse(data, "", tableio.Options{MaxCells: 1 << 16})
 		if err != nil {
 			return
 		}
-		logged, err := encodeTable(table)
+		logged, err := stored.EncodeTable(table)
 		must(t, err)
-		replayed, _, err := decodeTable(logged)
+		replayed, _, err := stored.DecodeTable(logged)
 		must(t, err)
 		want(t, "the table", *replayed, *table)
 	})

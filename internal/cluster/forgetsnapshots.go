@@ -6,19 +6,22 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/internal/stored"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // forgetInSnapshots has each snapshot forget, or deletes it, and adds which to r. The lineage is the
 // model's before the entry at that position. If that is 0, nothing is changed.
 func (n *Node) forgetInSnapshots(
-	ctx context.Context, def *definition, q *selection, before lineage, position uint64, r *Removal,
+	ctx context.Context, def *definition, q *stored.Selection, before lineage, position uint64, r *Removal,
 ) error {
-	if err := retry(ctx, func() error { return n.store.sync(ctx) }); err != nil {
+	if err := jet.Retry(ctx, func() error { return n.store.Sync(ctx) }); err != nil {
 		return err
 	}
-	for _, listed := range n.store.snapshots.get(def.ID) {
+	for _, listed := range n.store.snapshots.Get(def.ID) {
 		s, file, err := n.readSnapshot(ctx, def, listed.ID)
-		if errors.Is(err, ErrNotFound) || err == nil && s.Forgot > before.Forgot { // the entry is being replayed
+		if errors.Is(err, refusal.ErrNotFound) || err == nil && s.Forgot > before.Forgot { // the entry is being replayed
 			continue
 		} else if err != nil {
 			return err
@@ -48,26 +51,26 @@ func (n *Node) forgetInSnapshots(
 // forgetInSnapshot returns nil if the snapshot has none of the rows, and false if it cannot tell
 // or cannot forget. Its rows have the model's numbers only if nothing has replaced the model since.
 func (n *Node) forgetInSnapshot(
-	s snapshotRecord, file []byte, q *selection, now lineage, dryRun bool,
+	s snapshotRecord, file []byte, q *stored.Selection, now lineage, dryRun bool,
 ) (_ *accrete.Model, ok bool) {
 	model, err := decodeModel(file, n.config.Kinds)
-	if err != nil || s.Forgot != now.Forgot || q.byNumber() && s.Restored != now.Restored {
+	if err != nil || s.Forgot != now.Forgot || q.ByNumber() && s.Restored != now.Restored {
 		return nil, false
 	}
 	own := *q
-	if own.To = min(q.To, model.Rows()); q.byNumber() && max(1, q.From) > model.Rows() {
+	if own.To = min(q.To, model.Rows()); q.ByNumber() && max(1, q.From) > model.Rows() {
 		return nil, true
 	}
-	done, err := own.from(model, false, dryRun)
+	done, err := own.Apply(model, false, dryRun)
 	if err != nil || !done.Rebuilt {
-		return nil, err == nil || hasNone(model, err)
+		return nil, err == nil || stored.HasNone(model, err)
 	}
 	return model, true
 }
 
 // replaceSnapshot puts at most one in the place of old, if that is still there.
 func (n *Node) replaceSnapshot(ctx context.Context, def *definition, old snapshotRecord, with ...snapshotRecord) error {
-	err := n.store.snapshots.update(ctx, def.ID, func(all *[]snapshotRecord) error {
+	err := n.store.snapshots.Update(ctx, def.ID, func(all *[]snapshotRecord) error {
 		at := slices.IndexFunc(*all, func(s snapshotRecord) bool { return s.ID == old.ID && s.Forgot == old.Forgot })
 		if at >= 0 {
 			*all = slices.Replace(*all, at, at+1, with...)
@@ -76,7 +79,7 @@ func (n *Node) replaceSnapshot(ctx context.Context, def *definition, old snapsho
 	})
 	for _, s := range append(with, old) {
 		if err == nil && !slices.Contains(n.namedFiles(), s.file()) {
-			n.files.discard(ctx, s.file())
+			n.files.Discard(ctx, s.file())
 		}
 	}
 	return err

@@ -8,11 +8,15 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
 	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/modeltest"
 	"example.com/accrete/mlp"
@@ -93,14 +97,14 @@ func (r *rig) saveMergedModels() {
 	_, err := r.Push(r.Context(), "sites", "north", r.rowFreeFile(sharded))
 	must(r.T, err)
 	must(r.T, r.model("sites").MergeNow(r.Context()))
-	must(r.T, r.store.merges.update(r.Context(), sharded.def.ID, func(record *mergeRecord) error {
+	must(r.T, r.store.merges.Update(r.Context(), sharded.def.ID, func(record *mergeRecord) error {
 		record.Notes, record.LeftOut, record.Error = []string{"a note"}, []string{"a site"}, "an error"
 		return nil
 	}))
 }
 
 func (r *rig) rowFreeFile(m *Model) []byte {
-	file, err := r.files.get(r.Context(), r.store.merges.get(m.def.ID).File)
+	file, err := r.files.Get(r.Context(), r.store.merges.Get(m.def.ID).File)
 	must(r.T, err)
 	model, err := decodeModel(file, r.config.Kinds)
 	must(r.T, err)
@@ -120,7 +124,7 @@ func (r *rig) saveUnreadEntries() {
 	}
 	add("follower", opRestore, r.rowFreeFile(models["dealt"]))
 	r.publish(rowsSubjects+"one", `{"a": 1, "y": "p"}`)
-	add("one", opRows, []byte(`{"a": 1, "y": "p"}`+strings.Repeat(" ", r.link.partSize())))
+	add("one", opRows, []byte(`{"a": 1, "y": "p"}`+strings.Repeat(" ", r.link.PartSize())))
 	add("one", opCheckpoint, nil)
 	for i := range 20 {
 		add("dealt", opRows, rows(1).Data)
@@ -205,25 +209,31 @@ func (r *rig) checkRemembered() {
 
 // checkRecords looks at the records before a node has rewritten any.
 func checkRecords(t *testing.T, config Config) {
-	link, err := connect(t.Context(), config.WithDefaults())
+	config = config.WithDefaults()
+	link, err := jet.Connect(t.Context(), config.server())
 	must(t, err)
-	defer link.close()
-	s, err := openStore(t.Context(), link)
+	defer link.Close()
+	bucket, err := link.JS.KeyValue(t.Context(), "accrete-state")
 	must(t, err)
-	checkFields(t, &s.models)
-	checkFields(t, &s.shards)
-	checkFields(t, &s.merges)
-	checkFields(t, &s.sites)
-	checkFields(t, &s.snapshots)
+	checkFields[definition](t, bucket, "model")
+	checkFields[shardRecord](t, bucket, "shard")
+	checkFields[mergeRecord](t, bucket, "merge")
+	checkFields[[]siteRecord](t, bucket, "sites")
+	checkFields[[]snapshotRecord](t, bucket, "snapshots")
 }
 
-func checkFields[T any](t *testing.T, table *table[T]) {
-	want(t, "there are records of "+table.prefix, len(table.records) > 0, true)
-	for _, r := range table.records {
-		decoder := json.NewDecoder(bytes.NewReader(r.stored))
+func checkFields[T any](t *testing.T, bucket jetstream.KeyValue, prefix string) {
+	keys, err := bucket.Keys(t.Context())
+	must(t, err)
+	keys = slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, prefix+".") })
+	want(t, "there are records of "+prefix, len(keys) > 0, true)
+	for _, key := range keys {
+		record, err := bucket.Get(t.Context(), key)
+		must(t, err)
+		decoder := json.NewDecoder(bytes.NewReader(record.Value()))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(new(T)); err != nil {
-			t.Errorf("a record of %s would lose something: %v", table.prefix, err)
+			t.Errorf("%s would lose something: %v", key, err)
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (u *use) watch(m *Model) error {
 	subjects := []string{logSubjects + m.def.Log, rowsSubjects + token(cmp.Or(m.def.Follows, m.def.Name))}
 	u.messages = make(chan *nats.Msg, len(subjects))
 	for _, subject := range subjects {
-		s, err := m.node.link.conn.ChanSubscribe(subject, u.messages)
+		s, err := m.node.link.Conn.ChanSubscribe(subject, u.messages)
 		if err == nil {
 			u.watching = append(u.watching, s)
 			err = s.AutoUnsubscribe(1)
@@ -86,7 +86,7 @@ func (u *use) stopWatching() {
 // isUnloaded reports whether no node has any of the model's shards in memory.
 func (m *Model) isUnloaded() bool {
 	for shard := range m.def.Shards {
-		if !m.node.store.shards.get(shardKey(m.def.ID, shard)).Unloaded {
+		if !m.node.store.shards.Get(shardKey(m.def.ID, shard)).Unloaded {
 			return false
 		}
 	}
@@ -138,8 +138,8 @@ func (s *shard) isBusy() bool {
 // lacksRoom reports whether the storage is too full for what unloading the shard would write.
 func (s *shard) lacksRoom() bool {
 	n := s.node
-	return n.link.room.starved.Load() ||
-		n.storageFault() != nil && s.currentProgress().Position != n.store.shards.get(s.key()).Position
+	return n.link.Room.IsStarved() ||
+		n.storageFault() != nil && s.currentProgress().Position != n.store.shards.Get(s.key()).Position
 }
 
 // unload reports false if the model has just been used after all, or must stay.
@@ -204,13 +204,13 @@ func (n *Node) checkIdleLogs(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, logsEvery)
 	defer cancel()
-	ends, streams := map[string]uint64{}, n.link.js.ListStreams(ctx, jetstream.WithStreamListSubject(logSubjects+"*"))
+	ends, streams := map[string]uint64{}, n.link.JS.ListStreams(ctx, jetstream.WithStreamListSubject(logSubjects+"*"))
 	for info := range streams.Info() {
 		ends[info.Config.Name] = info.State.LastSeq
 	}
 	for _, m := range idle {
 		for shard := range m.def.Shards {
-			if max(m.def.From, n.store.shards.get(shardKey(m.def.ID, shard)).Position) < ends[n.logOf(&m.def).name()] {
+			if max(m.def.From, n.store.shards.Get(shardKey(m.def.ID, shard)).Position) < ends[n.logOf(&m.def).name()] {
 				m.use.touch()
 			}
 		}

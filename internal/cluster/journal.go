@@ -63,7 +63,7 @@ func modelOf(log string) string {
 
 // isInUse reports whether a journal's model exists, and has not forgotten rows since.
 func (n *Node) isInUse(id journalID) bool {
-	record := n.store.shards.get(shardKey(id.model, id.shard))
+	record := n.store.shards.Get(shardKey(id.model, id.shard))
 	return record.Epoch > 0 && id.forgot >= record.Forgot
 }
 
@@ -138,8 +138,10 @@ func (j *journal) commit(ctx context.Context, name func(journalRecord) error) er
 	if err := j.openDisk(ctx); err != nil {
 		return err
 	}
-	config := jetstream.StreamConfig{Name: j.log.name(), Subjects: []string{logSubjects + j.log.id}, AllowAtomicPublish: true}
-	if err := j.log.link.openStream(ctx, config); err != nil {
+	config := jetstream.StreamConfig{
+		Name: j.log.name(), Subjects: []string{logSubjects + j.log.id}, AllowAtomicPublish: true,
+	}
+	if err := j.log.link.OpenStream(ctx, config); err != nil {
 		return err
 	}
 	marks := make([]ledger.Mark, len(chunks))
@@ -206,7 +208,7 @@ func (j *journal) trim(ctx context.Context) error {
 	if j.Start == j.trimmed {
 		return nil
 	}
-	err := j.log.link.purge(ctx, j.log.name(), jetstream.WithPurgeSequence(j.Start+1))
+	err := j.log.link.Purge(ctx, j.log.name(), jetstream.WithPurgeSequence(j.Start+1))
 	if err == nil {
 		j.trimmed = j.Start
 	}
@@ -216,7 +218,7 @@ func (j *journal) trim(ctx context.Context) error {
 // dropOldJournals deletes those of a model's journals that are no longer in use.
 func (n *Node) dropOldJournals(ctx context.Context, model string) (err error) {
 	var old []string
-	names := n.link.js.StreamNames(ctx)
+	names := n.link.JS.StreamNames(ctx)
 	for name := range names.Name() {
 		if id, ok := parseJournalID(strings.TrimPrefix(name, logStreams)); ok && id.model == model && !n.isInUse(id) {
 			old = append(old, name)

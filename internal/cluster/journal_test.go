@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
 )
 
@@ -26,7 +27,7 @@ func TestAnotherNodeRebuildsTheLedger(t *testing.T) {
 	r.predictWithID(m, "stored")
 	must(t, r.flush(t.Context(), &m.def, nil))
 	must(t, m.inspect(t.Context(), func(c *checkpointer) error { // a checkpoint that fails half way
-		c.ledger.Put(&ledger.Case{ID: hashText("stored"), Closed: true})
+		c.ledger.Put(&ledger.Case{ID: stored.Hash("stored"), Closed: true})
 		want(t, "committing", c.journal.commit(t.Context(), func(journalRecord) error { return errFenced }), errFenced)
 		c.ledger.DropChanges()
 		return nil

@@ -10,10 +10,14 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 func openSmall(t *testing.T, limits server.JSLimitOpts) *rig {
-	return open(t, Config{URL: startNATS(t, server.Options{JetStream: true, MaxPayload: 4 << 10, JetStreamLimits: limits})})
+	url := startNATS(t, server.Options{JetStream: true, MaxPayload: 4 << 10, JetStreamLimits: limits})
+	return open(t, Config{URL: url})
 }
 
 func TestAHeartbeatFitsWithManyModels(t *testing.T) {
@@ -24,8 +28,10 @@ func TestAHeartbeatFitsWithManyModels(t *testing.T) {
 	for i := range 5000 {
 		beat.Shards[shardKey(fmt.Sprint(i), 0)] = progress{Position: 1}
 	}
-	must(t, r.lease.renew(t.Context(), beat))
-	beat, err := r.lease.heartbeatOf(t.Context(), r.id)
+	value, err := beat.encode(r.link.PartSize())
+	must(t, err)
+	must(t, r.lease.Renew(t.Context(), value))
+	beat, err = r.heartbeatOf(t.Context(), r.id)
 	want(t, "name, error and others", []any{beat.Name, beat.Shards["z.0"].Error, len(beat.Shards) > 1, err},
 		"[node stuck true <nil>]")
 }
@@ -34,16 +40,16 @@ func TestARecordMayOutgrowAMessage(t *testing.T) {
 	t.Parallel()
 	r := openSmall(t, server.JSLimitOpts{})
 	store := func(n int) error {
-		return r.store.sites.update(t.Context(), "m", func(sites *[]siteRecord) error {
+		return r.store.sites.Update(t.Context(), "m", func(sites *[]siteRecord) error {
 			for i := range n {
-				*sites = append(*sites, siteRecord{Site: Site{Name: fmt.Sprint("site", i)}, File: newID()})
+				*sites = append(*sites, siteRecord{Site: Site{Name: fmt.Sprint("site", i)}, File: jet.NewID()})
 			}
 			return nil
 		})
 	}
 	must(t, store(100))
 	wantError(t, store(900), "raise max_payload")
-	want(t, "sites at another node", len(open(t, r.config).store.sites.get("m")), 100)
+	want(t, "sites at another node", len(open(t, r.config).store.sites.Get("m")), 100)
 }
 
 // wide returns one row of about this many bytes.
@@ -54,7 +60,7 @@ func TestABatchStaysWithinItsLimit(t *testing.T) {
 	r := openSmall(t, server.JSLimitOpts{})
 	m := r.create("m", plan(1))
 	_, _, err := m.Learn(t.Context(), wide(3000<<10))
-	want(t, "too large", errors.Is(err, ErrTooLarge), true)
+	want(t, "too large", errors.Is(err, refusal.ErrTooLarge), true)
 	wantError(t, err, "raise its max_payload")
 	outcome, _, err := m.Learn(t.Context(), wide(2100<<10)) // more than 1,000 ordinary parts
 	want(t, "rows", []any{outcome.Rows, err}, "[1 <nil>]")
@@ -124,11 +130,12 @@ func TestALeafNodeIsNoCluster(t *testing.T) {
 func TestASweepListsMoreThanAMessageHolds(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{URL: startLeaf(t, false)})
+	const chunks = "$O.accrete-files.C."
 	for range 1100 {
-		must(t, r.link.conn.Publish(chunkSubjects+newID(), nil))
+		must(t, r.link.Conn.Publish(chunks+jet.NewID(), nil))
 	}
-	r.publish(chunkSubjects+"last", "")
+	r.publish(chunks+"last", "")
 	must(t, r.sweep(t.Context(), time.Hour))
-	written, err := r.link.lastWrites(t.Context(), filesStream)
+	written, err := r.link.LastWrites(t.Context(), "OBJ_accrete-files")
 	want(t, "subjects", []any{len(written), err}, "[1101 <nil>]")
 }

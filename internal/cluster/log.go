@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +14,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // An operation is what an entry of the log asks for.
@@ -35,7 +36,6 @@ const (
 // The headers of the log's messages.
 const (
 	entryHeader = "Accrete-Entry" // an entry as JSON, on its first message
-	partHeader  = "Accrete-Part"  // i/n, counting from 1
 )
 
 // An entry is one request in a log. It takes several messages if it is large.
@@ -74,7 +74,7 @@ func (e *entry) replacesOrStores() bool {
 
 // A log is the stream that one or more models learn from.
 type log struct {
-	link *link
+	link *jet.Link
 	id   string
 }
 
@@ -85,35 +85,35 @@ func (n *Node) logOf(def *definition) log { return log{n.link, def.Log} }
 // createLog makes the stream if need be. It also takes the rows that producers publish.
 func (n *Node) createLog(ctx context.Context, def *definition) error {
 	l, subject := n.logOf(def), rowsSubjects+token(def.Name)
-	err := retryCall(ctx, func(ctx context.Context) error {
-		name, err := l.link.js.StreamNameBySubject(ctx, subject)
+	err := jet.RetryCall(ctx, func(ctx context.Context) error {
+		name, err := l.link.JS.StreamNameBySubject(ctx, subject)
 		switch {
 		case errors.Is(err, jetstream.ErrStreamNotFound), name == l.name():
 			return nil
 		case err != nil:
 			return err
 		}
-		if err := n.store.sync(ctx); err != nil {
+		if err := n.store.Sync(ctx); err != nil {
 			return err
 		}
-		if n.store.models.get(token(def.Name)).ID != def.ID {
+		if n.store.models.Get(token(def.Name)).ID != def.ID {
 			return errDeletedAtOnce
 		}
 		if strings.HasPrefix(name, logStreams) {
 			return n.deleteStream(ctx, name) // left by a deletion that was cut short
 		}
-		return refuse(ErrConflict, "stream %s takes the subject %s; narrow its subjects", name, subject)
+		return refusal.Conflict("stream %s takes the subject %s; narrow its subjects", name, subject)
 	})
 	if err != nil {
 		return err
 	}
 	subjects := []string{logSubjects + l.id, subject}
-	return l.link.openStream(ctx, jetstream.StreamConfig{Name: l.name(), Subjects: subjects, AllowAtomicPublish: true})
+	return l.link.OpenStream(ctx, jetstream.StreamConfig{Name: l.name(), Subjects: subjects, AllowAtomicPublish: true})
 }
 
 func (l log) state(ctx context.Context) (state jetstream.StreamState, err error) {
-	err = call(ctx, func(ctx context.Context) error {
-		stream, err := l.link.js.Stream(ctx, l.name())
+	err = jet.Call(ctx, func(ctx context.Context) error {
+		stream, err := l.link.JS.Stream(ctx, l.name())
 		if err == nil {
 			state = stream.CachedInfo().State
 		}
@@ -124,7 +124,7 @@ func (l log) state(ctx context.Context) (state jetstream.StreamState, err error)
 
 // end returns the sequence of the last message.
 func (l log) end(ctx context.Context) (last uint64, err error) {
-	err = retry(ctx, func() error {
+	err = jet.Retry(ctx, func() error {
 		state, err := l.state(ctx)
 		last = state.LastSeq
 		return err
@@ -141,25 +141,25 @@ func (l log) append(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	checkRoom := l.link.room.admit
+	checkRoom := l.link.Room.Admit
 	if e.Operation == opCheckpoint || e.Operation == opSkip { // these let logs and journals be trimmed
-		checkRoom = l.link.room.fit
+		checkRoom = l.link.Room.Fit
 	}
 	unconfirmed, uncertain := false, error(nil)
-	err = retry(ctx, func() error {
+	err = jet.Retry(ctx, func() error {
 		if err := checkRoom(ctx, len(e.data)); err != nil {
 			return err
 		}
 		committing, err := l.publish(ctx, e, string(header))
-		unconfirmed = unconfirmed || err != nil && committing && !wasTurnedAway(err, len(e.data) > l.link.partSize())
+		unconfirmed = unconfirmed || err != nil && committing && !wasTurnedAway(err, len(e.data) > l.link.PartSize())
 		if err != nil && unconfirmed && e.Key == "" && e.Operation != opCheckpoint {
-			uncertain = l.link.room.explain(ctx, err)
+			uncertain = l.link.Room.Explain(ctx, err)
 			return nil
 		}
 		return l.explain(ctx, e, err)
 	})
 	if err = cmp.Or(err, uncertain); err != nil && unconfirmed {
-		return fmt.Errorf("%w (%v)", errUncertain, cmp.Or(l.link.room.full(), err))
+		return fmt.Errorf("%w (%v)", errUncertain, cmp.Or(l.link.Room.Full(), err))
 	}
 	return err
 }
@@ -168,21 +168,22 @@ func (l log) append(ctx context.Context, e *entry) error {
 // commit keeps the first parts, and may add the rest when it restarts.
 func wasTurnedAway(err error, batched bool) bool {
 	return errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrReconnectBufExceeded) ||
-		errors.Is(err, nats.ErrMaxPayload) || hasCode(err, codeBatchIncomplete, codeBatchTooLarge) || isFull(err) && !batched
+		errors.Is(err, nats.ErrMaxPayload) || jet.HasCode(err, jet.CodeBatchIncomplete, jet.CodeBatchTooLarge) ||
+		jet.IsFull(err) && !batched
 }
 
 // explain turns the limits that another attempt would also meet into refusals.
 func (l log) explain(ctx context.Context, e *entry, err error) error {
 	switch {
-	case hasCode(err, codeBatchTooLarge):
-		return refuse(ErrTooLarge, "the request takes %s, which is more messages than NATS allows in a batch; "+
-			"send less at once, or raise its max_payload or limits.batch.max_msgs", mebibytes(int64(len(e.data))))
+	case jet.HasCode(err, jet.CodeBatchTooLarge):
+		return refusal.TooLarge("the request takes %s, which is more messages than NATS allows in a batch; "+
+			"send less at once, or raise its max_payload or limits.batch.max_msgs", jet.Mebibytes(int64(len(e.data))))
 	case errors.Is(err, nats.ErrMaxPayload):
-		return refuse(ErrTooLarge, "a message of the request is past NATS's max_payload; raise that")
-	case hasCode(err, codeBatchIncomplete):
+		return refusal.TooLarge("a message of the request is past NATS's max_payload; raise that")
+	case jet.HasCode(err, jet.CodeBatchIncomplete):
 		return fmt.Errorf("%w; if that lasts, raise NATS's limits.batch.timeout and max_inflight_per_stream", err)
 	}
-	return l.link.room.explain(ctx, err)
+	return l.link.Room.Explain(ctx, err)
 }
 
 // batchMessages is the most that NATS takes in an atomic batch, unless it is configured otherwise.
@@ -191,11 +192,11 @@ const batchMessages = 1000
 // publish sends the parts of an entry as an atomic batch, and reports whether it
 // got as far as the last, which commits them.
 func (l log) publish(ctx context.Context, e *entry, header string) (committing bool, err error) {
-	size := min(max(l.link.partSize(), len(e.data)/batchMessages+1), l.link.largestPart())
-	parts, batch := split(e.data, size), newID()
+	size := min(max(l.link.PartSize(), len(e.data)/batchMessages+1), l.link.LargestPart())
+	parts, batch := jet.Split(e.data, size), jet.NewID()
 	message := func(i int) *nats.Msg {
 		m := nats.NewMsg(logSubjects + l.id)
-		m.Data, m.Header[partHeader] = parts[i], []string{spellPart(i, len(parts))}
+		m.Data, m.Header[jet.PartHeader] = parts[i], []string{jet.SpellPart(i, len(parts))}
 		if i == 0 {
 			m.Header.Set(entryHeader, header)
 		}
@@ -208,7 +209,7 @@ func (l log) publish(ctx context.Context, e *entry, header string) (committing b
 	last := len(parts) - 1
 	if len(parts) > batchMessages {
 		// NATS drops a part that comes out of turn, but first says if its number is too high.
-		if err := l.stage(ctx, message(last)); hasCode(err, codeBatchTooLarge) {
+		if err := l.stage(ctx, message(last)); jet.HasCode(err, jet.CodeBatchTooLarge) {
 			return false, err
 		}
 	}
@@ -223,8 +224,8 @@ func (l log) publish(ctx context.Context, e *entry, header string) (committing b
 }
 
 func (l log) stage(ctx context.Context, m *nats.Msg) error {
-	return call(ctx, func(ctx context.Context) error {
-		reply, err := l.link.conn.RequestMsgWithContext(ctx, m)
+	return jet.Call(ctx, func(ctx context.Context) error {
+		reply, err := l.link.Conn.RequestMsgWithContext(ctx, m)
 		if err != nil || len(reply.Data) == 0 {
 			return err
 		}
@@ -242,44 +243,11 @@ func (l log) commit(ctx context.Context, m *nats.Msg, e *entry, batched bool) er
 	if batched {
 		m.Header.Set("Nats-Batch-Commit", "1")
 	}
-	ctx, cancel := transferContext(ctx, int64(len(e.data)))
+	ctx, cancel := jet.TransferContext(ctx, int64(len(e.data)))
 	defer cancel()
-	ack, err := l.link.js.PublishMsg(ctx, m, jetstream.WithRetryAttempts(0))
+	ack, err := l.link.JS.PublishMsg(ctx, m, jetstream.WithRetryAttempts(0))
 	if err == nil {
 		e.last = ack.Sequence
 	}
 	return err
-}
-
-// split returns at least one part.
-func split(data []byte, size int) [][]byte {
-	if len(data) == 0 {
-		return [][]byte{nil}
-	}
-	return slices.Collect(slices.Chunk(data, size))
-}
-
-func spellPart(i, parts int) string { return strconv.Itoa(i+1) + "/" + strconv.Itoa(parts) }
-
-// An assembly joins the parts of one entry or message.
-type assembly struct {
-	data []byte
-	have int
-}
-
-// add takes the next message, and reports whether it completes the whole. A whole
-// that lacks a part is dropped.
-func (a *assembly) add(header nats.Header, data []byte) (complete bool) {
-	var part, parts int
-	_, _ = fmt.Sscanf(header.Get(partHeader), "%d/%d", &part, &parts) // else part 0, which fits nowhere
-	switch {
-	case part == 1:
-		*a = assembly{slices.Clip(data), 1}
-	case part > 1 && part == a.have+1:
-		*a = assembly{append(a.data, data...), part}
-	default:
-		*a = assembly{}
-		return false
-	}
-	return part == parts
 }

@@ -14,6 +14,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/internal/cluster/internal/jet"
 )
 
 func TestProducersAndDeadLetters(t *testing.T) {
@@ -85,9 +86,9 @@ func TestHalfARequestIsNeverLearned(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{})
 	m := r.create("m", plan(1))
-	_, err := r.link.js.PublishMsg(t.Context(), &nats.Msg{
+	_, err := r.link.JS.PublishMsg(t.Context(), &nats.Msg{
 		Subject: logSubjects + m.def.Log, Data: rows(5).Data,
-		Header: nats.Header{partHeader: {"1/2"}, entryHeader: {`{"op": "rows"}`}},
+		Header: nats.Header{jet.PartHeader: {"1/2"}, entryHeader: {`{"op": "rows"}`}},
 	})
 	must(t, err)
 	want(t, "rows", r.learn(m, 1), 1)
@@ -160,20 +161,20 @@ func TestAFencedOwnerStoresNothing(t *testing.T) {
 	key := shardKey(m.def.ID, 0)
 	c, err := r.localShard(key).load(t.Context())
 	must(t, err)
-	must(t, r.store.shards.update(t.Context(), key, func(record *shardRecord) error {
+	must(t, r.store.shards.Update(t.Context(), key, func(record *shardRecord) error {
 		record.Epoch++
 		return nil
 	}))
 	c.position = 99
 	want(t, "fenced", errors.Is(c.save(t.Context()), errFenced), true)
-	files := r.stream(filesStream).CachedInfo().State.Msgs
-	want(t, "position and files", []uint64{r.store.shards.get(key).Position, files}, "[0 0]")
+	files := r.stream(jet.FilesStream).CachedInfo().State.Msgs
+	want(t, "position and files", []uint64{r.store.shards.Get(key).Position, files}, "[0 0]")
 }
 
 func TestNothingIsLeftBehind(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{})
-	subjects := func() uint64 { return r.stream(filesStream).CachedInfo().State.NumSubjects }
+	subjects := func() uint64 { return r.stream(jet.FilesStream).CachedInfo().State.NumSubjects }
 	kept, matches := r.create("kept", plan(1)), r.create("matches", plan(2))
 	for range 3 {
 		r.learn(kept, 5)
@@ -183,16 +184,16 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	waitFor(t, "only the latest files to remain", func() bool { return subjects() == 2*4 })
 
 	// A deletion and two uploads are cut short.
-	must(t, r.store.models.delete(t.Context(), "matches", always))
-	r.publish(chunkSubjects+"nameless", "part")
-	_, err := r.files.put(t.Context(), []byte("never recorded"))
+	must(t, r.store.models.Delete(t.Context(), "matches", always))
+	r.publish(jet.ChunkSubjects+"nameless", "part")
+	_, err := r.files.Put(t.Context(), []byte("never recorded"))
 	must(t, err)
 	r.crash()
 
 	r = open(t, r.config)
-	got := []int{int(subjects()), len(r.store.shards.all()), len(r.store.merges.all())}
+	got := []int{int(subjects()), len(r.store.shards.All()), len(r.store.merges.All())}
 	want(t, "subjects and records", got, "[2 1 0]")
-	_, err = r.link.js.Stream(t.Context(), r.logOf(&matches.def).name())
+	_, err = r.link.JS.Stream(t.Context(), r.logOf(&matches.def).name())
 	want(t, "the log is gone", errors.Is(err, jetstream.ErrStreamNotFound), true)
 	want(t, "rows of the other", r.learn(r.model("kept"), 1), 16)
 }
@@ -211,9 +212,11 @@ func TestTimersMergeAndSnapshot(t *testing.T) {
 func TestNewerDataIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	r := open(t, Config{})
-	_, err := r.store.bucket.Put(t.Context(), "format."+versionKey, fmt.Append(nil, dataFormat+1))
+	bucket, err := r.link.JS.KeyValue(t.Context(), "accrete-state")
 	must(t, err)
-	_, err = r.store.bucket.Put(t.Context(), "model.m", []byte(`"in another form"`))
+	_, err = bucket.Put(t.Context(), "format.version", fmt.Append(nil, dataFormat+1))
+	must(t, err)
+	_, err = bucket.Put(t.Context(), "model.m", []byte(`"in another form"`))
 	must(t, err)
 	_, _, err = r.Create(t.Context(), "n", plan(1))
 	wantError(t, err, "a newer release wrote")

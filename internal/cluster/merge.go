@@ -9,6 +9,8 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A mergeRecord says where the merge of a model's shards or sites is.
@@ -54,13 +56,13 @@ func hashInputs(all []mergeInput) (hash uint64) {
 
 func (m *Model) needsMerge() bool {
 	all, ready := m.parts().inputs()
-	return ready && hashInputs(all) != m.node.store.merges.get(m.def.ID).Inputs
+	return ready && hashInputs(all) != m.node.store.merges.Get(m.def.ID).Inputs
 }
 
 // hasOutgrownMerge reports whether the shards have twice the rows of their merge. Merging then, and
 // not only on the timer, keeps a young model from answering with little of what it has acknowledged.
 func (m *Model) hasOutgrownMerge() bool {
-	s, merge := m.firstShard(), m.node.store.merges.get(m.def.ID)
+	s, merge := m.firstShard(), m.node.store.merges.Get(m.def.ID)
 	return s != nil && m.IsMerged() && merge.Error == "" && s.currentProgress().Taken > max(0, 2*merge.Rows-1)
 }
 
@@ -89,23 +91,23 @@ func (m *Model) merge(ctx context.Context) error {
 	case <-ctx.Done():
 		return errors.New("the model is still being merged; try again")
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
-	err := retry(ctx, func() error {
-		if err := m.node.store.sync(ctx); err != nil || !m.needsMerge() {
+	err := jet.Retry(ctx, func() error {
+		if err := m.node.store.Sync(ctx); err != nil || !m.needsMerge() {
 			return err
 		}
 		return m.mergeOnce(ctx)
 	})
-	if failure := m.node.store.merges.get(m.def.ID).Error; err == nil && failure != "" {
-		return refuse(ErrConflict, "%s", failure)
+	if failure := m.node.store.merges.Get(m.def.ID).Error; err == nil && failure != "" {
+		return refusal.Conflict("%s", failure)
 	}
 	return err
 }
 
 func (m *Model) mergeOnce(ctx context.Context) error {
 	n, start := m.node, time.Now()
-	next := mergeRecord{Revision: n.store.synced(), Time: start.UTC()}
+	next := mergeRecord{Revision: n.store.Synced(), Time: start.UTC()}
 	inputs, err := m.fetchInputs(ctx)
 	if err != nil {
 		return err
@@ -129,7 +131,7 @@ func (m *Model) mergeOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if n.files.discard(ctx, unused); next.File != "" && unused != next.File {
+	if n.files.Discard(ctx, unused); next.File != "" && unused != next.File {
 		m.loading.Lock()
 		defer m.loading.Unlock()
 		m.merged.Store(m.def.stored(next.File, result.model))
@@ -144,14 +146,14 @@ func (m *Model) fetchInputs(ctx context.Context) (inputs []mergeInput, err error
 		return nil, errors.New("the model is being replaced; try again")
 	}
 	for i := 0; i < len(inputs) && err == nil; i++ {
-		inputs[i].data, err = m.node.files.get(ctx, inputs[i].file)
+		inputs[i].data, err = m.node.files.Get(ctx, inputs[i].file)
 	}
 	return inputs, err
 }
 
 // publishMerge keeps whichever merge had the later inputs, and returns the other's file.
 func (m *Model) publishMerge(ctx context.Context, next mergeRecord) (unused string, err error) {
-	err = m.node.store.merges.update(ctx, m.def.ID, func(r *mergeRecord) error {
+	err = m.node.store.merges.Update(ctx, m.def.ID, func(r *mergeRecord) error {
 		switch {
 		case r.Revision > next.Revision || r.Inputs == next.Inputs && r.File != next.File:
 			unused = next.File
@@ -173,9 +175,9 @@ func (m *Model) loadMerged(ctx context.Context) (merged storedModel, err error) 
 	m.loading.Lock()
 	defer m.loading.Unlock()
 	n := m.node
-	err = retry(ctx, func() (err error) {
+	err = jet.Retry(ctx, func() (err error) {
 		var model *accrete.Model
-		file := n.store.merges.get(m.def.ID).File
+		file := n.store.merges.Get(m.def.ID).File
 		switch loaded := m.merged.Load(); {
 		case loaded != nil && loaded.file == file:
 			model = loaded.Model
@@ -185,7 +187,7 @@ func (m *Model) loadMerged(ctx context.Context) (merged storedModel, err error) 
 			model, err = n.getModel(ctx, file)
 		}
 		if err != nil {
-			return errors.Join(err, n.store.sync(ctx)) // a later merge may have replaced it
+			return errors.Join(err, n.store.Sync(ctx)) // a later merge may have replaced it
 		}
 		merged = *m.def.stored(file, model)
 		m.merged.Store(new(merged))
@@ -199,17 +201,17 @@ func (n *Node) putModel(ctx context.Context, model *accrete.Model) (string, erro
 	if err != nil {
 		return "", err
 	}
-	return n.files.put(ctx, file)
+	return n.files.Put(ctx, file)
 }
 
 func (n *Node) getModel(ctx context.Context, name string) (*accrete.Model, error) {
-	file, err := n.files.get(ctx, name)
+	file, err := n.files.Get(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	model, err := decodeModel(file, n.config.Kinds)
 	if err != nil {
-		return nil, refuse(ErrConflict, "stored file %s: %v", name, err)
+		return nil, refusal.Conflict("stored file %s: %v", name, err)
 	}
 	return model, nil
 }

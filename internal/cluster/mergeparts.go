@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
 )
 
 // A mergeInput is always a whole shard or site, never an earlier merge, so no
@@ -38,10 +39,10 @@ func (p shardParts) flush(ctx context.Context) error {
 	}
 	for shard := range def.Shards {
 		for p.record(shard).Position < e.last {
-			if !sleep(ctx, tick/20) {
+			if !jet.Sleep(ctx, jet.Tick/20) {
 				return fmt.Errorf("shard %d has not caught up with the log; try again once its lag is small", shard)
 			}
-			_ = n.store.sync(ctx) // the next turn tries again
+			_ = n.store.Sync(ctx) // the next turn tries again
 		}
 	}
 	return nil
@@ -50,7 +51,7 @@ func (p shardParts) flush(ctx context.Context) error {
 func (p shardParts) lag() time.Duration { return p.m.node.config.MergeEvery }
 
 func (p shardParts) record(shard int) shardRecord {
-	return p.m.node.store.shards.get(shardKey(p.m.def.ID, shard))
+	return p.m.node.store.shards.Get(shardKey(p.m.def.ID, shard))
 }
 
 // inputs are not ready while some shards have yet to see that the model was replaced, or forgot.
@@ -89,7 +90,7 @@ func (siteParts) flush(context.Context) error { return nil }
 func (siteParts) lag() time.Duration { return 0 }
 
 func (p siteParts) inputs() (all []mergeInput, ready bool) {
-	for _, site := range p.m.node.store.sites.get(p.m.def.ID) {
+	for _, site := range p.m.node.store.sites.Get(p.m.def.ID) {
 		all = append(all, mergeInput{name: site.Name, file: site.File, pushed: site.Pushed})
 	}
 	return all, true

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/codec"
 )
@@ -45,7 +46,7 @@ func (e *entry) storedID(id string) string {
 	if e.Hashed {
 		return id
 	}
-	return hashText(id)
+	return stored.Hash(id)
 }
 
 // timeOf returns when an entry's prediction or label happened. Those of the first release count
@@ -60,15 +61,15 @@ func (a *applier) timeOf(e *entry, own ledger.Time) ledger.Time {
 // decodeFirstLedger reads the cases that the first release kept in its checkpoints.
 func decodeFirstLedger(c *codec.Coder) (cases []*ledger.Case) {
 	now, place := ledger.TimeOf(time.Now()), 0
-	codec.Slice(c, &cases, func(stored **ledger.Case) {
+	codec.Slice(c, &cases, func(into **ledger.Case) {
 		k, early := &ledger.Case{Prediction: ledger.Prediction{Time: now, Place: place}}, ledger.Label{Time: now}
 		for _, text := range []*string{&k.ID, &k.Row, &k.Guess, &early.Value} {
 			c.String(text)
 		}
-		if k.ID, k.Closed = hashText(k.ID), k.Row == "" && early.Value == ""; early.Value != "" {
+		if k.ID, k.Closed = stored.Hash(k.ID), k.Row == "" && early.Value == ""; early.Value != "" {
 			k.Early = &early
 		}
-		*stored, place = k, place+1
+		*into, place = k, place+1
 	})
 	return cases
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A Model is a node's handle on one model. It is safe for concurrent use.
@@ -57,7 +59,7 @@ var errNoOwner = errors.New("the model is loading or moving between nodes; try a
 // Home returns the id of the node that learns the model's first shard, or "" if
 // that is this node or the model has no shards. It loads the model, or waits until it has a home.
 func (m *Model) Home(ctx context.Context) (string, error) {
-	for pause := time.Millisecond; ; pause = min(2*pause, tick/10) {
+	for pause := time.Millisecond; ; pause = min(2*pause, jet.Tick/10) {
 		if m.use.touch(); m.def.isFederated() || m.firstShard() != nil {
 			return "", nil
 		}
@@ -67,7 +69,7 @@ func (m *Model) Home(ctx context.Context) (string, error) {
 		if err := m.checkExists(); err != nil {
 			return "", err
 		}
-		if m.node.load(ctx, m); !sleep(ctx, pause) {
+		if m.node.load(ctx, m); !jet.Sleep(ctx, pause) {
 			return "", errNoOwner
 		}
 	}
@@ -75,9 +77,9 @@ func (m *Model) Home(ctx context.Context) (string, error) {
 
 // remoteHome returns the other node that has the first shard or, if none has, that should load it.
 func (m *Model) remoteHome() string {
-	home := m.node.store.shards.get(shardKey(m.def.ID, 0)).Owner
+	home := m.node.store.shards.Get(shardKey(m.def.ID, 0)).Owner
 	if !m.node.isLive(home) {
-		home = assign(m.def.Log, 1, m.node.lease.liveNodes())[0]
+		home = assign(m.def.Log, 1, m.node.lease.LiveNodes())[0]
 	}
 	if home == m.node.id {
 		return ""
@@ -87,7 +89,7 @@ func (m *Model) remoteHome() string {
 
 // IsLeading reports whether this node should do what only one must do for the model.
 func (m *Model) IsLeading() bool {
-	return m.node.isReconciled() && assign(m.def.Log, 1, m.node.lease.liveNodes())[0] == m.node.id
+	return m.node.isReconciled() && assign(m.def.Log, 1, m.node.lease.LiveNodes())[0] == m.node.id
 }
 
 // leader returns the model whose log this one learns from, which may be itself.
@@ -95,7 +97,7 @@ func (m *Model) leader() *Model { return cmp.Or((*m.node.models.Load())[m.def.Fo
 
 func (m *Model) checkExists() error {
 	if m.life.Err() != nil {
-		return refuse(ErrNotFound, "model %q has been deleted", m.def.Name)
+		return refusal.NotFound("model %q has been deleted", m.def.Name)
 	}
 	return nil
 }
@@ -206,8 +208,8 @@ func (m *Model) catchUp(ctx context.Context) (*shard, error) {
 		return nil, err
 	}
 	end, err := m.node.logOf(&m.def).end(ctx)
-	for pause := time.Millisecond; err == nil && s.currentProgress().Position < end; pause = min(2*pause, tick/20) {
-		if !sleep(ctx, pause) || s.hasStopped() {
+	for pause := time.Millisecond; err == nil && s.currentProgress().Position < end; pause = min(2*pause, jet.Tick/20) {
+		if !jet.Sleep(ctx, pause) || s.hasStopped() {
 			return nil, errors.New("the model has not caught up with its log; try again")
 		}
 	}

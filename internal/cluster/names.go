@@ -1,18 +1,16 @@
 package cluster
 
 import (
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // What NATS holds. Streams become folders, so they are named by ids alone.
 const (
-	stateBucket  = "accrete-state"
-	nodesBucket  = "accrete-nodes"
-	filesBucket  = "accrete-files"
 	deadStream   = "accrete-dead"
 	logStreams   = "accrete-log-"  // and a log's id
 	logSubjects  = "accrete.log."  // and a log's id
@@ -20,8 +18,6 @@ const (
 	deadSubjects = "accrete.dead." // and a model's token
 	nodeSubjects = "accrete.node." // and a node's id
 )
-
-func newID() string { return strings.ToLower(rand.Text()[:16]) }
 
 // token spells a name in the characters that both keys and subjects allow.
 func token(name string) string {
@@ -41,7 +37,7 @@ func checkName(what, name string) error {
 	unfit := func(r rune) bool { return r == '/' || r == '\\' || !unicode.IsPrint(r) }
 	printable := utf8.ValidString(name) && !strings.ContainsFunc(name, unfit)
 	if !printable || strings.Trim(name, ". ") == "" || len(name) > MaxNameBytes {
-		return refuse(ErrMalformed, "%.150q cannot name a %s; "+
+		return refusal.Malformed("%.150q cannot name a %s; "+
 			"use at most %d bytes of printable text, with no slash, and not only dots", name, what, MaxNameBytes)
 	}
 	return nil

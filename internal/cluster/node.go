@@ -10,17 +10,18 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A Node is one process's part in the cluster. It is safe for concurrent use.
 type Node struct {
 	id     string
 	config Config
-	link   *link
+	link   *jet.Link
 	store  *store
-	files  *files
-	lease  *lease
+	files  *jet.Files
+	lease  *jet.Lease
 
 	folders   *folders
 	transfers chan struct{} // holds a value for each under way
@@ -56,31 +57,31 @@ type Observer func(work string, took time.Duration)
 func Open(ctx context.Context, config Config) (*Node, error) {
 	host, _ := os.Hostname() // the name is only shown
 	config.Name = cmp.Or(config.Name, host, "accrete")
-	n := &Node{id: newID(), config: config.WithDefaults(), shards: map[string]*shard{}, started: time.Now()}
+	n := &Node{id: jet.NewID(), config: config.WithDefaults(), shards: map[string]*shard{}, started: time.Now()}
 	n.models.Store(new(map[string]*Model))
 	n.life, n.end = context.WithCancel(context.Background())
 	var err error
-	if n.link, err = connect(ctx, n.config); err != nil {
+	if n.link, err = jet.Connect(ctx, n.config.server()); err != nil {
 		return nil, err
 	}
 	n.folders, n.transfers = newFolders(&n.config), make(chan struct{}, mostTransfers)
 	if err := n.join(ctx); err != nil {
 		n.end()
 		n.folders.close()
-		n.link.close()
+		n.link.Close()
 		return nil, err
 	}
-	n.every(n.lease.period(), "renew the lease", n.beat)
-	n.every(tick, "read the shared state", n.reconcile)
+	n.every(n.lease.Period(), "renew the lease", n.beat)
+	n.every(jet.Tick, "read the shared state", n.reconcile)
 	n.every(logsEvery, "look at the logs of idle models", n.checkIdleLogs)
 	n.every(sweepEvery, "remove unused data", func(ctx context.Context) error { return n.sweep(ctx, sweepEvery) })
-	n.every(2*tick, "look for purged records", n.store.prune)
-	n.every(tick, "take new data", n.link.room.watch)
+	n.every(2*jet.Tick, "look for purged records", n.store.Prune)
+	n.every(jet.Tick, "take new data", n.link.Room.Watch)
 	return n, nil
 }
 
 // storageFault returns the reason why no new data is taken, if there is one.
-func (n *Node) storageFault() error { return n.link.room.full() }
+func (n *Node) storageFault() error { return n.link.Room.Full() }
 
 // Health returns the reason why the node cannot take every request, if there is one.
 // With [ErrFull] it still predicts.
@@ -94,68 +95,46 @@ func (n *Node) Health() error {
 func (n *Node) join(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if err := n.checkJetStream(ctx); err != nil {
+	if err := n.link.CheckJetStream(ctx); err != nil {
 		return err
 	}
 	// A NATS cluster that is full answers nothing until something is deleted.
-	silent := time.AfterFunc(2*callTimeout, func() { n.link.room.release(ctx) })
+	silent := time.AfterFunc(2*jet.CallTimeout, func() { n.link.Room.Release(ctx) })
 	n.store, err = openStore(ctx, n.link)
 	if silent.Stop(); err != nil {
 		return fmt.Errorf("cannot open the shared state: %w", err)
 	}
-	if n.files, err = openFiles(ctx, n.link); err != nil {
+	if n.files, err = jet.OpenFiles(ctx, n.link); err != nil {
 		return fmt.Errorf("cannot open the object store: %w", err)
 	}
-	if n.lease, err = openLease(ctx, n.link, n.id, n.config.Lease); err != nil {
+	if n.lease, err = jet.OpenLease(ctx, n.link, n.id, n.config.Lease); err != nil {
 		return fmt.Errorf("cannot open the leases: %w", err)
 	}
-	if err := errors.Join(n.link.openStream(ctx, deadLetters), n.listen()); err != nil {
+	if err := errors.Join(n.link.OpenStream(ctx, deadLetters), n.listen()); err != nil {
 		return err
 	}
-	n.link.room.measure(ctx)
-	if n.link.embedded != nil { // nobody else can be writing
+	_ = n.link.Room.Check(ctx) // a full node starts all the same
+	if n.link.IsLone() {       // nobody else can be writing
 		if err := n.sweep(ctx, 0); err != nil {
 			n.config.Log.Warn("cannot remove unused data", "error", err)
 		}
 	}
-	return retry(ctx, func() error {
-		if err := n.beat(ctx); err != nil && !errors.Is(err, ErrFull) {
+	return jet.Retry(ctx, func() error {
+		if err := n.beat(ctx); err != nil && !errors.Is(err, refusal.ErrFull) {
 			return err
 		}
 		return n.reconcile(ctx)
 	})
 }
 
-// checkJetStream saves a minute of retrying what can never work.
-func (n *Node) checkJetStream(ctx context.Context) error {
-	var err error
-	alone := n.link.conn.ConnectedClusterName() == ""
-	for { // a cluster may be starting, and a leaf node may have yet to reach its hub
-		err = call(ctx, func(ctx context.Context) error {
-			_, err := n.link.js.AccountInfo(ctx)
-			return err
-		})
-		if alone || !errors.Is(err, jetstream.ErrJetStreamNotEnabled) || !sleep(ctx, tick) {
-			break
-		}
-	}
-	switch {
-	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
-		return errors.New("the NATS server has no JetStream for this account; enable it, as with nats-server --jetstream")
-	case alone && n.link.replicas > 1:
-		return errLoneServer(n.link.replicas)
-	}
-	return nil
-}
-
 // every runs a job in the background until the node closes, and logs when it starts
 // and stops failing.
 func (n *Node) every(period time.Duration, what string, job func(context.Context) error) {
 	n.jobs.Go(func() {
-		for failing, pause := false, period; sleep(n.life, pause); {
+		for failing, pause := false, period; jet.Sleep(n.life, pause); {
 			err := job(n.life)
 			if pause = period; err != nil {
-				pause = min(period, max(tick/2, period/8))
+				pause = min(period, max(jet.Tick/2, period/8))
 			}
 			switch {
 			case n.life.Err() != nil:
@@ -167,16 +146,6 @@ func (n *Node) every(period time.Duration, what string, job func(context.Context
 			failing = err != nil
 		}
 	})
-}
-
-func (n *Node) beat(ctx context.Context) error {
-	beat := heartbeat{Name: n.config.Name, Shards: map[string]progress{}}
-	for _, s := range n.localShards() {
-		if p := s.currentProgress(); p.Error != "" || p.Position != n.store.shards.get(s.key()).Position {
-			beat.Shards[s.key()] = p
-		}
-	}
-	return n.lease.renew(ctx, beat)
 }
 
 // Observe sets the node's observer.
@@ -191,7 +160,7 @@ func (n *Node) observe(work string, start time.Time) {
 // isReconciled reports whether the node holds its lease, and has seen the shared state
 // since it gained it. Until then, its shards may belong to another.
 func (n *Node) isReconciled() bool {
-	return n.lease.heldBefore(n.started.Add(time.Duration(n.looked.Load())))
+	return n.lease.HeldBefore(n.started.Add(time.Duration(n.looked.Load())))
 }
 
 // Close stores a checkpoint of each shard, and leaves the cluster. If ctx is done
@@ -201,7 +170,7 @@ func (n *Node) Close(ctx context.Context) error {
 	n.jobs.Wait()
 	n.reconciling.Lock()
 	defer n.reconciling.Unlock()
-	defer n.link.close()
+	defer n.link.Close()
 	defer n.folders.close()
 	shards := n.localShards()
 	for _, s := range shards {
@@ -214,5 +183,5 @@ func (n *Node) Close(ctx context.Context) error {
 			return fmt.Errorf("stopped before the last checkpoints were stored: %w", ctx.Err())
 		}
 	}
-	return n.lease.giveUp(ctx)
+	return n.lease.GiveUp(ctx)
 }

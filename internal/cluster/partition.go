@@ -3,6 +3,8 @@ package cluster
 import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/stored"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // partition returns the rows of a table that fall to a shard, or nil for all.
@@ -19,7 +21,7 @@ func (d *definition) partition(t *accrete.Table, shard int, sequence uint64) ([]
 		// Each round-robin starts at a random shard, lest the rows have a period.
 		slot := row + cell.Mix(sequence<<32+row/shards)%shards
 		if key != nil {
-			slot = hashKey(key.Cell(int(row)))
+			slot = stored.HashKey(key.Cell(int(row)))
 		}
 		if slot%shards == uint64(shard) {
 			rows = append(rows, int(row))
@@ -35,17 +37,5 @@ func (d *definition) keyColumn(t *accrete.Table) (*accrete.Column, error) {
 	if key := t.Column(d.ShardKey); key != nil {
 		return key, nil
 	}
-	return nil, refuse(ErrRefused, "no column is named %q; add it, as it says which shard learns each row", d.ShardKey)
-}
-
-// hashKey is the same for a number however it is spelled.
-func hashKey(key string) uint64 {
-	if mask, ok := cell.Masked(key); ok {
-		return mask.Shard
-	}
-	key = cell.Trim(key)
-	if v, _, ok := cell.Number(key, false); ok {
-		key = cell.FormatNumber(v)
-	}
-	return cell.Mix(cell.Hash(key))
+	return nil, refusal.Unfit("no column is named %q; add it, as it says which shard learns each row", d.ShardKey)
 }

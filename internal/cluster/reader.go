@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete/internal/cluster/internal/jet"
 )
 
 const (
@@ -28,7 +30,7 @@ type reader struct {
 	consumer string
 
 	entry entry // under assembly
-	parts assembly
+	parts jet.Assembly
 }
 
 // next returns nil if no entry comes for a while.
@@ -61,7 +63,7 @@ func (r *reader) next(ctx context.Context) (*entry, error) {
 
 func (r *reader) receive(ctx context.Context) (jetstream.Msg, error) {
 	if r.messages == nil {
-		if err := call(ctx, r.open); err != nil {
+		if err := jet.Call(ctx, r.open); err != nil {
 			return nil, err
 		}
 	}
@@ -72,14 +74,14 @@ func (r *reader) receive(ctx context.Context) (jetstream.Msg, error) {
 
 // open makes a consumer that is used once. After any doubt, another takes its place.
 func (r *reader) open(ctx context.Context) error {
-	consumer, err := r.log.link.js.CreateConsumer(ctx, r.log.name(), jetstream.ConsumerConfig{
+	consumer, err := r.log.link.JS.CreateConsumer(ctx, r.log.name(), jetstream.ConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: r.position + 1,
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
 	})
 	if err == nil {
 		r.consumer = consumer.CachedInfo().Name
 		r.messages, err = consumer.Messages(jetstream.PullMaxMessagesWithBytesLimit(
-			readAhead, int(max(pullBytes, 2*r.log.link.conn.MaxPayload()))))
+			readAhead, int(max(pullBytes, 2*r.log.link.Conn.MaxPayload()))))
 	}
 	return err
 }
@@ -88,7 +90,7 @@ func (r *reader) close() {
 	if r.messages != nil {
 		r.messages.Stop()
 		// NATS would drop it after a minute, by when there may be thousands. Nobody waits for the answer.
-		_ = r.log.link.conn.PublishRequest("$JS.API.CONSUMER.DELETE."+r.log.name()+"."+r.consumer, nats.NewInbox(), nil)
+		_ = r.log.link.Conn.PublishRequest("$JS.API.CONSUMER.DELETE."+r.log.name()+"."+r.consumer, nats.NewInbox(), nil)
 	}
 	r.messages = nil
 }
@@ -110,13 +112,13 @@ func (r *reader) checkIdle(ctx context.Context) (*entry, error) {
 // returns a gap if the stream's leader no longer has the next of them.
 func (r *reader) resume(ctx context.Context, last uint64) (gap *entry, err error) {
 	r.close()
-	next, err := r.log.link.firstFrom(ctx, r.log.name(), r.position+1)
+	next, err := r.log.link.FirstFrom(ctx, r.log.name(), r.position+1)
 	if next != nil {
 		last = next.Sequence - 1
 	}
 	if err == nil && last > r.position {
 		gap = &entry{Operation: opGap, first: r.position + 1, last: last}
-		r.position, r.parts = last, assembly{}
+		r.position, r.parts = last, jet.Assembly{}
 	}
 	return gap, err
 }
@@ -125,7 +127,7 @@ func (r *reader) resume(ctx context.Context, last uint64) (gap *entry, err error
 func (r *reader) take(m jetstream.Msg) *entry {
 	r.position++
 	foreign := &entry{Operation: opRows, Format: "json", data: m.Data(), first: r.position, last: r.position}
-	if m.Subject() != logSubjects+r.log.id || m.Headers().Get(partHeader) == "" {
+	if m.Subject() != logSubjects+r.log.id || m.Headers().Get(jet.PartHeader) == "" {
 		return foreign
 	}
 	if header := m.Headers().Get(entryHeader); header != "" {
@@ -133,10 +135,10 @@ func (r *reader) take(m jetstream.Msg) *entry {
 			return foreign
 		}
 	}
-	if !r.parts.add(m.Headers(), m.Data()) {
+	if !r.parts.Add(m.Headers(), m.Data()) {
 		return nil
 	}
 	e := r.entry
-	e.data, e.last, r.parts = r.parts.data, r.position, assembly{}
+	e.data, e.last, r.parts = r.parts.Data, r.position, jet.Assembly{}
 	return &e
 }

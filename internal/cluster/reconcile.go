@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -8,6 +9,10 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // reconcile reads the shared state, and then takes up, hands over and drops shards
@@ -19,9 +24,9 @@ func (n *Node) reconcile(ctx context.Context) error {
 		return err
 	}
 	began := time.Now()
-	live, err := n.lease.look(ctx)
+	live, err := n.lease.Look(ctx)
 	if err == nil {
-		err = n.store.sync(ctx)
+		err = n.store.Sync(ctx)
 	}
 	if err != nil {
 		return err
@@ -33,7 +38,7 @@ func (n *Node) reconcile(ctx context.Context) error {
 	if !slices.Contains(live, n.id) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.CallTimeout)
 	defer cancel()
 	if !slices.Equal(live, n.live) {
 		n.live, n.membership = live, n.membership+1
@@ -54,7 +59,7 @@ func (n *Node) load(ctx context.Context, m *Model) {
 	n.reconciling.Lock()
 	defer n.reconciling.Unlock()
 	if n.life.Err() == nil && m.life.Err() == nil && n.isReconciled() && len(n.live) > 0 {
-		_ = call(ctx, func(ctx context.Context) error { return n.reconcileModel(ctx, m) }) // reconcile logs it
+		_ = jet.Call(ctx, func(ctx context.Context) error { return n.reconcileModel(ctx, m) }) // reconcile logs it
 	}
 }
 
@@ -108,7 +113,7 @@ func (n *Node) adoptModels() map[string]*Model {
 
 func (n *Node) dropLostShards(models map[string]*Model) {
 	for _, s := range n.localShards() {
-		if m := models[s.def.Name]; m == nil || m.def.ID != s.def.ID || n.store.shards.get(s.key()).Epoch != s.epoch {
+		if m := models[s.def.Name]; m == nil || m.def.ID != s.def.ID || n.store.shards.Get(s.key()).Epoch != s.epoch {
 			s.serving.Store(nil)
 			s.stop(errFenced)
 			n.setShard(s.key(), nil)
@@ -118,7 +123,7 @@ func (n *Node) dropLostShards(models map[string]*Model) {
 
 func (n *Node) reconcileShard(ctx context.Context, m *Model, index int) error {
 	key, isOwn := shardKey(m.def.ID, index), m.placement.owners[index] == n.id
-	s, record := n.localShard(key), n.store.shards.get(key)
+	s, record := n.localShard(key), n.store.shards.Get(key)
 	if s != nil && s.hasStopped() {
 		if n.setShard(key, nil); s.leaving.Load() {
 			return n.release(ctx, m, key, true)
@@ -128,12 +133,12 @@ func (n *Node) reconcileShard(ctx context.Context, m *Model, index int) error {
 	switch {
 	case s != nil && !isOwn:
 		s.stop(errHandover)
-	case s != nil && record.Owner != n.id && !n.link.room.starved.Load():
+	case s != nil && record.Owner != n.id && !n.link.Room.IsStarved():
 		s.stop(errFenced) // it was borrowed, and can now be acquired
 	case s != nil:
 	case isOwn && record.Unloaded && !m.use.isWanted():
 		return m.use.watch(m)
-	case isOwn && n.link.room.starved.Load():
+	case isOwn && n.link.Room.IsStarved():
 		n.borrow(m, index, record.Epoch)
 	case isOwn && n.mayTakeFrom(record.Owner, n.live):
 		return n.acquire(ctx, m, index, record.Epoch)
@@ -151,7 +156,7 @@ func (n *Node) release(ctx context.Context, m *Model, key string, idle bool) err
 		log, err = n.logOf(&m.def).state(ctx)
 		idle = err == nil
 	}
-	return n.store.shards.update(ctx, key, func(r *shardRecord) error {
+	return n.store.shards.Update(ctx, key, func(r *shardRecord) error {
 		if r.Owner == n.id {
 			r.Owner, r.Unloaded = "", idle && max(r.Position, m.def.From) >= log.LastSeq
 		}
@@ -163,20 +168,20 @@ func (n *Node) release(ctx context.Context, m *Model, key string, idle bool) err
 // an outage of NATS ends all leases at once.
 func (n *Node) mayTakeFrom(owner string, live []string) bool {
 	return owner == "" || owner == n.id ||
-		!slices.Contains(live, owner) && n.lease.heldBefore(time.Now().Add(-n.lease.period()))
+		!slices.Contains(live, owner) && n.lease.HeldBefore(time.Now().Add(-n.lease.Period()))
 }
 
 func (n *Node) acquire(ctx context.Context, m *Model, index, seen int) error {
 	def := &m.def
 	key := shardKey(def.ID, index)
-	err := n.store.shards.update(ctx, key, func(r *shardRecord) error {
+	err := n.store.shards.Update(ctx, key, func(r *shardRecord) error {
 		if won := r.Owner == n.id && r.Epoch == seen+1; !won && r.Epoch != seen {
 			return errFenced
 		}
 		r.Owner, r.Epoch, r.Unloaded = n.id, seen+1, false
 		return nil
 	})
-	if errors.Is(err, errFenced) || errors.Is(err, ErrFull) { // the next look then borrows it
+	if errors.Is(err, errFenced) || errors.Is(err, refusal.ErrFull) { // the next look then borrows it
 		return nil
 	}
 	if err == nil {
@@ -212,4 +217,21 @@ func (n *Node) setShard(key string, s *shard) {
 	if n.shards[key] = s; s == nil {
 		delete(n.shards, key)
 	}
+}
+
+// assign returns the node that should learn each shard of a log's models. Nodes get
+// equal numbers, give or take one, and a change of nodes moves few shards, as each
+// goes to the free node that it ranks highest.
+func assign(log string, shards int, nodes []string) []string {
+	owners := make([]string, shards)
+	var free []string
+	for shard := 0; shard < shards && len(nodes) > 0; shard++ {
+		if len(free) == 0 {
+			free = slices.Clone(nodes)
+		}
+		rank := func(node string) uint64 { return cell.Mix(cell.Hash(log+node) + uint64(shard)) }
+		owners[shard] = slices.MaxFunc(free, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+		free = slices.DeleteFunc(free, func(node string) bool { return node == owners[shard] })
+	}
+	return owners
 }

@@ -10,11 +10,10 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 )
-
-// mostListBytes bounds the predictions or labels of one request, as they are logged.
-const mostListBytes = 128 << 20
 
 // Remembers reports whether the model keeps predictions that have ids.
 func (m *Model) Remembers() bool { return !m.def.isFederated() }
@@ -47,12 +46,12 @@ func (m *Model) Remember(ctx context.Context, served Served, p Predicted) (int, 
 	return len(predictions), err
 }
 
-func (m *Model) predictions(served Served, p Predicted) (all []prediction, err error) {
+func (m *Model) predictions(served Served, p Predicted) (all []stored.Prediction, err error) {
 	model := served.Model
-	t, spec := spelledOut(model, p.Rows), model.Spec()
+	t, spec := stored.SpelledOut(model, p.Rows), model.Spec()
 	ids, target := t.Column(p.IDs.Name), t.Column(spec.Target)
 	inputs := accrete.Table{Delimiter: t.Delimiter, Lines: make([]int, t.Len())}
-	needed := cell.SameName(m.def.ShardKey, ids.Name) || hasColumn(model, ids.Name)
+	needed := cell.SameName(m.def.ShardKey, ids.Name) || stored.HasColumn(model, ids.Name)
 	for i := range t.Columns {
 		if c := &t.Columns[i]; c != target && (c != ids || needed) {
 			inputs.Columns = append(inputs.Columns, *c)
@@ -61,16 +60,19 @@ func (m *Model) predictions(served Served, p Predicted) (all []prediction, err e
 	if err := m.checkLabellable(model, inputs, ids); err != nil {
 		return nil, err
 	}
-	rows, err := jsonRows(t.Len(), m.masker(model).mask(model, &inputs).Columns...)
+	rows, err := stored.JSONRows(t.Len(), m.masker(model).Mask(model, &inputs).Columns...)
 	if err != nil {
 		return nil, err
 	}
-	guesses, err := guessesOf(p.Prediction)
-	version, prints := served.Version(p.Prediction), rowPrints(t, &spec, ids.Name)
+	guesses, err := stored.GuessesOf(p.Prediction)
+	version, prints := served.Version(p.Prediction), stored.RowPrints(t, &spec, ids.Name)
 	for row := 0; row < len(rows) && err == nil; row++ {
 		var id string
-		if id, err = idAt(ids, row); id != "" {
-			all = append(all, prediction{hashText(id), rows[row], guesses[row], version, prints[row], p.Batch.timeAt(row)})
+		if id, err = stored.IDAt(ids, row); id != "" {
+			all = append(all, stored.Prediction{
+				ID: stored.Hash(id), Row: rows[row], Guess: guesses[row], Version: version, Print: prints[row],
+				Time: p.Batch.timeAt(row),
+			})
 		}
 	}
 	return all, err
@@ -84,12 +86,12 @@ func (m *Model) checkLabellable(model *accrete.Model, t accrete.Table, ids *accr
 	}
 	t.Columns = append(slices.Clip(t.Columns), accrete.Column{Name: spec.Target, Text: make([]string, t.Len())})
 	t.Lines = nil
-	if _, err := m.check(model, &t, &Rows{Accept: everyColumn}); err != nil {
+	if _, err := m.check(model, &t, &Rows{Accept: stored.EveryColumn}); err != nil {
 		return err
 	}
 	for row := 0; spec.RowWeight != "" && row < t.Len(); row++ {
 		if weights := t.Column(spec.RowWeight); cell.Blank(cell.Trim(weights.Cell(row))) && ids.Cell(row) != "" {
-			return refuse(ErrRefused, "row %d lacks its %q, which its label will need; fill it in", row+1, weights.Name)
+			return refusal.Unfit("row %d lacks its %q, which its label will need; fill it in", row+1, weights.Name)
 		}
 	}
 	return nil
@@ -97,9 +99,9 @@ func (m *Model) checkLabellable(model *accrete.Model, t accrete.Table, ids *accr
 
 func (m *Model) listEntry(op operation, key string, list any) (*entry, error) {
 	data, err := json.Marshal(list)
-	if len(data) > mostListBytes {
-		return nil, refuse(ErrRefused, "the rows take %d bytes to remember, and the limit is %d; send fewer at once",
-			len(data), mostListBytes)
+	if len(data) > stored.MostListBytes {
+		return nil, refusal.Unfit("the rows take %d bytes to remember, and the limit is %d; send fewer at once",
+			len(data), stored.MostListBytes)
 	}
 	e := m.newEntry(op, key, data)
 	e.Hashed = true
@@ -115,7 +117,7 @@ func (m *Model) Label(ctx context.Context, rows *Rows) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if !model.Kind().HasTarget() {
-		return Outcome{}, refuse(ErrConflict, "model %q has no target; send its rows to learn", m.def.Name)
+		return Outcome{}, refusal.Conflict("model %q has no target; send its rows to learn", m.def.Name)
 	}
 	t, err := rows.Parse(model)
 	if err != nil || t.Len() == 0 {
@@ -130,7 +132,7 @@ func (m *Model) Label(ctx context.Context, rows *Rows) (Outcome, error) {
 		return Outcome{}, err
 	}
 	for i, fingerprint := range prints {
-		labels[i].ID, labels[i].Print, labels[i].Time = hashText(labels[i].ID), fingerprint, rows.Batch.timeAt(i)
+		labels[i].ID, labels[i].Print, labels[i].Time = stored.Hash(labels[i].ID), fingerprint, rows.Batch.timeAt(i)
 	}
 	e, err := m.listEntry(opLabels, rows.Key, labels)
 	if err != nil {
@@ -158,7 +160,7 @@ func checkedLabels(model *accrete.Model, t *accrete.Table, accept []string) (tar
 	target.Name = spec.Target
 	trial := *t
 	trial.Columns = []accrete.Column{target}
-	target = spelledOut(model, &trial).Columns[0]
+	target = stored.SpelledOut(model, &trial).Columns[0]
 	for _, name := range []string{spec.Task, spec.Sequence, spec.Time} {
 		if name != "" {
 			trial.Columns = append(trial.Columns, accrete.Column{Name: name, Text: make([]string, t.Len())})
@@ -175,59 +177,51 @@ func checkedLabels(model *accrete.Model, t *accrete.Table, accept []string) (tar
 }
 
 // readLabels also returns their prints.
-func readLabels(model *accrete.Model, t *accrete.Table, idColumn string, accept []string) ([]label, []uint64, error) {
+func readLabels(
+	model *accrete.Model, t *accrete.Table, idColumn string, accept []string,
+) ([]stored.Label, []uint64, error) {
 	spec := model.Spec()
 	ids, given := t.Column(idColumn), cmp.Or(t.Column(spec.Target), t.Column("label"))
 	if ids == nil || given == nil {
-		return nil, nil, refuse(ErrRefused, "each row needs the columns %q and %q; add what is missing",
+		return nil, nil, refusal.Unfit("each row needs the columns %q and %q; add what is missing",
 			idColumn, spec.Target)
 	}
 	target, err := checkedLabels(model, t, accept)
 	if err != nil {
-		return nil, nil, Refuse(err)
+		return nil, nil, refusal.Of(err)
 	}
-	values, err := jsonRows(t.Len(), target)
-	labels := make([]label, len(values))
+	values, err := stored.JSONRows(t.Len(), target)
+	labels := make([]stored.Label, len(values))
 	for row := 0; row < len(values) && err == nil; row++ {
 		labels[row].Value = values[row]
-		labels[row].ID, err = idAt(ids, row)
+		labels[row].ID, err = stored.IDAt(ids, row)
 		if err == nil && (labels[row].ID == "" || cell.Blank(cell.Trim(target.Cell(row)))) {
-			err = refuse(ErrRefused, "row %d lacks its %q or its %q; fill it in, or leave the row out",
+			err = refusal.Unfit("row %d lacks its %q or its %q; fill it in, or leave the row out",
 				row+1, idColumn, given.Name)
 		}
 	}
-	return labels, labelPrints(spec.Target, &target), err
+	return labels, stored.LabelPrints(spec.Target, &target), err
 }
 
 // A Remembered is a prediction that had an id.
-type Remembered struct {
-	ID      string         `json:"id"`
-	Time    time.Time      `json:"time"`
-	Version string         `json:"version" doc:"Of the model that made it; empty if the first release did"`
-	Inputs  map[string]any `json:"inputs" doc:"The row, less the columns that the model ignores"`
-	Answer  map[string]any `json:"answer" doc:"As predict gave it, without quantiles or explanations"`
-
-	Label    any        `json:"label,omitempty"`
-	Labelled *time.Time `json:"labelled,omitempty" doc:"When that label came"`
-	Earlier  []any      `json:"earlier_labels,omitempty" doc:"The labels that it corrected, oldest first"`
-}
+type Remembered = stored.Remembered
 
 // Find returns the latest prediction with an id. It needs the model's home.
 func (m *Model) Find(ctx context.Context, id string) (Remembered, error) {
 	var k *ledger.Case
 	err := m.inspect(ctx, func(c *checkpointer) (err error) {
 		if err = c.journal.open(ctx); err == nil {
-			k, err = c.ledger.Find(hashText(cell.Trim(id)), ledger.TimeOf(time.Now()))
+			k, err = c.ledger.Find(stored.Hash(cell.Trim(id)), ledger.TimeOf(time.Now()))
 		}
 		return err
 	})
 	if err != nil {
-		return Remembered{}, err
+		return stored.Remembered{}, err
 	}
 	if k.Row == "" {
-		return Remembered{}, refuse(ErrNotFound, "model %q remembers no prediction with the id %.300q; "+
+		return stored.Remembered{}, refusal.NotFound("model %q remembers no prediction with the id %.300q; "+
 			"it keeps those that had an id for %s, unless they are forgotten",
 			m.def.Name, id, cmp.Or(m.def.Retention, usualRetention))
 	}
-	return rememberedOf(id, k)
+	return stored.RememberedOf(id, k)
 }

@@ -8,13 +8,14 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // ReadModel checks a model's file.
 func (n *Node) ReadModel(file []byte) (*accrete.Model, error) {
 	model, err := decodeModel(file, n.config.Kinds)
 	if err != nil {
-		return nil, refuse(ErrMalformed, "%v", err)
+		return nil, refusal.Malformed("%v", err)
 	}
 	spec := model.Spec()
 	return model, n.checkBudget(&spec)
@@ -32,7 +33,7 @@ func (m *Model) Upload(ctx context.Context, file []byte, force bool) error {
 		return err
 	}
 	if why := whyUnrelated(live, uploaded); why != "" && !force {
-		return refuse(ErrConflict, "the file is not a version of model %q: %s; upload it under another name, "+
+		return refusal.Conflict("the file is not a version of model %q: %s; upload it under another name, "+
 			"or add `replace` if it should take this one's place", m.def.Name, why)
 	}
 	return m.replace(ctx, m.newEntry(opRestore, "", file))
@@ -109,7 +110,7 @@ func (m *Model) snapshotReplaced(ctx context.Context) error {
 // ends any pin of what it serves. It needs the model's home.
 func (m *Model) Promote(ctx context.Context, follower *Model) error {
 	if follower.def.Follows != m.def.Name {
-		return refuse(ErrConflict, "model %q does not follow %q; promote one that does, or upload its file",
+		return refusal.Conflict("model %q does not follow %q; promote one that does, or upload its file",
 			follower.def.Name, m.def.Name)
 	}
 	_, live, err := m.home(ctx)
@@ -121,7 +122,7 @@ func (m *Model) Promote(ctx context.Context, follower *Model) error {
 		return err
 	}
 	if why := whyUnrelated(live, copied.Model); why != "" {
-		return refuse(ErrConflict, "model %q cannot take the place of %q: %s", follower.def.Name, m.def.Name, why)
+		return refusal.Conflict("model %q cannot take the place of %q: %s", follower.def.Name, m.def.Name, why)
 	}
 	if err := m.snapshotReplaced(ctx); err != nil {
 		return err

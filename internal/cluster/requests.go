@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/internal/stored"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/columnar"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/order"
@@ -53,7 +56,7 @@ func (r *Rows) Parse(model *accrete.Model) (t *accrete.Table, err error) {
 func (m *Model) newEntry(op operation, key string, data []byte) *entry {
 	e := &entry{Operation: op, Model: m.def.ID, data: data}
 	if key != "" {
-		e.Key = hashText(key)
+		e.Key = stored.Hash(key)
 	}
 	return e
 }
@@ -86,18 +89,18 @@ func (m *Model) Learn(ctx context.Context, rows *Rows) (_ Outcome, found accrete
 // tableEntry returns the entry for rows that have been parsed as t.
 func (m *Model) tableEntry(model *accrete.Model, t *accrete.Table, rows *Rows) (e *entry, err error) {
 	e = m.newEntry(opTable, rows.Key, rows.content(t)).withDigest()
-	e.Again, e.KeepOrder, e.parsed = rows.Again, rows.KeepOrder, m.masker(model).mask(model, t)
+	e.Again, e.KeepOrder, e.parsed = rows.Again, rows.KeepOrder, m.masker(model).Mask(model, t)
 	e.Batch, e.ID, e.ids = rows.Batch, rows.ID, rowIDs(model, t, rows.ID)
 	if e.parsed != t && !e.KeepOrder {
 		var plan order.Plan
-		if plan, e.KeepOrder = orderLost(model, t, e.parsed); e.KeepOrder && plan.Method != "" {
+		if plan, e.KeepOrder = stored.OrderLost(model, t, e.parsed); e.KeepOrder && plan.Method != "" {
 			moved := plan.Rows(t)
 			e.parsed, e.ids = e.parsed.Pick(moved), rowIDs(model, t.Pick(moved), rows.ID)
 			done := accrete.Reordering{Rows: int64(t.Len()), Method: string(plan.Method), Column: plan.Column}
 			rows.Notes = append(rows.Notes, done.String())
 		}
 	}
-	e.data, err = encodeTable(e.parsed, e.ids...)
+	e.data, err = stored.EncodeTable(e.parsed, e.ids...)
 	return e, err
 }
 
@@ -113,9 +116,9 @@ func (m *Model) check(model *accrete.Model, t *accrete.Table, rows *Rows) (accre
 	found, err := model.CheckWith(t, accrete.TableOptions{Accept: rows.Accept})
 	switch {
 	case err != nil:
-		return found, refuse(ErrRefused, "%v", err)
+		return found, refusal.Unfit("%v", err)
 	case rows.Strict && found.DirtyCells > 0:
-		return found, refuse(ErrRefused, "%s; correct it, or leave out `strict` to count it as missing", found.Examples[0])
+		return found, refusal.Unfit("%s; correct it, or leave out `strict` to count it as missing", found.Examples[0])
 	}
 	_, err = m.def.keyColumn(t)
 	return found, err
@@ -129,13 +132,13 @@ type backlog struct {
 
 func (m *Model) checkBacklog(ctx context.Context) error {
 	b := m.backlog.Load()
-	if b == nil || time.Since(b.at) > tick {
+	if b == nil || time.Since(b.at) > jet.Tick {
 		state, _ := m.node.logOf(&m.def).state(ctx) // appending will say what is wrong
 		b = &backlog{state.Bytes, time.Now()}
 		m.backlog.Store(b)
 	}
 	if b.bytes > uint64(m.node.config.MaxBacklog) {
-		return refuse(ErrBusy,
+		return refusal.Busy(
 			"the model's log holds %d bytes that are not yet in a checkpoint; send more slowly, or add nodes", b.bytes)
 	}
 	return nil
@@ -162,7 +165,7 @@ func (m *Model) submit(ctx context.Context, e *entry) (Outcome, error) {
 		if m.hasOutgrownMerge() {
 			_ = m.MergeNow(ctx) // the rows are safe, and the model's status tells of a merge that fails
 		}
-		outcome.Rows = m.node.store.merges.get(m.def.ID).Rows
+		outcome.Rows = m.node.store.merges.Get(m.def.ID).Rows
 	}
 	return outcome, err
 }

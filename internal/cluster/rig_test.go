@@ -67,7 +67,7 @@ func (r *rig) close() {
 func (r *rig) crash() {
 	r.closed = true
 	r.halt()
-	r.link.close()
+	r.link.Close()
 }
 
 // halt ends the node's work, but leaves it connected.
@@ -113,13 +113,13 @@ func (r *rig) learn(m *Model, n int) int64 {
 
 func (r *rig) publish(subject, data string) {
 	r.Helper()
-	_, err := r.link.js.Publish(r.Context(), subject, []byte(data))
+	_, err := r.link.JS.Publish(r.Context(), subject, []byte(data))
 	must(r.T, err)
 }
 
 func (r *rig) stream(name string) jetstream.Stream {
 	r.Helper()
-	stream, err := r.link.js.Stream(r.Context(), name)
+	stream, err := r.link.JS.Stream(r.Context(), name)
 	must(r.T, err)
 	return stream
 }

@@ -3,13 +3,18 @@ package cluster
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A cappedNATS is a server whose configuration file has one size, which can be changed.
@@ -48,7 +53,7 @@ func (s *cappedNATS) resize(size int) {
 func (r *rig) fill(m *Model) (taken int64) {
 	r.Helper()
 	for range 1000 {
-		_, _, err := m.Learn(r.Context(), &Rows{Data: fmt.Appendf(nil, "a,y\n%x,p\n", random(10<<10))})
+		_, _, err := m.Learn(r.Context(), &Rows{Data: fmt.Appendf(nil, "a,y\n%x,p\n", jet.Random(10<<10))})
 		if err != nil {
 			wantFull(r.T, err)
 			return taken
@@ -61,7 +66,7 @@ func (r *rig) fill(m *Model) (taken int64) {
 
 func wantFull(t *testing.T, err error) {
 	t.Helper()
-	if !errors.Is(err, ErrFull) {
+	if !errors.Is(err, refusal.ErrFull) {
 		t.Fatalf("got %v; want a full storage", err)
 	}
 }
@@ -85,7 +90,7 @@ func TestFullStorageLosesNothingAndRecovers(t *testing.T) {
 			_, _, err := r.Create(t.Context(), "another", plan(1))
 			wantFull(t, err)
 			r.halt()
-			must(t, r.lease.giveUp(t.Context()))
+			must(t, r.lease.GiveUp(t.Context()))
 			r.crash()
 
 			r = open(t, r.config)
@@ -129,7 +134,7 @@ func TestNodesServeAndDeleteThoughNothingCanBeWritten(t *testing.T) {
 	nats.resize(1)
 	b := open(t, a.config)
 	for _, r := range []*rig{a, b} {
-		waitFor(t, "the lease to end", r.lease.isAlone)
+		waitFor(t, "the lease to end", r.lease.IsAlone)
 		served, err := r.model("kept").Serving(t.Context())
 		must(t, err)
 		want(t, "rows", served.Rows(), 3)
@@ -144,7 +149,7 @@ func TestNodesServeAndDeleteThoughNothingCanBeWritten(t *testing.T) {
 	nats.resize(1 << 20)
 	kept := b.model("kept")
 	waitFor(t, "a new owner", func() bool {
-		return b.link.room.measure(t.Context()).full == nil && b.store.shards.get(shardKey(kept.def.ID, 0)).Owner == b.id
+		return b.link.Room.Check(t.Context()) == nil && b.store.shards.Get(shardKey(kept.def.ID, 0)).Owner == b.id
 	})
 	want(t, "rows once there is room", b.learn(kept, 1), 4)
 }
@@ -154,17 +159,31 @@ func TestAFailedWriteIsHealedWithoutARestart(t *testing.T) {
 	r := open(t, Config{CheckpointEvery: time.Hour})
 	r.create("m", plan(1))
 	r.close() // so that NATS has no file open
+	var block atomic.Value
+	var restarted atomic.Bool
+	r.config.Log = slog.New(slog.NewTextHandler(lineReader(func(line string) {
+		if strings.Contains(line, "write error") {
+			_ = os.Remove(block.Load().(string)) // there is room again
+		}
+		restarted.CompareAndSwap(false, strings.Contains(line, "restarting the storage"))
+	}), nil))
 	r = open(t, r.config)
 	m := r.model("m")
 	// A folder in the place of the log's first file fails the write, as a full disk would.
-	block := filepath.Join(r.config.Folder, "jetstream", "$G", "streams", r.logOf(&m.def).name(), "msgs", "1.blk")
-	failed := r.link.embedded.server.Load()
-	r.link.room.measuring.Lock() // which holds up the healing
-	must(t, errors.Join(os.RemoveAll(block), os.Mkdir(block, 0o700)))
-	must(t, r.link.conn.Publish(rowsSubjects+"m", []byte(`{"a": 1, "y": "p"}`)))
-	waitFor(t, "the write to fail", func() bool { return r.link.embedded.failure.Load() != nil })
-	must(t, os.Remove(block))
-	r.link.room.measuring.Unlock()
-	waitFor(t, "a new server", func() bool { return r.link.embedded.server.Load() != failed && r.Health() == nil })
+	first := filepath.Join(r.config.Folder, "jetstream", "$G", "streams", r.logOf(&m.def).name(), "msgs", "1.blk")
+	block.Store(first)
+	must(t, errors.Join(os.RemoveAll(first), os.Mkdir(first, 0o700)))
+	must(t, r.link.Conn.Publish(rowsSubjects+"m", []byte(`{"a": 1, "y": "p"}`)))
+	waitFor(t, "a new server", restarted.Load)
+	waitFor(t, "it to answer", func() bool {
+		return r.link.Room.Check(t.Context()) == nil && r.store.Sync(t.Context()) == nil
+	})
 	want(t, "rows", r.learn(m, 2), 2)
+}
+
+type lineReader func(line string)
+
+func (read lineReader) Write(line []byte) (int, error) {
+	read(string(line))
+	return len(line), nil
 }

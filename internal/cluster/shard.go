@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A shardRecord says who learns a shard, and where its checkpoint is.
@@ -116,7 +118,7 @@ type result struct {
 // The reasons for stopping a shard.
 var (
 	errHandover = errors.New("the shard is moving to another node; try again")
-	errFenced   = refuse(ErrConflict, "the shard has passed to another node")
+	errFenced   = refusal.Conflict("the shard has passed to another node")
 )
 
 func (s *shard) key() string { return shardKey(s.def.ID, s.index) }
@@ -133,7 +135,7 @@ func (s *shard) run(ctx context.Context) {
 		case err != nil && ctx.Err() == nil:
 			s.report(func(p *progress) { p.Error = err.Error() })
 			s.log.Error("cannot learn the shard", "error", err)
-			sleep(ctx, 2*tick)
+			jet.Sleep(ctx, 2*jet.Tick)
 		}
 	}
 }
@@ -165,7 +167,7 @@ func (s *shard) follow(ctx context.Context) error {
 		e, err := r.next(ctx)
 		if err != nil {
 			s.report(func(p *progress) { p.Error = err.Error() })
-			sleep(ctx, tick/2)
+			jet.Sleep(ctx, jet.Tick/2)
 			continue
 		}
 		if s.holding(func() { err = s.step(ctx, c, e) }); err != nil {
@@ -230,7 +232,7 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 	outcome, err := s.applySafely(c, e)
 	s.standby.learned(e, time.Since(start))
 	switch {
-	case err != nil && !isRefusal(err):
+	case err != nil && !refusal.Is(err):
 		return err
 	case c.forgetting != nil:
 		if err := c.finishForgetting(ctx); err != nil {
@@ -265,7 +267,7 @@ func (s *shard) apply(ctx context.Context, c *checkpointer, e *entry) error {
 func (s *shard) applySafely(c *checkpointer, e *entry) (_ Outcome, err error) {
 	if err := s.poisoned[e.last]; err != nil {
 		c.position = e.last
-		return Outcome{}, refuse(ErrRefused, "%v", err)
+		return Outcome{}, refusal.Unfit("%v", err)
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -292,7 +294,7 @@ func (s *shard) currentProgress() progress {
 // submit appends an entry to the log, and waits until this shard has applied it.
 func (s *shard) submit(ctx context.Context, e *entry) (Outcome, error) {
 	done := make(chan result, 1)
-	e.Request = newID()
+	e.Request = jet.NewID()
 	w := waiter{entry: e, done: done}
 	if served := s.serving.Load(); served != nil {
 		w.model = served.Model
@@ -323,7 +325,7 @@ func (n *Node) startShard(m *Model, index, epoch int) *shard {
 		node: n, def: def, index: index, epoch: epoch, log: n.config.Log.With("model", def.Name, "shard", index),
 		stop: stop, stopped: make(chan struct{}), waiters: map[string]waiter{}, poisoned: map[uint64]error{},
 		turn: make(chan struct{}, 1), use: &m.use,
-		progress: n.store.shards.get(shardKey(def.ID, index)).progress,
+		progress: n.store.shards.Get(shardKey(def.ID, index)).progress,
 	}
 	s.progress.Position = max(s.progress.Position, def.From) // a follower has nothing to read before that
 	m.use.touch()

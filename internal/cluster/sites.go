@@ -10,6 +10,8 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // mergeWait is how long a prediction waits for the latest pushes to be merged.
@@ -32,9 +34,9 @@ type siteRecord struct {
 
 // Sites returns the sites that have pushed and not withdrawn, in order of name.
 func (m *Model) Sites(ctx context.Context) ([]Site, error) {
-	err := retry(ctx, func() error { return m.node.store.sync(ctx) })
+	err := jet.Retry(ctx, func() error { return m.node.store.Sync(ctx) })
 	sites := []Site{}
-	for _, record := range m.node.store.sites.get(m.def.ID) {
+	for _, record := range m.node.store.sites.Get(m.def.ID) {
 		sites = append(sites, record.Site)
 	}
 	return sites, err
@@ -48,13 +50,13 @@ func (n *Node) Push(ctx context.Context, name, site string, file []byte) (Site, 
 		err = checkName("site", site)
 	}
 	if err == nil {
-		err = n.link.room.admit(ctx, len(file))
+		err = n.link.Room.Admit(ctx, len(file))
 	}
 	if err != nil {
 		return Site{}, err
 	}
 	if !pushed.Summary().RowFree {
-		return Site{}, refuse(ErrRefused,
+		return Site{}, refusal.Unfit(
 			"the model holds training rows; send it with accrete push, or export it with --no-rows")
 	}
 	spec := pushed.Spec()
@@ -69,10 +71,10 @@ func (n *Node) Push(ctx context.Context, name, site string, file []byte) (Site, 
 	if err != nil {
 		return Site{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	s.Pushed = time.Now().UTC()
-	if s.File, err = n.files.put(ctx, file); err != nil {
+	if s.File, err = n.files.Put(ctx, file); err != nil {
 		return Site{}, err
 	}
 	_, err = m.replaceSite(ctx, site, s)
@@ -81,15 +83,16 @@ func (n *Node) Push(ctx context.Context, name, site string, file []byte) (Site, 
 
 func (n *Node) federated(ctx context.Context, name string, like *accrete.Model) (*Model, error) {
 	m, err := n.Model(ctx, name)
-	if errors.Is(err, ErrNotFound) {
-		if m, _, err = n.Create(ctx, name, Plan{Learner: like.Kind().Name, Spec: like.Spec()}); errors.Is(err, ErrConflict) {
+	if errors.Is(err, refusal.ErrNotFound) {
+		m, _, err = n.Create(ctx, name, Plan{Learner: like.Kind().Name, Spec: like.Spec()})
+		if errors.Is(err, refusal.ErrConflict) {
 			if first, _ := n.Model(ctx, name); first != nil { // another site's push has just created it
 				m, err = first, nil
 			}
 		}
 	}
 	if err == nil && !m.def.isFederated() {
-		return nil, refuse(ErrConflict, "model %q learns rows here, so sites cannot push to it; choose another name", name)
+		return nil, refusal.Conflict("model %q learns rows here, so sites cannot push to it; choose another name", name)
 	}
 	return m, err
 }
@@ -98,16 +101,16 @@ func (n *Node) federated(ctx context.Context, name string, like *accrete.Model) 
 // target, and a model that was continued from the merge, without a whole merge.
 func (m *Model) checkFits(ctx context.Context, push *siteRecord, file []byte, kind accrete.Kind) error {
 	n := m.node
-	return retry(ctx, func() error {
-		err := n.store.sync(ctx)
+	return jet.Retry(ctx, func() error {
+		err := n.store.Sync(ctx)
 		replaced := func(s siteRecord) bool { return s.Name == push.Name }
-		others := slices.DeleteFunc(slices.Clone(n.store.sites.get(m.def.ID)), replaced)
+		others := slices.DeleteFunc(slices.Clone(n.store.sites.Get(m.def.ID)), replaced)
 		if err != nil || len(others) == 0 {
 			return err
 		}
 		oldest := slices.MinFunc(others, func(a, b siteRecord) int { return a.Pushed.Compare(b.Pushed) })
 		pair, kinds := []mergeInput{{name: oldest.Name}, {name: push.Name, data: file}}, n.config.Kinds
-		if pair[0].data, err = n.files.get(ctx, oldest.File); err != nil {
+		if pair[0].data, err = n.files.Get(ctx, oldest.File); err != nil {
 			return err
 		}
 		if oldest.Params == push.Params && kind.Importer == nil { // then the learner has nothing to refuse
@@ -115,9 +118,9 @@ func (m *Model) checkFits(ctx context.Context, push *siteRecord, file []byte, ki
 		}
 		switch trial, err := mergeFiles(pair, kinds, accrete.MergeOptions{}); {
 		case err != nil:
-			return refuse(ErrConflict, "%v", err)
+			return refusal.Conflict("%v", err)
 		case trial.model.Rows() < oldest.Rows+push.Rows:
-			return refuse(ErrConflict, "%s; push a model that has learned this site's own rows, and no others",
+			return refusal.Conflict("%s; push a model that has learned this site's own rows, and no others",
 				strings.Join(trial.notes, "; "))
 		}
 		return nil
@@ -128,11 +131,11 @@ func (m *Model) checkFits(ctx context.Context, push *siteRecord, file []byte, ki
 // reports whether there was one.
 func (m *Model) replaceSite(ctx context.Context, name string, with ...siteRecord) (existed bool, err error) {
 	var unused string
-	err = m.node.store.sites.update(ctx, m.def.ID, func(sites *[]siteRecord) error {
+	err = m.node.store.sites.Update(ctx, m.def.ID, func(sites *[]siteRecord) error {
 		byName := func(s siteRecord, name string) int { return strings.Compare(s.Name, name) }
 		at, found := slices.BinarySearchFunc(*sites, name, byName)
 		if !found && len(*sites)+len(with) > MaxSites {
-			return refuse(ErrConflict, "the model has %d sites, which is the limit; withdraw one", MaxSites)
+			return refusal.Conflict("the model has %d sites, which is the limit; withdraw one", MaxSites)
 		}
 		if found {
 			if file := (*sites)[at].File; len(with) == 0 || with[0].File != file {
@@ -144,7 +147,7 @@ func (m *Model) replaceSite(ctx context.Context, name string, with ...siteRecord
 		return nil
 	})
 	if err == nil {
-		m.node.files.discard(ctx, unused)
+		m.node.files.Discard(ctx, unused)
 	}
 	return existed, err
 }
@@ -156,7 +159,7 @@ func (m *Model) Withdraw(ctx context.Context, site string) error {
 		return err
 	}
 	if !existed {
-		return refuse(ErrNotFound, "model %q has no site called %.150q; list its sites to see their names", m.def.Name, site)
+		return refusal.NotFound("model %q has no site called %.150q; list its sites to see their names", m.def.Name, site)
 	}
 	return m.MergeNow(ctx)
 }
@@ -166,7 +169,7 @@ func (m *Model) awaitMerge(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, mergeWait)
 	defer cancel()
 	for m.needsMerge() || m.isBehindMerge() {
-		if m.startUpkeep(true); !sleep(ctx, tick/50) {
+		if m.startUpkeep(true); !jet.Sleep(ctx, jet.Tick/50) {
 			return
 		}
 	}
@@ -174,5 +177,5 @@ func (m *Model) awaitMerge(ctx context.Context) {
 
 func (m *Model) isBehindMerge() bool {
 	loaded := m.merged.Load()
-	return loaded != nil && loaded.file != m.node.store.merges.get(m.def.ID).File
+	return loaded != nil && loaded.file != m.node.store.merges.Get(m.def.ID).File
 }

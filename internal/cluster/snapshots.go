@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A model keeps so many of the snapshots that were taken on the timer, and as many others,
@@ -19,7 +22,7 @@ type Snapshot struct {
 	Name    string    `json:"name,omitempty"`
 	Time    time.Time `json:"time"`
 	Rows    int64     `json:"rows"`
-	Reason  string    `json:"reason" enum:"timer,requested,replaced" doc:"Replaced: by a rollback, an upload or a promotion"`
+	Reason  string    `json:"reason" enum:"timer,requested,replaced" doc:"Replaced: by a rollback, upload or promotion"`
 	Version string    `json:"version" doc:"As its predictions give it"`
 	Pinned  bool      `json:"pinned" doc:"It is kept however many come after it"`
 	Serving bool      `json:"serving,omitempty" doc:"It answers in the model's place"`
@@ -48,9 +51,9 @@ func (s *snapshotRecord) listed(def *definition) Snapshot {
 
 // Snapshots returns the model's snapshots, oldest first.
 func (m *Model) Snapshots(ctx context.Context) ([]Snapshot, error) {
-	err := retry(ctx, func() error { return m.node.store.sync(ctx) })
+	err := jet.Retry(ctx, func() error { return m.node.store.Sync(ctx) })
 	all := []Snapshot{}
-	for _, record := range m.node.store.snapshots.get(m.def.ID) {
+	for _, record := range m.node.store.snapshots.Get(m.def.ID) {
 		all = append(all, record.listed(&m.def))
 	}
 	return all, err
@@ -60,19 +63,19 @@ func (m *Model) Snapshots(ctx context.Context) ([]Snapshot, error) {
 func (m *Model) TakeSnapshot(ctx context.Context, with SnapshotChange) (Snapshot, error) {
 	s := Snapshot{Reason: "requested"}
 	with.apply(&s)
-	if err := checkAmong(m.node.store.snapshots.get(m.def.ID), &s); err != nil {
+	if err := checkAmong(m.node.store.snapshots.Get(m.def.ID), &s); err != nil {
 		return Snapshot{}, err
 	}
 	return m.takeSnapshot(ctx, s)
 }
 
 func (m *Model) takeSnapshot(ctx context.Context, s Snapshot) (Snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	m.snapshotting.Lock()
 	defer m.snapshotting.Unlock()
 	n := m.node
-	if err := n.link.room.admit(ctx, 0); err != nil {
+	if err := n.link.Room.Admit(ctx, 0); err != nil {
 		return Snapshot{}, err
 	}
 	now, err := m.copyNow(ctx)
@@ -84,7 +87,7 @@ func (m *Model) takeSnapshot(ctx context.Context, s Snapshot) (Snapshot, error) 
 		return Snapshot{}, err
 	}
 	var unused []string
-	err = n.store.snapshots.update(ctx, m.def.ID, func(all *[]snapshotRecord) error {
+	err = n.store.snapshots.Update(ctx, m.def.ID, func(all *[]snapshotRecord) error {
 		if slices.ContainsFunc(*all, func(known snapshotRecord) bool { return known.ID == s.ID }) {
 			return nil
 		}
@@ -93,7 +96,7 @@ func (m *Model) takeSnapshot(ctx context.Context, s Snapshot) (Snapshot, error) 
 		return err
 	})
 	for i := 0; err == nil && i < len(unused); i++ {
-		n.files.discard(ctx, unused[i])
+		n.files.Discard(ctx, unused[i])
 	}
 	return s, err
 }
@@ -128,13 +131,13 @@ func checkAmong(all []snapshotRecord, s *Snapshot) error {
 		switch {
 		case other.ID == s.ID:
 		case s.Name != "" && (other.Name == s.Name || other.ID == s.Name):
-			return refuse(ErrConflict, "snapshot %s is called %q; choose another name, or rename that one", other.ID, s.Name)
+			return refusal.Conflict("snapshot %s is called %q; choose another name, or rename that one", other.ID, s.Name)
 		case other.Pinned:
 			pinned++
 		}
 	}
 	if s.Pinned && pinned >= mostPinned {
-		return refuse(ErrConflict, "%d snapshots are pinned, which is the limit; unpin or delete one", mostPinned)
+		return refusal.Conflict("%d snapshots are pinned, which is the limit; unpin or delete one", mostPinned)
 	}
 	if s.Name == "" {
 		return nil
@@ -148,7 +151,7 @@ func (m *Model) ChangeSnapshot(ctx context.Context, snapshot string, change Snap
 	if err != nil {
 		return Snapshot{}, err
 	}
-	err = m.node.store.snapshots.update(ctx, m.def.ID, func(all *[]snapshotRecord) error {
+	err = m.node.store.snapshots.Update(ctx, m.def.ID, func(all *[]snapshotRecord) error {
 		at, err := indexSnapshot(*all, &m.def, s.ID)
 		if err != nil {
 			return err
@@ -167,7 +170,7 @@ func (m *Model) DeleteSnapshot(ctx context.Context, snapshot string) error {
 		return err
 	}
 	if s.Serving {
-		return refuse(ErrConflict, "snapshot %s answers for model %q; serve another or the latest first", s.ID, m.def.Name)
+		return refusal.Conflict("snapshot %s answers for model %q; serve another or the latest first", s.ID, m.def.Name)
 	}
 	return m.node.replaceSnapshot(ctx, &m.def, s)
 }
@@ -180,14 +183,14 @@ func (m *Model) SnapshotFile(ctx context.Context, snapshot string) ([]byte, erro
 
 func (m *Model) isSnapshotDue() bool {
 	latest := Snapshot{Time: m.def.Created}
-	if all := m.node.store.snapshots.get(m.def.ID); len(all) > 0 {
+	if all := m.node.store.snapshots.Get(m.def.ID); len(all) > 0 {
 		latest = all[len(all)-1].Snapshot
 	}
 	if m.def.isFederated() || time.Since(latest.Time) < m.node.config.SnapshotEvery || m.node.storageFault() != nil {
 		return false
 	}
 	if m.IsMerged() {
-		return m.node.store.merges.get(m.def.ID).Rows != latest.Rows
+		return m.node.store.merges.Get(m.def.ID).Rows != latest.Rows
 	}
 	return m.firstProgress().Rows != latest.Rows
 }
@@ -202,15 +205,15 @@ func indexSnapshot(all []snapshotRecord, def *definition, called string) (int, e
 			return at, nil
 		}
 	}
-	return -1, refuse(ErrNotFound, "model %q has no snapshot %.150q; list its snapshots to see their ids and names",
+	return -1, refusal.NotFound("model %q has no snapshot %.150q; list its snapshots to see their ids and names",
 		def.Name, called)
 }
 
 func (n *Node) findSnapshot(ctx context.Context, def *definition, called string) (s snapshotRecord, err error) {
-	if err := retry(ctx, func() error { return n.store.sync(ctx) }); err != nil {
+	if err := jet.Retry(ctx, func() error { return n.store.Sync(ctx) }); err != nil {
 		return s, err
 	}
-	all := n.store.snapshots.get(def.ID)
+	all := n.store.snapshots.Get(def.ID)
 	at, err := indexSnapshot(all, def, called)
 	if err != nil {
 		return s, err
@@ -218,10 +221,12 @@ func (n *Node) findSnapshot(ctx context.Context, def *definition, called string)
 	return all[at], nil
 }
 
-func (n *Node) readSnapshot(ctx context.Context, def *definition, called string) (s snapshotRecord, file []byte, err error) {
-	err = retry(ctx, func() (err error) {
+func (n *Node) readSnapshot(
+	ctx context.Context, def *definition, called string,
+) (s snapshotRecord, file []byte, err error) {
+	err = jet.Retry(ctx, func() (err error) {
 		if s, err = n.findSnapshot(ctx, def, called); err == nil {
-			file, err = n.files.get(ctx, s.file())
+			file, err = n.files.Get(ctx, s.file())
 		}
 		return err
 	})

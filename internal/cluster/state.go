@@ -43,7 +43,7 @@ type lineage struct {
 
 // Counts says what a model's log has held besides rows that were learned.
 type Counts struct {
-	Duplicates int64         `json:"duplicates" doc:"Requests that repeated an idempotency key, and were not applied again"`
+	Duplicates int64         `json:"duplicates" doc:"Requests that repeated an idempotency key, and so were not applied"`
 	Dead       int64         `json:"dead_letters" doc:"Messages that could not be learned"`
 	Gaps       int64         `json:"gaps" doc:"Messages that were missing from the log"`
 	Labels     ledger.Counts `json:"labels"`

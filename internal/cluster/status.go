@@ -62,7 +62,7 @@ func (n *Node) List(ctx context.Context, models ...*Model) []Listing {
 	beats := map[string]heartbeat{}
 	beatOf := func(node string) heartbeat {
 		if _, asked := beats[node]; !asked && n.isLive(node) {
-			beats[node], _ = n.lease.heartbeatOf(ctx, node) // its shards then show no node
+			beats[node], _ = n.heartbeatOf(ctx, node) // its shards then show no node
 		}
 		return beats[node]
 	}
@@ -82,10 +82,10 @@ func (m *Model) listing() Listing {
 		Scores:  Scores{Goal: def.Spec.Goal, Metrics: accrete.Metrics{}, Recent: accrete.Metrics{}},
 		Learner: def.Learner, Target: def.Spec.Target,
 	}
-	if s, merge := &r.Status, store.merges.get(def.ID); merge.Revision > 0 {
+	if s, merge := &r.Status, store.merges.Get(def.ID); merge.Revision > 0 {
 		s.Merged, s.Notes, s.Error = &merge.Time, merge.Notes, cmp.Or(merge.Error, strings.Join(merge.LeftOut, "; "))
 	}
-	if merge := store.merges.get(def.ID); m.IsMerged() {
+	if merge := store.merges.Get(def.ID); m.IsMerged() {
 		r.Version = Served{generation: def.storedGeneration(merge.File)}.version(merge.Rows)
 		r.Loaded = m.merged.Load() != nil
 	}
@@ -93,7 +93,7 @@ func (m *Model) listing() Listing {
 	if r.Kafka = m.kafkaStatus(); r.Kafka != nil {
 		r.Error = cmp.Or(r.Error, r.Kafka.Error)
 	}
-	for _, site := range store.sites.get(def.ID) {
+	for _, site := range store.sites.Get(def.ID) {
 		r.Sites, r.Rows = r.Sites+1, r.Rows+site.Rows
 		r.Learner, r.Target = cmp.Or(site.Learner, r.Learner), site.Target
 	}
@@ -102,7 +102,7 @@ func (m *Model) listing() Listing {
 
 func (r *Listing) addShards(ctx context.Context, m *Model, beatOf func(node string) heartbeat) {
 	s, def := &r.Status, &m.def
-	if m.node.link.embedded == nil { // or no producer could connect
+	if !m.node.link.IsLone() { // or no producer could connect
 		s.Subject = rowsSubjects + token(cmp.Or(def.Follows, def.Name))
 	}
 	var log jetstream.StreamState
@@ -135,7 +135,7 @@ func (r *Listing) addShards(ctx context.Context, m *Model, beatOf func(node stri
 // latestOf returns the name of a shard's node, and its record brought up to date.
 func (m *Model) latestOf(index int, beatOf func(string) heartbeat) (node string, record shardRecord) {
 	key := shardKey(m.def.ID, index)
-	record = m.node.store.shards.get(key)
+	record = m.node.store.shards.Get(key)
 	record.Symptoms.Position = record.Position
 	s := m.node.localShard(key)
 	if s == nil {

@@ -7,6 +7,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"example.com/accrete/internal/cluster/internal/jet"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // Topics says which Kafka topics a model reads and writes, and how. Package kafka does that.
@@ -66,17 +69,17 @@ type Reading struct {
 }
 
 // Attachment returns the model's topics. The result must not be changed.
-func (m *Model) Attachment() Attachment { return m.node.store.attachments.get(m.def.ID) }
+func (m *Model) Attachment() Attachment { return m.node.store.attachments.Get(m.def.ID) }
 
 // CheckTopics refuses topics that a model of this plan could not use.
 func (p *Plan) CheckTopics(t *Topics) error {
 	switch {
 	case p.Shards == 0:
-		return refuse(ErrConflict, "the model is merged from its sites, so it reads no topic; attach a site's model")
+		return refusal.Conflict("the model is merged from its sites, so it reads no topic; attach a site's model")
 	case p.Follows != "":
-		return refuse(ErrConflict, "the model learns what the one that it follows does; give that one the topics")
+		return refusal.Conflict("the model learns what the one that it follows does; give that one the topics")
 	case t.Labels != "" && p.Spec.Target == "":
-		return refuse(ErrConflict, "the model has no target, so it takes no `labels`; send its rows to `rows`")
+		return refusal.Conflict("the model has no target, so it takes no `labels`; send its rows to `rows`")
 	}
 	return nil
 }
@@ -89,7 +92,7 @@ func (m *Model) Attach(ctx context.Context, t *Topics, ends func(Role, string) (
 	if err := plan.CheckTopics(t); err != nil {
 		return err
 	}
-	err := n.store.attachments.update(ctx, m.def.ID, func(a *Attachment) (err error) {
+	err := n.store.attachments.Update(ctx, m.def.ID, func(a *Attachment) (err error) {
 		if reflect.DeepEqual(&a.Topics, t) {
 			return nil
 		}
@@ -101,13 +104,13 @@ func (m *Model) Attach(ctx context.Context, t *Topics, ends func(Role, string) (
 			}
 			if t.Start == "latest" && (before[role] != topic || a.Topics.Start != t.Start) {
 				if reading.Offsets, err = ends(role, topic); err != nil {
-					return refusal{err, err.Error()} // of no kind, so it is not tried again here
+					return refusal.As(err, err.Error()) // of no kind, so it is not tried again here
 				}
 			}
 			reading.Error = ""
 			readings[role] = reading
 		}
-		*a = Attachment{*t, newID(), readings}
+		*a = Attachment{*t, jet.NewID(), readings}
 		return nil
 	})
 	n.tellAll(ctx, "")
@@ -117,14 +120,14 @@ func (m *Model) Attach(ctx context.Context, t *Topics, ends func(Role, string) (
 // Detach has the model read no more. It keeps its cursors, to go on from if it is attached again.
 func (m *Model) Detach(ctx context.Context) error {
 	defer m.node.tellAll(ctx, "")
-	return m.node.store.attachments.delete(ctx, m.def.ID, always)
+	return m.node.store.attachments.Delete(ctx, m.def.ID, always)
 }
 
 // Report stores a reading, unless the topics have changed since that revision.
 func (m *Model) Report(ctx context.Context, revision string, role Role, reading Reading) error {
-	return m.node.store.attachments.update(ctx, m.def.ID, func(a *Attachment) error {
+	return m.node.store.attachments.Update(ctx, m.def.ID, func(a *Attachment) error {
 		if a.Revision != revision {
-			return refuse(ErrConflict, "the model's topics have changed")
+			return refusal.Conflict("the model's topics have changed")
 		}
 		a.Readings[role] = reading
 		return nil

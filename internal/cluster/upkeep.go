@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/accrete/internal/cluster/internal/jet"
 	"example.com/accrete/internal/cluster/ledger"
 )
 
@@ -28,7 +29,7 @@ func (m *Model) firstProgress() progress {
 	if s := m.node.localShard(key); s != nil {
 		return s.currentProgress()
 	}
-	return m.node.store.shards.get(key).progress
+	return m.node.store.shards.Get(key).progress
 }
 
 // isTickDue reports whether the shards have work that waits only for an entry to tell them the time.
@@ -50,14 +51,14 @@ func (m *Model) startUpkeep(leading bool) bool {
 		err := m.upkeep(n.life, leading)
 		if n.upkeeps.Add(-1); err != nil && n.life.Err() == nil && m.checkExists() == nil {
 			n.config.Log.Warn("cannot keep the model up to date", "model", m.def.Name, "error", err)
-			sleep(n.life, 10*tick)
+			jet.Sleep(n.life, 10*jet.Tick)
 		}
 	}()
 	return true
 }
 
 func (m *Model) upkeep(ctx context.Context, leading bool) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jet.TransferTimeout)
 	defer cancel()
 	if leading && m.isMergeDue() {
 		err = m.merge(ctx)

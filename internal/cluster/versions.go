@@ -11,7 +11,9 @@ import (
 	"sync/atomic"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/jet"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/paired"
 )
 
@@ -79,10 +81,11 @@ func (m *Model) copyNow(ctx context.Context) (now copied, err error) {
 	if err := m.MergeNow(ctx); err != nil {
 		return now, err
 	}
-	err = retry(ctx, func() error {
-		record := m.node.store.merges.get(m.def.ID)
+	err = jet.Retry(ctx, func() error {
+		record := m.node.store.merges.Get(m.def.ID)
 		merged, err := m.loadMerged(ctx)
-		if now = (copied{merged.Served, record.origin, lineage{Forgot: record.Forgot}}); err == nil && merged.file != record.File {
+		now = copied{merged.Served, record.origin, lineage{Forgot: record.Forgot}}
+		if err == nil && merged.file != record.File {
 			return errors.New("the model is being merged; try again")
 		}
 		return err
@@ -111,17 +114,17 @@ func (m *Model) Answering(ctx context.Context, snapshot string) (Served, error) 
 		}
 		model, err := decodeModel(file, m.node.config.Kinds)
 		if err != nil {
-			return nil, refuse(ErrConflict, "snapshot %s: %v", s.ID, err)
+			return nil, refusal.Conflict("snapshot %s: %v", s.ID, err)
 		}
-		stored, version := m.def.stored(s.file(), model), s.listed(&m.def).Version
-		stored.generation = version[:strings.LastIndex(version, ".")]
-		return stored, nil
+		copied, version := m.def.stored(s.file(), model), s.listed(&m.def).Version
+		copied.generation = version[:strings.LastIndex(version, ".")]
+		return copied, nil
 	})
 }
 
 // pinned returns the snapshot that answers in the model's place, if there is one.
 func (m *Model) pinned() snapshotRecord {
-	for _, s := range m.node.store.snapshots.get(m.def.ID) {
+	for _, s := range m.node.store.snapshots.Get(m.def.ID) {
 		if s.Serving {
 			return s
 		}
@@ -131,10 +134,10 @@ func (m *Model) pinned() snapshotRecord {
 
 // Serve has a snapshot answer in the model's place, while that goes on learning. With none, the model answers again.
 func (m *Model) Serve(ctx context.Context, snapshot string) error {
-	if snapshot == "" && len(m.node.store.snapshots.get(m.def.ID)) == 0 {
+	if snapshot == "" && len(m.node.store.snapshots.Get(m.def.ID)) == 0 {
 		return nil
 	}
-	err := m.node.store.snapshots.update(ctx, m.def.ID, func(all *[]snapshotRecord) (err error) {
+	err := m.node.store.snapshots.Update(ctx, m.def.ID, func(all *[]snapshotRecord) (err error) {
 		at := -1
 		if snapshot != "" {
 			at, err = indexSnapshot(*all, &m.def, snapshot)

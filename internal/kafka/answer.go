@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/tableio"
 )
 
@@ -21,7 +22,7 @@ func (r *reader) answer(ctx context.Context, served cluster.Served, request *clu
 	}
 	p, err := r.model.Watcher.PredictWith(served.Model, t, accrete.Query{Strict: request.Strict, Accept: request.Accept})
 	if err != nil {
-		return cluster.Refuse(err)
+		return refusal.Of(err)
 	}
 	ids := t.Column(r.idColumn())
 	predictions, err := r.predictionsFor(records, ids, p, served.Version(p))

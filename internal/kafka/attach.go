@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 var (
@@ -24,7 +25,7 @@ func (s *Service) Restricts() bool { return len(s.config.Topics) > 0 }
 // Check returns the reason why a model of this name cannot have these topics, if there is one.
 func (s *Service) Check(model string, t *cluster.Topics) error {
 	if err := s.check(model, t); err != nil {
-		return cluster.Refuse(err)
+		return refusal.Of(err)
 	}
 	return nil
 }

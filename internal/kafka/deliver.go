@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // take adds records to those that wait, and returns what is left after delivering those that are cleared.
@@ -63,8 +64,8 @@ func (r *reader) deliver(ctx context.Context, served cluster.Served, records []*
 }
 
 func blamesRows(err error) bool {
-	return errors.Is(err, cluster.ErrRefused) || errors.Is(err, cluster.ErrMalformed) ||
-		errors.Is(err, cluster.ErrTooLarge)
+	return errors.Is(err, refusal.ErrUnfit) || errors.Is(err, refusal.ErrMalformed) ||
+		errors.Is(err, refusal.ErrTooLarge)
 }
 
 // leading returns the longest start of the records that has no more than so many rows.

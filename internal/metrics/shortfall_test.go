@@ -64,7 +64,9 @@ func TestShortfallsAreRealAndNotNoise(t *testing.T) {
 		{"one wild answer", true, 0, func(r *rand.Rand, row int) Outcome {
 			return Outcome{Weight: 1, Label: r.NormFloat64(), Mean: []float64{1e6, 0}[min(1, row%2000)]}
 		}},
-		{"a bias", true, 20, func(r *rand.Rand, _ int) Outcome { return Outcome{Weight: 1, Label: r.NormFloat64(), Mean: 1} }},
+		{"a bias", true, 20, func(r *rand.Rand, _ int) Outcome {
+			return Outcome{Weight: 1, Label: r.NormFloat64(), Mean: 1}
+		}},
 	} {
 		if got := alarms(c.numeric, c.outcome); got != c.want {
 			t.Errorf("%s: %d of 20 streams have a shortfall, want %d", c.name, got, c.want)

@@ -111,7 +111,8 @@ func (s *Server) addAuditRoutes() {
 	})
 	handle(s, route{
 		id: "model-audit", at: "GET /v1/models/{name}/audit", tag: tag, access: Write, recording: unrecorded,
-		reach: noOther, summary: "Read a model's audit log", doc: "It has every model that has had this name, deleted or not.",
+		reach: noOther, summary: "Read a model's audit log",
+		doc: "It has every model that has had this name, deleted or not.",
 	}, func(ctx context.Context, c *call, in *struct {
 		Named
 		AuditRequest

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/frontend"
 )
 
@@ -43,7 +44,7 @@ func (s *Server) createForUpload(ctx context.Context, c *call, name string) erro
 	if err != nil {
 		return err
 	}
-	if _, err = s.node.Model(ctx, name); errors.Is(err, cluster.ErrNotFound) {
+	if _, err = s.node.Model(ctx, name); errors.Is(err, refusal.ErrNotFound) {
 		_, _, err = s.node.Create(ctx, name, cluster.Plan{Learner: model.Kind().Name, Spec: model.Spec(), Shards: 1})
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A model always has this one version, which keeps learning.
@@ -27,7 +28,7 @@ type readyInput struct {
 }
 
 func (s *Server) ready(_ context.Context, _ *call, in *readyInput) (*reply[health], error) {
-	if err := s.node.Health(); err != nil && (in.For == "" || !errors.Is(err, cluster.ErrFull)) {
+	if err := s.node.Health(); err != nil && (in.For == "" || !errors.Is(err, refusal.ErrFull)) {
 		return nil, newProblem(http.StatusServiceUnavailable, "%v", err)
 	}
 	return &reply[health]{health{"ready": true}}, nil

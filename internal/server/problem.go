@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"example.com/accrete"
-	"example.com/accrete/internal/cluster"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A problem is an RFC 9457 document.
@@ -58,14 +58,14 @@ var statuses = []struct {
 	err    error
 	status int
 }{
-	{cluster.ErrMalformed, http.StatusBadRequest},
-	{cluster.ErrRefused, http.StatusUnprocessableEntity},
+	{refusal.ErrMalformed, http.StatusBadRequest},
+	{refusal.ErrUnfit, http.StatusUnprocessableEntity},
 	{accrete.ErrSpec, http.StatusUnprocessableEntity},
-	{cluster.ErrNotFound, http.StatusNotFound},
-	{cluster.ErrConflict, http.StatusConflict},
-	{cluster.ErrBusy, http.StatusTooManyRequests},
-	{cluster.ErrFull, http.StatusInsufficientStorage},
-	{cluster.ErrTooLarge, http.StatusRequestEntityTooLarge},
+	{refusal.ErrNotFound, http.StatusNotFound},
+	{refusal.ErrConflict, http.StatusConflict},
+	{refusal.ErrBusy, http.StatusTooManyRequests},
+	{refusal.ErrFull, http.StatusInsufficientStorage},
+	{refusal.ErrTooLarge, http.StatusRequestEntityTooLarge},
 }
 
 // asProblem takes an error that is not the request's fault to be one that will pass.

@@ -60,7 +60,7 @@ type Repeatable struct {
 
 type learned struct {
 	Learned   int64        `json:"learned" doc:"The rows of this request, less any skipped"`
-	Skipped   int64        `json:"skipped,omitempty" doc:"Its rows that were learned before, or delivered before under their ids"`
+	Skipped   int64        `json:"skipped,omitempty" doc:"Its rows that were learned before, by cells or by id"`
 	Rows      int64        `json:"rows" doc:"The rows that the served model has learned in all"`
 	Duplicate bool         `json:"duplicate" doc:"The key was seen before"`
 	Goal      accrete.Goal `json:"goal,omitempty" doc:"As given, or as inferred from the first labels"`

@@ -21,7 +21,7 @@ type settings struct {
 	Params  accrete.Params `json:"params,omitempty" doc:"The learner's own settings"`
 
 	Shards    *int   `json:"shards,omitempty" minimum:"1" maximum:"64" doc:"How many parts share the rows; 1 by default"`
-	ShardKey  string `json:"shard_key,omitempty" doc:"Rows that agree in this column go to one shard; else they are spread"`
+	ShardKey  string `json:"shard_key,omitempty" doc:"Rows that agree in this column go to one shard"`
 	Follows   string `json:"follows,omitempty" doc:"A model whose rows this one learns too, from now on"`
 	Retention string `json:"retention,omitempty" doc:"How long a prediction with an id is kept; 30d by default"`
 

@@ -22,7 +22,9 @@ type Counts struct {
 
 // fields begins with those of the first release.
 func (c *Counts) fields() []*int64 {
-	return []*int64{&c.Matched, &c.Repeated, &c.Unknown, &c.Reversed, &c.Replaced, &c.Expired, &c.Corrected, &c.Uncorrected}
+	return []*int64{
+		&c.Matched, &c.Repeated, &c.Unknown, &c.Reversed, &c.Replaced, &c.Expired, &c.Corrected, &c.Uncorrected,
+	}
 }
 
 // Add adds more to c.

@@ -64,7 +64,7 @@ func (s *State) Code(c *codec.Coder) {
 func (s *State) Owes() bool { return len(s.owed) > 0 }
 
 // NextDue returns when an early label next counts, if any waits.
-func (s *State) NextDue() (due Time, any bool) {
+func (s *State) NextDue() (due Time, waits bool) {
 	if len(s.awaited) == 0 {
 		return 0, false
 	}

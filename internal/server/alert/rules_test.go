@@ -55,7 +55,10 @@ func TestAListingGivesTheStartOfASilenceAndOfDeadLetters(t *testing.T) {
 	f := factsOf(&l)
 	rig.Want(t, "alerts", f.alerts(now), []Alert{
 		{Kind: DeadLetters, Since: *l.LastDead, Text: "messages could not be learned, and became dead letters: 2 in all"},
-		{Kind: Silent, Since: *l.LastRow, Text: "no row or label has come for 3 hours; it usually pauses for up to 10 minutes"},
+		{
+			Kind: Silent, Since: *l.LastRow,
+			Text: "no row or label has come for 3 hours; it usually pauses for up to 10 minutes",
+		},
 	})
 }
 

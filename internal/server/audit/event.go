@@ -22,7 +22,7 @@ type Event struct {
 	Model    string `json:"model,omitempty"`
 	Other    string `json:"other,omitempty" doc:"The model that is followed, promoted, or was asked to forget"`
 	Snapshot string `json:"snapshot,omitempty"`
-	Version  string `json:"version,omitempty" doc:"Of the snapshot that was taken or changed, or else of the model afterwards"`
+	Version  string `json:"version,omitempty" doc:"Of the snapshot taken or changed, or else of the model afterwards"`
 	Pinned   bool   `json:"pinned,omitempty" doc:"The snapshot that was taken or changed is now pinned"`
 	Site     string `json:"site,omitempty"`
 	Table    string `json:"table,omitempty"`

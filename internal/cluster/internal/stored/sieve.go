@@ -1,4 +1,4 @@
-package cluster
+package stored
 
 import (
 	"cmp"
@@ -12,13 +12,13 @@ import (
 	"example.com/accrete/internal/history"
 )
 
-// usualID is the column in which requests have their ids, unless they say otherwise.
-const usualID = "id"
+// UsualID is the column in which requests have their ids, unless they say otherwise.
+const UsualID = "id"
 
-// A sieve finds the cases that a selection names. The model may not know their columns, so their
+// A Sieve finds the cases that a selection names. The model may not know their columns, so their
 // cells are compared as they are written.
-type sieve struct {
-	*selection
+type Sieve struct {
+	*Selection
 	model  *accrete.Model
 	ledger *ledger.State
 
@@ -31,31 +31,32 @@ type identity struct {
 	id     string
 }
 
-func (q *selection) sieve(model *accrete.Model, l *ledger.State) *sieve {
-	s := &sieve{selection: q, model: model, ledger: l, wanted: map[identity]int{}}
-	if q.rows == nil {
+// Sieve returns one for the cases of a ledger.
+func (q *Selection) Sieve(model *accrete.Model, l *ledger.State) *Sieve {
+	s := &Sieve{Selection: q, model: model, ledger: l, wanted: map[identity]int{}}
+	if q.Rows == nil {
 		return s
 	}
-	list := spelledOut(model, q.rows)
-	ids := list.Column(usualID)
-	s.byID = ids != nil && !hasColumn(model, usualID)
+	list := SpelledOut(model, q.Rows)
+	ids := list.Column(UsualID)
+	s.byID = ids != nil && !HasColumn(model, UsualID)
 	for row, inputs := range inputPrints(list, model) {
 		key := identity{inputs: inputs}
 		if s.byID {
-			key.id = hashText(cell.Trim(ids.Cell(row)))
+			key.id = Hash(cell.Trim(ids.Cell(row)))
 		}
 		s.wanted[key]++
 	}
 	return s
 }
 
-// named returns those of some cases that are.
-func (s *sieve) named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
+// Named returns those of some cases that are.
+func (s *Sieve) Named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(k *ledger.Case) bool { return k.Closed || !s.hasNumberOf(k) })
 	if len(cases) == 0 {
 		return nil, nil
 	}
-	t, err := joinLabels(cases, func(row int) *ledger.Label { return cmp.Or(cases[row].Latest(), cases[row].Early) })
+	t, err := JoinLabels(cases, func(row int) *ledger.Label { return cmp.Or(cases[row].Latest(), cases[row].Early) })
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (s *sieve) named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
 		ids[row] = k.ID
 	}
 	mark := s.meeting
-	if s.rows != nil {
+	if s.Rows != nil {
 		mark = s.listed
 	}
 	for row, named := range mark(t, ids, s.model) {
@@ -76,13 +77,13 @@ func (s *sieve) named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
 }
 
 // hasNumberOf is true if the selection is not by number. A row has one only once it is learned.
-func (s *sieve) hasNumberOf(k *ledger.Case) bool {
+func (s *Sieve) hasNumberOf(k *ledger.Case) bool {
 	l := s.ledger.Learned(k)
-	return !s.byNumber() || l != nil && l.Number >= s.From && (s.To == 0 || l.Number <= s.To)
+	return !s.ByNumber() || l != nil && l.Number >= s.From && (s.To == 0 || l.Number <= s.To)
 }
 
 // listed marks the rows that equal listed ones, but for the label.
-func (s *sieve) listed(t *accrete.Table, ids []string, model *accrete.Model) []bool {
+func (s *Sieve) listed(t *accrete.Table, ids []string, model *accrete.Model) []bool {
 	named := make([]bool, len(ids))
 	for row, inputs := range inputPrints(t, model) {
 		key := identity{inputs: inputs}
@@ -109,12 +110,13 @@ func inputPrints(t *accrete.Table, model *accrete.Model) []uint64 {
 	return prints.Rows
 }
 
-func hasColumn(model *accrete.Model, name string) bool {
+// HasColumn reports whether a model knows a column, however it is spelled.
+func HasColumn(model *accrete.Model, name string) bool {
 	return slices.ContainsFunc(model.Columns(), func(c accrete.ColumnInfo) bool { return cell.SameName(c.Name, name) })
 }
 
 // meeting marks the waiting rows that meet all the conditions.
-func (q *selection) meeting(t *accrete.Table, ids []string, model *accrete.Model) []bool {
+func (q *Selection) meeting(t *accrete.Table, ids []string, model *accrete.Model) []bool {
 	named := slices.Repeat([]bool{true}, len(ids))
 	for name, values := range q.Where {
 		holds := make([]bool, len(ids))
@@ -122,8 +124,8 @@ func (q *selection) meeting(t *accrete.Table, ids []string, model *accrete.Model
 			markOneOf(holds, c, values, model)
 		}
 		for row, id := range ids {
-			isID := func(value string) bool { return hashText(cell.Trim(value)) == id }
-			named[row] = named[row] && (holds[row] || cell.SameName(name, usualID) && slices.ContainsFunc(values, isID))
+			isID := func(value string) bool { return Hash(cell.Trim(value)) == id }
+			named[row] = named[row] && (holds[row] || cell.SameName(name, UsualID) && slices.ContainsFunc(values, isID))
 		}
 	}
 	if q.Since != "" || q.Until != "" {

@@ -1,68 +1,11 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 
-	"example.com/accrete"
+	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
-	"example.com/accrete/internal/forget"
 )
-
-// A selection names the rows to forget: by listing them, or else by conditions.
-type selection struct {
-	accrete.ForgetOptions
-	rows *accrete.Table
-}
-
-func (q *selection) byNumber() bool { return q.From != 0 || q.To != 0 }
-
-func (q *selection) byCells() bool { return q.Since != "" || q.Until != "" || len(q.Where) > 0 }
-
-// encode returns a line of JSON, and then any rows.
-func (q *selection) encode() ([]byte, error) {
-	opts := q.ForgetOptions
-	opts.DryRun = false
-	line, err := json.Marshal(opts)
-	if err != nil || q.rows == nil {
-		return line, err
-	}
-	rows, err := encodeTable(q.rows)
-	return append(append(line, '\n'), rows...), err
-}
-
-func decodeSelection(data []byte) (q *selection, err error) {
-	q = new(selection)
-	line, rows, listed := bytes.Cut(data, []byte{'\n'})
-	if err := json.Unmarshal(line, &q.ForgetOptions); err != nil {
-		return nil, refuse(ErrMalformed, "%v", err)
-	}
-	if listed {
-		q.rows, _, err = decodeTable(rows)
-	}
-	return q, err
-}
-
-// from has a model forget. It is never cut short, as each replay must end alike.
-func (q *selection) from(model *accrete.Model, shared, dryRun bool) (accrete.Forgotten, error) {
-	opts := q.ForgetOptions
-	opts.Shared, opts.DryRun = shared, dryRun
-	if q.rows == nil {
-		return model.Forget(context.Background(), opts)
-	}
-	return model.Forget(context.Background(), opts, accrete.SourceOf(q.rows))
-}
-
-// hasNone reports whether a model failed to forget only because it has none of the rows.
-func hasNone(model *accrete.Model, err error) bool {
-	if err == nil {
-		return false
-	}
-	summary := model.Summary()
-	return errors.Is(err, forget.ErrUnknownRows) || summary.Rows == summary.Forgotten
-}
 
 // A forgetReport is how a shard tells the node that was asked what came of a request.
 type forgetReport struct {
@@ -71,7 +14,7 @@ type forgetReport struct {
 }
 
 func (a *applier) forget(e *entry, o *Outcome) error {
-	q, err := decodeSelection(e.data)
+	q, err := stored.DecodeSelection(e.data)
 	if err != nil {
 		return err
 	}
@@ -79,8 +22,8 @@ func (a *applier) forget(e *entry, o *Outcome) error {
 	if err != nil {
 		return err
 	}
-	report, sieve := forgetReport{Request: e.Request}, q.sieve(a.model, &a.ledger.State)
-	if report.Forgotten, err = q.from(model, a.def.Shards > 1, false); err != nil && !hasNone(model, err) {
+	report, sieve := forgetReport{Request: e.Request}, q.Sieve(a.model, &a.ledger.State)
+	if report.Forgotten, err = q.Apply(model, a.def.Shards > 1, false); err != nil && !stored.HasNone(model, err) {
 		report, sieve = forgetReport{}, nil // the trial passed, but later rows have made it impossible
 	}
 	for _, r := range a.keys.all() {
@@ -94,8 +37,8 @@ func (a *applier) forget(e *entry, o *Outcome) error {
 
 // unfinished is what a shard has yet to do about an entry that it has forgotten by.
 type unfinished struct {
-	selection *selection
-	sieve     *sieve // of the model as it was, which knew the columns; nil if nothing is forgotten
+	selection *stored.Selection
+	sieve     *stored.Sieve // of the model as it was, which knew the columns; nil if nothing is forgotten
 	before    lineage
 	report    forgetReport
 }
@@ -115,7 +58,7 @@ func (c *checkpointer) finishForgetting(ctx context.Context) (err error) {
 
 // rewriteLedger moves to a new journal all but the cases that are named, and counts those. The old
 // one has every earlier state of each case, and is deleted whole.
-func (c *checkpointer) rewriteLedger(ctx context.Context, s *sieve) (dropped int64, err error) {
+func (c *checkpointer) rewriteLedger(ctx context.Context, s *stored.Sieve) (dropped int64, err error) {
 	if err := c.journal.open(ctx); err != nil {
 		return 0, err
 	}
@@ -124,7 +67,7 @@ func (c *checkpointer) rewriteLedger(ctx context.Context, s *sieve) (dropped int
 	c.useJournal(journalRecord{})
 	err = old.Pages(func(page *ledger.Page) error {
 		if s != nil {
-			named, err := s.named(page.Cases)
+			named, err := s.Named(page.Cases)
 			if err != nil {
 				return err
 			}
@@ -133,7 +76,7 @@ func (c *checkpointer) rewriteLedger(ctx context.Context, s *sieve) (dropped int
 			}
 		}
 		for _, k := range page.Cases {
-			k.Guess = withClasses(k.Guess, classes)
+			k.Guess = stored.WithClasses(k.Guess, classes)
 		}
 		if c.ledger.PutPage(page); c.ledger.Size() < ledgerBytes {
 			return nil

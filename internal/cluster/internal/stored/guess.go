@@ -1,4 +1,4 @@
-package cluster
+package stored
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // A guess is what is remembered of the answer for one row. It is empty if there was none.
@@ -18,11 +19,11 @@ type guess struct {
 	Answer        json.RawMessage    `json:"answer,omitempty"`   // of a model without a target
 }
 
-// guessesOf returns each row's as JSON.
-func guessesOf(p *accrete.Prediction) (guesses []json.RawMessage, err error) {
+// GuessesOf returns each row's as JSON.
+func GuessesOf(p *accrete.Prediction) (guesses []json.RawMessage, err error) {
 	var answers [][]byte
 	if p.Anomaly != nil {
-		if answers, err = jsonRows(p.Len(), p.Table().Columns...); err != nil {
+		if answers, err = JSONRows(p.Len(), p.Table().Columns...); err != nil {
 			return nil, err
 		}
 	}
@@ -64,8 +65,8 @@ func guessAt(p *accrete.Prediction, row int) (g guess) {
 	return g
 }
 
-// predictionOf is the reverse of guessesOf, for a model with a target.
-func predictionOf(texts ...string) (*accrete.Prediction, error) {
+// PredictionOf is the reverse of guessesOf, for a model with a target.
+func PredictionOf(texts ...string) (*accrete.Prediction, error) {
 	guesses, classes := make([]guess, len(texts)), map[string]float64{}
 	for i, text := range texts {
 		if err := json.Unmarshal([]byte(text), &guesses[i]); err != nil {
@@ -102,7 +103,8 @@ func (g *guess) appendTo(p *accrete.Prediction, numeric bool) {
 	}
 	if p.Baselines = append(p.Baselines, accrete.Baseline{Usual: baselines[0], Previous: baselines[1]}); numeric {
 		v := slices.Concat(g.Interval, []float64{nan, nan, nan, nan})
-		p.Mean, p.Lower, p.Upper, p.SD = append(p.Mean, v[0]), append(p.Lower, v[1]), append(p.Upper, v[2]), append(p.SD, v[3])
+		p.Mean, p.SD = append(p.Mean, v[0]), append(p.SD, v[3])
+		p.Lower, p.Upper = append(p.Lower, v[1]), append(p.Upper, v[2])
 		return
 	}
 	row, label, most := make([]float64, len(p.Classes)), "", 0.0
@@ -120,26 +122,26 @@ func answerOf(text string) (string, error) {
 	if err := json.Unmarshal([]byte(text), &g); err != nil || g.Answer != nil {
 		return string(g.Answer), err
 	}
-	p, err := predictionOf(text)
+	p, err := PredictionOf(text)
 	if err != nil {
 		return "", err
 	}
-	rows, err := jsonRows(1, p.Table().Columns...)
+	rows, err := JSONRows(1, p.Table().Columns...)
 	return string(slices.Concat(rows...)), err
 }
 
-// withBaselines returns a guess with another's baselines.
-func withBaselines(text, other json.RawMessage) (json.RawMessage, error) {
+// WithBaselines returns a guess with another's baselines.
+func WithBaselines(text, other json.RawMessage) (json.RawMessage, error) {
 	var g, source guess
 	if err := errors.Join(json.Unmarshal(text, &g), json.Unmarshal(other, &source)); err != nil {
-		return nil, refuse(ErrMalformed, "%v", err)
+		return nil, refusal.Malformed("%v", err)
 	}
 	g.Baselines = source.Baselines
 	return json.Marshal(g)
 }
 
-// withClasses drops from a guess the name of any other class.
-func withClasses(text string, classes []string) string {
+// WithClasses drops from a guess the name of any other class.
+func WithClasses(text string, classes []string) string {
 	var g guess
 	if json.Unmarshal([]byte(text), &g) != nil {
 		return text // it is empty

@@ -1,28 +1,30 @@
-package cluster
+package stored
 
 import (
 	"bytes"
 	"encoding/json"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/codec"
 )
 
 // The log holds the rows of a request as the table that they were read as, so that a later
 // release, whose readers may differ, replays what was acknowledged.
 
-// encodeTable also takes the hashes of the rows' ids, if they have any.
-func encodeTable(t *accrete.Table, ids ...string) ([]byte, error) {
+// EncodeTable also takes the hashes of the rows' ids, if they have any.
+func EncodeTable(t *accrete.Table, ids ...string) ([]byte, error) {
 	var data bytes.Buffer
 	err := codec.Encode(&data, func(c *codec.Coder) { codeTable(c, t, &ids) })
 	return data.Bytes(), err
 }
 
-func decodeTable(data []byte) (t *accrete.Table, ids []string, err error) {
+// DecodeTable is the reverse of [EncodeTable].
+func DecodeTable(data []byte) (t *accrete.Table, ids []string, err error) {
 	t = new(accrete.Table)
 	err = codec.Decode(bytes.NewReader(data), int64(len(data)), func(c *codec.Coder) { codeTable(c, t, &ids) })
 	if err != nil {
-		return nil, nil, refuse(ErrMalformed, "the rows cannot be read: %v", err)
+		return nil, nil, refusal.Malformed("the rows cannot be read: %v", err)
 	}
 	return t, ids, nil
 }
@@ -55,9 +57,9 @@ func codeTable(c *codec.Coder, t *accrete.Table, ids *[]string) {
 	}
 }
 
-// jsonLines returns a line for each row of t.
-func jsonLines(t *accrete.Table) (text []byte, err error) {
-	lines, err := jsonRows(t.Len(), t.Columns...)
+// JSONLines returns a line for each row of t.
+func JSONLines(t *accrete.Table) (text []byte, err error) {
+	lines, err := JSONRows(t.Len(), t.Columns...)
 	for row, line := range lines {
 		if len(t.Entries) > 0 {
 			line = bytes.Clone(bytes.TrimSuffix(bytes.TrimSpace(line), []byte("}")))

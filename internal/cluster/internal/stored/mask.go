@@ -1,4 +1,4 @@
-package cluster
+package stored
 
 import (
 	"cmp"
@@ -13,44 +13,15 @@ import (
 	"example.com/accrete/internal/schema"
 )
 
-// hashText is what is stored of an idempotency key or a prediction's id.
-func hashText(text string) string {
+// Hash is what is stored of an idempotency key or a prediction's id.
+func Hash(text string) string {
 	hash := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(hash[:12])
 }
 
-// A masker replaces the cells of ignored columns by their hashes, before rows are stored.
-type masker struct {
-	ignored, shardKeys []string
-}
-
-// masker returns one for the columns that no model of the log uses.
-func (m *Model) masker(model *accrete.Model) masker {
-	k := masker{ignored: model.Spec().Ignore}
-	if len(k.ignored) == 0 {
-		return k
-	}
-	for _, def := range m.node.readersOf(m.def.Log) {
-		theirs := m.node.ignoredBy(&def)
-		k.ignored = slices.DeleteFunc(k.ignored, func(name string) bool {
-			return !slices.ContainsFunc(theirs, func(other string) bool { return cell.FoldName(other) == cell.FoldName(name) })
-		})
-		k.shardKeys = append(k.shardKeys, def.ShardKey)
-	}
-	return k
-}
-
-// ignoredBy returns the columns that a model ignores now, as an upload may change them.
-func (n *Node) ignoredBy(def *definition) []string {
-	if s := n.localShard(shardKey(def.ID, 0)); s != nil {
-		if served := s.serving.Load(); served != nil {
-			return served.Spec().Ignore
-		}
-	}
-	if record := n.store.shards.get(shardKey(def.ID, 0)); record.Restored > 0 {
-		return record.Ignore
-	}
-	return def.Spec.Ignore
+// A Masker replaces the cells of ignored columns by their hashes, before rows are stored.
+type Masker struct {
+	Ignored, ShardKeys []string
 }
 
 // ignoredColumn returns the column of t that a model takes for one that it ignores, or nil.
@@ -64,21 +35,21 @@ func ignoredColumn(model *accrete.Model, t *accrete.Table, name string) *accrete
 	return c
 }
 
-// mask returns t itself if it has none of the columns.
-func (k masker) mask(model *accrete.Model, t *accrete.Table) *accrete.Table {
+// Mask returns t itself if it has none of the columns.
+func (k Masker) Mask(model *accrete.Model, t *accrete.Table) *accrete.Table {
 	masked := t
-	for _, name := range k.ignored {
+	for _, name := range k.Ignored {
 		wider := masked.Expand(func(entry string) bool { return cell.SameName(entry, name) })
 		if ignoredColumn(model, wider, name) == nil {
 			continue
 		}
 		masked = wider.Slice(0, t.Len())
 		c := masked.Column(name)
-		picksShard := slices.ContainsFunc(k.shardKeys, func(key string) bool { return masked.Column(key) == c })
+		picksShard := slices.ContainsFunc(k.ShardKeys, func(key string) bool { return masked.Column(key) == c })
 		text := make([]string, t.Len())
 		eachMask(name, c, t.Sparse, func(row int, mask cell.Mask) {
 			if picksShard {
-				mask.Shard = hashKey(c.Cell(row))
+				mask.Shard = HashKey(c.Cell(row))
 			}
 			text[row] = mask.String()
 		})
@@ -100,9 +71,9 @@ func isMasked(text string) bool {
 	return is
 }
 
-// withoutMasks blanks the masks in any column that the model uses. It meets them in rows that
+// WithoutMasks blanks the masks in any column that the model uses. It meets them in rows that
 // were on their way when it was created or uploaded.
-func withoutMasks(model *accrete.Model, t *accrete.Table) *accrete.Table {
+func WithoutMasks(model *accrete.Model, t *accrete.Table) *accrete.Table {
 	plain := t
 	for j := range t.Columns {
 		c := &t.Columns[j]
@@ -121,9 +92,9 @@ func withoutMasks(model *accrete.Model, t *accrete.Table) *accrete.Table {
 	return plain
 }
 
-// orderLost returns how t should be ordered, and whether that shows only in the columns that
+// OrderLost returns how t should be ordered, and whether that shows only in the columns that
 // have been masked, as when they hold the rows' dates.
-func orderLost(model *accrete.Model, t, masked *accrete.Table) (plan order.Plan, lost bool) {
+func OrderLost(model *accrete.Model, t, masked *accrete.Table) (plan order.Plan, lost bool) {
 	spec := model.Spec()
 	opts := order.Options{DateOrder: cmp.Or(t.DateOrder, spec.DateOrder), InRuns: func() bool { return false }}
 	if !model.Kind().Sequences && spec.Sequence == "" {
@@ -136,4 +107,16 @@ func orderLost(model *accrete.Model, t, masked *accrete.Table) (plan order.Plan,
 	}
 	plan, blind := planOf(t), planOf(masked)
 	return plan, plan.Method != blind.Method || plan.Column != blind.Column
+}
+
+// HashKey is the same for a number however it is spelled.
+func HashKey(key string) uint64 {
+	if mask, ok := cell.Masked(key); ok {
+		return mask.Shard
+	}
+	key = cell.Trim(key)
+	if v, _, ok := cell.Number(key, false); ok {
+		key = cell.FormatNumber(v)
+	}
+	return cell.Mix(cell.Hash(key))
 }

@@ -1,4 +1,4 @@
-package cluster
+package jet
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // New data is refused once all but this share of a limit is used. The rest is for checkpoints,
@@ -16,7 +18,7 @@ import (
 const marginShare = 5
 
 // measureEvery is long, since NATS visits every stream to report on an account.
-const measureEvery = 8 * tick
+const measureEvery = 8 * Tick
 
 // recordBytes is more than an ordinary record takes.
 const recordBytes = 16 << 10
@@ -50,20 +52,21 @@ func maxDiskLimit(most, used int64) []limit {
 	if most == 0 {
 		return nil
 	}
-	l := newLimit(used, most, fmt.Sprintf("%s of the %s that --max-disk allows are used", mebibytes(used), mebibytes(most)),
-		"raise it")
+	state := fmt.Sprintf("%s of the %s that --max-disk allows are used", Mebibytes(used), Mebibytes(most))
+	l := newLimit(used, most, state, "raise it")
 	l.floor = math.MinInt64
 	return []limit{l}
 }
 
-func mebibytes(n int64) string { return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20)) }
+// Mebibytes spells a size for messages.
+func Mebibytes(n int64) string { return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20)) }
 
 func (l limit) full() error {
-	return refuse(ErrFull, "the storage is full: %s; delete models or snapshots, or %s", l.state, l.remedy)
+	return refusal.Full("the storage is full: %s; delete models or snapshots, or %s", l.state, l.remedy)
 }
 
-// A room keeps writes within the storage's limits. It is safe for concurrent use.
-type room struct {
+// A Room keeps writes within the storage's limits. It is safe for concurrent use.
+type Room struct {
 	storage   storage
 	measuring sync.Mutex
 	last      atomic.Pointer[measurement]
@@ -79,39 +82,45 @@ type measurement struct {
 	spent  atomic.Int64 // by this node since
 }
 
-func newRoom(s storage) *room {
-	r := &room{storage: s}
+func newRoom(s storage) *Room {
+	r := &Room{storage: s}
 	r.last.Store(new(measurement))
 	return r
 }
 
-// full returns the reason why no new data is taken, if there is one.
-func (r *room) full() error { return r.last.Load().full }
+// Full returns the reason why no new data is taken, if there is one.
+func (r *Room) Full() error { return r.last.Load().full }
 
-// watch is called every tick.
-func (r *room) watch(ctx context.Context) error {
+// Check is full, by a new measurement.
+func (r *Room) Check(ctx context.Context) error { return r.measure(ctx).full }
+
+// IsStarved reports whether not even a record fits.
+func (r *Room) IsStarved() bool { return r.starved.Load() }
+
+// Watch is called every tick.
+func (r *Room) Watch(ctx context.Context) error {
 	if r.stalled.Swap(false) {
-		r.release(ctx)
+		r.Release(ctx)
 	}
 	_, isLone := r.storage.(*embedded)
-	if isLone && r.starved.Load() && r.fit(ctx, recordBytes) == nil { // other nodes find out by their leases
+	if isLone && r.starved.Load() && r.Fit(ctx, recordBytes) == nil { // other nodes find out by their leases
 		r.starved.Store(false)
 	}
 	if last := r.last.Load(); isLone || time.Since(last.at) >= measureEvery || last.full != nil && r.changed.Load() {
 		r.measure(ctx)
 	}
-	return r.full()
+	return r.Full()
 }
 
-// release is tried again by watch, since a NATS cluster that fills up also changes its leader.
-func (r *room) release(ctx context.Context) {
+// Release is tried again by watch, since a NATS cluster that fills up also changes its leader.
+func (r *Room) Release(ctx context.Context) {
 	if r.storage.release(ctx) != nil {
 		r.stalled.Store(true)
 	}
 }
 
 // measure keeps what it knew if NATS does not answer.
-func (r *room) measure(ctx context.Context) *measurement {
+func (r *Room) measure(ctx context.Context) *measurement {
 	asked := time.Now()
 	r.measuring.Lock()
 	defer r.measuring.Unlock()
@@ -131,7 +140,7 @@ func (r *room) measure(ctx context.Context) *measurement {
 	if err == nil && m.full == nil {
 		err = r.storage.reserve(ctx)
 	}
-	if isFull(err) {
+	if IsFull(err) {
 		m.full = errNATSFull
 	} else if err != nil && m.full == nil && (m.limits == nil || errors.Is(last.full, errNATSFull)) {
 		m.limits, m.full = last.limits, last.full
@@ -141,7 +150,7 @@ func (r *room) measure(ctx context.Context) *measurement {
 }
 
 // spend counts a write unless some limit refuses it. It measures anew before it believes that.
-func (r *room) spend(ctx context.Context, size int, refuses func(l limit, free int64) error) (err error) {
+func (r *Room) spend(ctx context.Context, size int, refuses func(l limit, free int64) error) (err error) {
 	check := func(m *measurement) error {
 		for _, l := range m.limits {
 			if err := refuses(l, l.free-m.spent.Load()); err != nil {
@@ -157,9 +166,9 @@ func (r *room) spend(ctx context.Context, size int, refuses func(l limit, free i
 	return check(r.measure(ctx))
 }
 
-// admit refuses new data for which there is no room. The last that it admits may take half of the margin.
-func (r *room) admit(ctx context.Context, size int) error {
-	if err := r.full(); err != nil {
+// Admit refuses new data for which there is no room. The last that it admits may take half of the margin.
+func (r *Room) Admit(ctx context.Context, size int) error {
+	if err := r.Full(); err != nil {
 		return err
 	}
 	return r.spend(ctx, size, func(l limit, free int64) error {
@@ -167,15 +176,15 @@ func (r *room) admit(ctx context.Context, size int) error {
 		case free <= l.margin:
 			return l.full()
 		case free-int64(size) < l.margin/2:
-			return refuse(ErrFull, "there is no room for another %s: %s; send less at once, or %s",
-				mebibytes(int64(size)), l.state, l.remedy)
+			return refusal.Full("there is no room for another %s: %s; send less at once, or %s",
+				Mebibytes(int64(size)), l.state, l.remedy)
 		}
 		return nil
 	})
 }
 
-// fit refuses any write that would fail.
-func (r *room) fit(ctx context.Context, size int) error {
+// Fit refuses any write that would fail.
+func (r *Room) Fit(ctx context.Context, size int) error {
 	return r.spend(ctx, size, func(l limit, free int64) error {
 		if free-int64(size) < l.floor {
 			return l.full()
@@ -184,33 +193,33 @@ func (r *room) fit(ctx context.Context, size int) error {
 	})
 }
 
-// explain turns NATS's word that it is full into a refusal, and frees the reserve so that leases
+// Explain turns NATS's word that it is full into a refusal, and frees the reserve so that leases
 // and records can still be written. No new data is then taken until the reserve fits again.
-func (r *room) explain(ctx context.Context, err error) error {
-	if !isFull(err) {
+func (r *Room) Explain(ctx context.Context, err error) error {
+	if !IsFull(err) {
 		return err
 	}
 	r.measuring.Lock()
 	defer r.measuring.Unlock()
-	r.last.Store(&measurement{at: time.Now(), full: cmp.Or(r.full(), errNATSFull)})
-	r.release(ctx)
+	r.last.Store(&measurement{at: time.Now(), full: cmp.Or(r.Full(), errNATSFull)})
+	r.Release(ctx)
 	return errNATSFull
 }
 
-// insist makes a small write that must succeed if it can, at the cost of the reserve.
-func (r *room) insist(ctx context.Context, size int, write func(context.Context) error) error {
+// Insist makes a small write that must succeed if it can, at the cost of the reserve.
+func (r *Room) Insist(ctx context.Context, size int, write func(context.Context) error) error {
 	try := func() error {
-		if err := r.fit(ctx, size); err != nil {
+		if err := r.Fit(ctx, size); err != nil {
 			return err
 		}
-		return r.explain(ctx, call(ctx, write))
+		return r.Explain(ctx, Call(ctx, write))
 	}
 	err := try()
-	if errors.Is(err, ErrFull) {
-		r.release(ctx)
+	if errors.Is(err, refusal.ErrFull) {
+		r.Release(ctx)
 		err = try()
 	}
-	if err == nil || errors.Is(err, ErrFull) {
+	if err == nil || errors.Is(err, refusal.ErrFull) {
 		r.starved.Store(err != nil)
 	}
 	return err

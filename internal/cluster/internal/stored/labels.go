@@ -1,4 +1,4 @@
-package cluster
+package stored
 
 import (
 	"bytes"
@@ -7,16 +7,24 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/cell"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/history"
 	"example.com/accrete/tableio"
 )
 
-// A prediction is how the log holds a row that was predicted with an id.
-type prediction struct {
+// MostListBytes bounds the predictions or labels of one request, as they are logged.
+const MostListBytes = 128 << 20
+
+// MaxIDBytes bounds the id of a prediction.
+const MaxIDBytes = 256
+
+// A Prediction is how the log holds a row that was predicted with an id.
+type Prediction struct {
 	ID      string          `json:"id"`
 	Row     json.RawMessage `json:"row"`
 	Guess   json.RawMessage `json:"guess"`
@@ -25,16 +33,16 @@ type prediction struct {
 	Time    ledger.Time     `json:"time,omitempty"` // unless it is the entry's
 }
 
-// A label is how the log holds a late label.
-type label struct {
+// A Label is how the log holds a late label.
+type Label struct {
 	ID    string          `json:"id"`
 	Value json.RawMessage `json:"value"` // an object with the target alone
 	Print uint64          `json:"print,omitempty"`
 	Time  ledger.Time     `json:"time,omitempty"`
 }
 
-// rowPrints returns fingerprints of what the rows say besides their ids and labels.
-func rowPrints(t *accrete.Table, spec *accrete.Spec, id string) []uint64 {
+// RowPrints returns fingerprints of what the rows say besides their ids and labels.
+func RowPrints(t *accrete.Table, spec *accrete.Spec, id string) []uint64 {
 	inputs := t.Slice(0, t.Len())
 	inputs.Lines = make([]int, t.Len())
 	inputs.Columns = slices.DeleteFunc(inputs.Columns, func(c accrete.Column) bool {
@@ -47,24 +55,24 @@ func rowPrints(t *accrete.Table, spec *accrete.Spec, id string) []uint64 {
 	return prints.Rows
 }
 
-// labelPrints is 0 for a blank.
-func labelPrints(target string, c *accrete.Column) []uint64 {
+// LabelPrints is 0 for a blank.
+func LabelPrints(target string, c *accrete.Column) []uint64 {
 	named := *c
 	named.Name = target
 	return history.Terms(&named, false).Rows
 }
 
-// idAt returns a row's id, which is empty if it has none.
-func idAt(ids *accrete.Column, row int) (string, error) {
+// IDAt returns a row's id, which is empty if it has none.
+func IDAt(ids *accrete.Column, row int) (string, error) {
 	id := cell.Trim(ids.Cell(row))
 	if len(id) > MaxIDBytes {
-		return "", refuse(ErrRefused, "row %d: the id is longer than %d bytes; use a shorter one", row+1, MaxIDBytes)
+		return "", refusal.Unfit("row %d: the id is longer than %d bytes; use a shorter one", row+1, MaxIDBytes)
 	}
 	return id, nil
 }
 
-// jsonRows returns each row of some columns as a JSON object.
-func jsonRows(rows int, columns ...accrete.Column) ([][]byte, error) {
+// JSONRows returns each row of some columns as a JSON object.
+func JSONRows(rows int, columns ...accrete.Column) ([][]byte, error) {
 	var text bytes.Buffer
 	writer, err := tableio.NewWriter(&text, "jsonl")
 	if err == nil {
@@ -73,8 +81,8 @@ func jsonRows(rows int, columns ...accrete.Column) ([][]byte, error) {
 	return slices.Collect(bytes.Lines(text.Bytes())), err
 }
 
-// joinLabels returns the cases' rows, each with a label.
-func joinLabels(cases []*ledger.Case, labelOf func(row int) *ledger.Label) (*accrete.Table, error) {
+// JoinLabels returns the cases' rows, each with a label.
+func JoinLabels(cases []*ledger.Case, labelOf func(row int) *ledger.Label) (*accrete.Table, error) {
 	var rows []byte
 	for i, k := range cases {
 		row, label := cmp.Or(k.Row, "{}"), "{}"
@@ -86,16 +94,16 @@ func joinLabels(cases []*ledger.Case, labelOf func(row int) *ledger.Label) (*acc
 		}
 		rows = append(append(rows, strings.TrimPrefix(row, "{")...), '\n')
 	}
-	const most = mostListBytes // cells, as labels for many requests may come in one
+	const most = MostListBytes // cells, as labels for many requests may come in one
 	t, _, err := tableio.Parse(rows, "", tableio.Options{Format: "jsonl", MaxCells: most})
 	if err != nil || t.Len() != len(cases) {
-		return nil, refuse(ErrRefused, "the remembered rows cannot be read together (%v); send fewer labels at once", err)
+		return nil, refusal.Unfit("the remembered rows cannot be read together (%v); send fewer labels at once", err)
 	}
 	return t, nil
 }
 
-// rememberedOf keeps numbers as they were written, since a long one may be an id.
-func rememberedOf(id string, k *ledger.Case) (r Remembered, err error) {
+// RememberedOf keeps numbers as they were written, since a long one may be an id.
+func RememberedOf(id string, k *ledger.Case) (r Remembered, err error) {
 	object := func(text string) (fields map[string]any) {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
@@ -117,4 +125,17 @@ func rememberedOf(id string, k *ledger.Case) (r Remembered, err error) {
 		}
 	}
 	return r, err
+}
+
+// A Remembered is a prediction that had an id.
+type Remembered struct {
+	ID      string         `json:"id"`
+	Time    time.Time      `json:"time"`
+	Version string         `json:"version" doc:"Of the model that made it; empty if the first release did"`
+	Inputs  map[string]any `json:"inputs" doc:"The row, less the columns that the model ignores"`
+	Answer  map[string]any `json:"answer" doc:"As predict gave it, without quantiles or explanations"`
+
+	Label    any        `json:"label,omitempty"`
+	Labelled *time.Time `json:"labelled,omitempty" doc:"When that label came"`
+	Earlier  []any      `json:"earlier_labels,omitempty" doc:"The labels that it corrected, oldest first"`
 }

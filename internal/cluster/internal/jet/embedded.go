@@ -1,4 +1,4 @@
-package cluster
+package jet
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"example.com/accrete/internal/cluster/internal/disk"
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // leastFree is what a write must leave of the disk, as NATS also writes indexes and deletions.
@@ -33,7 +34,7 @@ type embedded struct {
 	failure atomic.Pointer[string] // of a write, after which NATS takes no more on that stream
 }
 
-func startEmbedded(config Config) (*embedded, error) {
+func startEmbedded(config Server) (*embedded, error) {
 	folder := config.Folder
 	e := &embedded{folder: folder, maxDisk: config.MaxDisk, log: config.Log}
 	e.lock = flock.New(filepath.Join(folder, "lock"))
@@ -103,7 +104,7 @@ func (e *embedded) heal(context.Context) error {
 		}
 		e.failure.Store(failure)
 	}
-	return refuse(ErrFull, "the data folder cannot be written (%s); make room on its disk", *failure)
+	return refusal.Full("the data folder cannot be written (%s); make room on its disk", *failure)
 }
 
 func (e *embedded) limits(context.Context) ([]limit, error) {
@@ -114,7 +115,7 @@ func (e *embedded) limits(context.Context) ([]limit, error) {
 	used := int64(stats.JetStream.Stats.Store)
 	limits := maxDiskLimit(e.maxDisk, used)
 	if space, err := disk.Measure(e.folder); err == nil { // or else a full disk shows by a failed write
-		l := newLimit(used, used+space.Free, fmt.Sprintf("the disk has only %s free", mebibytes(space.Free)),
+		l := newLimit(used, used+space.Free, fmt.Sprintf("the disk has only %s free", Mebibytes(space.Free)),
 			"make room on it")
 		// Other files may have left little, and NATS frees its own a block at a time.
 		l.margin, l.floor = max(l.margin, min(4*blockBytes, space.Total/8)+leastFree), leastFree
@@ -131,7 +132,7 @@ func (e *embedded) reserve(context.Context) error {
 	if _, absent := os.Stat(e.reserveFile()); err != nil || absent == nil {
 		return nil
 	}
-	if err := os.WriteFile(e.reserveFile(), random(min(blockBytes, int(space.Total/32))), 0o600); err != nil {
+	if err := os.WriteFile(e.reserveFile(), Random(min(blockBytes, int(space.Total/32))), 0o600); err != nil {
 		return errors.Join(err, os.Remove(e.reserveFile()))
 	}
 	return nil

@@ -1,4 +1,4 @@
-package cluster
+package stored
 
 import (
 	"slices"
@@ -8,12 +8,12 @@ import (
 	"example.com/accrete/internal/cell"
 )
 
-// everyColumn is accepted of rows that are only predicted, or were vetted when they came.
-var everyColumn = []string{"*"}
+// EveryColumn is accepted of rows that are only predicted, or were vetted when they came.
+var EveryColumn = []string{"*"}
 
-// spelledOut returns t with its ambiguous cells rewritten as its own Decimal and DateOrder
+// SpelledOut returns t with its ambiguous cells rewritten as its own Decimal and DateOrder
 // say, for rows that wait to be learned without them.
-func spelledOut(model *accrete.Model, t *accrete.Table) *accrete.Table {
+func SpelledOut(model *accrete.Model, t *accrete.Table) *accrete.Table {
 	if t.Decimal == "" && t.DateOrder == "" {
 		return t
 	}

@@ -1,4 +1,4 @@
-package cluster
+package jet
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"example.com/accrete/internal/cluster/refusal"
 )
 
 // The reserve is a stream of padding. NATS passes its cap by a message or so before it refuses
@@ -18,32 +20,32 @@ const (
 	reserveKept, reserveWritten   = 3, 5 // parts
 )
 
-var errNATSFull = refuse(ErrFull, "the storage is full: NATS has reached its max_file_store or the account's limit; "+
+var errNATSFull = refusal.Full("the storage is full: NATS has reached its max_file_store or the account's limit; " +
 	"delete models or snapshots, or raise that")
 
-// isFull reports whether NATS has refused something for want of storage.
-func isFull(err error) bool {
-	return hasCode(err, codeServerFull, codeAccountFull, codeCannotReserve) ||
-		hasCode(err, codeNoPeers) && strings.Contains(err.Error(), "insufficient storage")
+// IsFull reports whether NATS has refused something for want of storage.
+func IsFull(err error) bool {
+	return HasCode(err, codeServerFull, codeAccountFull, codeCannotReserve) ||
+		HasCode(err, codeNoPeers) && strings.Contains(err.Error(), "insufficient storage")
 }
 
 // An account is the storage of NATS servers in other processes. They tell an account's
 // limits, but not their own, which show only when they refuse a write.
 type account struct {
-	link    *link
+	link    *Link
 	maxDisk int64
 }
 
 func (account) heal(context.Context) error { return nil }
 
 func (a account) limits(ctx context.Context) (limits []limit, err error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
-	info, err := a.link.js.AccountInfo(ctx)
+	info, err := a.link.JS.AccountInfo(ctx)
 	if err != nil {
 		return nil, err
 	}
-	state, err := a.link.js.Stream(ctx, stateStream)
+	state, err := a.link.JS.Stream(ctx, stateStream)
 	replicas := a.link.replicas
 	if err == nil {
 		replicas = state.CachedInfo().Config.Replicas
@@ -56,7 +58,7 @@ func (a account) limits(ctx context.Context) (limits []limit, err error) {
 	limits = maxDiskLimit(a.maxDisk, used)
 	if most > 0 {
 		l := newLimit(used, most, fmt.Sprintf("%s of the %s that the NATS account allows are used",
-			mebibytes(used), mebibytes(most)), "raise its max_file")
+			Mebibytes(used), Mebibytes(most)), "raise its max_file")
 		l.floor = recordBytes // so that leases stop when records do, and all nodes know of it
 		limits = append(limits, l)
 	}
@@ -65,12 +67,12 @@ func (a account) limits(ctx context.Context) (limits []limit, err error) {
 
 func (a account) reserve(ctx context.Context) error {
 	l := a.link
-	ctx, cancel := transferContext(ctx, 0)
+	ctx, cancel := TransferContext(ctx, 0)
 	defer cancel()
-	stream, err := l.js.Stream(ctx, reserveStream)
+	stream, err := l.JS.Stream(ctx, reserveStream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		// Given its size, a NATS cluster refuses the stream rather than be filled by it.
-		size := int64((reserveWritten + 1) * l.partSize())
+		size := int64((reserveWritten + 1) * l.PartSize())
 		stream, err = l.createStream(ctx,
 			jetstream.StreamConfig{Name: reserveStream, Subjects: []string{reserveSubject}, MaxBytes: size})
 	}
@@ -78,10 +80,10 @@ func (a account) reserve(ctx context.Context) error {
 		return err
 	}
 	for i := 0; i < reserveWritten && err == nil; i++ {
-		_, err = l.js.PublishMsg(ctx, &nats.Msg{Subject: reserveSubject, Data: random(l.partSize())})
+		_, err = l.JS.PublishMsg(ctx, &nats.Msg{Subject: reserveSubject, Data: Random(l.PartSize())})
 	}
-	if isFull(err) {
-		l.room.release(ctx)
+	if IsFull(err) {
+		l.Room.Release(ctx)
 	}
 	if err != nil {
 		return err
@@ -91,9 +93,9 @@ func (a account) reserve(ctx context.Context) error {
 
 // release deletes the whole stream, as a full NATS cluster can do that but cannot purge.
 func (a account) release(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tick) // a request may be waiting
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Tick) // a request may be waiting
 	defer cancel()
-	if err := a.link.js.DeleteStream(ctx, reserveStream); !errors.Is(err, jetstream.ErrStreamNotFound) {
+	if err := a.link.JS.DeleteStream(ctx, reserveStream); !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return err
 	}
 	return nil
