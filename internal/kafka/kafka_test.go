@@ -90,9 +90,9 @@ func (s *site) committed(topic string) (sum int64) {
 }
 
 func traced(key, value string) *kgo.Record {
-	r := kgo.KeyStringRecord(key, value)
-	r.Headers = []kgo.RecordHeader{{Key: "trace", Value: []byte("7")}}
-	return r
+	return &kgo.Record{
+		Key: []byte(key), Value: []byte(value), Headers: []kgo.RecordHeader{{Key: "trace", Value: []byte("7")}},
+	}
 }
 
 func isolatesBadRecords(s *site) {

@@ -155,7 +155,7 @@ func (s *site) settle(rows, dead int64) cluster.Listing {
 				return false
 			}
 		}
-		return l.Error == "" && l.Rows >= rows
+		return l.Error == "" && l.Rows >= rows && l.Dead >= dead
 	})
 	l := s.listing()
 	rig.Want(s, "rows and dead letters", []int64{l.Rows, l.Dead}, []int64{rows, dead})
