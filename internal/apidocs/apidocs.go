@@ -25,7 +25,7 @@ var (
 	//go:embed page.css
 	style string
 
-	document = template.Must(template.New("").Parse(markup))
+	document = template.Must(template.New("").Funcs(template.FuncMap{"spans": spans}).Parse(markup))
 )
 
 // Handler serves the reference. It reads the description at the first request, so routes may be added until then.
@@ -50,6 +50,19 @@ func Handler(api *huma.OpenAPI) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		_, _ = w.Write(html) // the reader may have left
 	})
+}
+
+// A span is a part of a description. OpenAPI's are in Markdown, of which only backquotes need translating.
+type span struct {
+	Text   string
+	IsCode bool
+}
+
+func spans(text string) (all []span) {
+	for i, part := range strings.Split(text, "`") {
+		all = append(all, span{part, i%2 == 1})
+	}
+	return all
 }
 
 type page struct {

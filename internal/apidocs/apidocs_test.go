@@ -30,7 +30,7 @@ func TestPageDescribesARouteThatIsAddedLater(t *testing.T) {
 	handler := Handler(api.OpenAPI())
 	huma.Register(api, huma.Operation{
 		OperationID: "make", Method: http.MethodPut, Path: "/stools/{id}", Tags: []string{"stools"},
-		Summary: "Make a stool", Description: "First.\n\nSecond.", Security: []map[string][]string{{"token": {}}},
+		Summary: "Make a stool", Description: "First.\n\n`Second`.", Security: []map[string][]string{{"token": {}}},
 	}, func(context.Context, *struct {
 		ID    string `path:"id" doc:"Its number"`
 		Count int    `query:"count" required:"true" maximum:"9"`

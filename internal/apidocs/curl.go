@@ -33,7 +33,8 @@ func (s schemas) curl(op *huma.Operation) string {
 	if op.RequestBody != nil && len(op.RequestBody.Content) > 0 {
 		lines = append(lines, s.sending(op.RequestBody.Content)...)
 	}
-	if reply := op.Responses["200"]; reply != nil && slices.ContainsFunc(slices.Collect(maps.Values(reply.Content)), isFile) {
+	reply := op.Responses["200"]
+	if reply != nil && slices.ContainsFunc(slices.Collect(maps.Values(reply.Content)), isFile) {
 		lines = append(lines, `-o "$FILE"`)
 	}
 	return strings.Join(lines, " \\\n  ")

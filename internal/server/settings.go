@@ -16,7 +16,7 @@ import (
 // settings is the body that creates a model.
 type settings struct {
 	Learner string         `json:"learner,omitempty" doc:"By default forest with a target, and features without"`
-	Target  string         `json:"target,omitempty" doc:"The column to predict"`
+	Target  string         `json:"target,omitempty" doc:"The column to predict" example:"label"`
 	Goal    accrete.Goal   `json:"goal,omitempty" doc:"classify, regress or count; inferred by default"`
 	Params  accrete.Params `json:"params,omitempty" doc:"The learner's own settings"`
 
