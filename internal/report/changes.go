@@ -33,8 +33,11 @@ type event struct {
 
 // events returns the largest first, and of equal ones the latest.
 func (s *source) events() []event {
-	changes := map[string]accrete.Change{}
+	changes, moves := map[string]accrete.Change{}, map[string]int{}
 	for _, c := range s.changes {
+		if c.Kind == drift.Moved {
+			moves[c.Column]++
+		}
 		if c.Learned > 0 {
 			changes[drift.AmongPredicted+c.Detail] = c
 		} else {
@@ -60,7 +63,8 @@ func (s *source) events() []event {
 		}
 		if e.since, e.column = startOf(c), c.Column; c.Kind != drift.Normal {
 			e.size, e.effect, mostRows = c.Size, "affects "+roughPercent(c.Size)+" of rows", max(mostRows, c.Size)
-			e.large = e.size >= largeMove || e.size >= largeFault && c.Kind.IsFault()
+			isHabit := c.Kind == drift.Moved && !c.Ongoing && moves[c.Column] > 1 // as of the weather
+			e.large = e.size >= largeMove && !isHabit || e.size >= largeFault && c.Kind.IsFault()
 		}
 		return e
 	})
@@ -76,6 +80,15 @@ func (s *source) events() []event {
 		}
 		return e.size
 	})
+}
+
+// plainly names a kind of event for a reader who has not met the manual's terms.
+func plainly(kind string) string {
+	return cmp.Or(map[string]string{
+		"shift":                "the inputs changed",
+		string(drift.Moved):    "values moved",
+		string(drift.LossRose): "more errors",
+	}[kind], kind)
 }
 
 // startOf returns the model's row at which a change began.
@@ -107,7 +120,7 @@ func (s *source) harm(ends, scores []float64, row, next float64) (size float64, 
 
 func (s *source) marks(v *View) []lineMark {
 	return mapped(cut(v, s.events(), mostMarks, "changes, the largest"), func(e event) lineMark {
-		label := e.name("event") + ": " + cmp.Or(s.name(e.column), e.name("detail"))
+		label := plainly(e.name("event")) + ": " + cmp.Or(s.name(e.column), e.name("detail"))
 		return lineMark{At: number(e.since), Time: number(s.timeOf(e.since)), Label: label, Large: e.large}
 	})
 }
@@ -130,7 +143,7 @@ func eventsView(s *source) *View {
 	events = cut(v, events, mostEvents, "changes")
 	list := &eventChart{Shown: largest + latest, Clock: s.timeAxis()}
 	for _, e := range events {
-		title := capitalised(e.name("event"))
+		title := capitalised(plainly(e.name("event")))
 		if e.column != "" {
 			title += ": " + s.mention(e.column)
 		}

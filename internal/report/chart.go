@@ -62,6 +62,9 @@ type chartAxis struct {
 	Range []number `json:"range,omitempty"` // fitted to the data if nil
 	Names []string `json:"names,omitempty"` // of the positions 0, 1, 2...
 
+	// FromZero keeps small differences between amounts from looking large.
+	FromZero bool `json:"from_zero,omitempty"`
+
 	// Complement labels 1 less a share, which a log scale then shows in its place.
 	Complement string `json:"complement,omitempty"`
 }
@@ -96,6 +99,7 @@ type barChart struct {
 	Bars []chartBar `json:"bars"`
 
 	Reach []number `json:"reach,omitempty"` // lengths that must also fit
+	Room  int      `json:"room,omitempty"`  // for names, in characters
 }
 
 type chartBar struct {

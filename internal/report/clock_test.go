@@ -56,7 +56,8 @@ func TestForgetTakesThePointsTimes(t *testing.T) {
 		clock := lines.Stream.Clock
 		want(t, form+" axis", []any{clock.Axis, clock.Preferred, clock.Times[len(clock.Times)-1]},
 			[]any{chartAxis{Label: "when", Unit: c.unit}, true, number(c.last)})
-		found, err := m.Forget(t.Context(), accrete.ForgetOptions{Since: clock.Since[1], Until: clock.Until[1], DryRun: true})
+		found, err := m.Forget(t.Context(),
+			accrete.ForgetOptions{Since: clock.Since[1], Until: clock.Until[1], DryRun: true})
 		must(t, err)
 		want(t, form+" rows of the second point", number(found.Removed), lines.At[1]-lines.At[0])
 	}
@@ -72,7 +73,8 @@ func TestRowsWithoutTimesAreDatedAsLearned(t *testing.T) {
 	steady := clockBy(func(row int64) int64 { return row / 100 })
 	want(t, "a steady feed", []any{steady.Axis.Unit, steady.Preferred, steady.Times[len(steady.Times)-1], steady.Since},
 		[]any{instant, true, number(march.Unix() + 24*60), []string(nil)})
-	want(t, "time is preferred after an upload", clockBy(func(row int64) int64 { return max(row, 2000) }).Preferred, false)
+	want(t, "time is preferred after an upload",
+		clockBy(func(row int64) int64 { return max(row, 2000) }).Preferred, false)
 	want(t, "one upload's clock", clockBy(func(int64) int64 { return 0 }), nil)
 	want(t, "a file's clock", scoreLines(t, Build("", m)).Stream.Clock, nil)
 }
@@ -101,7 +103,8 @@ func TestStatesLieOnTheClock(t *testing.T) {
 	for _, stay := range lanes.Stays {
 		hours += (stay.To - stay.From) / 3600
 	}
-	want(t, "unit, start and hours", []any{lanes.X.Unit, lanes.Stays[0].From, hours}, []any{date, number(march.Unix()), number(199)})
+	want(t, "unit, start and hours", []any{lanes.X.Unit, lanes.Stays[0].From, hours},
+		[]any{date, number(march.Unix()), number(199)})
 }
 
 func TestForecastLiesOnTheCalendar(t *testing.T) {

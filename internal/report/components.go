@@ -19,7 +19,8 @@ const (
 // commonest keeps the components that cover most rows, in order of id.
 func (s *source) commonest(v *View, ids []string, most int) []string {
 	sizes := s.sizes()
-	ids = cut(v, largestFirst(ids, func(id string) float64 { return sizes[id] }), most, plural(s.noun())+", the commonest")
+	ids = cut(v, largestFirst(ids, func(id string) float64 { return sizes[id] }), most,
+		plural(s.noun())+", the commonest")
 	slices.SortFunc(ids, naturalOrder)
 	return ids
 }

@@ -68,5 +68,5 @@ func stateOf(c accrete.Change) string {
 	if c.Learned > 0 {
 		rows = "the rows predicted"
 	}
-	return when + ": " + string(c.Kind) + ", affecting " + roughPercent(c.Size) + " of " + rows
+	return when + ": " + plainly(string(c.Kind)) + ", affecting " + roughPercent(c.Size) + " of " + rows
 }

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-const mostForecasts = 48
+const firstForecasts, mostForecasts = 6, 48
 
 func forecastView(s *source) *View {
 	all := groupBy(s.records("outlook", "series", "time", "step", "value", "prediction", "lower", "upper"),
 		textOf("series"))
 	v := &View{
-		ID: "forecast", Title: "Forecasts", Wide: true,
+		ID: "forecast", Title: "Forecasts", Wide: true, Shown: firstForecasts,
 		Guide: "The thin line is what happened, and the thick one is the forecast. The band around it should hold " +
 			percent(s.Spec.Level) + " of what comes.",
 	}
@@ -46,6 +46,10 @@ func forecastView(s *source) *View {
 	return v
 }
 
+// poolsSeries reports whether the scores are of several series' forecasts. An average or a last label
+// is then mostly of other series, so any model beats it.
+func (s *source) poolsSeries() bool { return s.Spec.Ahead > 0 && s.Spec.Sequence != "" }
+
 func aheadView(s *source) *View {
 	steps := s.records("ahead", "step", "mae", "naive_mae")
 	if len(steps) == 0 {
@@ -58,7 +62,8 @@ func aheadView(s *source) *View {
 	steps = cut(v, steps, mostSteps, "steps")
 	column := func(name string) []number { return numbers(mapped(steps, numberOf(name))) }
 	v.Charts = []chart{{Lines: &lineChart{
-		X: chartAxis{Label: "steps ahead", Unit: count}, Y: chartAxis{Label: "average error"}, At: column("step"),
+		X: chartAxis{Label: "steps ahead", Unit: count}, Y: chartAxis{Label: "average error", FromZero: true},
+		At: column("step"),
 		Series: []lineSeries{
 			{Name: "model", Values: column("mae")},
 			{Name: "repeating the last season", Style: "baseline", Values: column("naive_mae")},

@@ -130,7 +130,8 @@ func parted(profiles []profile, shares []float64) (chance float64) {
 
 // bestPair returns, in their order, the two columns that together part the components best.
 func bestPair(profiles []profile, shares []float64) []profile {
-	telling := first(largestFirst(indices(len(profiles)), func(j int) float64 { return profiles[j].telling() }), mostPaired)
+	telling := largestFirst(indices(len(profiles)), func(j int) float64 { return profiles[j].telling() })
+	telling = first(telling, mostPaired)
 	var pairs [][]profile
 	for i, a := range telling {
 		for _, b := range telling[:i] {
@@ -223,8 +224,8 @@ func (g *componentTable) addProjection(v *View, profiles []profile, sameUnits bo
 		return chartAxis{Label: label, Range: numbers([]float64{middle - length/2, middle + length/2})}
 	}
 	c := &ovalChart{
-		X: axis("the way they differ most", ends[0], aspect*height), Y: axis("the way they differ next most", ends[1], height),
-		Discs: true,
+		X: axis("the way they differ most", ends[0], aspect*height),
+		Y: axis("the way they differ next most", ends[1], height), Discs: true,
 	}
 	for k, id := range g.ids() {
 		centre := [2]number{number(places.At(k, 0)), number(places.At(k, 1))}

@@ -30,6 +30,8 @@ type Fact struct {
 	Label  string `json:"label"`
 	Value  string `json:"value"`
 	Detail string `json:"detail,omitempty"`
+
+	Against string `json:"against,omitempty"` // a baseline's score on the same rows
 }
 
 // A View is one chart, or several of one type, with its words.
@@ -40,6 +42,7 @@ type View struct {
 	Note   string  `json:"note,omitempty"` // what was left out
 	Wide   bool    `json:"wide,omitempty"`
 	Charts []chart `json:"charts"`
+	Shown  int     `json:"shown,omitempty"` // charts, until the reader asks for the rest; 0 means all
 }
 
 // A source is a model as it stood at about one moment.
@@ -59,7 +62,7 @@ var viewers = []func(*source) *View{
 	timelineView, topicsView, stepsView, componentsView, mapView, countView, usageView, transitionsView,
 	driftView, eventsView, thresholdView, calibrationView, confusionView,
 	sharingView, sites.view, importance.view, recentImportance.view, relevance.view, strength.view,
-	expertWeights.view, transferView, layersView, columnsView,
+	expertsView, transferView, layersView, columnsView,
 }
 
 // Build returns the page of a model, which may be learning meanwhile.

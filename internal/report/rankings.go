@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/accrete"
 )
@@ -46,11 +47,6 @@ var (
 		title: "Which inputs weigh most",
 		guide: "The size of each input's weights in the first layer, a rough sign of how much it matters.",
 	}
-	expertWeights = ranking{
-		table: "experts", names: "expert", values: "weight", most: 6, nouns: "experts",
-		title: "Which parts of the model answer",
-		guide: "The model blends several experts by these weights. A negative one offsets the others.",
-	}
 	sites = ranking{
 		table: "sites", names: "site", values: "rows", unit: count, most: mostBars, nouns: "sites",
 		title: "Sites", guide: "How many rows each site had learned when it was merged.",
@@ -86,14 +82,15 @@ func (k ranking) view(s *source) *View {
 // shareScale makes equal bars mean the same in all of a view's charts.
 func (v *View) shareScale() {
 	var lengths []float64
+	room := 0
 	for _, c := range v.Charts {
 		for _, bar := range c.Bars.Bars {
-			lengths = append(lengths, float64(bar.Length))
+			lengths, room = append(lengths, float64(bar.Length)), max(room, utf8.RuneCountInString(bar.Name))
 		}
 	}
 	low, high := extent(lengths)
 	for _, c := range v.Charts {
-		c.Bars.Reach = numbers([]float64{low, high})
+		c.Bars.Reach, c.Bars.Room = numbers([]float64{low, high}), room
 	}
 }
 
@@ -117,6 +114,41 @@ func panelLabel(r record) string {
 		parts = append(parts, "for rows well ahead")
 	}
 	return capitalised(strings.Join(parts, ", "))
+}
+
+// familyOf says in plain words what sort of expert casts a vote. One of an unknown sort keeps its name.
+func familyOf(r record) string {
+	vote := r.text("expert")
+	switch word, _, _ := strings.Cut(vote, " "); {
+	case word == "window":
+		return "trees of recent rows"
+	case word == "lifetime", word == "pooled":
+		return "trees of all rows"
+	case word == "concept", word == "dormant":
+		return "trees of one concept"
+	case strings.HasSuffix(vote, " linear"):
+		return "linear models"
+	}
+	return r.name("expert")
+}
+
+// expertsView sums the weights by family, as those of like experts largely cancel.
+func expertsView(s *source) *View {
+	v := &View{
+		ID: "experts", Title: "Which parts of the model answer",
+		Guide: "The model blends its parts by these weights. A negative one offsets the others.",
+	}
+	weightOf := func(family group) float64 { return total(family.records, "weight") }
+	for _, panel := range cut(v, groupBy(s.records("experts", "expert", "weight"), panelKey), mostPanels, "charts") {
+		families := first(largestFirst(groupBy(panel.records, familyOf), weightOf), mostBars)
+		bars := mapped(families, func(family group) chartBar {
+			return chartBar{Name: family.key, Value: number(weightOf(family)), Length: number(weightOf(family))}
+		})
+		v.Charts = append(v.Charts, chart{Label: panelLabel(panel.records[0]), Bars: &barChart{Unit: share, Bars: bars}})
+	}
+	v.Wide = len(v.Charts) > 1
+	v.shareScale()
+	return v
 }
 
 func transferView(s *source) *View {

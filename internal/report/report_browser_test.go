@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"example.com/accrete/internal/browsertest"
 	"example.com/accrete/internal/phrase"
 )
 
@@ -23,7 +24,7 @@ func reportOf(t *testing.T, title, specimen string) string {
 	return file.String()
 }
 
-func openFile(t *testing.T, content string) *tab {
+func openFile(t *testing.T, content string) tab {
 	path := filepath.Join(t.TempDir(), "report.html")
 	must(t, os.WriteFile(path, []byte(content), 0o644))
 	return open(t, "file://"+path)
@@ -33,11 +34,12 @@ func TestBrowserDrawsEveryReport(t *testing.T) {
 	for _, s := range specimens {
 		t.Run(s.name, func(t *testing.T) {
 			b := openFile(t, reportOf(t, s.name, s.name))
-			want(t, "titles", b.texts("h2"), mapped(Build("", modelOf(t, s.name)).Views, func(v View) string { return v.Title }))
-			b.inspect(s.name)
-			b.run(all("details:not([hidden])") + ".forEach((d) => { d.open = true })")
-			b.await(all("details[open]") + ".every((d) => d.querySelector('td'))")
-			want(t, "faults among the numbers", evaluate[[]string](b, findFaults), []string{})
+			want(t, "titles", b.Texts("h2"),
+				mapped(Build("", modelOf(t, s.name)).Views, func(v View) string { return v.Title }))
+			b.Inspect(s.name)
+			b.Exec(browsertest.All("details:not([hidden])") + ".forEach((d) => { d.open = true })")
+			b.Await(browsertest.All("details[open]") + ".every((d) => d.querySelector('td'))")
+			want(t, "faults among the numbers", b.Faults(), []string{})
 		})
 	}
 }
@@ -49,9 +51,9 @@ func TestBrowserKeepsNamesAsText(t *testing.T) {
 		"awkward sites": {"sharing", "sites"},
 	} {
 		b := openFile(t, reportOf(t, awkward[1], specimen))
-		want(t, "title", b.texts("h1, title"), []string{awkward[1] + " · accrete", awkward[1]})
+		want(t, "title", b.Texts("h1, title"), []string{awkward[1] + " · accrete", awkward[1]})
 		for _, view := range views {
-			got := mapped(b.texts("[data-view="+view+"] figure:first-child th[scope=row]"), func(text string) string {
+			got := mapped(b.Texts("[data-view="+view+"] figure:first-child th[scope=row]"), func(text string) string {
 				return regexp.MustCompile(`^\d\. `).ReplaceAllString(text, "") // the number of its column
 			})
 			want(t, view, slices.Sorted(slices.Values(got)), names)
@@ -61,16 +63,16 @@ func TestBrowserKeepsNamesAsText(t *testing.T) {
 
 func TestBrowserShowsValuesUnderThePointer(t *testing.T) {
 	b := openFile(t, reportOf(t, "", "drift"))
-	b.await("document.querySelector('.u-over')")
+	b.Await("document.querySelector('.u-over')")
 	const script = "((box) => [box.right - 3, box.top + 9])(document.querySelector('.u-over').getBoundingClientRect())"
-	corner := evaluate[[]float64](b, script)
-	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, corner[0], corner[1]))
+	corner := browsertest.Evaluate[[]float64](b.Tab, script)
+	b.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, corner[0], corner[1]))
 	scores := chartOf(t, "drift", "score").Lines.Series[0].Values
-	b.awaitText(".tip", "rows 2,351 to 2,400\nmodel\n"+phrase.Percent(float64(scores[len(scores)-1])))
+	b.AwaitText(".tip", "rows 2,351 to 2,400\nmodel\n"+phrase.Percent(float64(scores[len(scores)-1])))
 }
 
 // A notebook shows a report like this.
 func TestBrowserDrawsAReportInAFrame(t *testing.T) {
 	b := openFile(t, `<!doctype html><iframe srcdoc="`+html.EscapeString(reportOf(t, "framed", "curve"))+`"></iframe>`)
-	b.await("frames[0].document.querySelectorAll('line-plot canvas').length === 2")
+	b.Await("frames[0].document.querySelectorAll('line-plot canvas').length === 2")
 }

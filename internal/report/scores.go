@@ -14,6 +14,9 @@ func (s *source) scoreColumns() (score, usual string) {
 	return "mae", "mean"
 }
 
+// isLopsided reports whether one class is so common that always guessing it looks like success.
+func (s *source) isLopsided() bool { return s.Metrics["majority_accuracy"] >= 0.9 }
+
 func scoreView(s *source) *View {
 	score, usual := s.scoreColumns()
 	spans := s.records("history", "row", score)
@@ -29,7 +32,7 @@ func scoreView(s *source) *View {
 	if s.Goal != accrete.Classify {
 		v.Title, guess, write = "Error over time", "guessing the average", rounded
 		v.Guide = "How far off the model was. One that has learned something stays below both grey lines."
-		y = chartAxis{Label: "average error in " + s.mention(s.Spec.Target)}
+		y = chartAxis{Label: "average error in " + s.mention(s.Spec.Target), FromZero: true}
 	}
 	rows := mapped(spans, numberOf("row"))
 	column := func(name string) []number { return numbers(mapped(mapped(spans, numberOf(name)), abridged)) }
@@ -42,9 +45,15 @@ func scoreView(s *source) *View {
 		},
 	}
 	lines.Stream.Means = true
-	if overall, ok := s.Metrics[score]; ok {
-		v.note("Over all rows: " + write(overall) + " for the model, " + write(s.Metrics[usual+"_"+score]) + " for " + guess +
-			", and " + write(s.Metrics["repeat_"+score]) + " for repeating the last label.")
+	if s.poolsSeries() {
+		v.Guide, lines.Series = "How far off the forecasts of the next step were, over all series.", lines.Series[:1]
+	} else if overall, ok := s.Metrics[score]; ok {
+		v.note("Over all rows: " + write(overall) + " for the model, " + write(s.Metrics[usual+"_"+score]) +
+			" for " + guess + ", and " + write(s.Metrics["repeat_"+score]) + " for repeating the last label.")
+	}
+	if s.isLopsided() {
+		v.note("Nearly all rows are of one class, so accuracy says little. " +
+			"“Choose a threshold” shows how well the model finds the rest.")
 	}
 	v.Charts = []chart{{Lines: lines}}
 	return v
@@ -100,7 +109,7 @@ func countView(s *source) *View {
 	at[0] = max(at[0], 1)
 	v := &View{
 		ID: "census", Title: "Number of " + nouns,
-		Guide: "How many the model had as it learned. A late rise means that the stream brought something new.",
+		Guide: "How many the model had as it learned. A late rise may mean that the stream brought something new.",
 	}
 	v.Charts = []chart{{Lines: &lineChart{
 		X: rowAxis, Y: chartAxis{Label: nouns, Unit: count}, At: numbers(at), Stream: s.streamOf(v, s.firstRow(at), at),

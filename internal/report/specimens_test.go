@@ -58,7 +58,8 @@ var specimens = []specimen{
 		spec := accrete.Spec{Target: "depth"}
 		return learned(t, gp.Kind(), spec, sampled(200, "north soil east depth", func(r *rand.Rand, i int) []any {
 			east, north := 1000*r.Float64(), r.Float64()
-			return []any{north, []string{"clay", "sand"}[i%2], east, math.Sin(east/400) + 3*north*north + 0.05*r.NormFloat64()}
+			depth := math.Sin(east/400) + 3*north*north + 0.05*r.NormFloat64()
+			return []any{north, []string{"clay", "sand"}[i%2], east, depth}
 		}))
 	}},
 	{"boundary", "score surface calibration confusion", func(t testing.TB) *accrete.Model {
@@ -84,7 +85,8 @@ var specimens = []specimen{
 		spec := accrete.Spec{Sequence: "day"}
 		return learned(t, hmm.Kind(), spec, sampled(900, "day speed tilt", func(r *rand.Rand, i int) []any {
 			state := float64(i / 40 * (i / 40) % 7 % 3)
-			return []any{[]string{"Monday", "Tuesday"}[i/450], 4*state + r.NormFloat64(), 5*math.Mod(state, 2) + r.NormFloat64()}
+			day := []string{"Monday", "Tuesday"}[i/450]
+			return []any{day, 4*state + r.NormFloat64(), 5*math.Mod(state, 2) + r.NormFloat64()}
 		}))
 	}},
 	{"topics", "topics steps", func(t testing.TB) *accrete.Model {
@@ -100,6 +102,13 @@ var specimens = []specimen{
 		spec := accrete.Spec{Target: "sales", Time: "day", Ahead: 7}
 		return learned(t, forecast.Kind(), spec, sampled(100, "day sales", func(r *rand.Rand, i int) []any {
 			return []any{march.AddDate(0, 0, i).Format(time.DateOnly), float64(20+i%7*3) + r.NormFloat64()}
+		}))
+	}},
+	{"shops", "forecast ahead score", func(t testing.TB) *accrete.Model {
+		spec := accrete.Spec{Target: "sales", Time: "day", Sequence: "shop", Ahead: 7}
+		return learned(t, forecast.Kind(), spec, sampled(8*50, "day shop sales", func(r *rand.Rand, i int) []any {
+			day := march.AddDate(0, 0, i/8).Format(time.DateOnly)
+			return []any{day, fmt.Sprint("shop ", i%8), float64(100*(1+i%8)) + 5*r.NormFloat64()}
 		}))
 	}},
 	{"awkward tasks", "score confusion transfer importance events", func(t testing.TB) *accrete.Model {
@@ -226,6 +235,8 @@ func (s showcase) source(t testing.TB, goal accrete.Goal) *source {
 	if kind.HasTarget() {
 		spec.Target = "y"
 	}
-	m := learned(t, kind, spec, sampled(2, "x y", func(_ *rand.Rand, i int) []any { return []any{0.5 + float64(i), 0.5} }))
+	m := learned(t, kind, spec, sampled(2, "x y", func(_ *rand.Rand, i int) []any {
+		return []any{0.5 + float64(i), 0.5}
+	}))
 	return newSource(m, s)
 }

@@ -39,15 +39,40 @@ func (s *source) noun() string {
 	return "cluster"
 }
 
-var headlineScores = []struct {
+type headline struct {
 	metric, label string
 	format        func(float64) string
-}{
-	{"accuracy", "Accuracy", percent},
-	{"log_loss", "Log loss (lower is better)", rounded},
-	{"mae", "Average error (MAE)", rounded},
-	{"r2", "R² (1 is perfect)", rounded},
-	{"coverage", "Labels inside their interval", percent},
+	baseline      string // the metric of a guess that ignores the columns
+}
+
+func (s *source) headlines() []headline {
+	all := []headline{{"accuracy", "Accuracy", percent, "majority_accuracy"}}
+	if s.isLopsided() {
+		all = append(all, headline{"roc_auc", "Ranking (ROC AUC; 0.5 is luck)", rounded, ""})
+	}
+	all = append(all, headline{"log_loss", "Log loss (lower is better)", rounded, ""})
+	if s.poolsSeries() {
+		all = append(all, headline{"mae", "Average error (MAE)", rounded, ""})
+	} else {
+		all = append(all, headline{"mae", "Average error (MAE)", rounded, "mean_mae"},
+			headline{"r2", "R² (1 is perfect)", rounded, ""})
+	}
+	return append(all, headline{"coverage", "Inside the " + percent(s.Spec.Level) + " interval", percent, ""})
+}
+
+// factOf leads with the score that predictions can expect, and sets it against a guess on the same rows.
+func (s *source) factOf(h headline) Fact {
+	scores, detail := s.Metrics, ""
+	if _, ok := s.Far[h.metric]; ok {
+		scores, detail = s.Far, "to expect now; "+h.format(s.Metrics[h.metric])+" over all rows"
+	} else if recent, ok := s.Recent[h.metric]; ok && recent != s.Metrics[h.metric] {
+		detail = h.format(recent) + " lately"
+	}
+	fact := Fact{Label: h.label, Value: h.format(scores[h.metric]), Detail: detail}
+	if guess, ok := scores[h.baseline]; ok {
+		fact.Against = "against " + h.format(guess) + " by guessing"
+	}
+	return fact
 }
 
 func (s *source) facts() []Fact {
@@ -55,18 +80,10 @@ func (s *source) facts() []Fact {
 	if s.Scored > 0 && s.Scored != s.Rows {
 		facts[0].Detail = whole(s.Scored) + " scored"
 	}
-	for _, score := range headlineScores {
-		overall, ok := s.Metrics[score.metric]
-		if !ok {
-			continue
+	for _, h := range s.headlines() {
+		if _, ok := s.Metrics[h.metric]; ok {
+			facts = append(facts, s.factOf(h))
 		}
-		fact := Fact{Label: score.label, Value: score.format(overall)}
-		if far, ok := s.Far[score.metric]; ok {
-			fact.Value, fact.Detail = score.format(far), "to expect now; "+fact.Value+" over all rows"
-		} else if recent, ok := s.Recent[score.metric]; ok && recent != overall {
-			fact.Detail = score.format(recent) + " lately"
-		}
-		facts = append(facts, fact)
 	}
 	addCount := func(label string, n int) {
 		if n > 0 {
@@ -78,7 +95,7 @@ func (s *source) facts() []Fact {
 	addCount(capitalised(plural(s.noun())), len(s.FeatureIDs)+len(s.ComponentIDs))
 	addCount("Sites", len(s.records("sites")))
 	used, budget := humanize.IBytes(uint64(s.Bytes)), humanize.IBytes(uint64(s.Spec.MaxMemory))
-	return append(facts, Fact{"Memory", used, "of " + budget})
+	return append(facts, Fact{Label: "Memory", Value: used, Detail: "of " + budget})
 }
 
 func (s *source) notes() []string {

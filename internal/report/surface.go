@@ -163,7 +163,8 @@ func (c *slice) addSurfaces(v *View, p *accrete.Prediction, target string) {
 		v.Charts = append(v.Charts, chart{Label: label, Image: image})
 	}
 	if p.Mean != nil {
-		v.Guide = "The prediction, and how far off it is likely to be (one standard deviation), which grows away from the data."
+		v.Guide = "The prediction, and how far off it is likely to be (one standard deviation), " +
+			"which grows away from the data."
 		add("Predicted "+c.mention(target), p.Mean, plain)
 		add("Uncertainty", p.SD, plain)
 		return
@@ -174,7 +175,7 @@ func (c *slice) addSurfaces(v *View, p *accrete.Prediction, target string) {
 		classes = classes[1:] // the other is its mirror
 	}
 	for _, class := range classes {
-		add("Probability of "+c.mention(p.Classes[class]), probabilities(p, class), share)
+		add("Probability of class "+c.mention(p.Classes[class]), probabilities(p, class), share)
 	}
 	if len(classes) > 0 {
 		add("Uncertainty", mapped(p.Probabilities, func(row []float64) float64 { return 1 - slices.Max(row) }), share)

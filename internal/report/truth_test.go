@@ -10,6 +10,7 @@ import (
 
 	"example.com/accrete"
 	"example.com/accrete/forest"
+	"example.com/accrete/internal/drift"
 	"example.com/accrete/mixture"
 )
 
@@ -33,7 +34,8 @@ func TestOneLargeChangeStandsOut(t *testing.T) {
 		t.Errorf("the large marks are %v, want one at %d", large, largeAt)
 	}
 	events := viewOf(t, p, "events").Charts[0].Events
-	want(t, "the first event", []any{events.Events[0].Row, events.Events[0].Large, events.Events[0].Effect[len("accuracy fell from 90.0%"):]},
+	top := events.Events[0]
+	want(t, "the first event", []any{top.Row, top.Large, top.Effect[len("accuracy fell from 90.0%"):]},
 		[]any{number(largeAt), true, " to 30%"})
 	latest := func(e chartEvent) bool { return e.Row == 4960 }
 	want(t, "the latest is shown", slices.ContainsFunc(events.Events[:events.Shown], latest), true)
@@ -58,7 +60,8 @@ func TestDriftShowsWhenEachColumnChanged(t *testing.T) {
 		return fmt.Sprint(l.Name, " ", l.Spells[0].From, " to ", l.Spells[0].To, ", ", l.State)
 	})
 	want(t, "lanes", lanes, []string{
-		"price 1201 to 1500, now: new scale, affecting 100% of rows", "income 601 to 901, earlier: blank, affecting 100% of rows",
+		"price 1201 to 1500, now: new scale, affecting 100% of rows",
+		"income 601 to 901, earlier: blank, affecting 100% of rows",
 	})
 }
 
@@ -69,8 +72,10 @@ func TestDriftShowsRowsThatWereOnlyPredicted(t *testing.T) {
 	}), accrete.Query{})
 	must(t, err)
 	p := BuildServed("", m, w, nil)
-	states := mapped(viewOf(t, p, "drift").Charts[0].Spells.Lanes, func(l spellLane) string { return l.Name + " " + l.State })
-	want(t, fmt.Sprint("age among ", states), slices.Contains(states, "age now: blank, affecting 100% of the rows predicted"), true)
+	states := mapped(viewOf(t, p, "drift").Charts[0].Spells.Lanes,
+		func(l spellLane) string { return l.Name + " " + l.State })
+	want(t, fmt.Sprint("age among ", states),
+		slices.Contains(states, "age now: blank, affecting 100% of the rows predicted"), true)
 	isLarge := func(e chartEvent) bool { return e.Large && strings.Contains(e.Title, "age") }
 	want(t, "it is large", slices.ContainsFunc(viewOf(t, p, "events").Charts[0].Events.Events, isLarge), true)
 }
@@ -206,5 +211,46 @@ func TestPanelsOfBarsShareAScale(t *testing.T) {
 	longest := slices.Max(mapped(charts, func(c chart) number { return c.Bars.Bars[0].Length }))
 	for _, c := range charts {
 		want(t, "the reach of "+c.Label, c.Bars.Reach[1], longest)
+		want(t, "the room for names in "+c.Label, c.Bars.Room, max(charts[0].Bars.Room, len(c.Bars.Bars[0].Name)))
 	}
+}
+
+func TestAccuracyOnARareClassIsSetAgainstGuessing(t *testing.T) {
+	rows := sampled(500, "x y", func(r *rand.Rand, _ int) []any {
+		return []any{r.Float64(), map[bool]string{true: "fraud", false: "fine"}[r.IntN(25) == 0]}
+	})
+	p := Build("", learned(t, forest.Kind(), fast(accrete.Spec{Target: "y"}), rows))
+	if !strings.HasPrefix(p.Facts[1].Against, "against 9") || !strings.Contains(p.Facts[2].Label, "AUC") {
+		t.Errorf("the headlines are %+v, want the baseline and the ranking", p.Facts)
+	}
+	want(t, "a warning", strings.Contains(viewOf(t, p, "score").Note, "accuracy says little"), true)
+}
+
+func TestForecastsAreNotSetAgainstOtherSeries(t *testing.T) {
+	want(t, "lines of one series", len(chartOf(t, "forecast", "score").Lines.Series), 3)
+	want(t, "lines of many", len(chartOf(t, "shops", "score").Lines.Series), 1)
+	flatters := func(f Fact) bool { return f.Against != "" || strings.HasPrefix(f.Label, "R²") }
+	want(t, "a headline flatters", slices.ContainsFunc(Build("", modelOf(t, "shops")).Facts, flatters), false)
+}
+
+func TestMovesThatComeAndGoAreNotLarge(t *testing.T) {
+	columns := []string{"rain", "rain", "price", "rain"}
+	s := showcase{"events": sampled(len(columns), "row event detail", func(_ *rand.Rand, i int) []any {
+		return []any{100 * i, string(drift.Moved), fmt.Sprint("move ", i)}
+	})}.source(t, accrete.Classify)
+	for i, column := range columns {
+		s.changes = append(s.changes, accrete.Change{
+			Kind: drift.Moved, Column: column, Size: 0.8, Ongoing: i == 3, Detail: fmt.Sprint("move ", i),
+		})
+	}
+	large := slices.DeleteFunc(s.events(), func(e event) bool { return !e.large })
+	want(t, "large", mapped(large, func(e event) string { return e.text("detail") }), []string{"move 3", "move 2"})
+}
+
+func TestExpertsAreSummedByFamily(t *testing.T) {
+	votes := [][]any{{"window 64 cells", 0.75}, {"a week ago", 0.25}, {"window 256 leaves", -0.25}}
+	table := sampled(len(votes), "expert weight", func(_ *rand.Rand, i int) []any { return votes[i] })
+	want(t, "bars", expertsView(showcase{"experts": table}.source(t, accrete.Classify)).Charts[0].Bars.Bars, []chartBar{
+		{Name: "trees of recent rows", Value: 0.5, Length: 0.5}, {Name: "a week ago", Value: 0.25, Length: 0.25},
+	})
 }

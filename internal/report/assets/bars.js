@@ -3,13 +3,16 @@
 import { element, nameTag } from "./dom.js";
 import { formatValue, longestLength, percentAlong } from "./format.js";
 
-export function drawBars({ bars, unit, reach = [] }) {
+export function drawBars({ bars, unit, reach = [], room = 0 }) {
   const lengths = bars.map((bar) => bar.length ?? 0);
   const ends = [0, ...reach, ...lengths, ...bars.map((bar) => bar.beside ?? 0)];
   const range = [Math.min(...ends), Math.max(...ends)];
   if (range[0] === range[1]) range[1] = 1;
   const values = bars.map((bar) => formatValue(bar.value, unit));
-  const style = { "--name-length": longestLength(bars.map((bar) => bar.name)), "--value-length": longestLength(values) };
+  const style = {
+    "--name-length": Math.max(room, longestLength(bars.map((bar) => bar.name))),
+    "--value-length": longestLength([...values, ...reach.map((end) => formatValue(end, unit))]),
+  };
   return element("table", { class: "bars", style }, bars.map((bar, i) =>
     element("tr", {},
       element("th", { scope: "row" }, nameTag(bar.name)),

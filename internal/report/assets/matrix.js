@@ -12,7 +12,7 @@ export function drawMatrix(matrix) {
   const numbered = (name, i) => `${i + 1}. ${name}`;
   const rowsAreKey = isNumbered && rows.every((name, i) => name === columns[i]);
   const headings = isNumbered ? columns.map((name, i) => (rowsAreKey && i >= rows.length ? name : String(i + 1))) : columns;
-  const isUpright = longestLength(headings) * columns.length > 40 && !isNumbered;
+  const isUpright = !isNumbered && headings.reduce((sum, heading) => sum + Math.max(heading.length, 3), 0) > 40;
   const isBroad = longestLength(rows) > 16 || longestLength(cells?.flat() ?? [""]) > 6;
   const classes = ["matrix", isBroad && "broad", isUpright && "upright", columns.length > 6 && "dense"].filter(Boolean).join(" ");
   const style = { "--rows": rows.length, "--columns": columns.length, "--name-length": longestLength(rows) + (rowsAreKey ? 4 : 0) };

@@ -36,10 +36,11 @@ function linearScale(axis, values) {
   };
 }
 
-function fitUpward({ unit }, values) {
+function fitUpward({ unit, from_zero }, values) {
   if (values.length === 0) return [0, 1];
   const [least, most] = [Math.min(...values), Math.max(...values)];
   if (unit === "count") return [0, Math.ceil(1.05 * most) || 1];
+  if (from_zero) return [0, 1.08 * most || 1];
   const [low, high] = uPlot.rangeNum(least, most, 0.1, true);
   return unit === "share" ? [Math.max(low, -0.01), Math.min(high, 1.01)] : [low, high];
 }

@@ -30,20 +30,26 @@ const chartTypes = {
 export class Card {
   #heading = element("div");
   #charts = element("div");
+  #more = element("button", { type: "button", class: "more" });
   #note = element("p", { class: "note" });
   #numbers = element("div", { class: "numbers", tabindex: 0 });
   #details = element("details", {}, element("summary", {}, "Numbers"), this.#numbers);
   #figures = new Map();
   #view;
+  #showsAll = false;
 
-  node = element("section", { class: "card" }, this.#heading, this.#charts, this.#note, this.#details);
+  node = element("section", { class: "card" }, this.#heading, this.#charts, this.#more, this.#note, this.#details);
 
   constructor() {
     this.#details.addEventListener("toggle", () => this.#showNumbers());
+    this.#more.addEventListener("click", () => {
+      this.#showsAll = !this.#showsAll;
+      this.show(this.#view);
+    });
   }
 
   show(view) {
-    const { id, title, guide, note, wide, charts } = (this.#view = view);
+    const { id, title, guide, note, wide, charts, shown = Infinity } = (this.#view = view);
     const type = typeOf(view);
     this.node.dataset.view = id;
     this.node.classList.toggle("wide", Boolean(wide));
@@ -52,7 +58,9 @@ export class Card {
     refresh(this.#note, note ?? "", (text) => text);
     this.#charts.className = `charts of-${type === "image" && !charts[0].image.x ? "tile" : type}`;
     this.#charts.style.setProperty("--charts", charts.length);
-    this.#showFigures(type, charts);
+    this.#showFigures(type, this.#showsAll ? charts : charts.slice(0, shown));
+    this.#more.hidden = charts.length <= shown;
+    refresh(this.#more, this.#showsAll ? "Show fewer" : `Show all ${charts.length}`, (text) => text);
     this.#details.hidden = !chartTypes[type].tabulate;
     this.#showNumbers();
   }
