@@ -33,16 +33,17 @@ type event struct {
 
 // events returns the largest first, and of equal ones the latest.
 func (s *source) events() []event {
-	changes, moves := map[string]accrete.Change{}, map[string]int{}
+	// Details cut long names short, so several changes may have the same one.
+	changes, moves := map[string][]accrete.Change{}, map[string]int{}
 	for _, c := range s.changes {
 		if c.Kind == drift.Moved {
 			moves[c.Column]++
 		}
+		detail := c.Detail
 		if c.Learned > 0 {
-			changes[drift.AmongPredicted+c.Detail] = c
-		} else {
-			changes[c.Detail] = c
+			detail = drift.AmongPredicted + detail
 		}
+		changes[detail] = append(changes[detail], c)
 	}
 	score, _ := s.scoreColumns()
 	spans := s.records("history", "row", score)
@@ -51,16 +52,18 @@ func (s *source) events() []event {
 	var mostHarm, mostRows float64
 	events := mapped(records, func(r record) event {
 		e := event{record: r, since: r.number("row")}
-		c, watched := changes[r.text("detail")]
-		if !watched {
+		alike := changes[r.text("detail")]
+		if len(alike) == 0 {
 			next := numberAt(r.table.Column("row"), r.row+1)
-			if r.row+1 < len(records) && changes[records[r.row+1].text("detail")].Kind != "" {
+			if r.row+1 < len(records) && len(changes[records[r.row+1].text("detail")]) > 0 {
 				next = math.NaN() // a watcher often notices the same change later
 			}
 			e.size, e.effect = s.harm(ends, scores, e.since, next)
 			e.large, mostHarm = e.size >= largeHarm, max(mostHarm, e.size)
 			return e
 		}
+		c := alike[0]
+		changes[r.text("detail")] = alike[1:]
 		if e.since, e.column = startOf(c), c.Column; c.Kind != drift.Normal {
 			e.size, e.effect, mostRows = c.Size, "affects "+roughPercent(c.Size)+" of rows", max(mostRows, c.Size)
 			isHabit := c.Kind == drift.Moved && !c.Ongoing && moves[c.Column] > 1 // as of the weather
@@ -110,10 +113,10 @@ func (s *source) harm(ends, scores []float64, row, next float64) (size float64, 
 	low, high := extent(after)
 	switch {
 	case s.Goal == accrete.Classify && before-low > swings*swing:
-		return before - low, "accuracy fell from " + percent(before) + " to " + percent(low)
+		return before - low, "accuracy fell from " + percent(before) + " to as low as " + percent(low)
 	case s.Goal != accrete.Classify && high-before > swings*swing:
 		// Squared, so that a doubling counts as much as a quarter of the answers going wrong.
-		return square(1 - before/high), "error rose from " + rounded(before) + " to " + rounded(high)
+		return square(1 - before/high), "error rose from " + rounded(before) + " to as much as " + rounded(high)
 	}
 	return 0, ""
 }

@@ -30,8 +30,7 @@ type Fact struct {
 	Label  string `json:"label"`
 	Value  string `json:"value"`
 	Detail string `json:"detail,omitempty"`
-
-	Against string `json:"against,omitempty"` // a baseline's score on the same rows
+	Other  string `json:"other,omitempty"` // the same figure over other rows
 }
 
 // A View is one chart, or several of one type, with its words.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -62,16 +63,18 @@ func (s *source) headlines() []headline {
 
 // factOf leads with the score that predictions can expect, and sets it against a guess on the same rows.
 func (s *source) factOf(h headline) Fact {
-	scores, detail := s.Metrics, ""
+	var details []string
+	fact, scores := Fact{Label: h.label}, s.Metrics
 	if _, ok := s.Far[h.metric]; ok {
-		scores, detail = s.Far, "to expect now; "+h.format(s.Metrics[h.metric])+" over all rows"
+		scores, details = s.Far, []string{"to expect now"}
+		fact.Other = h.format(s.Metrics[h.metric]) + " over all rows"
 	} else if recent, ok := s.Recent[h.metric]; ok && recent != s.Metrics[h.metric] {
-		detail = h.format(recent) + " lately"
+		fact.Other = h.format(recent) + " lately"
 	}
-	fact := Fact{Label: h.label, Value: h.format(scores[h.metric]), Detail: detail}
 	if guess, ok := scores[h.baseline]; ok {
-		fact.Against = "against " + h.format(guess) + " by guessing"
+		details = append(details, "guessing gets "+h.format(guess))
 	}
+	fact.Value, fact.Detail = h.format(scores[h.metric]), strings.Join(details, "; ")
 	return fact
 }
 

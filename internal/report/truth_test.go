@@ -36,7 +36,7 @@ func TestOneLargeChangeStandsOut(t *testing.T) {
 	events := viewOf(t, p, "events").Charts[0].Events
 	top := events.Events[0]
 	want(t, "the first event", []any{top.Row, top.Large, top.Effect[len("accuracy fell from 90.0%"):]},
-		[]any{number(largeAt), true, " to 30%"})
+		[]any{number(largeAt), true, " to as low as 30%"})
 	latest := func(e chartEvent) bool { return e.Row == 4960 }
 	want(t, "the latest is shown", slices.ContainsFunc(events.Events[:events.Shown], latest), true)
 }
@@ -195,6 +195,20 @@ func TestLongNamesStayDistinct(t *testing.T) {
 	want(t, "distinct names", len(slices.Compact(slices.Sorted(slices.Values(mapped(texts, names.name))))), len(texts))
 }
 
+func TestChangesInColumnsOfLikeNamesStayApart(t *testing.T) {
+	rows := sampled(600, strings.Join(longNames, " "), func(r *rand.Rand, i int) []any {
+		if i >= 400 {
+			return []any{math.NaN(), math.NaN(), r.Float64()}
+		}
+		return []any{r.Float64(), r.Float64(), r.Float64()}
+	})
+	events := viewOf(t, Build("", learned(t, mixture.Kind(), accrete.Spec{}, rows)), "events").Charts[0].Events.Events
+	a, b := events[0].Title, events[1].Title
+	if a == b || !strings.HasPrefix(a, "Blank") || !strings.HasPrefix(b, "Blank") {
+		t.Errorf("the first changes are %q and %q, want two blank columns", a, b)
+	}
+}
+
 func TestLatelyMarksTheLifelongShare(t *testing.T) {
 	p := Build("", modelOf(t, "drift"))
 	lifelong := map[string]number{}
@@ -220,7 +234,7 @@ func TestAccuracyOnARareClassIsSetAgainstGuessing(t *testing.T) {
 		return []any{r.Float64(), map[bool]string{true: "fraud", false: "fine"}[r.IntN(25) == 0]}
 	})
 	p := Build("", learned(t, forest.Kind(), fast(accrete.Spec{Target: "y"}), rows))
-	if !strings.HasPrefix(p.Facts[1].Against, "against 9") || !strings.Contains(p.Facts[2].Label, "AUC") {
+	if !strings.Contains(p.Facts[1].Detail, "guessing gets 9") || !strings.Contains(p.Facts[2].Label, "AUC") {
 		t.Errorf("the headlines are %+v, want the baseline and the ranking", p.Facts)
 	}
 	want(t, "a warning", strings.Contains(viewOf(t, p, "score").Note, "accuracy says little"), true)
@@ -229,7 +243,7 @@ func TestAccuracyOnARareClassIsSetAgainstGuessing(t *testing.T) {
 func TestForecastsAreNotSetAgainstOtherSeries(t *testing.T) {
 	want(t, "lines of one series", len(chartOf(t, "forecast", "score").Lines.Series), 3)
 	want(t, "lines of many", len(chartOf(t, "shops", "score").Lines.Series), 1)
-	flatters := func(f Fact) bool { return f.Against != "" || strings.HasPrefix(f.Label, "R²") }
+	flatters := func(f Fact) bool { return strings.Contains(f.Detail, "guessing") || strings.HasPrefix(f.Label, "R²") }
 	want(t, "a headline flatters", slices.ContainsFunc(Build("", modelOf(t, "shops")).Facts, flatters), false)
 }
 

@@ -27,9 +27,9 @@ function drawHeading({ title, about, facts, notes, stage }) {
   return [
     element("h1", {}, element("bdi", {}, title)),
     element("p", { class: "guide" }, about),
-    element("dl", { class: "facts" }, facts.map(({ label, value, against, detail }) =>
+    element("dl", { class: "facts" }, facts.map(({ label, value, detail, other }) =>
       element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value),
-        [against, detail].map((line) => line && element("dd", {}, line))))),
+        [detail, other].map((line) => line && element("dd", {}, line))))),
     ...[stage, ...notes].filter(Boolean).map((note) => element("p", { class: "alert mild" }, note)),
   ];
 }
