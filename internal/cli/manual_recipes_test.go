@@ -124,7 +124,8 @@ func promiseTuning(f folder) {
 
 func promiseSites(f folder) {
 	accuracy := func(model string) float64 { return f.scores("check.csv", model)["accuracy"] }
-	f.wantWithin("gain over the better site", accuracy("all.acc")-max(accuracy("north.acc"), accuracy("south.acc")), 0.2, 1)
+	better := max(accuracy("north.acc"), accuracy("south.acc"))
+	f.wantWithin("gain over the better site", accuracy("all.acc")-better, 0.2, 1)
 }
 
 func promiseBadDay(f folder) {
