@@ -35,30 +35,30 @@ func (r *Rows) content(t *accrete.Table) []byte {
 	return content
 }
 
-// The option -d is what most examples of curl use, and it joins a file's lines.
-const keepLines = "curl's -d @FILE strips a file's line breaks, so send it with --data-binary @FILE"
+// KeepLines is the advice for a body of one line. Most examples of curl use -d, which joins a file's lines.
+const KeepLines = "curl's -d @FILE strips a file's line breaks, so send it with --data-binary @FILE"
 
-// isOneLine reports whether the body is text, other than JSON, with no line break.
-func (r *Rows) isOneLine() bool {
+// IsOneLine reports whether the body is text, other than JSON, with no line break.
+func (r *Rows) IsOneLine() bool {
 	text := bytes.TrimLeft(r.Data, " \t\ufeff")
 	return len(text) > 0 && text[0] != '{' && text[0] != '[' && !bytes.ContainsAny(text, "\n\r\x00") && utf8.Valid(text)
 }
 
 // unreadable explains a body that could not be parsed.
 func (r *Rows) unreadable(err error) error {
-	if r.isOneLine() {
-		return refusal.Malformed("%v. The body has no line break: %s", err, keepLines)
+	if r.IsOneLine() {
+		return refusal.Malformed("%v. The body has no line break: %s", err, KeepLines)
 	}
 	return refusal.Malformed("%v", err)
 }
 
 // checkHeader refuses a table of no rows whose header has swallowed them.
 func (r *Rows) checkHeader(model *accrete.Model, t *accrete.Table) error {
-	if t.Len() > 0 || !r.isOneLine() || !holdsRows(r.Data, t, model.Columns()) {
+	if t.Len() > 0 || !r.IsOneLine() || !holdsRows(r.Data, t, model.Columns()) {
 		return nil
 	}
 	return refusal.Malformed("the body has no line break, so it is a header with no rows; %s, "+
-		"or end the line if it is only a header", keepLines)
+		"or end the line if it is only a header", KeepLines)
 }
 
 // holdsRows reports whether a header has a name twice, a value for a name, or one of a model's
