@@ -22,6 +22,8 @@ type Config struct {
 	Webhook string           // a URL
 	Every   time.Duration    // the least time between looks
 	Now     func() time.Time // for tests
+
+	LeastSilence time.Duration // for tests, which cannot keep a feed going for minutes
 }
 
 const (
@@ -101,6 +103,7 @@ func (m *Monitor) judge(models []*cluster.Model, listings []cluster.Listing, now
 	all := make([][]Alert, len(models))
 	for i, model := range models {
 		f := factsOf(&listings[i])
+		f.leastSilence = m.config.LeastSilence
 		f.sighted = append(m.sightings(model, now), sighted[model.ID()]...)
 		all[i] = m.judgeModel(model, &f, stored[recordKeys+model.ID()], now)
 	}

@@ -55,6 +55,8 @@ type facts struct {
 	dead                              int64
 	failure                           string
 
+	leastSilence time.Duration // if not the usual
+
 	wasBelow bool    // its baseline, at the last look
 	sighted  []Alert // by the nodes that took its requests
 }
@@ -83,7 +85,7 @@ func (f *facts) alerts(now time.Time) []Alert {
 			s.Score, phrase.Rounded(s.Loss), phrase.Counted(s.Rows, "labelled row"), phrase.Rounded(s.Bar), s.Baseline)
 	}
 	// Rows are a feed only once they have kept coming for as long as the silence that would count.
-	if limit := max(silentGaps*f.usualGap, leastSilence); f.usualGap > 0 &&
+	if limit := max(silentGaps*f.usualGap, cmp.Or(f.leastSilence, leastSilence)); f.usualGap > 0 &&
 		now.Sub(f.lastRow) > limit && f.lastRow.Sub(f.firstRow) >= limit {
 		add(Silent, f.lastRow, "no row or label has come for %s; it usually pauses for up to %s",
 			spell(now.Sub(f.lastRow)), spell(f.usualGap))
