@@ -26,6 +26,7 @@ var (
 		"docs/versions.md":   "internal/server runs it against a server",
 		"docs/access.md":     "internal/server runs it against a server",
 		"docs/alerts.md":     "internal/server runs it against a server",
+		"docs/dashboard.md":  "internal/server runs it against a server",
 		"docs/tutorial.md":   "internal/server runs it against a server",
 
 		"docs/recipes/kafka.md":          "internal/server runs it against a server",

@@ -61,6 +61,10 @@ func (s *Server) learners(context.Context, *call, *struct{}) (*reply[learnerList
 type familyStatus struct {
 	Model     cluster.Listing   `json:"model"`
 	Relatives []cluster.Listing `json:"relatives"`
+
+	// A write token for some models may not reach the others that share these rows.
+	CanTeach  bool `json:"can_teach"`
+	CanForget bool `json:"can_forget"`
 }
 
 func (s *Server) status(ctx context.Context, c *call, _ *Named) (*reply[familyStatus], error) {
@@ -69,7 +73,13 @@ func (s *Server) status(ctx context.Context, c *call, _ *Named) (*reply[familySt
 		return m.Name() == c.model.Name() || leaderOf(m) != leaderOf(c.model)
 	})
 	listings := s.node.List(ctx, append(relatives, c.model)...)
-	return &reply[familyStatus]{familyStatus{listings[len(relatives)], listings[:len(relatives)]}}, nil
+	reaches := func(r reach) bool {
+		return c.token.Access == Write && c.token.checkReach(&route{access: Write, reach: r}, c.model) == nil
+	}
+	return &reply[familyStatus]{familyStatus{
+		Model: listings[len(relatives)], Relatives: listings[:len(relatives)],
+		CanTeach: reaches(leadersLog), CanForget: reaches(wholeFamily),
+	}}, nil
 }
 
 // A column with more categories than this is no set to choose from, and they may name people.

@@ -35,7 +35,7 @@ type learnedFile struct {
 func (f *wholeFiles) learn(ctx context.Context, c *call, in *learnFileRequest) (*huma.StreamResponse, error) {
 	// Each of two at once would take the other's rows for new.
 	if _, busy := f.teaching.LoadOrStore(in.Name, true); busy {
-		return nil, newProblem(http.StatusConflict, "model %q is learning another file; wait until it has finished", in.Name)
+		return nil, newProblem(http.StatusConflict, "model %q is learning another file; wait for that", in.Name)
 	}
 	defer f.teaching.Delete(in.Name)
 	draft, err := f.draft(ctx, c, in)
@@ -53,19 +53,26 @@ func (f *wholeFiles) learn(ctx context.Context, c *call, in *learnFileRequest) (
 	opts := in.options()
 	opts.Again = in.Again
 	result, err := teach(c.request.Context(), draft, file, opts, r)
+	f.recordLesson(context.WithoutCancel(ctx), c, in, result, err) // ctx may have run out long ago
+	return r.finish(result, err)
+}
+
+// recordLesson tells the audit log and the alerts what became of a file, as the status of a watched
+// reply does not.
+func (f *wholeFiles) recordLesson(ctx context.Context, c *call, in *learnFileRequest, done *learnedFile, err error) {
 	status := http.StatusOK
 	if err != nil {
 		status = asProblem(err).Status
+	} else {
+		if in.Settings != "" {
+			f.audit.Record(ctx, c.eventOf(&route{id: "create"}, status))
+		}
+		c.event.Rows = done.Learned
 	}
-	ctx = context.WithoutCancel(ctx) // which may have run out long ago
-	if in.Settings != "" && err == nil {
-		f.audit.Record(ctx, c.eventOf(&route{id: "create"}, status))
+	f.account(ctx, &learnFileRoute, c, nil, status)
+	if c.request.Context().Err() == nil { // a client that left was not refused
+		f.alerts.Observe(in.Name, learnFileRoute.id, status)
 	}
-	if err == nil {
-		c.event.Rows = result.Learned
-	}
-	f.account(ctx, &learnFileRoute, c, nil, status) // a watched reply has sent 200 whatever happened
-	return r.finish(result, err)
 }
 
 // draft is of a new model if the request has settings, and else of the one that exists.
@@ -115,7 +122,7 @@ func teach(
 		err = errNoRows
 	}
 	if err != nil {
-		return nil, refuseFile(err)
+		return nil, file.refuse(err)
 	}
 	r.show(func() step { return step{Stage: "storing", Share: draft.Stored()} })
 	if err := draft.Commit(ctx); err != nil {

@@ -135,3 +135,8 @@ func TestSoakTheVersionsPage(t *testing.T) {
 	t.Parallel()
 	want(t, "rows of the promoted follower", followPage(t, "versions.md", "").rowCount("churn"), 1)
 }
+
+func TestSoakTheDashboardPage(t *testing.T) {
+	t.Parallel()
+	want(t, "rows", followPage(t, "dashboard.md", "").rowCount("churn"), 100)
+}

@@ -206,7 +206,7 @@ func writeAnswers(c *call, file *upload, work answering, r *longReply, send func
 		return send(text.Bytes())
 	})
 	if err != nil {
-		return nil, refuseFile(err)
+		return nil, file.refuse(err)
 	}
 	return &answeredFile{rows.Load(), found, notesOf(notes, nil)}, nil
 }

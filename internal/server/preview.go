@@ -111,7 +111,7 @@ func (f *wholeFiles) preview(_ context.Context, c *call, in *LessonRequest) (*re
 		err = errNoRows
 	}
 	if err != nil {
-		return nil, refuseFile(err)
+		return nil, file.refuse(err)
 	}
 	return &reply[previewed]{previewed{*p, notesOf(append(file.Notes(), p.Doubts...), model.Columns())}}, nil
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"example.com/accrete"
+	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/internal/spill"
 	"example.com/accrete/tableio"
@@ -163,8 +165,19 @@ func (u *upload) Next(ctx context.Context) (*accrete.Table, error) {
 	t, err := u.Reader.Next(ctx)
 	if err == nil {
 		u.read.Add(int64(t.Len()))
+	} else if errors.Is(err, io.EOF) && u.read.Load() == 0 && u.isOneLine() {
+		err = errNoRows
 	}
 	return t, err
+}
+
+// isOneLine judges by the file's opening, which is longer than any real header.
+func (u *upload) isOneLine() bool {
+	opening, err := io.ReadAll(io.NewSectionReader(u.content, 0, 1<<20))
+	if int64(len(opening)) < u.content.Size() {
+		opening = bytes.ToValidUTF8(opening, nil) // a character may have been cut
+	}
+	return err == nil && (&cluster.Rows{Data: opening}).IsOneLine()
 }
 
 // share returns how much of the file some of the rows that have been read are.
@@ -186,10 +199,13 @@ func (u *upload) Close() {
 
 var errNoRows = errors.New("the file has no rows; give at least one below the header")
 
-// refuseFile takes what reading or learning a file has ended with to be the file's fault.
-func refuseFile(err error) error {
-	if errors.Is(err, tableio.ErrNotUTF8) {
+// refuse takes what reading or learning the file has ended with to be its fault.
+func (u *upload) refuse(err error) error {
+	switch {
+	case errors.Is(err, tableio.ErrNotUTF8):
 		return refused("%v, or name its `encoding`, such as windows-1252, shift_jis or utf-16le", err)
+	case u.isOneLine():
+		return malformed("%v. The file has no line break: %s", err, cluster.KeepLines)
 	}
 	return refused("%v", err)
 }

@@ -76,6 +76,13 @@ func TestAFileGivesTheCommandsModel(t *testing.T) {
 		want(t, "the same file for "+name, fileOf(t, r.model(name)) == wanted, true)
 	}
 
+	// The log keeps only hashes of an ignored column, by which a repeat must still be known.
+	r.ok("PUT masked", `{"target": "y", "ignore": ["born"], "params": {"preset": "fast"}}`)
+	r.ok("POST masked/learn-file", first)
+	r.ok("PUT second", `{"follows": "masked", "params": {"preset": "fast"}}`)
+	r.ok("POST masked/learn-file", second)
+	want(t, "skipped though masked", r.object("POST masked/learn-file", second)["skipped"], 2300)
+
 	r.ok("POST shards/learn-file?"+creating(`{"target": "y", "shards": 2, "params": {"preset": "fast"}}`), first)
 	want(t, "skipped by shards", r.object("POST shards/learn-file", second)["skipped"], 1200)
 	want(t, "rows of shards", r.rowCount("shards"), 2300)
@@ -242,4 +249,19 @@ func TestFilesKeepToATokensScopeAndAreAudited(t *testing.T) {
 	learned := auditPage(admin, "our-m/audit").Events[1]
 	want(t, "who taught how much", []any{learned.Token, learned.Rows}, "[team 30]")
 	want(t, "a follower's", actions(admin, "our-follower/audit"), "[create learn-file:denied]")
+}
+
+func TestAWholeFileWithoutItsLineBreaksIsRefusedAndAlerts(t *testing.T) {
+	r := newRig(t)
+	r.ok("POST m/learn-file?"+creating(fastModel), csvRows(1, 30))
+	stripped := strings.ReplaceAll(csvRows(2, 20), "\n", "")
+	for _, line := range []string{"POST /v1/preview", "POST n/learn-file?" + creating(fastModel), "POST m/predict-file"} {
+		r.refuses(http.StatusBadRequest, line, stripped, "no line break", "--data-binary")
+	}
+	want(t, "answers to a header", string(r.ok("POST m/predict-file", "a,b\n").body)[:11], "prediction,")
+	for range 5 {
+		want(t, "the cause", strings.Contains(string(r.ok("POST m/learn-file?progress=true", stripped).body), "curl"), true)
+	}
+	want(t, "alerts", alertsAt(r.client, "m/alerts"),
+		"[m refused: every request to learn-file is refused, the last with 400 Bad Request]")
 }
