@@ -17,7 +17,7 @@ import (
 	"example.com/accrete/internal/rig"
 )
 
-const patience = 40 * time.Second
+const patience = 30 * time.Second
 
 var chromium context.Context
 

@@ -22,7 +22,9 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
+	"example.com/accrete"
 	"example.com/accrete/internal/browsertest"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/rig"
@@ -37,19 +39,46 @@ var all, literal = browsertest.All, browsertest.Literal
 // A site is the real server, under a prefix as a proxy might add.
 type site struct {
 	*testing.T
-	url    string
-	isDown atomic.Bool
+	url            string
+	isDown, isSlow atomic.Bool
 
 	mu    sync.Mutex
 	asked map[string]int // by method and path
 }
 
+// A slowed learner takes its time while a test watches it.
+type slowed struct {
+	accrete.Learner
+	isSlow *atomic.Bool
+}
+
+func (l slowed) Learn(b *accrete.Batch) error {
+	for row := 0; row < b.Len() && l.isSlow.Load(); row++ {
+		time.Sleep(3 * time.Millisecond)
+	}
+	return l.Learner.Learn(b)
+}
+
 func startSite(t *testing.T, config server.Config) *site {
+	return startSiteOn(t, cluster.Config{}, config)
+}
+
+func startSiteOn(t *testing.T, nodeConfig cluster.Config, config server.Config) *site {
+	s := &site{T: t, asked: map[string]int{}}
 	config.Kinds, config.Local = learners.All(), true
-	node, err := cluster.Open(t.Context(), cluster.Config{Kinds: config.Kinds, Folder: t.TempDir()})
+	newForest := config.Kinds[0].New
+	config.Kinds[0].New = func(c accrete.Config) (accrete.Learner, error) {
+		l, err := newForest(c)
+		if s.isSlow.Load() {
+			l = slowed{l, &s.isSlow}
+		}
+		return l, err
+	}
+	nodeConfig.Kinds, nodeConfig.Folder = config.Kinds, t.TempDir()
+	node, err := cluster.Open(t.Context(), nodeConfig)
 	rig.Must(t, err)
-	s, api := &site{T: t, asked: map[string]int{}}, server.New(node, config)
-	listener := httptest.NewServer(http.StripPrefix("/proxy", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	api := server.New(node, config)
+	proxy := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.isDown.Load() {
 			panic(http.ErrAbortHandler)
 		}
@@ -57,8 +86,10 @@ func startSite(t *testing.T, config server.Config) *site {
 		s.asked[r.Method+" "+r.URL.Path]++
 		s.mu.Unlock()
 		api.ServeHTTP(w, r)
-	})))
+	})
+	listener := httptest.NewServer(http.StripPrefix("/proxy", proxy))
 	t.Cleanup(func() {
+		s.isSlow.Store(false)
 		listener.Close()
 		rig.Must(t, node.Close(context.Background()))
 	})
@@ -76,8 +107,12 @@ func (s *site) count(request string) int {
 func (s *site) try(model, line, body string) (status int, reply map[string]any) {
 	s.Helper()
 	method, path, _ := strings.Cut(line, " ")
-	address := strings.TrimSuffix(s.url+"v1/models/"+url.PathEscape(model)+"/"+path, "/")
-	request, err := http.NewRequestWithContext(s.Context(), method, address, strings.NewReader(body))
+	return s.send(method, strings.TrimSuffix("v1/models/"+url.PathEscape(model)+"/"+path, "/"), body)
+}
+
+func (s *site) send(method, path, body string) (status int, reply map[string]any) {
+	s.Helper()
+	request, err := http.NewRequestWithContext(s.Context(), method, s.url+path, strings.NewReader(body))
 	rig.Must(s, err)
 	request.Header.Set("Authorization", "Bearer w")
 	response, err := http.DefaultClient.Do(request)
@@ -96,6 +131,13 @@ func (s *site) ok(model, line, body string) map[string]any {
 		s.Fatalf("%s of %s: %d %v", line, model, status, reply)
 	}
 	return reply
+}
+
+// listing returns a model's, which does not load it.
+func (s *site) listing(model string) map[string]any {
+	s.Helper()
+	_, reply := s.send(http.MethodGet, "dashboard/"+model+"/status", "")
+	return reply["model"].(map[string]any)
 }
 
 func (s *site) rows(model string) int { return int(s.ok(model, "GET", "")["rows"].(float64)) }
@@ -165,6 +207,20 @@ func (u *user) offered(selector string) []string {
 	return browsertest.Evaluate[[]string](u.Tab, within(selector)+".map((e) => e.innerText)")
 }
 
+// tabTo presses Tab until the focus is on a control whose label begins with a text.
+func (u *user) tabTo(label string) {
+	u.Helper()
+	u.sees(label)
+	const focused = "((e) => e.matches('body') ? '' : e.ariaLabel ?? e.labels?.[0]?.innerText ?? e.innerText)" +
+		"(document.activeElement)"
+	for range 60 {
+		if u.Do(chromedp.KeyEvent(kb.Tab)); strings.HasPrefix(browsertest.Evaluate[string](u.Tab, focused), label) {
+			return
+		}
+	}
+	u.Fatalf("the keyboard cannot reach %q", label)
+}
+
 // hurry makes the page poll without waiting for its timer.
 func (u *user) hurry() { u.Exec("document.dispatchEvent(new Event('visibilitychange'))") }
 
@@ -175,7 +231,8 @@ func (u *user) drop(name, content string) {
 	u.Await(within(".drop") + ".length > 0")
 	u.Exec("{ const dataTransfer = new DataTransfer(); " +
 		"dataTransfer.items.add(new File([Uint8Array.from(atob(" + string(bytes) + "), (c) => c.charCodeAt())], " +
-		literal(name) + ")); " + within(".drop") + "[0].dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true})) }")
+		literal(name) + ")); " +
+		within(".drop") + "[0].dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true})) }")
 }
 
 // choose picks a file in the browser's chooser.
@@ -205,7 +262,9 @@ func (u *user) downloaded(pattern string) string {
 
 func (u *user) downloadedTable(pattern string) [][]string {
 	u.Helper()
-	records, err := csv.NewReader(strings.NewReader(u.downloaded(pattern))).ReadAll()
+	text, isMarked := strings.CutPrefix(u.downloaded(pattern), "\ufeff")
+	rig.Want(u, "Excel would know it for UTF-8", isMarked, true)
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	rig.Must(u, err)
 	return records
 }

@@ -14,6 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
 	"example.com/accrete/internal/browsertest"
 	"example.com/accrete/internal/rig"
 	"example.com/accrete/internal/server"
@@ -109,35 +112,81 @@ func TestBrowserLearnsAFileOf100MB(t *testing.T) {
 	}
 	rig.Must(t, w.Flush())
 	rig.Must(t, file.Close())
-	start := func() *user {
-		u := s.visit("#/new")
-		u.choose(path)
-		u.sees("100 MB")
-		u.set("Correction of x0", "ignore")
-		u.AwaitText(".columns", "Left out")
-		u.click("Learner and its settings")
-		u.set("Preset", "fast")
-		u.Exec("window.shown = new Set(); new MutationObserver(() => " +
-			"shown.add(document.querySelector('.working p')?.innerText)).observe(document.body, {childList: true, subtree: true})")
-		u.click("Learn the file")
-		return u
-	}
-
-	u := start()
-	u.AwaitText(".working", "Learning")
-	u.Close()
-	for status, _ := s.try("large", "POST learn-file", ""); status == http.StatusConflict; time.Sleep(20 * time.Millisecond) {
-		status, _ = s.try("large", "POST learn-file", "") // which is refused while the first goes on
-	}
-	status, _ := s.try("large", "GET", "")
-	rig.Want(t, "the model of a closed tab", status, http.StatusNotFound)
-
-	u = start()
+	u := s.visit("#/new")
+	u.choose(path)
+	u.sees("100 MB")
+	u.sees("judged by the first 8") // hundred or so, which are all that were sent
+	u.set("Correction of x0", "ignore")
+	u.AwaitText(".columns", "Left out")
+	u.click("Learner and its settings")
+	u.set("Preset", "fast")
+	u.Exec(`new MutationObserver(() => {
+		window.sent ||= /^Sending the file · \d+%$/.test(document.querySelector(".working p")?.innerText)
+	}).observe(document.body, {childList: true, subtree: true})`)
+	u.click("Learn the file")
 	u.sees("Learned 10,000 rows.")
 	rig.Want(t, "rows", s.rows("large"), rows)
-	for _, stage := range []string{`/^Sending the file · \d+%$/`, `/^Learning · \d\d?% · [\d,]+ rows · accuracy/`} {
-		rig.Want(t, stage, browsertest.Evaluate[bool](u.Tab, "[...shown].some((text) => "+stage+".test(text))"), true)
+	rig.Want(t, "the share sent was shown", browsertest.Evaluate[bool](u.Tab, "window.sent"), true)
+}
+
+func TestBrowserShowsProgressAndStops(t *testing.T) {
+	s := startSite(t, server.Config{})
+	s.isSlow.Store(true)
+	u := s.visit("#/new")
+	u.drop("churn.csv", customers(0, 30_000))
+	u.click("Learn the file")
+	u.Await(`/^Learning · \d+% · [\d,]+ rows · accuracy/.test(document.querySelector(".working p").innerText)`)
+	u.sees("As it learns")
+	u.Inspect("learning")
+	u.click("Stop")
+	u.sees("None of the file was learned")
+	s.isSlow.Store(false)
+	status := http.StatusConflict // while the server is still at it
+	for ; status == http.StatusConflict; time.Sleep(20 * time.Millisecond) {
+		status, _ = s.try("churn", "POST learn-file", "")
 	}
+	rig.Want(t, "the model", status, http.StatusNotFound)
+}
+
+func TestBrowserWorksByKeyboardAndPredictsANumber(t *testing.T) {
+	s := startSite(t, server.Config{})
+	u := s.visit("")
+	press := func(label, keys string) {
+		t.Helper()
+		u.tabTo(label)
+		u.Do(chromedp.KeyEvent(keys))
+	}
+	press("New model", kb.Enter)
+	u.sees("1. Choose a file")
+	u.tabTo("Drop a file here") // where Enter opens the system's chooser
+	u.drop("calls.csv", customers(0, 200))
+	press("Column to predict", kb.ArrowUp)
+	u.sees("It will predict a number")
+	press("Learn the file", kb.Enter)
+	press("Predict with it", kb.Enter)
+	press("plan", "pro"+kb.Enter)
+	u.AwaitText(".answer", "90% likely from")
+	u.Inspect("number")
+	rig.Want[any](t, "target", s.listing("calls")["target"], "spend")
+	press("Manage", kb.Enter)
+	press("Delete the model", kb.Enter)
+	u.sees("cannot be undone")
+	press("Delete it", kb.Enter)
+	u.sees("No models yet")
+}
+
+func TestBrowserFindsPatterns(t *testing.T) {
+	u := startSite(t, server.Config{}).visit("#/new")
+	u.drop("people.csv", customers(0, 200))
+	u.click("Find patterns")
+	u.click("Learner and its settings")
+	u.set("Learner", "mixture")
+	u.click("Learn the file")
+	u.click("Predict with it")
+	u.set("spend", "9000")
+	u.Exec(within("form") + ".at(-1).requestSubmit()")
+	u.AwaitText(".answer", "How odd")
+	rig.Want(t, "tabs", u.offered(".tabs a"), []string{"Overview", "Predict", "Learn", "Snapshots", "Manage"})
 }
 
 func TestBrowserTellsOfAFileThatIsTooLarge(t *testing.T) {
@@ -158,7 +207,7 @@ func TestBrowserPredicts(t *testing.T) {
 	u.set("plan", "basic")
 	u.set("calls", "11")
 	rig.Want(t, "choices", len(u.Texts("datalist option")), 3)
-	u.set("Class to flag", "yes")
+	u.sees("rows of class “\u2068yes") // the rarer
 	u.Exec("{ const e = document.querySelector('[type=range]'); e.value -= 2; e.dispatchEvent(new Event('input')) }")
 	u.click("Use this threshold")
 	u.Exec(within("form") + ".at(-1).requestSubmit()")
@@ -167,11 +216,13 @@ func TestBrowserPredicts(t *testing.T) {
 		append(u.Texts(".answer .figure"), u.Texts(".answer figure:last-child th")[0]), []string{"yes", "yes", "calls"})
 
 	u.drop("next week.csv", strings.Replace(customers(5000, 300), "C05000", "=1+1", 1))
+	u.click("Add the reasons")
 	u.click("Predict and download")
 	records := u.downloadedTable("next week-predictions.csv")
 	u.sees("Downloaded 300 rows")
 	u.Inspect("predict")
 	rig.Want(t, "a formula", records[1][0], "'=1+1")
+	rig.Want(t, "reasons", slices.Contains(records[0], "effect_calls"), true)
 	chance, flagged, lowered := slices.Index(records[0], "p_yes"), slices.Index(records[0], "flagged"), 0
 	for _, record := range records[1:] {
 		p, err := strconv.ParseFloat(record[chance], 64)
@@ -208,8 +259,10 @@ func TestBrowserForecasts(t *testing.T) {
 
 func TestBrowserKeepsNamesAsTextAndApart(t *testing.T) {
 	long := func(middle string) string { return strings.Repeat("W", 300) + middle + strings.Repeat("W", 300) }
-	columns := []string{`<img src=x onerror="window.ran=1">`, "__proto__", "a\u202eb, c&d=e", long("left"), long("right"), "=cmd()"}
-	text := `"` + strings.Join(rig.Each(columns, func(c string) string { return strings.ReplaceAll(c, `"`, `""`) }), `","`) + "\"\n"
+	columns := []string{
+		`<img src=x onerror="window.ran=1">`, "__proto__", "a\u202eb, c&d=e", long("left"), long("right"), "=cmd()",
+	}
+	text := `"` + strings.Join(rig.Each(columns, strings.NewReplacer(`"`, `""`).Replace), `","`) + "\"\n"
 	for row := range 200 {
 		text += fmt.Sprintf("<b>%d,%d,%d.5,%d,%d,%s\n", row%3, row*7%11, row*5%13, row%5, row*3%7,
 			[]string{"<img src=x>", "@" + long("")}[row*7%11/6])

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,15 +14,20 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"example.com/accrete/internal/browsertest"
+	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/rig"
 	"example.com/accrete/internal/server"
 	"example.com/accrete/internal/server/alert"
 )
 
+func (s *site) accuracy(model string) float64 {
+	return s.listing(model)["metrics"].(map[string]any)["accuracy"].(float64)
+}
+
 func TestBrowserComparesOnTheSameRowsAndPromotes(t *testing.T) {
 	s := startSite(t, server.Config{})
 	// The leader is blind to what matters, but has a past in which it was nearly always right.
-	s.teach("churn", `{"target": "churned", "ignore": ["calls"], "params": {"preset": "fast"}}`,
+	s.teach("churn", `{"target": "churned", "ignore": ["calls"], "max_memory": 9000000, "params": {"preset": "fast"}}`,
 		strings.ReplaceAll(customers(0, 3000), ",yes", ",no")+"C99999,basic,9,50,yes\n")
 	s.ok("churn", "POST snapshots", `{"name": "start"}`)
 	s.ok("seeing", "PUT", `{"follows": "churn", "numeric": ["calls"], "params": {"preset": "fast"}}`)
@@ -31,13 +35,14 @@ func TestBrowserComparesOnTheSameRowsAndPromotes(t *testing.T) {
 	u := s.visit("#churn/compare")
 	u.sees("No verdict yet")
 	u.click("Start a challenger")
-	u.set("Preset", "fast")
 	u.click("Leave out columns")
 	u.click("plan")
 	u.Inspect("challenger")
 	u.click("Start it")
 	u.sees("churn-challenger against churn")
-	rig.Want(t, "ignored", fmt.Sprint(s.ok("churn-challenger", "GET", "")["spec"].(map[string]any)["ignore"]), "[plan calls]")
+	spec := s.ok("churn-challenger", "GET", "")["spec"].(map[string]any)
+	kept := []any{spec["ignore"], spec["max_memory"], spec["params"].(map[string]any)["preset"]}
+	rig.Want(t, "settings", fmt.Sprint(kept), "[[plan calls] 9e+06 fast]")
 	s.ok("churn-challenger", "DELETE", "")
 
 	u.click("Learn")
@@ -46,10 +51,7 @@ func TestBrowserComparesOnTheSameRowsAndPromotes(t *testing.T) {
 	u.sees("Learned 600 rows.")
 	s.ok("churn", "POST snapshots/start/rollback", "")
 	s.ok("churn", "POST learn", customers(6000, 500))
-	accuracy := func(model string) float64 {
-		return s.ok(model, "GET", "")["metrics"].(map[string]any)["accuracy"].(float64)
-	}
-	rig.Want(t, "the leader's lifetime looks better", accuracy("churn") > accuracy("seeing"), true)
+	rig.Want(t, "the leader's lifetime looks better", s.accuracy("churn") > s.accuracy("seeing"), true)
 	u.click("Compare")
 	u.sees("The challenger is better")
 	u.AwaitText(".contest:last-child", "These cannot be compared")
@@ -149,11 +151,8 @@ func TestBrowserForgetsASpanPickedOnTheChart(t *testing.T) {
 	rig.Want(t, "buttons once the count is out of date", u.offered("button"), []string{"Count the rows", "Cancel"})
 }
 
-func TestBrowserShowsWhatIsWrongAndWakesNothing(t *testing.T) {
-	var ahead atomic.Int64
-	s := startSite(t, server.Config{Alerts: alert.Config{
-		Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) },
-	}})
+func TestBrowserShowsWhatIsWrong(t *testing.T) {
+	s := startSite(t, server.Config{})
 	s.teach("churn", fast, customers(0, 400))
 	s.teach("orders", fast, customers(0, 300))
 	s.teach("sharded", `{"target": "churned", "shards": 2, "params": {"preset": "fast"}}`, customers(0, 600))
@@ -173,9 +172,6 @@ func TestBrowserShowsWhatIsWrongAndWakesNothing(t *testing.T) {
 	rig.Want(t, "found", len(u.Texts(".models a")), 11)
 	u.set("Search the models", "r")
 	u.Inspect("overview")
-	for _, model := range []string{"churn", "orders", "shop-1"} {
-		rig.Want(t, "requests that load "+model, s.count("GET /v1/models/"+model)+s.count("GET /dashboard/"+model), 0)
-	}
 
 	u.Exec("location.hash = 'orders'")
 	u.AwaitText("#alerts", "Rows are being refused")
@@ -192,9 +188,60 @@ func TestBrowserShowsWhatIsWrongAndWakesNothing(t *testing.T) {
 
 	u.Exec("location.hash = 'sharded'")
 	u.AwaitText("#shards", "Shard 1")
-	pooled := s.ok("sharded", "GET", "")["metrics"].(map[string]any)["accuracy"].(float64)
-	u.AwaitText(".facts", fmt.Sprintf("Pooled accuracy\n%.1f%%", 100*pooled))
+	u.AwaitText(".facts", fmt.Sprintf("Pooled accuracy\n%.1f%%", 100*s.accuracy("sharded")))
 	u.Inspect("sharded")
+}
+
+func TestBrowserTellsOfAStoppedFeedAndWakesNothing(t *testing.T) {
+	s := startSiteOn(t, cluster.Config{IdleAfter: 300 * time.Millisecond},
+		server.Config{Alerts: alert.Config{LeastSilence: time.Millisecond}})
+	s.teach("once", fast, customers(0, 50))
+	s.teach("feed", fast, customers(0, 50))
+	for i, start := 1, time.Now(); ; i++ { // until it has lasted for several of its own pauses
+		s.ok("feed", "POST learn", customers(100*i, 1))
+		if gap, _ := s.listing("feed")["usual_gap"].(float64); gap > 0 && time.Since(start).Seconds() > 10*gap {
+			break
+		}
+	}
+	isLoaded := func() bool { return s.listing("once")["loaded"] == true || s.listing("feed")["loaded"] == true }
+	for start := time.Now(); isLoaded(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatal("the models were never unloaded")
+		}
+	}
+	u := s.visit("")
+	u.sees("1 of 2 models needs attention")
+	u.set("Search the models", "stopped")
+	rig.Want(t, "found", u.Texts(".models a"), []string{"feed"})
+	u.AwaitText(".models", "accuracy")
+	rig.Want(t, "loaded by the first screen", isLoaded(), false)
+	u.Exec("location.hash = 'feed/snapshots'")
+	u.AwaitText("#alerts", "Rows have stopped. No row or label has come for")
+	u.sees("There are none yet")
+	rig.Want(t, "loaded by its alerts and snapshots", isLoaded(), false)
+}
+
+func TestBrowserKeepsToATokensScope(t *testing.T) {
+	s := startSite(t, server.Config{Tokens: []server.Token{
+		{Secret: "w", Access: server.Write}, {Secret: "team", Access: server.Write, Model: "our-*"},
+	}})
+	s.ok("theirs", "PUT", fast)
+	s.ok("our-follower", "PUT", `{"follows": "theirs"}`)
+	u := s.visit("#our-follower/manage")
+	u.set("Token", "team")
+	u.click("Continue")
+	u.sees("Delete the model")
+	rig.Want(t, "controls", u.offered("main a, main button"), []string{
+		"Overview", "Predict", "Compare", "Snapshots", "Manage", "Download the model", "Delete the model…",
+	})
+	u.click("Models")
+	u.AwaitText(".models", "our-follower")
+	rig.Want(t, "models", u.Texts(".models a"), []string{"our-follower"})
+	u.click("New model")
+	u.drop("churn.csv", customers(0, 50))
+	u.click("Learn the file")
+	u.sees("Learned 50 rows.")
+	rig.Want(t, "rows", s.rows("our-churn"), 50)
 }
 
 func TestBrowserOffersWhatItsTokenAllows(t *testing.T) {

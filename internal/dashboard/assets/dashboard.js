@@ -46,13 +46,14 @@ async function update() {
 
 function screenAt({ name, tab }) {
   const canWrite = holder.access === "write";
-  const canCreate = canWrite && (holder.model ?? "*").endsWith("*");
+  const scope = holder.model ?? "*";
+  const [canCreate, prefix] = [canWrite && scope.endsWith("*"), scope.slice(0, -1)];
   const key = name || (tab === "new" && canCreate ? "/new" : "/");
   for (const [other, screen] of screens) {
     if (other !== key && !isWorking(screen.node)) screens.delete(other);
   }
   if (!screens.has(key)) {
-    screens.set(key, name ? new ModelScreen(name, { canWrite, canCreate }) : key === "/" ? new OverviewScreen(canCreate) : new CreateScreen());
+    screens.set(key, name ? new ModelScreen(name, { canWrite, canCreate }) : key === "/" ? new OverviewScreen(canCreate) : new CreateScreen(prefix));
   }
   return screens.get(key);
 }

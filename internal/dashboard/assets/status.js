@@ -12,6 +12,9 @@ const alertTitles = {
   failing: "Not learning",
 };
 
+// A merge takes shards for sites. These views and this fact would only puzzle, beside the table of shards.
+const ofSites = ["sharing", "sites", "Sites"];
+
 /** Returns what is wrong with a model, each as `{title, text, since, grave}`, the gravest first. */
 export function troublesOf({ shards }, alerts) {
   const gapped = shards.filter(({ gaps }) => gaps > 0).map(({ shard }) => shard);
@@ -34,14 +37,16 @@ export function scoreOf(metrics = {}) {
 
 /** Returns a model's page with the server's notes. The page of a merge knows nothing of its shards' scores. */
 export function withStatus(page, { shards, sites, rows, notes = [], metrics, recent }) {
-  const noted = { ...page, notes: [...page.notes, ...notes.map(sentence)] };
+  const noted = { ...page, notes: [...page.notes, ...notes].map(sentence) };
   if (sites === 0 && shards.length === 1) return noted;
   const parts = sites > 0 ? counted(sites, "site") : counted(shards.length, "shard");
   const [overall, lately] = [scoreOf(metrics), scoreOf(recent)];
   const pooled = overall ? [{ label: `Pooled ${overall.label}`, value: overall.text, detail: `${lately?.text ?? "–"} lately; baseline ${overall.baselineText}` }] : [];
+  const isShown = (name) => sites > 0 || !ofSites.includes(name);
   return {
     ...noted,
-    facts: [{ label: "Rows", value: formatValue(rows, "count"), detail: `in ${parts}` }, ...pooled, ...page.facts.slice(1)],
+    views: page.views.filter(({ id }) => isShown(id)),
+    facts: [{ label: "Rows", value: formatValue(rows, "count"), detail: `in ${parts}` }, ...pooled, ...page.facts.slice(1).filter(({ label }) => isShown(label))],
     stage: `The views are of the latest merge of ${parts}, which has no scores over time.`,
   };
 }

@@ -2,6 +2,8 @@
 
 import { RequestError, credentials, request, unreachable, withQuery } from "./api.js";
 
+const byteOrderMark = "\ufeff"; // without which Excel garbles every accent
+
 /** Takes a reply's text as it comes. Each line has progress, a piece of CSV, the result or a problem. */
 class Lines {
   #unfinished = "";
@@ -26,7 +28,7 @@ class Lines {
   result() {
     if (this.#last.problem) throw new RequestError(this.#last.problem);
     if (!this.#last.result) throw cutShort();
-    return { ...this.#last.result, csv: new Blob(this.#csv, { type: "text/csv" }) };
+    return { ...this.#last.result, csv: new Blob([byteOrderMark, ...this.#csv], { type: "text/csv" }) };
   }
 }
 

@@ -5,6 +5,7 @@ import { reload } from "../places.js";
 import { sentence } from "../words.js";
 
 const newsTime = 8000;
+const longTitle = 40; // characters, which are two lines on a phone
 let lastId = 0;
 let newsTimer;
 
@@ -22,7 +23,7 @@ export function fill(node, ...children) {
 }
 
 export const userText = (text) => element("bdi", {}, text);
-export const heading = (text) => element("h1", { tabindex: -1 }, userText(text));
+export const heading = (text) => element("h1", { tabindex: -1, class: text.length > longTitle && "long" }, userText(text));
 export const guide = (...text) => element("p", { class: "guide" }, ...text);
 export const actions = (...buttons) => element("div", { class: "actions" }, ...buttons);
 
@@ -86,6 +87,11 @@ export const fields = (...content) => element("div", { class: "fields" }, ...con
 
 export function input(attributes = {}) {
   return element("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+}
+
+/** Makes the field for a model's name, which must also be a part of an address. */
+export function nameInput(value) {
+  return input({ value, required: "", pattern: String.raw`(?![. ]+$)[^\/\\]+`, title: "Any text without a slash" });
 }
 
 /** Its choices are pairs of a value and a label. */

@@ -7,15 +7,17 @@ import { reload } from "../places.js";
 import { shortened } from "../words.js";
 import { announce, button, field, fields, fill, form, guide, input, notice, on, openDialog, select } from "./controls.js";
 
+const spaced = (time) => time?.replace(/(?<=\d)T(?=\d)/, " ");
+
 export function describeSpan({ fromRow, toRow, since, until }) {
-  return since && until ? `the rows from ${since} to ${until}` : `rows ${formatValue(fromRow, "count")} to ${formatValue(toRow, "count")}`;
+  return since && until ? `the rows from ${spaced(since)} to ${spaced(until)}` : `rows ${formatValue(fromRow, "count")} to ${formatValue(toRow, "count")}`;
 }
 
 /** Opens the dialog. With a span that was picked on a chart, it counts the rows at once. */
 export function askToForget(name, span = {}) {
   const text = (value, attributes) => input({ value, required: "", ...attributes });
   const [from, to] = [span.fromRow, span.toRow].map((row) => text(row, { type: "number", min: 1 }));
-  const [since, until] = [span.since, span.until].map((time) => text(time, { placeholder: "2025-12-31 14:00" }));
+  const [since, until] = [span.since, span.until].map((time) => text(spaced(time), { placeholder: "2025-12-31 14:00" }));
   const [column, value] = [text(), text()];
   const ways = {
     rows: { parts: [field("First row", from), field("Last row", to)], conditions: () => ({ rows: `${from.value}..${to.value}` }) },

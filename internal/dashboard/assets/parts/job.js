@@ -56,7 +56,7 @@ export class Job {
 
   /** Has a model learn a file. */
   learn(path, file, options, { draw, appliers }) {
-    const stopped = "Stopped. A file is learned whole or not at all, so no part of it was left in the model.";
+    const stopped = "Stopped. None of the file was learned, unless the server had just finished all of it.";
     return this.run((watch) => upload(path, file, options, watch), { draw, appliers, stopped });
   }
 

@@ -4,6 +4,8 @@ import { element } from "../../dom.js";
 import { capitalised } from "../words.js";
 import { field, fields, fill, input, on, select } from "./controls.js";
 
+const answers = { true: "yes", false: "no" };
+
 export class LearnerChoice {
   #learners;
   #choice;
@@ -12,12 +14,13 @@ export class LearnerChoice {
   #controls = new Map();
 
   /** The learners are as the server lists them. It starts at the first, or at the given one with its settings. */
-  constructor(learners, chosen = learners[0].name, params = {}) {
+  constructor(learners, chosen, params = {}) {
     this.#learners = learners;
     this.#choice = on(select(learners.map(({ name }) => [name, name]), chosen), "change", () => this.#draw());
     this.node = element("div", { class: "stack" }, element("div", {}, fields(field("Learner", this.#choice)), this.#about), this.#settings);
     this.#draw();
-    for (const [name, value] of Object.entries(params)) this.#controls.get(name).value = value;
+    if (this.#choice.value !== chosen) return;
+    for (const [name, control] of this.#controls) control.value = params[name] ?? control.value;
   }
 
   /** The server takes any setting as text. */
@@ -36,5 +39,5 @@ export class LearnerChoice {
 
 function controlFor({ default: usual, choices = typeof usual === "boolean" ? ["true", "false"] : null }) {
   if (!choices) return input({ placeholder: String(usual) });
-  return select([...(choices.includes(String(usual)) ? [] : [["", "automatic"]]), ...choices.map((choice) => [choice, choice])], String(usual));
+  return select([...(choices.includes(String(usual)) ? [] : [["", "automatic"]]), ...choices.map((choice) => [choice, answers[choice] ?? choice])], String(usual));
 }

@@ -98,9 +98,9 @@ export class Purpose {
   }
 
   /** Says what a preview made of the target. */
-  show({ goal, classes = [] }) {
+  show({ goal, complete, classes = [] }) {
     const named = classes.slice(0, 8).map(shortened).join(", ") + (classes.length > 8 ? ", …" : "");
-    const verdicts = { classify: `It will choose among ${counted(classes.length, "label")}: ${named}.`, regress: "It will predict a number, with a range." };
+    const verdicts = { classify: `It will choose among ${complete ? "" : "at least "}${counted(classes.length, "label")}: ${named}.`, regress: "It will predict a number, with a range." };
     this.#verdict.textContent = (this.#aim === "predict" && verdicts[goal]) || "";
   }
 }

@@ -5,7 +5,7 @@ import { counted } from "../../format.js";
 import { get, modelPath, request, withQuery } from "../api.js";
 import { drawAdvice, drawFindings } from "../parts/advice.js";
 import { ColumnTable } from "../parts/columns.js";
-import { actions, card, field, fields, fill, form, guide, heading, input, keepingFocus } from "../parts/controls.js";
+import { actions, card, field, fields, fill, form, heading, keepingFocus, nameInput } from "../parts/controls.js";
 import { Reading, dropZone } from "../parts/file.js";
 import { Job, drawLearned } from "../parts/job.js";
 import { Purpose } from "../parts/purpose.js";
@@ -14,6 +14,7 @@ import { stemOf } from "../words.js";
 
 // A preview needs only the first rows, so it is tried on this much of a large file.
 const openingBytes = 8 << 20;
+const leastRows = 500; // to judge a column by
 
 let handedOver = null;
 
@@ -27,27 +28,30 @@ export class CreateScreen {
   title = "New model";
 
   #file;
+  #prefix;
   #plain; // the preview without any settings
   #stopper = new AbortController();
   #reading = new Reading(() => this.#preview());
   #purpose = new Purpose(() => this.#preview());
   #columns = new ColumnTable(() => this.#preview());
-  #name = input({ required: "", pattern: String.raw`[^\/\\]+`, title: "Any text without a slash" });
+  #name = nameInput();
   #state = element("p", { class: "guide", role: "status" });
   #fileFault = element("div", { role: "alert" });
   #findings = element("div", { class: "stack", "aria-live": "polite" });
   #steps = element("div", { class: "stack", hidden: true },
     card("2. Say what to learn", null, this.#purpose.node),
     card("3. Check the columns", "Correct any that were misread, and leave out any that will not be known when you need a prediction.", this.#findings, this.#columns.node),
-    card("4. Learn", null, form({ submit: "Learn the file", action: () => this.#learn() }, fields(field("Name of the model", this.#name)))));
+    card("4. Learn", "Nothing is kept on the server until the whole file has been learned.", form({ submit: "Learn the file", action: () => this.#learn() }, fields(field("Name of the model", this.#name)))));
   #drop = dropZone("Drop a file here", (file) => this.#take(file), handedOver);
   #controls = element("fieldset", { class: "stack" }, card("1. Choose a file", null, this.#drop, this.#state, this.#fileFault, this.#reading.node), this.#steps);
   #job = new Job(this.#controls);
 
   node = element("div", { class: "stack narrow" },
-    element("div", {}, heading("New model"), guide("Nothing is kept on the server until the whole file has been learned.")), this.#controls, this.#job.node);
+    heading("New model"), this.#controls, this.#job.node);
 
-  constructor() {
+  /** A token may be only for the names that begin with a prefix. */
+  constructor(prefix) {
+    this.#prefix = prefix;
     if (handedOver) this.#take(handedOver);
     handedOver = null;
   }
@@ -71,7 +75,7 @@ export class CreateScreen {
   #take(file) {
     this.#file = file;
     this.#plain = null;
-    this.#name.value = stemOf(file);
+    this.#name.value = (stemOf(file).startsWith(this.#prefix) ? "" : this.#prefix) + stemOf(file);
     this.#steps.hidden = true;
     for (const part of [this.#reading, this.#purpose, this.#columns]) part.reset();
     this.#preview();
@@ -118,8 +122,8 @@ export class CreateScreen {
   async #ask(settings, signal) {
     const address = withQuery("v1/preview", { ...this.#reading.options, filename: this.#file.name, settings: JSON.stringify(settings) });
     const ask = async (body) => (await request("POST", address, { body, signal })).json();
-    const opening = this.#file.size > openingBytes && await ask(this.#file.slice(0, openingBytes)).catch(() => null);
-    return opening && !opening.complete && opening.classes?.length !== 1 ? opening : ask(this.#file);
+    const opening = this.#file.size > openingBytes && await openingOf(this.#file).then(ask).catch(() => null);
+    return opening?.rows >= leastRows && opening.classes?.length !== 1 ? { ...opening, complete: false } : ask(this.#file);
   }
 
   #show(preview, findings) {
@@ -143,4 +147,10 @@ export class CreateScreen {
     const result = await this.#job.learn(modelPath(name, "learn-file"), this.#file, options, { draw, appliers: this.#appliers(() => this.#learn()) });
     this.#controls.hidden = result !== null;
   }
+}
+
+/** Ends it at a line break, lest half a row be taken for a fault. */
+async function openingOf(file) {
+  const bytes = new Uint8Array(await file.slice(0, openingBytes).arrayBuffer());
+  return file.slice(0, bytes.lastIndexOf("\n".charCodeAt()) + 1);
 }

@@ -21,7 +21,7 @@ const takesRows = ({ shards }) => shards.length > 0; // a model that is merged f
 const tabs = [
   { id: "", label: "Overview", Tab: ViewsTab, isOffered: () => true },
   { id: "predict", label: "Predict", Tab: PredictTab, isOffered: () => true },
-  { id: "learn", label: "Learn", Tab: LearnTab, isOffered: (model, { canWrite }) => canWrite && takesRows(model) },
+  { id: "learn", label: "Learn", Tab: LearnTab, isOffered: (model, { canTeach }) => canTeach && takesRows(model) },
   { id: "compare", label: "Compare", Tab: CompareTab, isOffered: (model) => takesRows(model) && model.target !== "" },
   { id: "snapshots", label: "Snapshots", Tab: SnapshotsTab, isOffered: takesRows },
   { id: "manage", label: "Manage", Tab: ManageTab, isOffered: (_, { canWrite }) => canWrite },
@@ -47,16 +47,16 @@ export class ModelScreen {
       if (![400, 403, 404].includes(error.status)) throw error;
     });
     if (!found) return this.#showAbsence();
-    const [{ model, relatives }, { alerts }] = found;
-    const offered = tabs.filter(({ isOffered }) => isOffered(model, this.#rights));
+    const [{ model, relatives, can_teach: canTeach, can_forget: canForget }, { alerts }] = found;
+    const offered = tabs.filter(({ isOffered }) => isOffered(model, { ...this.#rights, canTeach }));
     const chosen = offered.find(({ id }) => id === currentPlace().tab) ?? offered[0];
     const troubles = troublesOf(model, alerts).map((trouble) => ({ ...trouble, since: trouble.since && ago(trouble.since) }));
     keepingFocus(this.node, () => {
-      refresh(this.#about, { follows: model.follows, seen: model.last_row && ago(model.last_row) }, drawAbout);
+      refresh(this.#about, { name, follows: model.follows, seen: model.last_row && ago(model.last_row) }, drawAbout);
       refresh(this.#alerts, { troubles, name, isHeld: Boolean(model.serving) }, drawAlerts);
       refresh(this.#menu, [offered, chosen], () => offered.map(({ id, label }) => element("a", { href: modelLink(name, id), "aria-current": id === chosen.id && "page" }, label)));
     });
-    await this.#open(chosen).update?.({ model, relatives, alerts });
+    await this.#open(chosen).update?.({ model, relatives, alerts, canTeach, canForget });
   }
 
   #open({ id, Tab }) {
@@ -77,9 +77,9 @@ export class ModelScreen {
   }
 }
 
-function drawAbout({ follows, seen }) {
+function drawAbout({ name, follows, seen }) {
   return [
-    follows && ["A challenger to ", element("a", { href: modelLink(follows) }, userText(follows)), ". "],
+    follows && ["A challenger to ", element("a", { href: modelLink(follows) }, userText(follows)), ", whose own scores cover other rows: ", element("a", { href: modelLink(name, "compare") }, "compare them on the same ones"), ". "],
     seen && `Last row ${seen}.`,
   ].flat();
 }

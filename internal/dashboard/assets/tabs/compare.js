@@ -4,7 +4,7 @@ import { arrange, element, refresh } from "../../dom.js";
 import { formatValue } from "../../format.js";
 import { Card } from "../../view.js";
 import { get, modelPath, send } from "../api.js";
-import { actions, ask, button, card, checkbox, field, fold, guide, input, keepingFocus, notice, userText } from "../parts/controls.js";
+import { actions, ask, button, card, checkbox, field, fold, guide, keepingFocus, nameInput, notice, userText } from "../parts/controls.js";
 import { Fetched, stateOf } from "../parts/fetched.js";
 import { LearnerChoice } from "../parts/learner.js";
 import { modelLink } from "../places.js";
@@ -24,15 +24,17 @@ export class CompareTab {
 
   constructor(_, rights) {
     this.#rights = rights;
+    this.#start.hidden = true;
     this.node = element("div", { class: "stack" },
-      card("Challengers", "A challenger learns the same rows as its leader from the moment that it starts, with other settings. The two are then scored on the same rows.",
-        rights.canCreate && actions(this.#start)),
+      card("Challengers", "A challenger starts from nothing, with other settings, and learns each row that its leader gets from then on. " + "The two are compared on the latest rows that both have.",
+        this.#start),
       this.#list);
   }
 
-  async update({ model, relatives }) {
+  async update({ model, relatives, canTeach }) {
+    this.#start.hidden = !(canTeach && this.#rights.canCreate);
     const leader = this.#leader = relatives.find(({ name }) => name === model.follows) ?? model;
-    const challengers = leader === model ? relatives : [model];
+    const challengers = leader === model ? relatives.filter(({ follows }) => follows === model.name) : [model];
     this.#names = [model, ...relatives].map(({ name }) => name);
     this.#contests = new Map(challengers.map(({ name }) => [name, this.#contests.get(name) ?? new Contest(leader.name, name, this.#rights.canWrite)]));
     arrange(this.#list, [...this.#contests.values()].map(({ node }) => node));
@@ -94,18 +96,23 @@ async function askToStart(leader, taken) {
   const [{ learners }, { columns, spec }] = await Promise.all([get("v1/learners"), get(modelPath(leader.name))]);
   const suits = ({ goals, has_target: hasTarget, forecasts }) => hasTarget && forecasts === Boolean(spec.ahead) && (!leader.goal || goals.includes(leader.goal));
   const learner = new LearnerChoice(learners.filter(suits), leader.learner, spec.params);
-  const name = input({ required: "", value: freeName(leader.name, taken) });
+  const name = nameInput(freeName(leader.name, taken));
   const inputs = labelsOf(columns.filter(({ type }) => inputTypes.includes(type)).map((column) => column.name));
   const boxes = [...inputs].map(([column, label]) => ({ column, ...checkbox(userText(label)) }));
   const action = async () => {
     const ignore = boxes.filter(({ box }) => box.checked).map(({ column }) => column);
-    // It must meet the rows as its leader does, or the contest is not fair. Not every learner takes a sequence.
-    const alike = { task: spec.task, ahead: spec.ahead, delay: spec.time_delay ?? spec.delay, sequence: learner.settings.learner === leader.learner ? spec.sequence : "" };
+    const alike = sharedSettings(spec, learner.settings.learner === leader.learner);
     await send("PUT", modelPath(name.value.trim()), { follows: leader.name, ...learner.settings, ...alike, ignore });
     return "The challenger has started. It is compared once new rows come.";
   };
   ask({ title: `Start a challenger to ${shortened(leader.name)}`, confirm: "Start it", look: "primary", action },
-    field("Name", name), learner.node, fold("Leave out columns", boxes.length > 0 ? boxes.map(({ node }) => node) : guide("The model has none yet.")));
+    field("Name", name), guide("It has its leader’s settings, but for those that you change here."),
+    fold("Leave out columns", boxes.length > 0 ? boxes.map(({ node }) => node) : guide("The model has none yet.")), fold("Learner and its settings", learner.node));
+}
+
+/** Returns the leader's settings that a follower does not inherit. The contest is not fair without them, and a promotion would lose them. */
+function sharedSettings({ task, ahead, delay, time_delay: timeDelay, max_memory: budget, level, sequence, batch }, isSameLearner) {
+  return { task, ahead, level, delay: timeDelay ?? delay, max_memory: budget, ...(isSameLearner && { sequence, batch }) };
 }
 
 function freeName(leader, taken) {

@@ -21,9 +21,9 @@ export class ManageTab {
       entry("Delete", "Remove the model from the server, with its snapshots.", button("Delete the model…", () => askToDelete(this.#model), "danger quiet")));
   }
 
-  update({ model }) {
+  update({ model, canForget }) {
     this.#model = model;
-    this.#forget.hidden = model.shards.length === 0;
+    this.#forget.hidden = !canForget || model.shards.length === 0;
   }
 }
 

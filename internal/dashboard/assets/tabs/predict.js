@@ -66,11 +66,12 @@ function answersCard({ title, about, invitation, submit, path, options, savedAs,
 
 function fileCard(name, threshold) {
   const keep = checkbox("Copy the file’s own columns beside the answers", true);
+  const explain = checkbox("Add the reasons for each answer, which takes longer");
   return answersCard({
     title: "Predict a file", about: "You get a CSV file with an answer for each row. The model learns nothing from it.",
     invitation: "Drop a file to predict here", submit: "Predict and download", path: modelPath(name, "predict-file"),
-    options: () => ({ keep: keep.box.checked ? "*" : "", ...threshold.chosen }), savedAs: (file) => `${stemOf(file)}-predictions.csv`,
-  }, keep.node);
+    options: () => ({ keep: keep.box.checked ? "*" : "", explain: explain.box.checked, ...threshold.chosen }), savedAs: (file) => `${stemOf(file)}-predictions.csv`,
+  }, keep.node, explain.node);
 }
 
 function forecastCard(name, ahead) {

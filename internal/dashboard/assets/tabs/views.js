@@ -14,16 +14,18 @@ export class ViewsTab {
   #shards = element("div", { id: "shards" });
   #picked = element("div", { class: "picked", role: "status" });
   #page;
+  #canForget = false;
 
   node = element("div", { class: "stack" }, this.#container, this.#shards, this.#picked);
 
-  constructor(name, { canWrite }) {
+  constructor(name) {
     this.#page = new Fetched(`dashboard/${encodeURIComponent(name)}`);
-    if (canWrite) on(this.#container, "span", ({ detail }) => this.#offerToForget(name, detail));
+    on(this.#container, "span", ({ detail }) => this.#canForget && this.#offerToForget(name, detail));
     on(this.#container, "spanreset", () => fill(this.#picked));
   }
 
-  async update({ model, alerts }) {
+  async update({ model, alerts, canForget }) {
+    this.#canForget = canForget;
     const { shards, lag } = model;
     refresh(this.#shards, shards.length > 1 || lag > 1 ? shards : null, drawShards);
     // The views also show changes in rows that were only predicted, which bring an alert but no new version.
