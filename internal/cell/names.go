@@ -210,7 +210,7 @@ func HashFolded(s string, isName bool) uint64 {
 		return Mix(hash)
 	}
 	for _, r := range Plain(s) {
-		if !isName || !unicode.IsSpace(r) && !strings.ContainsRune("_-.", r) {
+		if !isName || !unicode.IsSpace(r) && r != '_' && r != '-' && r != '.' {
 			hash = (hash ^ uint64(unicode.ToLower(r))) * 1099511628211
 		}
 	}
