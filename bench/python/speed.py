@@ -25,6 +25,10 @@ from bench.harness import child_seconds, data_file, run_parts
 COMMAND = Path(sysconfig.get_path("scripts"), "accrete")
 PRESETS = "default", "fast"
 
+# These keep the whole benchmark under a minute of one core.
+ROUNDS, THREAD_ROWS = 2, 10_000
+TURN_ROWS = 2000  # enough that a model's caches are warm for most of its turn
+
 FRAME = pd.read_csv(data_file("elec2.csv"))
 STREAM: list[Any] = [(x, x.pop("class")) for x in FRAME.to_dict("records")]
 
@@ -40,49 +44,47 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return used() - start
 
 
-def least(*works: Callable[[], object], rounds: int = 5) -> list[float]:
+def least(*works: Callable[[], object]) -> list[float]:
     """Takes turns, so that a busy spell falls on all alike."""
-    return list(np.min([list(map(cpu_seconds, works)) for _ in range(rounds)], axis=0))
+    return list(np.min([list(map(cpu_seconds, works)) for _ in range(ROUNDS)], axis=0))
 
 
-def loop(model: Any) -> tuple[float, float]:
-    accuracy = metrics.Accuracy()
-    seconds = cpu_seconds(lambda: evaluate.progressive_val_score(STREAM, model, accuracy))
-    return seconds, accuracy.get()
-
-
-def loop_afresh(preset: str) -> tuple[float, float]:
-    return loop(accrete.river.Classifier(preset=preset))
-
-
-def learn_frame(preset: str) -> None:
-    Model(target="class", preset=preset).learn(FRAME)
+def learn_frame(preset: str, rows: int | None = None) -> None:
+    Model(target="class", preset=preset).learn(FRAME[:rows])
 
 
 def river() -> None:
-    """River's own loop, against its adaptive random forest."""
-    theirs, accuracy = loop(forest.ARFClassifier(seed=0))
-    print(f"ARFClassifier: {accuracy:.2%} right in {theirs:.2f} s")
-    for preset in PRESETS:
-        ours, accuracy = loop_afresh(preset)
-        print(f"{preset}: {accuracy:.2%} in {ours:.2f} s, {theirs / ours:.1f}x as fast")
+    """River's own loop, against its adaptive random forest. The models take turns, as in `least`."""
+    models: dict[str, Any] = {"ARFClassifier": forest.ARFClassifier(seed=0)}
+    models |= {preset: accrete.river.Classifier(preset=preset) for preset in PRESETS}
+    models["the loop alone"] = dummy.NoChangeClassifier()
+    scores = {name: metrics.Accuracy() for name in models}
+    seconds = dict.fromkeys(models, 0.0)
+    for start in range(0, len(STREAM), TURN_ROWS):
+        rows = STREAM[start : start + TURN_ROWS]
+        for name, model in models.items():
+            turn = partial(evaluate.progressive_val_score, rows, model, scores[name])
+            seconds[name] += cpu_seconds(turn)
+    for name, ours in seconds.items():
+        speed = seconds["ARFClassifier"] / ours
+        print(f"{name}: {scores[name].get():.2%} right, {a_row(ours)}, {speed:.2f}x as fast")
+
+
+def a_row(seconds: float) -> str:
+    return f"{1e6 * seconds / len(STREAM):.1f} µs a row"
 
 
 def row() -> None:
-    """Where a row's time goes in that loop."""
+    """What a row costs in a frame, and in a call of its own."""
     for preset in PRESETS:
-        model = Model(target="class", preset=preset).learn(FRAME)
-        trained = accrete.river.Classifier(preset=preset)
-        loop(trained)
+        estimator = accrete.river.Classifier(target="class", preset=preset)
         parts: dict[str, Callable[[], object]] = {
-            "in all": partial(loop_afresh, preset),
-            "learning": partial(learn_frame, preset),
-            "predicting": partial(model.predict, FRAME, horizon="next"),
-            "predict_one": partial(predict_each, trained),
-            "River's loop": lambda: loop(dummy.NoChangeClassifier()),
+            "learning a frame": partial(estimator.model.learn, FRAME),
+            "predicting a frame": partial(estimator.model.predict, FRAME, horizon="next"),
+            "predict_one": partial(predict_each, estimator),
         }
-        for name, seconds in zip(parts, least(*parts.values(), rounds=3), strict=True):
-            print(f"{preset}, {name}: {1e6 * seconds / len(STREAM):.1f} µs a row")
+        for name, work in parts.items():
+            print(f"{preset}, {name}: {a_row(cpu_seconds(work))}")
 
 
 def predict_each(model: Any) -> None:
@@ -109,10 +111,10 @@ def threads() -> None:
     def elapsed(workers: int) -> float:
         start = time.perf_counter()
         with ThreadPoolExecutor(workers) as pool:
-            list(pool.map(learn_frame, ["default"] * 2))
+            list(pool.map(learn_frame, ["default"] * 2, [THREAD_ROWS] * 2))
         return time.perf_counter() - start
 
-    one, two = np.min([(elapsed(1), elapsed(2)) for _ in range(3)], axis=0)
+    one, two = np.min([(elapsed(1), elapsed(2)) for _ in range(ROUNDS)], axis=0)
     print(f"two threads: {one / two:.2f}x as fast as one")
 
 
