@@ -96,7 +96,8 @@ func (e *evaluator) add(t *Table) error {
 	m := e.model
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	var b schema.Binding
+	var s predictScratch
+	b := &s.binding
 	t, _ = m.inOrderOfTime(t)
 	if err := b.Bind(m.schema, t); err != nil {
 		return err
@@ -109,16 +110,16 @@ func (e *evaluator) add(t *Table) error {
 		e.started, e.result.Absent = true, b.Absent()
 	}
 	if !b.Goal.HasTarget() {
-		return e.addUnsupervised(&b)
+		return e.addUnsupervised(&s)
 	}
-	if err := cmp.Or(e.set.Check(&b), e.weigh(&b, first)); err != nil {
+	if err := cmp.Or(e.set.Check(b), e.weigh(b, first)); err != nil {
 		return err
 	}
-	out, err := m.predict(&b, e.query, &e.result.Findings, &e.earlier)
+	out, err := m.predict(&s, e.query, &e.result.Findings, &e.earlier)
 	if err := cmp.Or(err, b.CheckWeights()); err != nil {
 		return err
 	}
-	for i, label := range e.set.Labels(&b, out, &e.result.Findings) {
+	for i, label := range e.set.Labels(b, out, &e.result.Findings) {
 		if e.baselines.Reach(e.scores.Scored()+1, b.Time(i)); math.IsNaN(label) {
 			e.result.Unlabelled++
 			continue
@@ -142,9 +143,9 @@ func (e *evaluator) weigh(b *schema.Binding, first bool) error {
 	return b.WeighBy(e.result.RowWeight)
 }
 
-func (e *evaluator) addUnsupervised(b *schema.Binding) error {
-	m := e.model
-	out, err := m.predict(b, e.query, &e.result.Findings, &e.earlier)
+func (e *evaluator) addUnsupervised(s *predictScratch) error {
+	m, b := e.model, &s.binding
+	out, err := m.predict(s, e.query, &e.result.Findings, &e.earlier)
 	if err != nil {
 		return err
 	}

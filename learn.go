@@ -252,8 +252,11 @@ func (m *Model) plan(b *schema.Binding, t *Table, call learnCall) error {
 
 // checkClasses refuses a table whose new classes would be more than the kind can bear.
 func (m *Model) checkClasses(goal Goal, t *Table) error {
+	if m.kind.MostClasses == 0 || goal != Classify {
+		return nil
+	}
 	at := slices.IndexFunc(t.Columns, func(c Column) bool { return cell.SameName(c.Name, m.spec.Target) })
-	if m.kind.MostClasses == 0 || goal != Classify || at < 0 {
+	if at < 0 {
 		return nil
 	}
 	fresh := map[string]bool{}

@@ -3,6 +3,7 @@ package accrete
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"example.com/accrete/internal/drift"
 	"example.com/accrete/internal/entity"
@@ -26,6 +27,7 @@ type Model struct {
 
 	state
 	scratch learnScratch // guarded by turn alone
+	spare   atomic.Pointer[predictScratch]
 
 	// saving keeps an older state from overtaking a newer on its way to a file.
 	saving sync.Mutex

@@ -45,23 +45,38 @@ func (m *Model) PredictRow(row any) (Answer, error) {
 // While they come, it is predicted politeRows at a time, which one core does, and leaves them the rest.
 const fewRows, politeRows = 16, 32
 
+// predictScratch is the memory of one prediction. That of a quick one is kept for the next, since
+// making it would take longer than encoding a row.
+type predictScratch struct {
+	binding schema.Binding
+	batch   Batch
+	block   Prediction // the answers for a part of the batch
+}
+
 func (m *Model) predictTable(t *Table, q Query, earlier *recollection) (*Prediction, error) {
+	var s *predictScratch
 	if t.Len() > fewRows || q.Explain {
 		m.mu.RLockSlow()
 		defer m.mu.RUnlockSlow()
+		s = new(predictScratch)
 	} else {
 		m.mu.NoteQuick()
 		m.mu.RLockSoon()
 		defer m.mu.RUnlock()
+		if s = m.spare.Swap(nil); s == nil {
+			s = new(predictScratch)
+		}
+		defer m.spare.Store(s)
 	}
-	var b schema.Binding
+	b := &s.binding
+	defer b.Release()
 	t, moved := m.inOrderOfTime(schema.Spelled(t, q.Decimal, q.DateOrder))
 	if err := b.Bind(m.schema, t); err != nil {
 		return nil, err
 	}
 	b.IgnoreTarget()
 	found := Findings{Absent: b.Absent()}
-	out, err := m.predict(&b, q, &found, earlier)
+	out, err := m.predict(s, q, &found, earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +125,9 @@ func (m *Model) Impute(t *Table) (*Table, error) {
 	return p.Imputed, nil
 }
 
-func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *recollection) (*Prediction, error) {
+// predict answers for the rows that s has bound.
+func (m *Model) predict(s *predictScratch, q Query, found *Findings, earlier *recollection) (*Prediction, error) {
+	b, batch := &s.binding, &s.batch
 	q.Horizon, q.Level = cmp.Or(q.Horizon, Far), cmp.Or(q.Level, m.spec.Level)
 	if err := cmp.Or(m.checkQuery(q), b.Spell(), b.Compare(q.Accept, false), b.CheckCells(q.Strict)); err != nil {
 		return nil, err
@@ -134,26 +151,25 @@ func (m *Model) predict(b *schema.Binding, q Query, found *Findings, earlier *re
 	if l, ok := m.trainer.Learner.(SequenceLearner); ok {
 		predict = earlier.ahead.follow(l, q, out)
 	}
-	var batch Batch
 	for from := 0; from < rows; from += batch.Len() {
-		b.Encode(&batch, from, min(from+m.rowsAtOnce(rows, began), rows), false, found)
+		b.Encode(batch, from, min(from+m.rowsAtOnce(rows, began), rows), false, found)
 		if out.Anomaly != nil {
-			noteUnseen(&batch, b, from, countCategories(batch.Schema()))
+			noteUnseen(batch, b, from, countCategories(batch.Schema()))
 		}
-		earlier.recall(m, b, &batch, from)
+		earlier.recall(m, b, batch, from)
 		for i := 0; m.kind.HasTarget() && i < batch.Len(); i++ {
 			out.Baselines = append(out.Baselines, Baseline(m.trainer.Scores.Baseline(earlier.latestOf(from+i).Label)))
 		}
-		err := m.trainer.AsOf(&batch, func(l Learner, part *Batch, at int) {
-			block := answer.Slice(out, from+at, from+at+part.Len())
-			if predict(l, part, q, &block); q.Explain {
+		err := m.trainer.AsOf(batch, func(l Learner, part *Batch, at int) {
+			s.block = answer.Slice(out, from+at, from+at+part.Len())
+			if predict(l, part, q, &s.block); q.Explain {
 				m.explain(l, out, layout, b, part, from+at, q)
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
-		earlier.watcher.observe(m, b, &batch, from, out)
+		earlier.watcher.observe(m, b, batch, from, out)
 	}
 	answer.Finish(out)
 	if q.Impute {

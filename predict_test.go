@@ -117,3 +117,30 @@ func TestModelTables(t *testing.T) {
 	})
 	rig.Want(t, "calibration", rig.Lines(tables["calibration"])[9:], []string{"0.9|0||", "1|3|1|0.3333333333333333"})
 }
+
+// An onlooker notes the last batch that it was asked about.
+type onlooker struct {
+	accrete.Learner
+	batch *accrete.Batch
+}
+
+func (o *onlooker) Predict(b *accrete.Batch, _ accrete.Query, _ *accrete.Prediction) { o.batch = b }
+
+func TestQuickPredictionsShareOnlyTheirMemory(t *testing.T) {
+	kind, asked := rig.ForgetterKind(), new(onlooker)
+	create := kind.New
+	kind.New = func(config accrete.Config) (_ accrete.Learner, err error) {
+		asked.Learner, err = create(config)
+		return asked, err
+	}
+	m := rig.NewModel(t, kind, accrete.Spec{Goal: accrete.Regress})
+	rig.Must(t, m.Learn(rig.Parse("x|z|y", "1.5|2.5|3", "4.5|5.5|6")))
+	_, err := m.Predict(rig.Parse("x|z", "oops|8"))
+	rig.Must(t, err)
+	first := asked.batch
+	p, err := m.Predict(rig.Parse("x", "7"))
+	rig.Must(t, err)
+	rig.Want(t, "the same batch", asked.batch == first, true)
+	rig.Want(t, "inputs", []any{first.Row(0)[0], math.IsNaN(first.Row(0)[1])}, []any{7, true})
+	rig.Want(t, "findings", []any{p.Findings.DirtyCells, p.Findings.Absent}, []any{0, []string{"z"}})
+}

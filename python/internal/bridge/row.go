@@ -54,22 +54,15 @@ func Row(id int64, verb Verb, data []byte) []byte {
 }
 
 func (r *reply) learnRow(m *accrete.Model, t *accrete.Table) error {
-	if kind := m.Kind(); kind.HasTarget() { // it predicts anyway, so its findings come free
-		p, err := m.PredictThenLearn(t)
-		if err == nil {
-			r.noteDirty(&p.Findings)
-			if r.noteGoal(m, m.Rows()-1) {
-				r.attach(answers(p)) // any answer makes Python look at the model afresh
-			}
-		}
+	var progress accrete.Progress
+	if err := m.LearnWith(t, accrete.TableOptions{Progress: &progress}); err != nil {
 		return err
 	}
-	found, err := m.Check(t)
-	if err != nil {
-		return err
+	r.noteDirty(&progress.Findings)
+	if r.noteGoal(m, m.Rows()-1) {
+		r.attach(new(accrete.Table)) // any answer makes Python look at the model afresh
 	}
-	r.noteDirty(&found)
-	return m.Learn(t)
+	return nil
 }
 
 func (r *reply) predictRow(m *accrete.Model, t *accrete.Table, verb Verb) error {
