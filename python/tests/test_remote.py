@@ -343,14 +343,18 @@ def test_repeated_calls(connect: Connect) -> None:
         model.learn({"x": 2, "order": 7}, "b", id="ordre")
 
 
-def test_a_restarted_job_repeats_its_key(connect: Connect, url: str) -> None:
+def test_a_restarted_job_repeats_its_key(
+    connect: Connect, url: str, tmp_path: Path
+) -> None:
     """Its labels travel as classes at first, and as numbers once the goal is known."""
     rows = [{"x": i, "y": 10 * i} for i in range(60)]
     name = connect(target="y", preset="fast").learn(rows, key="monday").name
     model = RemoteModel(url, name, token=TOKEN).learn(rows, again=True, key="monday")
     assert [model.inspect()[k] for k in ("goal", "rows")] == ["regress", 60]
-    with pytest.raises(ValueError, match="(?i)key"):
-        model.learn(rows[1:], key="monday")
+    pd.DataFrame(rows[1:]).to_csv(tmp_path / "other.csv", index=False)
+    for other in rows[1:], tmp_path / "other.csv":
+        with pytest.raises(ValueError, match="(?i)key"):
+            model.learn(other, key="monday")
 
 
 def test_snapshots(connect: Connect, table: pd.DataFrame) -> None:
@@ -602,12 +606,17 @@ def test_a_token_for_some_models(url: str) -> None:
 
 
 def test_the_manual(
-    url: str, table: pd.DataFrame, monkeypatch: pytest.MonkeyPatch
+    url: str, table: pd.DataFrame, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
     blocks = re.findall(r"(?ms)^```python\n(.*?)^```", page)
     (block,) = (block for block in blocks if "RemoteModel" in block)
     monkeypatch.setenv("ACCRETE_TOKEN", TOKEN)
-    variables = {"frame": table.rename(columns={"y": "churned", "colour": "plan"})}
-    exec(block.replace("http://127.0.0.1:8080", url), variables)  # noqa: S102
-    assert variables["model"].inspect()["labels"]["matched"] == 1
+    monkeypatch.chdir(tmp_path)
+    rows = table.rename(columns={"y": "churned", "colour": "plan"})
+    rows.to_csv("monday.csv", index=False)
+    variables: dict[str, Any] = {}
+    for _ in range(2):
+        exec(block.replace("http://127.0.0.1:8080", url), variables)  # noqa: S102
+    found = variables["model"].inspect()
+    assert (found["rows"], found["labels"]["matched"]) == (401, 1)

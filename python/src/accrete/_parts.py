@@ -70,7 +70,7 @@ class Sending:
             pending: list[Table] = []
             while part := pending.pop() if pending else next(tables, None):
                 if body := _fitting(part, most_bytes):
-                    key = self.key and f"{self.key}/{done}+{part.count}"
+                    key = f"{self.key}/{done}" if self.key and done else self.key
                     try:
                         replies.append(self._post(body, query, key))
                         done += part.count
