@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,12 +93,16 @@ func TestBrowserAsksWhereTheCommandWouldStop(t *testing.T) {
 	u.click("Learn the file")
 	u.sees("line 3002")
 	rig.Want(t, "rows after a late fault", s.rows("m"), 300)
-	u.drop("cents.csv", strings.ReplaceAll(customers(1000, 300), ".", ""))
+	late := regexp.MustCompile(`(?m)^(\w+,\w+,\d+)`).ReplaceAllString(customers(3000, 1100), "${1}000")
+	_, late, _ = strings.Cut(late, "\n")
+	u.drop("cents.csv", strings.ReplaceAll(customers(1000, 1024)+late, ".", ""))
 	u.click("Learn the file")
 	u.sees(`column "spend"`)
 	u.Inspect("learn")
 	u.click("It is right")
-	u.sees("Learned 300 rows.")
+	u.sees(`column "calls"`) // which goes wrong later, and was not what was accepted
+	u.click("It is right")
+	u.sees("Learned 2,124 rows.")
 }
 
 func TestBrowserLearnsAFileOf100MB(t *testing.T) {
@@ -185,7 +190,7 @@ func TestBrowserFindsPatterns(t *testing.T) {
 	u.click("Predict with it")
 	u.set("spend", "9000")
 	u.Exec(within("form") + ".at(-1).requestSubmit()")
-	u.AwaitText(".answer", "How odd")
+	u.AwaitText(".answer", "Cluster")
 	rig.Want(t, "tabs", u.offered(".tabs a"), []string{"Overview", "Predict", "Learn", "Snapshots", "Manage"})
 }
 
@@ -250,6 +255,7 @@ func TestBrowserForecasts(t *testing.T) {
 	u.Inspect("create-forecast")
 	u.click("Learn the file")
 	u.click("Predict with it")
+	u.AwaitText("[data-view=forecast]", "south")
 	u.set("Steps ahead", "3")
 	u.click("Forecast and download")
 	records := u.downloadedTable("sales-forecast.csv")

@@ -36,10 +36,16 @@ export function withQuery(path, options) {
 
 /** Returns a response that succeeded, or throws a RequestError. */
 export async function request(method, path, { headers, ...options } = {}) {
-  const response = await fetch(path, { method, headers: { ...credentials(), ...headers }, cache: "no-store", ...options })
-    .catch((error) => { throw error.name === "AbortError" ? error : unreachable(); });
+  const response = await fetch(path, {
+    method,
+    headers: { ...credentials(), ...headers },
+    cache: "no-store",
+    ...options,
+  }).catch((error) => {
+    throw error.name === "AbortError" ? error : unreachable();
+  });
   if (response.ok) return response;
-  throw new RequestError({ ...await response.json().catch(() => ({})), status: response.status });
+  throw new RequestError({ ...(await response.json().catch(() => ({}))), status: response.status });
 }
 
 export async function get(path) {
@@ -48,12 +54,17 @@ export async function get(path) {
 
 /** Sends a request, with a value as JSON if one is given, and returns the reply's. */
 export async function send(method, path, value) {
-  const body = value === undefined ? {} : { body: JSON.stringify(value), headers: { "Content-Type": "application/json" } };
+  const body =
+    value === undefined ? {} : { body: JSON.stringify(value), headers: { "Content-Type": "application/json" } };
   return replyOf(await request(method, path, body));
 }
 
 function replyOf(response) {
-  return response.status === 204 ? null : response.json().catch(() => { throw new RequestError({ status: response.status }); });
+  return response.status === 204
+    ? null
+    : response.json().catch(() => {
+        throw new RequestError({ status: response.status });
+      });
 }
 
 /** Has the browser save what the server has at an address. A plain link would not carry the token. */

@@ -37,8 +37,10 @@ async function poll() {
 
 async function update() {
   holder ??= await get("v1/token");
-  if (holder.access === "site") return askForToken("That is a site’s token, which can only push and pull its model. Enter a read or write token.");
-  if (holder.access === "predict") return askForToken("That token can only ask for predictions. Enter a read or write token.");
+  if (holder.access === "site")
+    return askForToken("That is a site’s token, which can only push and pull its model. Enter a read or write token.");
+  if (holder.access === "predict")
+    return askForToken("That token can only ask for predictions. Enter a read or write token.");
   refresh(part("session"), holder, drawSession);
   show(screenAt(currentPlace()));
   await shown.update?.();
@@ -53,7 +55,14 @@ function screenAt({ name, tab }) {
     if (other !== key && !isWorking(screen.node)) screens.delete(other);
   }
   if (!screens.has(key)) {
-    screens.set(key, name ? new ModelScreen(name, { canWrite, canCreate }) : key === "/" ? new OverviewScreen(canCreate) : new CreateScreen(prefix));
+    screens.set(
+      key,
+      name
+        ? new ModelScreen(name, { canWrite, canCreate })
+        : key === "/"
+          ? new OverviewScreen(canCreate)
+          : new CreateScreen(prefix),
+    );
   }
   return screens.get(key);
 }
@@ -69,7 +78,11 @@ function show(screen) {
 
 function showTrouble(error) {
   if (error && error.status === undefined) console.error(error);
-  refresh(part("trouble"), error?.message ?? "", (text) => text !== "" && notice("bad", `${sentence(text)} Trying again; what is shown may be out of date.`));
+  refresh(
+    part("trouble"),
+    error?.message ?? "",
+    (text) => text !== "" && notice("bad", `${sentence(text)} Trying again; what is shown may be out of date.`),
+  );
 }
 
 function drawSession({ access }) {
@@ -85,11 +98,13 @@ function askForToken(why) {
   screens.clear();
   showTrouble(null);
   refresh(part("session"), null, () => []);
-  show(new TokenScreen(why, (secret) => {
-    token.keep(secret);
-    shown = { title: "" };
-    return poll();
-  }));
+  show(
+    new TokenScreen(why, (secret) => {
+      token.keep(secret);
+      shown = { title: "" };
+      return poll();
+    }),
+  );
   shown.node.querySelector("input").focus();
 }
 

@@ -32,7 +32,8 @@ class Lines {
   }
 }
 
-const cutShort = () => new RequestError({ status: 0, detail: "The connection to the server was lost before it had finished" });
+const cutShort = () =>
+  new RequestError({ status: 0, detail: "The connection to the server was lost before it had finished" });
 const addressFor = (path, file, options) => withQuery(path, { ...options, filename: file?.name, progress: true });
 const binary = { "Content-Type": "application/octet-stream" };
 
@@ -75,7 +76,9 @@ export async function exchange(path, file, options, { signal, onProgress }) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   const lines = new Lines(onProgress);
   for (;;) {
-    const { done, value } = await reader.read().catch(() => { throw signal.reason ?? cutShort(); });
+    const { done, value } = await reader.read().catch(() => {
+      throw signal.reason ?? cutShort();
+    });
     if (done) return lines.result();
     lines.add(value);
   }

@@ -9,7 +9,9 @@ const size = (unit) => new Intl.NumberFormat("en", { style: "unit", unit, maximu
 
 /** Makes a sentence of one of the server's messages, which puts the names of settings in backquotes. */
 export function sentence(message) {
-  const text = message.replace(quotedOrSetting, (found, setting) => (setting ? `“${setting.replaceAll("_", " ")}”` : found));
+  const text = message.replace(quotedOrSetting, (found, setting) =>
+    setting ? `“${setting.replaceAll("_", " ")}”` : found,
+  );
   const beginsWithFile = /^\S+\.\w+[:, ]/.test(text);
   return `${beginsWithFile ? text : capitalised(text)}${/[.?]$/.test(text) ? "" : "."}`;
 }
@@ -18,7 +20,7 @@ export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Returns a Map from each name to a short label. Long names lose their middle, but not the part that tells them apart. */
+/** Returns a Map from each name to a short label. Long ones lose their middle, but not what tells them apart. */
 export function labelsOf(names) {
   const long = [...new Set(names)].filter((name) => name.length > longestLabel).sort();
   const labels = new Map(names.map((name) => [name, name]));
@@ -44,7 +46,12 @@ function sharedLength(a, b) {
 /** Says how long ago a time was, such as "3 hours ago". */
 export function ago(time) {
   const seconds = (Date.now() - new Date(time)) / 1000;
-  const [unit, length] = [["day", 86400], ["hour", 3600], ["minute", 60]].find(([, length]) => seconds >= length) ?? [];
+  const [unit, length] =
+    [
+      ["day", 86400],
+      ["hour", 3600],
+      ["minute", 60],
+    ].find(([, length]) => seconds >= length) ?? [];
   return unit ? relative.format(-Math.floor(seconds / length), unit) : "just now";
 }
 

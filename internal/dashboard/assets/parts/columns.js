@@ -7,9 +7,20 @@ import { button, fill, on, select, table, userText } from "./controls.js";
 
 const pageLength = 100;
 const types = {
-  number: "Number", boolean: "Yes or no", category: "Category", time: "Date or time", text: "Text", id: "An id, so not used", empty: "Empty",
+  number: "Number",
+  boolean: "Yes or no",
+  category: "Category",
+  time: "Date or time",
+  text: "Text",
+  id: "An id, so not used",
+  empty: "Empty",
 };
-const corrections = [["numeric", "Read as numbers"], ["categorical", "Read as categories"], ["text", "Read as text"], ["ignore", "Leave out"]];
+const corrections = [
+  ["numeric", "Read as numbers"],
+  ["categorical", "Read as categories"],
+  ["text", "Read as text"],
+  ["ignore", "Leave out"],
+];
 
 export class ColumnTable {
   #corrected = new Map(); // from a column to the setting that lists it
@@ -33,7 +44,8 @@ export class ColumnTable {
 
   /** Returns the lists of columns for a model's settings. A column that has a use of its own is in none. */
   settings(columns, uses) {
-    const listed = (setting) => columns.map(({ name }) => name).filter((name) => this.#corrected.get(name) === setting && !uses.has(name));
+    const listed = (setting) =>
+      columns.map(({ name }) => name).filter((name) => this.#corrected.get(name) === setting && !uses.has(name));
     return Object.fromEntries(corrections.map(([setting]) => [setting, listed(setting)]));
   }
 
@@ -42,16 +54,24 @@ export class ColumnTable {
     const focused = [...this.node.querySelectorAll("select")].indexOf(document.activeElement);
     const rows = columns.slice(0, this.#length).map(({ name, type, examples, blank }) => [
       userText(labels.get(name)),
-      uses.has(name) ? element("span", { class: "badge strong" }, uses.get(name)) : types[type] ?? "Left out",
-      element("div", { class: "examples" }, examples.map((text) => userText(shortened(text))), blank > 0 && element("small", {}, `${Math.ceil(100 * blank)}% blank`)),
+      uses.has(name) ? element("span", { class: "badge strong" }, uses.get(name)) : (types[type] ?? "Left out"),
+      element(
+        "div",
+        { class: "examples" },
+        examples.map((text) => userText(shortened(text))),
+        blank > 0 && element("small", {}, `${Math.ceil(100 * blank)}% blank`),
+      ),
       !uses.has(name) && this.#chooser(name, labels.get(name)),
     ]);
     const showMore = () => {
       this.#length += 4 * pageLength;
       this.show(columns, uses);
     };
-    fill(this.node, table(["Column", "Read as", "Examples", "Correction"], rows, "columns"),
-      columns.length > rows.length && button(`Show more of the ${counted(columns.length, "column")}`, showMore));
+    fill(
+      this.node,
+      table(["Column", "Read as", "Examples", "Correction"], rows, "columns"),
+      columns.length > rows.length && button(`Show more of the ${counted(columns.length, "column")}`, showMore),
+    );
     this.node.querySelectorAll("select")[focused]?.focus();
   }
 

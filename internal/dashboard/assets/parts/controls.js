@@ -23,12 +23,18 @@ export function fill(node, ...children) {
 }
 
 export const userText = (text) => element("bdi", {}, text);
-export const heading = (text) => element("h1", { tabindex: -1, class: text.length > longTitle && "long" }, userText(text));
+export const heading = (text) =>
+  element("h1", { tabindex: -1, class: text.length > longTitle && "long" }, userText(text));
 export const guide = (...text) => element("p", { class: "guide" }, ...text);
 export const actions = (...buttons) => element("div", { class: "actions" }, ...buttons);
 
 export function card(title, about, ...content) {
-  return element("section", { class: "card stack" }, element("div", {}, element("h2", { tabindex: -1 }, title), about && guide(about)), ...content);
+  return element(
+    "section",
+    { class: "card stack" },
+    element("div", {}, element("h2", { tabindex: -1 }, title), about && guide(about)),
+    ...content,
+  );
 }
 
 /** Its tone is "good", "mild" or "bad". */
@@ -96,7 +102,11 @@ export function nameInput(value) {
 
 /** Its choices are pairs of a value and a label. */
 export function select(choices, chosen = "") {
-  return element("select", {}, [...choices].map(([value, label]) => element("option", { value, selected: value === chosen && "" }, label)));
+  return element(
+    "select",
+    {},
+    [...choices].map(([value, label]) => element("option", { value, selected: value === chosen && "" }, label)),
+  );
 }
 
 export function checkbox(label, checked = false) {
@@ -105,21 +115,46 @@ export function checkbox(label, checked = false) {
 }
 
 export function fold(summary, ...content) {
-  return element("details", { class: "fold" }, element("summary", {}, summary), element("div", { class: "stack" }, ...content));
+  return element(
+    "details",
+    { class: "fold" },
+    element("summary", {}, summary),
+    element("div", { class: "stack" }, ...content),
+  );
 }
 
 /** Makes a table that becomes a list of cards on a phone. Each row's first cell is its heading. */
 export function table(columns, rows, look = "") {
-  const cell = (content, i) => (i === 0 ? element("th", { scope: "row" }, content) : element("td", { "data-label": columns[i] }, content));
-  return element("table", { class: `records ${look}` },
-    element("thead", {}, element("tr", {}, columns.map((name) => element("th", { scope: "col" }, name || element("span", { class: "spoken" }, "Actions"))))),
-    element("tbody", {}, rows.map((cells) => element("tr", {}, cells.map(cell)))));
+  const cell = (content, i) =>
+    i === 0 ? element("th", { scope: "row" }, content) : element("td", { "data-label": columns[i] }, content);
+  return element(
+    "table",
+    { class: `records ${look}` },
+    element(
+      "thead",
+      {},
+      element(
+        "tr",
+        {},
+        columns.map((name) => element("th", { scope: "col" }, name || element("span", { class: "spoken" }, "Actions"))),
+      ),
+    ),
+    element(
+      "tbody",
+      {},
+      rows.map((cells) => element("tr", {}, cells.map(cell))),
+    ),
+  );
 }
 
 /** Opens a dialog, which goes when it is closed. The browser then gives the focus back. */
 export function openDialog(title, ...content) {
   const id = newId();
-  const node = element("dialog", { "aria-labelledby": id }, element("div", { class: "stack" }, element("h2", { id }, title), ...content));
+  const node = element(
+    "dialog",
+    { "aria-labelledby": id },
+    element("div", { class: "stack" }, element("h2", { id }, title), ...content),
+  );
   document.body.append(on(node, "close", () => node.remove()));
   node.showModal();
   return node;
@@ -144,6 +179,8 @@ export function keepingFocus(node, redraw) {
   const focused = node.contains(document.activeElement) && document.activeElement;
   redraw();
   if (focused && !focused.isConnected) {
-    [...node.querySelectorAll("a, button")].find((control) => identity(control) === identity(focused))?.focus({ preventScroll: true });
+    [...node.querySelectorAll("a, button")]
+      .find((control) => identity(control) === identity(focused))
+      ?.focus({ preventScroll: true });
   }
 }

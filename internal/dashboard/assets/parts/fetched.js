@@ -16,7 +16,9 @@ export class Fetched {
     if (JSON.stringify(key) !== this.#key) {
       this.#key = JSON.stringify(key);
       this.#value = get(this.#path);
-      this.#value.catch(() => { this.#key = undefined; });
+      this.#value.catch(() => {
+        this.#key = undefined;
+      });
     }
     return this.#value;
   }

@@ -10,7 +10,13 @@ import { sentence } from "../words.js";
 import { drawAdvice } from "./advice.js";
 import { announce, button, fill, notice } from "./controls.js";
 
-const stages = { sending: "Sending the file", reading: "Reading the file", learning: "Learning", storing: "Storing what was learned", predicting: "Predicting" };
+const stages = {
+  sending: "Sending the file",
+  reading: "Reading the file",
+  learning: "Learning",
+  storing: "Storing what was learned",
+  predicting: "Predicting",
+};
 const mostPoints = 200;
 
 export const isWorking = (node) => node.querySelector(".working") !== null;
@@ -31,8 +37,8 @@ export class Job {
   }
 
   /**
-   * Runs `work({signal, onProgress})`, and shows `draw` of its result. A failure is shown with the remedies in `appliers`.
-   * It returns the result, or null.
+   * Runs `work({signal, onProgress})`, and shows `draw` of its result. A failure is shown with the remedies in
+   * `appliers`. It returns the result, or null.
    */
   async run(work, { draw, appliers, stopped }) {
     const stopper = new AbortController();
@@ -49,7 +55,8 @@ export class Job {
     }
     this.#controls.disabled = false;
     this.#show(outcome);
-    if (!this.node.checkVisibility()) announce(this.#outcome.querySelector(".notice").firstChild.textContent, result ? "good" : "bad");
+    if (!this.node.checkVisibility())
+      announce(this.#outcome.querySelector(".notice").firstChild.textContent, result ? "good" : "bad");
     reload();
     return result;
   }
@@ -78,15 +85,26 @@ class Meter {
   constructor(stop) {
     this.#stop = button("Stop", stop);
     this.#chart.node.hidden = true;
-    this.node = element("div", { class: "working stack" },
-      element("div", { class: "spread" }, element("p", {}, this.#stage, this.#figures), this.#stop), this.#bar, this.#chart.node);
+    this.node = element(
+      "div",
+      { class: "working stack" },
+      element("div", { class: "spread" }, element("p", {}, this.#stage, this.#figures), this.#stop),
+      this.#bar,
+      this.#chart.node,
+    );
   }
 
   show({ stage, rows, share, recent }) {
     const score = scoreOf(recent);
     if (this.#stage.textContent !== stages[stage]) this.#stage.textContent = stages[stage];
-    this.#figures.textContent = [share > 0 && `${Math.floor(100 * share)}%`, rows > 0 && counted(rows, "row"), score && `${score.label} ${score.text}`]
-      .filter(Boolean).map((figure) => ` · ${figure}`).join("");
+    this.#figures.textContent = [
+      share > 0 && `${Math.floor(100 * share)}%`,
+      rows > 0 && counted(rows, "row"),
+      score && `${score.label} ${score.text}`,
+    ]
+      .filter(Boolean)
+      .map((figure) => ` · ${figure}`)
+      .join("");
     if (share > 0) this.#bar.value = share;
     else this.#bar.removeAttribute("value");
     this.#stop.hidden = stage === "storing"; // the server would finish all the same
@@ -97,18 +115,35 @@ class Meter {
     if (this.#points.push(point) > mostPoints) this.#points = this.#points.filter((_, i) => i % 2 === 0);
     const points = this.#points.filter(({ label }) => label === point.label); // the goal may have been revised
     if (points.length < 2) return;
-    const series = [{ name: "model", values: points.map(({ value }) => value) }, { name: "baseline", style: "baseline", values: points.map(({ baseline }) => baseline) }];
-    const lines = { x: { label: "row", unit: "count" }, y: { label: point.label, unit: point.unit }, at: points.map(({ rows }) => rows), series };
+    const series = [
+      { name: "model", values: points.map(({ value }) => value) },
+      { name: "baseline", style: "baseline", values: points.map(({ baseline }) => baseline) },
+    ];
+    const lines = {
+      x: { label: "row", unit: "count" },
+      y: { label: point.label, unit: point.unit },
+      at: points.map(({ rows }) => rows),
+      series,
+    };
     this.#chart.node.hidden = false;
-    this.#chart.show({ id: "learning", title: "As it learns", guide: "Each row is scored before it is learned.", charts: [{ lines }] });
+    this.#chart.show({
+      id: "learning",
+      title: "As it learns",
+      guide: "Each row is scored before it is learned.",
+      charts: [{ lines }],
+    });
   }
 }
 
 /** Says what a model made of a file. */
 export function drawLearned({ learned, skipped, recent }) {
   const score = scoreOf(recent);
-  return notice(learned > 0 ? "good" : "mild",
+  return notice(
+    learned > 0 ? "good" : "mild",
     element("strong", {}, learned > 0 ? `Learned ${counted(learned, "row")}.` : "Nothing in the file was new."),
     skipped > 0 && ` Skipped ${formatValue(skipped, "count")} that the model had already learned.`,
-    learned > 0 && score && ` On the latest rows its ${score.label} is ${score.text}, against ${score.baselineText} for the baseline.`);
+    learned > 0 &&
+      score &&
+      ` On the latest rows its ${score.label} is ${score.text}, against ${score.baselineText} for the baseline.`,
+  );
 }

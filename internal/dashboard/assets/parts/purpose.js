@@ -27,12 +27,28 @@ export class Purpose {
   #learners;
   #learner;
 
-  node = element("div", { class: "stack" }, this.#aims, this.#fields, this.#verdict, fold("Learner and its settings", this.#advanced));
+  node = element(
+    "div",
+    { class: "stack" },
+    this.#aims,
+    this.#fields,
+    this.#verdict,
+    fold("Learner and its settings", this.#advanced),
+  );
 
   constructor(onChange) {
     const group = newId();
-    fill(this.#aims, aims.map(([value, title, about]) =>
-      element("label", {}, input({ type: "radio", name: group, value }), element("span", {}, element("strong", {}, title), element("small", {}, about)))));
+    fill(
+      this.#aims,
+      aims.map(([value, title, about]) =>
+        element(
+          "label",
+          {},
+          input({ type: "radio", name: group, value }),
+          element("span", {}, element("strong", {}, title), element("small", {}, about)),
+        ),
+      ),
+    );
     on(this.#aims, "change", () => this.#draw());
     on(this.node, "change", onChange);
     this.reset();
@@ -54,12 +70,24 @@ export class Purpose {
       const before = this.#controls[setting]?.value;
       return select([...(none ? [["", none]] : []), ...labels], labels.has(before) ? before : guess?.name);
     };
-    const target = columns.find(({ name }) => usualTarget.test(name)) ?? columns.findLast(({ type }) => ["number", "boolean", "category"].includes(type));
+    const target =
+      columns.find(({ name }) => usualTarget.test(name)) ??
+      columns.findLast(({ type }) => ["number", "boolean", "category"].includes(type));
     this.#controls = {
       target: choose("target", target),
-      goal: select([["", "Work it out"], ["classify", "A class"], ["regress", "A number"]], this.#controls.goal?.value),
+      goal: select(
+        [
+          ["", "Work it out"],
+          ["classify", "A class"],
+          ["regress", "A number"],
+        ],
+        this.#controls.goal?.value,
+      ),
       time: choose("time", null, "None"),
-      steps: choose("steps", columns.find(({ type }) => type === "time")),
+      steps: choose(
+        "steps",
+        columns.find(({ type }) => type === "time"),
+      ),
       sequence: choose("sequence", null, "There is one series"),
       ahead: input({ type: "number", min: 1, value: this.#controls.ahead?.value ?? 7 }),
     };
@@ -69,11 +97,23 @@ export class Purpose {
 
   #draw() {
     const { target, goal, time, steps, sequence, ahead } = this.#controls;
-    fill(this.#fields, {
-      predict: () => [field("Column to predict", target), field("It holds", goal), field("Time of each row", time, "Optional. Rows are learned in its order.")],
-      forecast: () => [field("Column to forecast", target), field("Time", steps), field("Series", sequence, "Such as the shop or the sensor"), field("Steps ahead", ahead)],
-      explore: () => [],
-    }[this.#aim]());
+    fill(
+      this.#fields,
+      {
+        predict: () => [
+          field("Column to predict", target),
+          field("It holds", goal),
+          field("Time of each row", time, "Optional. Rows are learned in its order."),
+        ],
+        forecast: () => [
+          field("Column to forecast", target),
+          field("Time", steps),
+          field("Series", sequence, "Such as the shop or the sensor"),
+          field("Steps ahead", ahead),
+        ],
+        explore: () => [],
+      }[this.#aim](),
+    );
     this.#learner = new LearnerChoice(this.#learners.filter(suits[this.#aim]));
     fill(this.#advanced, this.#learner.node);
   }
@@ -86,7 +126,12 @@ export class Purpose {
     const { target, goal, time, steps, sequence, ahead } = this.#controls;
     const chosen = {
       predict: { target: target.value, goal: goal.value, time: time.value },
-      forecast: { target: target.value, time: steps.value, sequence: sequence.value, ahead: Math.max(1, Math.round(ahead.value)) },
+      forecast: {
+        target: target.value,
+        time: steps.value,
+        sequence: sequence.value,
+        ahead: Math.max(1, Math.round(ahead.value)),
+      },
     }[this.#aim];
     return { ...this.#learner.settings, ...chosen };
   }
@@ -94,13 +139,22 @@ export class Purpose {
   /** A Map from each column that has a use here to the name of that use. */
   get columns() {
     const { target, time, sequence } = this.settings;
-    return new Map([[sequence, "The series"], [time, "The time"], [target, "To predict"]].filter(([name]) => name));
+    return new Map(
+      [
+        [sequence, "The series"],
+        [time, "The time"],
+        [target, "To predict"],
+      ].filter(([name]) => name),
+    );
   }
 
   /** Says what a preview made of the target. */
   show({ goal, complete, classes = [] }) {
     const named = classes.slice(0, 8).map(shortened).join(", ") + (classes.length > 8 ? ", …" : "");
-    const verdicts = { classify: `It will choose among ${complete ? "" : "at least "}${counted(classes.length, "label")}: ${named}.`, regress: "It will predict a number, with a range." };
+    const verdicts = {
+      classify: `It will choose among ${complete ? "" : "at least "}${counted(classes.length, "label")}: ${named}.`,
+      regress: "It will predict a number, with a range.",
+    };
     this.#verdict.textContent = (this.#aim === "predict" && verdicts[goal]) || "";
   }
 }

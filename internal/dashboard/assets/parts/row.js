@@ -10,7 +10,15 @@ import { card, field, fields, fill, form, guide, input, newId, userText } from "
 
 const mostFields = 200;
 const mostBars = 10;
-const hints = { number: "a number", boolean: "yes or no", category: "a category", time: "such as 2025-12-31", text: "text", task: "the task", sequence: "the series" };
+const hints = {
+  number: "a number",
+  boolean: "yes or no",
+  category: "a category",
+  time: "such as 2025-12-31",
+  text: "text",
+  task: "the task",
+  sequence: "the series",
+};
 
 export class RowForm {
   #name;
@@ -20,7 +28,12 @@ export class RowForm {
   #fields = element("div", { class: "stack" });
   #answer = element("div", { class: "stack answer", role: "status" });
 
-  node = card("Try one row", "Fill in what you know. A blank counts as missing.", form({ submit: "Predict", action: () => this.#predict({}) }, this.#fields), this.#answer);
+  node = card(
+    "Try one row",
+    "Fill in what you know. A blank counts as missing.",
+    form({ submit: "Predict", action: () => this.#predict({}) }, this.#fields),
+    this.#answer,
+  );
 
   constructor(name, threshold) {
     this.#name = name;
@@ -39,26 +52,49 @@ export class RowForm {
     const shown = columns.slice(0, mostFields);
     const labels = labelsOf(shown.map(({ name }) => name));
     const lists = [];
-    this.#inputs = new Map(shown.map(({ name, type }) => {
-      const choices = type === "boolean" ? ["yes", "no"] : categories.get(name);
-      if (choices) lists.push(element("datalist", { id: newId() }, choices.map((value) => element("option", { value }))));
-      const placeholder = type === "category" && choices ? `such as ${shortened(choices[0])}` : hints[type];
-      return [name, input({ placeholder, value: this.#inputs.get(name)?.value, list: choices && lists.at(-1).id })];
-    }));
+    this.#inputs = new Map(
+      shown.map(({ name, type }) => {
+        const choices = type === "boolean" ? ["yes", "no"] : categories.get(name);
+        if (choices)
+          lists.push(
+            element(
+              "datalist",
+              { id: newId() },
+              choices.map((value) => element("option", { value })),
+            ),
+          );
+        const placeholder = type === "category" && choices ? `such as ${shortened(choices[0])}` : hints[type];
+        return [name, input({ placeholder, value: this.#inputs.get(name)?.value, list: choices && lists.at(-1).id })];
+      }),
+    );
     return [
-      fields([...this.#inputs].map(([name, control]) => field(userText(labels.get(name)), control)), lists),
-      columns.length > mostFields && guide(`These are the first ${mostFields} of ${counted(columns.length, "column")}. Predict a file to give them all.`),
+      fields(
+        [...this.#inputs].map(([name, control]) => field(userText(labels.get(name)), control)),
+        lists,
+      ),
+      columns.length > mostFields &&
+        guide(
+          `These are the first ${mostFields} of ${counted(columns.length, "column")}. Predict a file to give them all.`,
+        ),
     ];
   }
 
   async #predict(options) {
     const row = Object.fromEntries([...this.#inputs].map(([name, control]) => [name, control.value]));
-    const ask = (explain) => send("POST", withQuery(modelPath(this.#name, "predict"), { ...options, explain, remember: false }), [row]);
+    const ask = (explain) =>
+      send("POST", withQuery(modelPath(this.#name, "predict"), { ...options, explain, remember: false }), [row]);
     const settle = (setting) => (value) => this.#predict({ ...options, [setting]: value });
     try {
-      const reply = await ask(true).catch((error) => (error.remedies?.some(({ setting }) => setting === "explain") ? ask(false) : Promise.reject(error)));
+      const reply = await ask(true).catch((error) =>
+        error.remedies?.some(({ setting }) => setting === "explain") ? ask(false) : Promise.reject(error),
+      );
       const [answer] = reply.predictions;
-      fill(this.#answer, drawVerdict(answer, this.#description.spec, this.#threshold.chosen), drawReasons(answer), drawFindings({ ...reply, absent_columns: undefined, notes: [] }));
+      fill(
+        this.#answer,
+        drawVerdict(answer, this.#description, this.#threshold.chosen),
+        drawReasons(answer),
+        drawFindings({ ...reply, absent_columns: undefined, notes: [] }),
+      );
     } catch (error) {
       if (error.status === undefined) throw error;
       fill(this.#answer, drawAdvice("bad", error, { decimal: settle("decimal"), date_order: settle("date_order") }));
@@ -66,34 +102,67 @@ export class RowForm {
   }
 }
 
-function drawVerdict(answer, { level }, { flag, threshold }) {
-  const { prediction, lower, upper, anomaly, component } = answer;
-  const figure = (label, value, detail) => element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, userText(value)), detail && element("dd", {}, detail));
-  const chance = answer[`p_${flag}`];
+function drawVerdict(answer, { goal, spec: { level } }, { flag, threshold }) {
+  const { prediction, lower, upper, anomaly } = answer;
+  const figure = (label, value, detail) =>
+    element(
+      "div",
+      {},
+      element("dt", {}, label),
+      element("dd", { class: "figure" }, userText(value)),
+      detail && element("dd", {}, detail),
+    );
+  const [chance, sureness] = [answer[`p_${flag}`], answer[`p_${prediction}`]];
   const isGiven = (value) => value !== undefined && value !== null;
   const figures = [
-    Number.isFinite(lower) && figure("Prediction", formatValue(prediction), `${Math.round(100 * level)}% likely from ${formatValue(lower)} to ${formatValue(upper)}`),
-    isGiven(prediction) && !Number.isFinite(lower) && figure("Prediction", shortened(String(prediction)), `${formatValue(answer[`p_${prediction}`], "share")} likely`),
-    flag !== undefined && isGiven(chance) && figure("Flagged", chance >= threshold ? "yes" : "no", `at your threshold of ${formatValue(threshold, "share")}`),
-    isGiven(component) && figure("Cluster", String(component)),
+    Number.isFinite(lower) &&
+      figure(
+        "Prediction",
+        formatValue(prediction),
+        `${Math.round(100 * level)}% likely from ${formatValue(lower)} to ${formatValue(upper)}`,
+      ),
+    isGiven(prediction) &&
+      !Number.isFinite(lower) &&
+      figure(
+        goal === "cluster" ? "Cluster" : "Prediction",
+        shortened(String(prediction)),
+        isGiven(sureness) && `${formatValue(sureness, "share")} likely`,
+      ),
+    flag !== undefined &&
+      isGiven(chance) &&
+      figure("Flagged", chance >= threshold ? "yes" : "no", `at your threshold of ${formatValue(threshold, "share")}`),
     isGiven(anomaly) && figure("How odd", formatValue(anomaly), "over 2 is odder than 99 rows in 100"),
   ].filter(Boolean);
-  return figures.length > 0 ? element("dl", { class: "facts" }, figures) : guide("The model has no answer for this row.");
+  return figures.length > 0
+    ? element("dl", { class: "facts" }, figures)
+    : guide("The model has no answer for this row.");
 }
 
 function drawReasons(answer) {
   const [chances, effects] = [barsOf(answer, "p_"), barsOf(answer, "effect_")];
   const unit = chances.length > 0 ? "share" : "";
-  const figure = (title, about, chart) => element("figure", {}, element("figcaption", {}, title), guide(about), drawBars(chart));
-  return element("div", { class: "charts of-bars" },
-    chances.length > 0 && figure("How likely", "The model’s probability for each label.", { bars: chances, unit }),
-    effects.length > 0 && figure("Why", `How far each column moved the answer from a typical row’s, which is ${formatValue(answer.baseline, unit)}.`, { bars: effects, unit }));
+  const moved = chances.length > 0 ? `the chance of “${shortened(String(answer.prediction))}”` : "the answer";
+  const figure = (title, about, chart) =>
+    element("figure", {}, element("figcaption", {}, title), guide(about), drawBars(chart));
+  return element(
+    "div",
+    { class: "charts of-bars" },
+    chances.length > 0 && figure("How likely", "The model’s probability for each answer.", { bars: chances, unit }),
+    effects.length > 0 &&
+      figure("Why", `How far each column moved ${moved} from a typical row’s ${formatValue(answer.baseline, unit)}.`, {
+        bars: effects,
+        unit,
+      }),
+  );
 }
 
 /** Returns the largest of the numbers whose names have a prefix. */
 function barsOf(answer, prefix) {
-  const found = Object.entries(answer).filter(([name, value]) => name.startsWith(prefix) && Number.isFinite(value))
-    .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a)).slice(0, mostBars).map(([name, value]) => [name.slice(prefix.length), value]);
+  const found = Object.entries(answer)
+    .filter(([name, value]) => name.startsWith(prefix) && Number.isFinite(value))
+    .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a))
+    .slice(0, mostBars)
+    .map(([name, value]) => [name.slice(prefix.length), value]);
   const labels = labelsOf(found.map(([name]) => name));
   return found.map(([name, value]) => ({ name: labels.get(name), value, length: value }));
 }

@@ -10,8 +10,13 @@ export class Threshold {
   #classes;
   #curves;
 
-  node = card("Choose a threshold", "Flag a row when the model gives a label at least this chance. A lower threshold catches more, and raises more false alarms.",
-    element("div", { class: "charts" }, element("figure", {}, this.#chart.node)), this.#use.node);
+  node = card(
+    "Choose a threshold",
+    "Flag a row when the model gives a label at least this chance. " +
+      "A lower threshold catches more, and raises more false alarms.",
+    element("div", { class: "charts" }, element("figure", {}, this.#chart.node)),
+    this.#use.node,
+  );
 
   constructor() {
     this.node.hidden = true;
@@ -29,13 +34,18 @@ export class Threshold {
   get chosen() {
     if (this.node.hidden || !this.#use.box.checked) return {};
     const curve = this.#curves[this.#chart.node.querySelector("select").selectedIndex];
-    return { flag: fullName(curve.class, this.#classes), threshold: curve.points[this.#chart.node.querySelector("input").value].threshold };
+    return {
+      flag: fullName(curve.class, this.#classes),
+      threshold: curve.points[this.#chart.node.querySelector("input").value].threshold,
+    };
   }
 }
 
-/** A page leaves out parts of a long name. If two classes then look alike, neither is guessed at, and the server refuses the name. */
+/** A page shortens long names. If two classes then look alike, neither is guessed at, and the server refuses. */
 function fullName(shown, classes) {
   const parts = shown.split(/[…\ufffd]/);
-  const alike = classes.filter((name) => name.startsWith(parts[0]) && name.endsWith(parts.at(-1)) && parts.every((part) => name.includes(part)));
+  const alike = classes.filter(
+    (name) => name.startsWith(parts[0]) && name.endsWith(parts.at(-1)) && parts.every((part) => name.includes(part)),
+  );
   return alike.length === 1 ? alike[0] : shown;
 }

@@ -38,16 +38,32 @@ export class CreateScreen {
   #state = element("p", { class: "guide", role: "status" });
   #fileFault = element("div", { role: "alert" });
   #findings = element("div", { class: "stack", "aria-live": "polite" });
-  #steps = element("div", { class: "stack", hidden: true },
+  #steps = element(
+    "div",
+    { class: "stack", hidden: true },
     card("2. Say what to learn", null, this.#purpose.node),
-    card("3. Check the columns", "Correct any that were misread, and leave out any that will not be known when you need a prediction.", this.#findings, this.#columns.node),
-    card("4. Learn", "Nothing is kept on the server until the whole file has been learned.", form({ submit: "Learn the file", action: () => this.#learn() }, fields(field("Name of the model", this.#name)))));
+    card(
+      "3. Check the columns",
+      "Correct any that were misread, and leave out any that will not be known when you need a prediction.",
+      this.#findings,
+      this.#columns.node,
+    ),
+    card(
+      "4. Learn",
+      "Nothing is kept on the server until the whole file has been learned.",
+      form({ submit: "Learn the file", action: () => this.#learn() }, fields(field("Name of the model", this.#name))),
+    ),
+  );
   #drop = dropZone("Drop a file here", (file) => this.#take(file), handedOver);
-  #controls = element("fieldset", { class: "stack" }, card("1. Choose a file", null, this.#drop, this.#state, this.#fileFault, this.#reading.node), this.#steps);
+  #controls = element(
+    "fieldset",
+    { class: "stack" },
+    card("1. Choose a file", null, this.#drop, this.#state, this.#fileFault, this.#reading.node),
+    this.#steps,
+  );
   #job = new Job(this.#controls);
 
-  node = element("div", { class: "stack narrow" },
-    heading("New model"), this.#controls, this.#job.node);
+  node = element("div", { class: "stack narrow" }, heading("New model"), this.#controls, this.#job.node);
 
   /** A token may be only for the names that begin with a prefix. */
   constructor(prefix) {
@@ -84,7 +100,7 @@ export class CreateScreen {
   async #preview() {
     if (!this.#file) return;
     this.#stopper.abort();
-    const { signal } = this.#stopper = new AbortController();
+    const { signal } = (this.#stopper = new AbortController());
     this.#state.textContent = "Reading the file…";
     this.#job.clear();
     try {
@@ -92,7 +108,8 @@ export class CreateScreen {
       const appliers = this.#appliers(() => this.#preview());
       await this.#ask(this.#settings, signal).then(
         (preview) => this.#show(preview, drawFindings(preview, appliers)),
-        (error) => this.#show(plain, [this.#drawFailure(error)]));
+        (error) => this.#show(plain, [this.#drawFailure(error)]),
+      );
     } catch (error) {
       if (signal.aborted) return;
       this.#state.textContent = "";
@@ -115,20 +132,36 @@ export class CreateScreen {
 
   #drawFailure(error) {
     if (error.status === undefined) throw error;
-    return drawAdvice("bad", error, this.#appliers(() => this.#preview()));
+    return drawAdvice(
+      "bad",
+      error,
+      this.#appliers(() => this.#preview()),
+    );
   }
 
   /** The opening of a file may be unreadable alone, or ambiguous, or all of one class. The whole file then decides. */
   async #ask(settings, signal) {
-    const address = withQuery("v1/preview", { ...this.#reading.options, filename: this.#file.name, settings: JSON.stringify(settings) });
+    const address = withQuery("v1/preview", {
+      ...this.#reading.options,
+      filename: this.#file.name,
+      settings: JSON.stringify(settings),
+    });
     const ask = async (body) => (await request("POST", address, { body, signal })).json();
-    const opening = this.#file.size > openingBytes && await openingOf(this.#file).then(ask).catch(() => null);
-    return opening?.rows >= leastRows && opening.classes?.length !== 1 ? { ...opening, complete: false } : ask(this.#file);
+    const opening =
+      this.#file.size > openingBytes &&
+      (await openingOf(this.#file)
+        .then(ask)
+        .catch(() => null));
+    return opening?.rows >= leastRows && opening.classes?.length !== 1
+      ? { ...opening, complete: false }
+      : ask(this.#file);
   }
 
   #show(preview, findings) {
     const { rows, complete, columns } = preview;
-    this.#state.textContent = complete ? `${counted(rows, "row")} and ${counted(columns.length, "column")}.` : `${counted(columns.length, "column")}, judged by the first ${counted(rows, "row")}.`;
+    this.#state.textContent = complete
+      ? `${counted(rows, "row")} and ${counted(columns.length, "column")}.`
+      : `${counted(columns.length, "column")}, judged by the first ${counted(rows, "row")}.`;
     this.#steps.hidden = false;
     this.#purpose.show(preview);
     this.#columns.show(columns, this.#purpose.columns);
@@ -140,11 +173,18 @@ export class CreateScreen {
     const name = this.#name.value.trim();
     const options = { ...this.#reading.options, settings: JSON.stringify(this.#settings) };
     const draw = (result) => [
-      drawLearned(result), ...drawFindings(result),
-      actions(element("a", { class: "button primary", href: modelLink(name) }, "Open the model"), element("a", { class: "button", href: modelLink(name, "predict") }, "Predict with it")),
+      drawLearned(result),
+      ...drawFindings(result),
+      actions(
+        element("a", { class: "button primary", href: modelLink(name) }, "Open the model"),
+        element("a", { class: "button", href: modelLink(name, "predict") }, "Predict with it"),
+      ),
     ];
     this.#stopper.abort();
-    const result = await this.#job.learn(modelPath(name, "learn-file"), this.#file, options, { draw, appliers: this.#appliers(() => this.#learn()) });
+    const result = await this.#job.learn(modelPath(name, "learn-file"), this.#file, options, {
+      draw,
+      appliers: this.#appliers(() => this.#learn()),
+    });
     this.#controls.hidden = result !== null;
   }
 }

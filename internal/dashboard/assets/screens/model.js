@@ -38,23 +38,40 @@ export class ModelScreen {
   constructor(name, rights) {
     this.title = name;
     this.#rights = rights;
-    this.node = element("div", { class: "stack" }, element("div", {}, heading(name), this.#about), this.#alerts, this.#menu, this.#panels);
+    this.node = element(
+      "div",
+      { class: "stack" },
+      element("div", {}, heading(name), this.#about),
+      this.#alerts,
+      this.#menu,
+      this.#panels,
+    );
   }
 
   async update() {
     const name = this.title;
-    const found = await Promise.all([get(`dashboard/${encodeURIComponent(name)}/status`), get(modelPath(name, "alerts"))]).catch((error) => {
+    const found = await Promise.all([
+      get(`dashboard/${encodeURIComponent(name)}/status`),
+      get(modelPath(name, "alerts")),
+    ]).catch((error) => {
       if (![400, 403, 404].includes(error.status)) throw error;
     });
     if (!found) return this.#showAbsence();
     const [{ model, relatives, can_teach: canTeach, can_forget: canForget }, { alerts }] = found;
     const offered = tabs.filter(({ isOffered }) => isOffered(model, { ...this.#rights, canTeach }));
     const chosen = offered.find(({ id }) => id === currentPlace().tab) ?? offered[0];
-    const troubles = troublesOf(model, alerts).map((trouble) => ({ ...trouble, since: trouble.since && ago(trouble.since) }));
+    const troubles = troublesOf(model, alerts).map((trouble) => ({
+      ...trouble,
+      since: trouble.since && ago(trouble.since),
+    }));
     keepingFocus(this.node, () => {
       refresh(this.#about, { name, follows: model.follows, seen: model.last_row && ago(model.last_row) }, drawAbout);
       refresh(this.#alerts, { troubles, name, isHeld: Boolean(model.serving) }, drawAlerts);
-      refresh(this.#menu, [offered, chosen], () => offered.map(({ id, label }) => element("a", { href: modelLink(name, id), "aria-current": id === chosen.id && "page" }, label)));
+      refresh(this.#menu, [offered, chosen], () =>
+        offered.map(({ id, label }) =>
+          element("a", { href: modelLink(name, id), "aria-current": id === chosen.id && "page" }, label),
+        ),
+      );
     });
     await this.#open(chosen).update?.({ model, relatives, alerts, canTeach, canForget });
   }
@@ -73,21 +90,40 @@ export class ModelScreen {
     fill(this.#panels);
     refresh(this.#about, null, () => []);
     refresh(this.#menu, null, () => []);
-    refresh(this.#alerts, null, () => notice("bad", "There is no model of this name that you can see. ", element("a", { href: "#" }, "Choose one from the list.")));
+    refresh(this.#alerts, null, () =>
+      notice(
+        "bad",
+        "There is no model of this name that you can see. ",
+        element("a", { href: "#" }, "Choose one from the list."),
+      ),
+    );
   }
 }
 
 function drawAbout({ name, follows, seen }) {
   return [
-    follows && ["A challenger to ", element("a", { href: modelLink(follows) }, userText(follows)), ", whose own scores cover other rows: ", element("a", { href: modelLink(name, "compare") }, "compare them on the same ones"), ". "],
+    follows && [
+      "A challenger to ",
+      element("a", { href: modelLink(follows) }, userText(follows)),
+      ", whose own scores cover other rows: ",
+      element("a", { href: modelLink(name, "compare") }, "compare them on the same ones"),
+      ". ",
+    ],
     seen && `Last row ${seen}.`,
   ].flat();
 }
 
 function drawAlerts({ troubles, name, isHeld }) {
   return [
-    ...troubles.map(({ title, text, since, grave }) => notice(grave ? "bad" : "mild", element("strong", {}, `${title}. `), text, since && guide(`This began ${since}.`))),
-    isHeld && notice("mild", element("strong", {}, "Predictions come from a snapshot, "), "while the model goes on learning. ",
-      element("a", { href: modelLink(name, "snapshots") }, "See the snapshots.")),
+    ...troubles.map(({ title, text, since, grave }) =>
+      notice(grave ? "bad" : "mild", element("strong", {}, `${title}. `), text, since && guide(`This began ${since}.`)),
+    ),
+    isHeld &&
+      notice(
+        "mild",
+        element("strong", {}, "Predictions come from a snapshot, "),
+        "while the model goes on learning. ",
+        element("a", { href: modelLink(name, "snapshots") }, "See the snapshots."),
+      ),
   ];
 }

@@ -4,14 +4,31 @@ import { arrange, element, refresh } from "../../dom.js";
 import { formatValue } from "../../format.js";
 import { Card } from "../../view.js";
 import { get, modelPath, send } from "../api.js";
-import { actions, ask, button, card, checkbox, field, fold, guide, keepingFocus, nameInput, notice, userText } from "../parts/controls.js";
+import {
+  actions,
+  ask,
+  button,
+  card,
+  checkbox,
+  field,
+  fold,
+  guide,
+  keepingFocus,
+  nameInput,
+  notice,
+  userText,
+} from "../parts/controls.js";
 import { Fetched, stateOf } from "../parts/fetched.js";
 import { LearnerChoice } from "../parts/learner.js";
 import { modelLink } from "../places.js";
 import { labelsOf, sentence, shortened } from "../words.js";
 
 const losses = { log_loss: "log loss", mae: "mean error" };
-const verdicts = { "too early": "No verdict yet", "no difference": "No difference", "not comparable": "These cannot be compared" };
+const verdicts = {
+  "too early": "No verdict yet",
+  "no difference": "No difference",
+  "not comparable": "These cannot be compared",
+};
 const inputTypes = ["number", "boolean", "category", "time", "text"];
 
 export class CompareTab {
@@ -25,19 +42,34 @@ export class CompareTab {
   constructor(_, rights) {
     this.#rights = rights;
     this.#start.hidden = true;
-    this.node = element("div", { class: "stack" },
-      card("Challengers", "A challenger starts from nothing, with other settings, and learns each row that its leader gets from then on. " + "The two are compared on the latest rows that both have.",
-        this.#start),
-      this.#list);
+    this.node = element(
+      "div",
+      { class: "stack" },
+      card(
+        "Challengers",
+        "A challenger starts from nothing, with other settings, and learns each row that its leader gets " +
+          "from then on. The two are compared on the latest rows that both have.",
+        this.#start,
+      ),
+      this.#list,
+    );
   }
 
   async update({ model, relatives, canTeach }) {
     this.#start.hidden = !(canTeach && this.#rights.canCreate);
-    const leader = this.#leader = relatives.find(({ name }) => name === model.follows) ?? model;
+    const leader = (this.#leader = relatives.find(({ name }) => name === model.follows) ?? model);
     const challengers = leader === model ? relatives.filter(({ follows }) => follows === model.name) : [model];
     this.#names = [model, ...relatives].map(({ name }) => name);
-    this.#contests = new Map(challengers.map(({ name }) => [name, this.#contests.get(name) ?? new Contest(leader.name, name, this.#rights.canWrite)]));
-    arrange(this.#list, [...this.#contests.values()].map(({ node }) => node));
+    this.#contests = new Map(
+      challengers.map(({ name }) => [
+        name,
+        this.#contests.get(name) ?? new Contest(leader.name, name, this.#rights.canWrite),
+      ]),
+    );
+    arrange(
+      this.#list,
+      [...this.#contests.values()].map(({ node }) => node),
+    );
     await Promise.all(challengers.map((challenger) => this.#contests.get(challenger.name).update(leader, challenger)));
   }
 }
@@ -52,9 +84,20 @@ class Contest {
     this.#comparison = new Fetched(modelPath(leader, "compare", challenger));
     this.#chart.node.hidden = true;
     this.promote = button("Promote the challenger…", () => askToPromote(leader, challenger, this.#latest));
-    this.node = element("section", { class: "card stack contest" },
-      element("h2", {}, element("a", { href: modelLink(challenger) }, userText(challenger)), " against ", element("a", { href: modelLink(leader) }, userText(leader))),
-      this.#verdict, this.#chart.node, canPromote && actions(this.promote));
+    this.node = element(
+      "section",
+      { class: "card stack contest" },
+      element(
+        "h2",
+        {},
+        element("a", { href: modelLink(challenger) }, userText(challenger)),
+        " against ",
+        element("a", { href: modelLink(leader) }, userText(leader)),
+      ),
+      this.#verdict,
+      this.#chart.node,
+      canPromote && actions(this.promote),
+    );
   }
 
   async update(leader, challenger) {
@@ -62,7 +105,12 @@ class Contest {
     const isComparable = found.verdict !== "not comparable";
     this.#latest = found;
     this.promote.hidden = !isComparable;
-    keepingFocus(this.#verdict, () => refresh(this.#verdict, found, () => [drawVerdict(found, challenger.name), isComparable && found.rows > 0 && drawLosses(found)]));
+    keepingFocus(this.#verdict, () =>
+      refresh(this.#verdict, found, () => [
+        drawVerdict(found, challenger.name),
+        isComparable && found.rows > 0 && drawLosses(found),
+      ]),
+    );
     this.#chart.node.hidden = !isComparable || !(curve?.length > 1);
     if (!this.#chart.node.hidden) this.#chart.show(curveView(curve, losses[found.score]));
   }
@@ -74,27 +122,49 @@ function drawVerdict({ verdict, reason, better }, challenger) {
 }
 
 function drawLosses({ score, rows, losses: [leader, challenger] }) {
-  const figure = (label, value, detail) => element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value), element("dd", {}, detail));
-  return element("dl", { class: "facts" },
-    figure("Leader", formatValue(leader), losses[score]), figure("Challenger", formatValue(challenger), losses[score]), figure("Rows", formatValue(rows, "count"), "scored by both"));
+  const figure = (label, value, detail) =>
+    element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value), element("dd", {}, detail));
+  return element(
+    "dl",
+    { class: "facts" },
+    figure("Leader", formatValue(leader), losses[score]),
+    figure("Challenger", formatValue(challenger), losses[score]),
+    figure("Rows", formatValue(rows, "count"), "scored by both"),
+  );
 }
 
 function curveView(curve, loss) {
   const series = ["leader", "challenger"].map((name, i) => ({ name, values: curve.map((point) => point.losses[i]) }));
-  const lines = { x: { label: "rows scored by both", unit: "count" }, y: { label: loss }, at: curve.map(({ rows }) => rows), series };
+  const lines = {
+    x: { label: "rows scored by both", unit: "count" },
+    y: { label: loss },
+    at: curve.map(({ rows }) => rows),
+    series,
+  };
   return { id: "contest", title: "On the same rows", guide: "Lower is better.", charts: [{ lines }] };
 }
 
 function askToPromote(leader, challenger, comparison) {
-  const action = () => send("POST", modelPath(leader, "promote", challenger)).then(() => "The challenger was promoted.");
-  ask({ title: "Promote the challenger?", confirm: "Promote it", action }, drawVerdict(comparison, challenger),
-    element("p", {}, element("strong", {}, userText(leader)), " goes on from what ", element("strong", {}, userText(challenger)),
-      " has learned, and with its settings. Its present state becomes a snapshot, so you can undo this."));
+  const action = () =>
+    send("POST", modelPath(leader, "promote", challenger)).then(() => "The challenger was promoted.");
+  ask(
+    { title: "Promote the challenger?", confirm: "Promote it", action },
+    drawVerdict(comparison, challenger),
+    element(
+      "p",
+      {},
+      element("strong", {}, userText(leader)),
+      " goes on from what ",
+      element("strong", {}, userText(challenger)),
+      " has learned, and with its settings. Its present state becomes a snapshot, so you can undo this.",
+    ),
+  );
 }
 
 async function askToStart(leader, taken) {
   const [{ learners }, { columns, spec }] = await Promise.all([get("v1/learners"), get(modelPath(leader.name))]);
-  const suits = ({ goals, has_target: hasTarget, forecasts }) => hasTarget && forecasts === Boolean(spec.ahead) && (!leader.goal || goals.includes(leader.goal));
+  const suits = ({ goals, has_target: hasTarget, forecasts }) =>
+    hasTarget && forecasts === Boolean(spec.ahead) && (!leader.goal || goals.includes(leader.goal));
   const learner = new LearnerChoice(learners.filter(suits), leader.learner, spec.params);
   const name = nameInput(freeName(leader.name, taken));
   const inputs = labelsOf(columns.filter(({ type }) => inputTypes.includes(type)).map((column) => column.name));
@@ -105,18 +175,34 @@ async function askToStart(leader, taken) {
     await send("PUT", modelPath(name.value.trim()), { follows: leader.name, ...learner.settings, ...alike, ignore });
     return "The challenger has started. It is compared once new rows come.";
   };
-  ask({ title: `Start a challenger to ${shortened(leader.name)}`, confirm: "Start it", look: "primary", action },
-    field("Name", name), guide("It has its leader’s settings, but for those that you change here."),
-    fold("Leave out columns", boxes.length > 0 ? boxes.map(({ node }) => node) : guide("The model has none yet.")), fold("Learner and its settings", learner.node));
+  ask(
+    { title: `Start a challenger to ${shortened(leader.name)}`, confirm: "Start it", look: "primary", action },
+    field("Name", name),
+    guide("It has its leader’s settings, but for those that you change here."),
+    fold("Leave out columns", boxes.length > 0 ? boxes.map(({ node }) => node) : guide("The model has none yet.")),
+    fold("Learner and its settings", learner.node),
+  );
 }
 
-/** Returns the leader's settings that a follower does not inherit. The contest is not fair without them, and a promotion would lose them. */
-function sharedSettings({ task, ahead, delay, time_delay: timeDelay, max_memory: budget, level, sequence, batch }, isSameLearner) {
-  return { task, ahead, level, delay: timeDelay ?? delay, max_memory: budget, ...(isSameLearner && { sequence, batch }) };
+/** Returns the settings that a follower does not inherit, though a fair contest and a promotion need them. */
+function sharedSettings(
+  { task, ahead, delay, time_delay: timeDelay, max_memory: budget, level, sequence, batch },
+  isSameLearner,
+) {
+  return {
+    task,
+    ahead,
+    level,
+    delay: timeDelay ?? delay,
+    max_memory: budget,
+    ...(isSameLearner && { sequence, batch }),
+  };
 }
 
 function freeName(leader, taken) {
   const stemBytes = 112; // a name has at most 128
   const stem = leader.slice(0, new TextEncoder().encodeInto(leader, new Uint8Array(stemBytes)).read);
-  return Array.from({ length: taken.length + 1 }, (_, i) => `${stem}-challenger${i > 0 ? `-${i + 1}` : ""}`).find((name) => !taken.includes(name));
+  return Array.from({ length: taken.length + 1 }, (_, i) => `${stem}-challenger${i > 0 ? `-${i + 1}` : ""}`).find(
+    (name) => !taken.includes(name),
+  );
 }

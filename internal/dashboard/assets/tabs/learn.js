@@ -14,11 +14,21 @@ export class LearnTab {
   #reading = new Reading();
   #others = element("p", { class: "guide" });
   #form = form({ submit: "Learn the file", action: () => this.#learn() }, this.#reading.node, this.#others);
-  #controls = element("fieldset", { class: "stack" }, dropZone("Drop a file of new rows here", (file) => this.#take(file)), this.#form);
+  #controls = element(
+    "fieldset",
+    { class: "stack" },
+    dropZone("Drop a file of new rows here", (file) => this.#take(file)),
+    this.#form,
+  );
   #job = new Job(this.#controls);
 
-  node = card("Learn more rows", "Columns are matched by name, and rows that the model has already learned are skipped. If the file has a fault, none of it is learned.",
-    this.#controls, this.#job.node);
+  node = card(
+    "Learn more rows",
+    "Columns are matched by name, and rows that the model has already learned are skipped. " +
+      "If the file has a fault, none of it is learned.",
+    this.#controls,
+    this.#job.node,
+  );
 
   constructor(name) {
     this.#name = name;
@@ -26,7 +36,8 @@ export class LearnTab {
   }
 
   update({ relatives }) {
-    this.#others.textContent = relatives.length > 0 ? `The ${counted(relatives.length, "other model")} under Compare will learn it too.` : "";
+    this.#others.textContent =
+      relatives.length > 0 ? `The ${counted(relatives.length, "other model")} under Compare will learn it too.` : "";
   }
 
   #take(file) {
@@ -39,6 +50,10 @@ export class LearnTab {
   async #learn() {
     const draw = (result) => [drawLearned(result), ...drawFindings(result)];
     const appliers = this.#reading.appliers(() => this.#learn());
-    this.#form.hidden = await this.#job.learn(modelPath(this.#name, "learn-file"), this.#file, this.#reading.options, { draw, appliers }) !== null;
+    this.#form.hidden =
+      (await this.#job.learn(modelPath(this.#name, "learn-file"), this.#file, this.#reading.options, {
+        draw,
+        appliers,
+      })) !== null;
   }
 }

@@ -11,14 +11,28 @@ export class ManageTab {
   #forget;
 
   constructor(name) {
-    const entry = (title, about, control) => element("div", { class: "spread" }, element("div", {}, element("h2", {}, title), guide(about)), control);
-    this.#forget = entry("Forget rows", "Take out a bad stretch of data, or all that one person sent. You can also drag across a chart under Overview.",
-      button("Forget rows…", () => askToForget(name)));
-    this.node = element("section", { class: "card ruled" },
-      entry("Download", "One file, which the command, Go and Python can open. It may hold rows that the model learned.",
-        button("Download the model", () => download(modelPath(name, "file"), `${name}.acc`))),
+    const entry = (title, about, control) =>
+      element("div", { class: "spread" }, element("div", {}, element("h2", {}, title), guide(about)), control);
+    this.#forget = entry(
+      "Forget rows",
+      "Take out a bad stretch of data, or all that one person sent. You can also drag across a chart under Overview.",
+      button("Forget rows…", () => askToForget(name)),
+    );
+    this.node = element(
+      "section",
+      { class: "card ruled" },
+      entry(
+        "Download",
+        "One file, which the command, Go and Python can open. It may hold rows that the model learned.",
+        button("Download the model", () => download(modelPath(name, "file"), `${name}.acc`)),
+      ),
       this.#forget,
-      entry("Delete", "Remove the model from the server, with its snapshots.", button("Delete the model…", () => askToDelete(this.#model), "danger quiet")));
+      entry(
+        "Delete",
+        "Remove the model from the server, with its snapshots.",
+        button("Delete the model…", () => askToDelete(this.#model), "danger quiet"),
+      ),
+    );
   }
 
   update({ model, canForget }) {
@@ -33,6 +47,13 @@ function askToDelete({ name, rows }) {
     location.hash = "";
     return "The model was deleted.";
   };
-  ask({ title: "Delete this model?", confirm: "Delete it", action },
-    element("p", {}, element("strong", {}, userText(name)), ` has learned ${counted(rows, "row")}. Its snapshots go with it, and this cannot be undone.`));
+  ask(
+    { title: "Delete this model?", confirm: "Delete it", action },
+    element(
+      "p",
+      {},
+      element("strong", {}, userText(name)),
+      ` has learned ${counted(rows, "row")}. Its snapshots go with it, and this cannot be undone.`,
+    ),
+  );
 }

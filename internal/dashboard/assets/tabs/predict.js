@@ -2,6 +2,7 @@
 
 import { element, refresh } from "../../dom.js";
 import { counted } from "../../format.js";
+import { Card } from "../../view.js";
 import { modelPath, save } from "../api.js";
 import { drawFindings } from "../parts/advice.js";
 import { actions, button, card, checkbox, field, fields, form, input, notice } from "../parts/controls.js";
@@ -19,6 +20,7 @@ export class PredictTab {
   #page;
   #threshold;
   #row;
+  #forecasts = new Card();
 
   node = element("div", { class: "stack" });
 
@@ -26,18 +28,32 @@ export class PredictTab {
     this.#name = name;
     this.#description = new Fetched(modelPath(name));
     this.#page = new Fetched(`dashboard/${encodeURIComponent(name)}`);
+    this.#forecasts.node.hidden = true;
     this.#threshold = new Threshold();
     this.#row = new RowForm(name, this.#threshold);
   }
 
   async update({ model }) {
-    if (model.rows === 0) return refresh(this.node, null, () => notice("mild", "The model has learned no rows yet, so it has nothing to go on."));
+    if (model.rows === 0)
+      return refresh(this.node, null, () =>
+        notice("mild", "The model has learned no rows yet, so it has nothing to go on."),
+      );
     const description = await this.#description.at(stateOf(model));
     const { ahead = 0 } = description.spec;
-    refresh(this.node, ahead, () => (ahead > 0 ? forecastCard(this.#name, ahead) : [fileCard(this.#name, this.#threshold), this.#threshold.node, this.#row.node]));
-    if (ahead > 0) return;
+    refresh(this.node, ahead, () =>
+      ahead > 0
+        ? [this.#forecasts.node, forecastCard(this.#name, ahead)]
+        : [fileCard(this.#name, this.#threshold), this.#threshold.node, this.#row.node],
+    );
+    if (ahead > 0) return this.#showForecasts(await this.#page.at(stateOf(model)));
     await this.#row.show(description);
-    this.#threshold.show(description.classes && await this.#page.at(stateOf(model)), description.classes);
+    this.#threshold.show(description.classes && (await this.#page.at(stateOf(model))), description.classes);
+  }
+
+  #showForecasts({ views }) {
+    const view = views.find(({ id }) => id === "forecast");
+    this.#forecasts.node.hidden = !view;
+    if (view) this.#forecasts.show(view);
   }
 }
 
@@ -48,9 +64,18 @@ function answersCard({ title, about, invitation, submit, path, options, savedAs,
   const draw = (result) => {
     const keep = () => save(result.csv, savedAs(file));
     keep();
-    return [notice("good", element("strong", {}, `Downloaded ${counted(result.rows, "row")} of answers.`)), ...drawFindings(result), actions(button("Download again", keep))];
+    return [
+      notice("good", element("strong", {}, `Downloaded ${counted(result.rows, "row")} of answers.`)),
+      ...drawFindings(result),
+      actions(button("Download again", keep)),
+    ];
   };
-  const run = () => job.run((watch) => exchange(path, file, { ...reading.options, ...options() }, watch), { draw, appliers: reading.appliers(run), stopped: "Stopped." });
+  const run = () =>
+    job.run((watch) => exchange(path, file, { ...reading.options, ...options() }, watch), {
+      draw,
+      appliers: reading.appliers(run),
+      stopped: "Stopped.",
+    });
   const settings = form({ submit, action: run }, ...content, reading.node);
   const take = (chosen) => {
     file = chosen;
@@ -67,18 +92,36 @@ function answersCard({ title, about, invitation, submit, path, options, savedAs,
 function fileCard(name, threshold) {
   const keep = checkbox("Copy the file’s own columns beside the answers", true);
   const explain = checkbox("Add the reasons for each answer, which takes longer");
-  return answersCard({
-    title: "Predict a file", about: "You get a CSV file with an answer for each row. The model learns nothing from it.",
-    invitation: "Drop a file to predict here", submit: "Predict and download", path: modelPath(name, "predict-file"),
-    options: () => ({ keep: keep.box.checked ? "*" : "", explain: explain.box.checked, ...threshold.chosen }), savedAs: (file) => `${stemOf(file)}-predictions.csv`,
-  }, keep.node, explain.node);
+  return answersCard(
+    {
+      title: "Predict a file",
+      about: "You get a CSV file with an answer for each row. The model learns nothing from it.",
+      invitation: "Drop a file to predict here",
+      submit: "Predict and download",
+      path: modelPath(name, "predict-file"),
+      options: () => ({ keep: keep.box.checked ? "*" : "", explain: explain.box.checked, ...threshold.chosen }),
+      savedAs: (file) => `${stemOf(file)}-predictions.csv`,
+    },
+    keep.node,
+    explain.node,
+  );
 }
 
 function forecastCard(name, ahead) {
   const steps = input({ type: "number", min: 1, value: ahead, required: "" });
-  return answersCard({
-    title: "Forecast", about: "You get a CSV file with a row for each series and step. A file is needed only for what is known in advance, such as planned prices.",
-    invitation: "Drop what is known in advance here, if anything", submit: "Forecast and download", path: modelPath(name, "forecast-file"),
-    options: () => ({ steps: steps.value }), savedAs: () => `${name}-forecast.csv`, isOptional: true,
-  }, fields(field("Steps ahead", steps)));
+  return answersCard(
+    {
+      title: "Download a forecast",
+      about:
+        "You get a CSV file with a row for each series and step. " +
+        "A file is needed only for what is known in advance, such as planned prices.",
+      invitation: "Drop what is known in advance here, if anything",
+      submit: "Forecast and download",
+      path: modelPath(name, "forecast-file"),
+      options: () => ({ steps: steps.value }),
+      savedAs: () => `${name}-forecast.csv`,
+      isOptional: true,
+    },
+    fields(field("Steps ahead", steps)),
+  );
 }

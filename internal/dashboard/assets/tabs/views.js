@@ -39,12 +39,31 @@ export class ViewsTab {
       dismiss();
       askToForget(name, span);
     };
-    fill(this.#picked, element("div", { class: "card spread" }, `You picked ${describeSpan(span)}.`, actions(button("Forget these rows…", forget), button("Dismiss", dismiss, "quiet"))));
+    fill(
+      this.#picked,
+      element(
+        "div",
+        { class: "card spread" },
+        `You picked ${describeSpan(span)}.`,
+        actions(button("Forget these rows…", forget), button("Dismiss", dismiss, "quiet")),
+      ),
+    );
   }
 }
 
 function drawShards(shards) {
-  const cells = ({ shard, node, rows, lag, gaps }) => [`Shard ${shard}`, node || "none", ...[rows, lag, gaps].map((n) => formatValue(n, "count"))];
-  return shards && card("Shards", "Each shard learns a part of the rows. Requests wait in a log until then; a gap is a stretch of it that was lost.",
-    table(["Shard", "Node", "Rows", "Requests waiting", "Gaps"], shards.map(cells)));
+  const cells = ({ shard, node, rows, lag, gaps }) => [
+    `Shard ${shard}`,
+    node || "none",
+    ...[rows, lag, gaps].map((n) => formatValue(n, "count")),
+  ];
+  return (
+    shards &&
+    card(
+      "Shards",
+      "Each shard learns a part of the rows. Requests wait in a log until then; " +
+        "a gap is a stretch of it that was lost.",
+      table(["Shard", "Node", "Rows", "Requests waiting", "Gaps"], shards.map(cells)),
+    )
+  );
 }
