@@ -155,6 +155,20 @@ func TestEachFaultIsNamedAndSoIsItsEnd(t *testing.T) {
 	}
 }
 
+func TestAMovedTailIsNoNewScale(t *testing.T) {
+	tail := func(factor float64) func(*row) {
+		return func(r *row) {
+			if r.number%3 == 0 {
+				r.income *= factor
+			}
+		}
+	}
+	changes := about("income", watched(t, stream(2000, all(tail(1e-3), during(1012, 2001, tail(1e6))))).Changes())
+	if len(changes) == 0 || changes[0].Kind == "new scale" {
+		t.Errorf("the changes are %+v", changes)
+	}
+}
+
 func TestAbsentAndUnreadableColumnsAreToldFromBlankOnes(t *testing.T) {
 	rows := stream(900, nil)
 	lacking, worded := rows.Slice(500, 700), rows.Slice(700, 900)

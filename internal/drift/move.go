@@ -149,6 +149,15 @@ func logSizes(values []code) (mean, sd, sign float64) {
 	return mean, math.Sqrt(max(0, sd-mean*mean)), sign
 }
 
+func medianLogSize(values []code) float64 {
+	sizes := make([]float64, len(values))
+	for i, v := range values {
+		sizes[i] = math.Abs(v.number())
+	}
+	slices.Sort(sizes)
+	return math.Log(sizes[len(sizes)/2])
+}
+
 // factor says by how much the numbers have been multiplied, if that explains the move: their
 // logarithms have shifted, and are spread as before. An added constant would squeeze them.
 func (m *move) factor() (times string, ok bool) {
@@ -163,6 +172,10 @@ func (m *move) factor() (times string, ok bool) {
 	doubt := usualSpread * math.Sqrt(1/float64(len(after))+1/float64(len(before)))
 	if !(shift >= max(math.Log(leastFactor), standardErrors*doubt) && squeeze <= min(shift/2, math.Log(mostSqueeze))) ||
 		math.Abs(sign-usualSign) > 1 {
+		return "", false
+	}
+	// A tail of tiny values moves the mean logarithm too, but a factor moves the median as far.
+	if math.Abs(medianLogSize(after)-medianLogSize(before)-(now-then)) > shift/3 {
 		return "", false
 	}
 	if power := math.Round(shift/math.Ln10) * math.Ln10; power > 0 && math.Abs(shift-power) < slack+2.5*doubt {
