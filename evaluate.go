@@ -25,6 +25,17 @@ import (
 // mean_anomaly.
 type Metrics map[string]float64
 
+// fair drops the scores that would flatter a forecaster of many series, by setting it against guesses
+// from other series. Its table of steps ahead has a baseline for each series.
+func (m *Model) fair(scores Metrics) Metrics {
+	if m.kind.Forecasts && m.spec.Sequence != "" {
+		for _, name := range []string{"mean_mae", "repeat_mae", "r2"} {
+			delete(scores, name)
+		}
+	}
+	return scores
+}
+
 // An Evaluation is a model's score on rows that it does not learn.
 type Evaluation struct {
 	Learner    string  `json:"learner"`
@@ -65,7 +76,7 @@ func (m *Model) Evaluate(ctx context.Context, q Query, sources ...Source) (*Eval
 		}
 	}
 	e.result.Changes = e.earlier.watcher.Conclude(m)
-	e.result.Learner, e.result.Rows, e.result.Metrics = m.kind.Name, e.scores.Scored(), e.scores.Overall()
+	e.result.Learner, e.result.Rows, e.result.Metrics = m.kind.Name, e.scores.Scored(), m.fair(e.scores.Overall())
 	if !goal.HasTarget() {
 		e.result.Rows, e.result.Metrics = e.unsupervised.Scored, e.unsupervised.Overall()
 		return &e.result, nil

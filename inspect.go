@@ -112,7 +112,7 @@ func (m *Model) Summary() Summary {
 		Classes: slices.Clone(m.schema.Classes()), Tasks: slices.Clone(m.schema.Tasks()), Columns: m.columns(),
 		Wide: m.schema.Wide(), Forgotten: m.history.Forgotten.Removed,
 		FeatureIDs: slices.Clone(answer.FeatureIDs(t.Learner)), ComponentIDs: slices.Clone(answer.ComponentIDs(t.Learner)),
-		Metrics: t.Scores.Overall(), Recent: t.Scores.Recent(),
+		Metrics: m.fair(t.Scores.Overall()), Recent: m.fair(t.Scores.Recent()),
 	}
 	s.Bytes += t.Watch.Size()
 	if far, scored, after := t.Scores.Far(); scored > 0 {

@@ -195,3 +195,12 @@ func TestFaultyQuestions(t *testing.T) {
 	_, err = m.Forecast(nil, accrete.Query{Steps: 1 << 20})
 	rig.WantError(t, err, "`steps`")
 }
+
+func TestNoBaselineMixesTheSeries(t *testing.T) {
+	scores := learn(t, spec(1), days(0, 30, weekly("small", 10), weekly("large", 1000))).Summary().Metrics
+	for name, wanted := range map[string]bool{"mae": true, "mean_mae": false, "repeat_mae": false, "r2": false} {
+		if _, has := scores[name]; has != wanted {
+			t.Errorf("%s is among the scores: %v", name, has)
+		}
+	}
+}

@@ -52,12 +52,8 @@ func (s *source) headlines() []headline {
 		all = append(all, headline{"roc_auc", "Ranking (ROC AUC; 0.5 is luck)", rounded, ""})
 	}
 	all = append(all, headline{"log_loss", "Log loss (lower is better)", rounded, ""})
-	if s.poolsSeries() {
-		all = append(all, headline{"mae", "Average error (MAE)", rounded, ""})
-	} else {
-		all = append(all, headline{"mae", "Average error (MAE)", rounded, "mean_mae"},
-			headline{"r2", "R² (1 is perfect)", rounded, ""})
-	}
+	all = append(all, headline{"mae", "Average error (MAE)", rounded, "mean_mae"},
+		headline{"r2", "R² (1 is perfect)", rounded, ""})
 	return append(all, headline{"coverage", "Inside the " + percent(s.Spec.Level) + " interval", percent, ""})
 }
 

@@ -101,6 +101,7 @@ func New(node *cluster.Node, config Config) *Server {
 	finishDescription(s.api.OpenAPI())
 	page := dashboard.Handler()
 	s.mux.Handle("GET /{$}", page)
+	s.mux.Handle("GET /docs/{$}", http.RedirectHandler("/docs", http.StatusMovedPermanently))
 	s.mux.Handle("GET /docs", apidocs.Handler(s.api.OpenAPI()))
 	s.mux.Handle("GET /assets/", page)
 	s.mux.HandleFunc("/", s.refuseUnknown)
