@@ -58,7 +58,7 @@ func (b *Binning) Of(v float32) uint8 {
 // used returns how many coarse bins can hold a value.
 func (b *Binning) used() int {
 	if b.Categorical() {
-		return missingBin
+		return min(len(b.categories), missingBin)
 	}
 	return min(len(b.edges)+1, missingBin)
 }

@@ -83,7 +83,7 @@ func (g *Grower) search(l *Leaf) {
 	for j, binning := range g.binnings {
 		var c cut
 		if binning.Categorical() {
-			c = l.histograms[j].cutCategories(l.sum, g.L2, g.Smoothing)
+			c = l.histograms[j].cutCategories(binning.used(), l.sum, g.L2, g.Smoothing)
 		} else {
 			c = l.histograms[j].cutNumber(binning.used(), l.sum, g.L2)
 		}
@@ -114,12 +114,7 @@ func (g *Grower) split(m *Ensemble, index int, last bool) {
 	if width := len(g.chosen); !last && large.depth < mostDepth && large.sum.count() >= 2*leastLeafRows {
 		small.histograms, large.histograms = g.histograms[len(g.Leaves)*width:][:width], parent.histograms
 		fill(small.histograms, g.cells, g.Offset, small.Drawn, g.Totals)
-		for j := range large.histograms {
-			from, less := &large.histograms[j], &small.histograms[j]
-			for bin := range from {
-				from[bin] -= less[bin]
-			}
-		}
+		subtract(large.histograms, small.histograms)
 		g.search(&small)
 		g.search(&large)
 	}
@@ -128,14 +123,19 @@ func (g *Grower) split(m *Ensemble, index int, last bool) {
 }
 
 // partition moves the rows that go left to the front, in order, and returns their number.
-// Which way a row goes cannot be guessed, so nothing here branches on it.
 func (g *Grower) partition(rows []int32, cells []uint8, right uint64) int {
 	g.spare = slices.Grow(g.spare[:0], len(rows))[:len(rows)]
-	spare, offset, lefts := g.spare, g.Offset, 0
-	for i, row := range rows {
-		rows[lefts], spare[i-lefts] = row, row
-		lefts += int(^right >> Coarse(cells[row], offset) & 1)
-	}
-	copy(rows[lefts:], spare)
+	lefts := divide(rows, g.spare, cells, g.Offset, right)
+	copy(rows[lefts:], g.spare)
 	return lefts
+}
+
+// divideGo lists the rows of each side, and returns how many go left. The lefts may overwrite the rows.
+// Which way a row goes cannot be guessed, so nothing here branches on it.
+func divideGo(lefts, rights, rows []int32, cells []uint8, offset uint8, right uint64) (n int) {
+	for i, row := range rows {
+		lefts[n], rights[i-n] = row, row
+		n += int(^right >> Coarse(cells[row], offset) & 1)
+	}
+	return n
 }

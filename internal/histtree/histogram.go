@@ -58,6 +58,14 @@ func fillFour(h *[4]histogram, columns *[4][]uint8, offset uint8, rows []int32, 
 	}
 }
 
+func subtractGo(from, less []histogram) {
+	for j := range from {
+		for bin, sum := range &less[j] {
+			from[j][bin] -= sum
+		}
+	}
+}
+
 // A cut is the bins that go right, and what that gains.
 type cut struct {
 	gain  float64
@@ -68,7 +76,9 @@ type cut struct {
 // cutNumber tries each edge, with the missing values on either side.
 func (h *histogram) cutNumber(used int, all Total, l2 float64) (best cut) {
 	missing := h[missingBin]
-	bin, left, gain := scan(h[:used], 0, all, l2)
+	h[missingBin] = 0
+	defer func() { h[missingBin] = missing }()
+	bin, left, gain := h.scan(used, 0, all, l2)
 	best = cut{gain, ^uint64(0) << (bin + 1), left}
 	if missing == 0 {
 		if 2*left.count() > all.count() { // those met later go with most rows
@@ -76,17 +86,18 @@ func (h *histogram) cutNumber(used int, all Total, l2 float64) (best cut) {
 		}
 		return best
 	}
-	if bin, left, gain = scan(h[:used], missing, all, l2); gain > best.gain {
+	if bin, left, gain = h.scan(used, missing, all, l2); gain > best.gain {
 		best = cut{gain, ^uint64(0) << (bin + 1) &^ (1 << missingBin), left}
 	}
 	return best
 }
 
-// scan returns the last bin on the left of the best cut, if left is there already.
-func scan(sums []Total, left, all Total, l2 float64) (last int, bestLeft Total, score float64) {
+// scanGo returns the last bin on the left of the best cut, if left is there already. All but the
+// first so many bins are empty.
+func (h *histogram) scanGo(used int, left, all Total, l2 float64) (last int, bestLeft Total, score float64) {
 	// Scores are compared as fractions, which spares a division for each bin.
 	over, under := 0.0, 1.0
-	for bin, sum := range sums {
+	for bin, sum := range h[:used] {
 		if left += sum; sum == 0 || left.count() < leastLeafRows {
 			continue
 		}
@@ -103,14 +114,18 @@ func scan(sums []Total, left, all Total, l2 float64) (last int, bestLeft Total, 
 }
 
 // cutCategories orders the categories by their steps, after which they cut like a number.
-func (h *histogram) cutCategories(all Total, l2, smoothing float64) cut {
+func (h *histogram) cutCategories(used int, all Total, l2, smoothing float64) cut {
 	var (
 		order  [Bins]uint8
 		steps  [Bins]float64
 		sorted histogram
 		n      int
 	)
-	for bin, sum := range h {
+	for bin := range used + 1 {
+		if bin == used {
+			bin = missingBin
+		}
+		sum := h[bin]
 		if sum == 0 {
 			continue
 		}
@@ -121,7 +136,7 @@ func (h *histogram) cutCategories(all Total, l2, smoothing float64) cut {
 		order[at], steps[at], sorted[at] = uint8(bin), step, sum
 		n++
 	}
-	last, left, gain := scan(sorted[:n], 0, all, l2)
+	last, left, gain := sorted.scan(n, 0, all, l2)
 	best := cut{gain: gain, left: left}
 	for _, bin := range order[:last+1] {
 		best.right |= 1 << bin

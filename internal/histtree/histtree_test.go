@@ -71,7 +71,7 @@ func TestCategoriesAreCutIntoTheBestSets(t *testing.T) {
 		for right := range uint64(1 << categories) {
 			best = max(best, s.score(right, 0))
 		}
-		modeltest.Near(t, "the score", s.score(h.cutCategories(all, 0, 0).right, 0), best, 1e-9*best)
+		modeltest.Near(t, "the score", s.score(h.cutCategories(categories, all, 0, 0).right, 0), best, 1e-9*best)
 	}
 }
 
@@ -93,6 +93,49 @@ func TestBinsKeepTheOrderOfValues(t *testing.T) {
 		}
 		if got := len(slices.Compact(cells)); got < min(distinct, fineEdges) {
 			t.Errorf("%d values have only %d Bins", distinct, got)
+		}
+	}
+}
+
+func TestKernelsMatchTheirTwins(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 0))
+	for n := range 200 {
+		used := 1 + n%missingBin
+		_, h, all := randomSample(r, used, false)
+		_, less, extra := randomSample(r, used, false)
+		left := extra * Total(n%2)
+		last, bestLeft, score := h.scan(used, left, all+left, 500)
+		_, wantLeft, wantScore := h.scanGo(used, left, all+left, 500)
+		for _, sum := range h[:last+1] {
+			left += sum
+		}
+		if modeltest.Near(t, "the score", score, wantScore, 1e-12*wantScore); bestLeft != wantLeft ||
+			score > 0 && left != bestLeft {
+			t.Errorf("the left of %d bins has %x up to bin %d; want %x", used, bestLeft, last, wantLeft)
+		}
+
+		got, want := []histogram{h, less}, []histogram{h, less}
+		subtract(got, []histogram{less, h})
+		if subtractGo(want, []histogram{less, h}); !slices.Equal(got, want) {
+			t.Error("the differences differ")
+		}
+	}
+}
+
+func TestPartitionKeepsEachSideInOrder(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 0))
+	for n := range 70 {
+		g, right := Grower{Offset: uint8(n % Fineness)}, r.Uint64()
+		rows, cells := make([]int32, n), make([]uint8, n)
+		var sides [2][]int32
+		for i, row := range r.Perm(n) {
+			rows[i], cells[row] = int32(row), uint8(r.IntN(fineMissing+1))
+			side := &sides[right>>Coarse(cells[row], g.Offset)&1]
+			*side = append(*side, int32(row))
+		}
+		lefts := g.partition(rows, cells, right)
+		if !slices.Equal(rows[:lefts], sides[0]) || !slices.Equal(rows[lefts:], sides[1]) {
+			t.Errorf("got %v and %v; want %v", rows[:lefts], rows[lefts:], sides)
 		}
 	}
 }

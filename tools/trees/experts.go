@@ -52,9 +52,7 @@ func nudge() {
 // quickLogs takes a whole number of vectors.
 func quickLogs() {
 	TEXT("quickLogsAVX2", NOSPLIT, "func(dst, votes *float64, n int, gain float64)")
-	const whole = 1 << 52 // a small integer in the last bits of this float is added to it
-	dst, votes, gain := emit.LoadParam("dst"), emit.LoadParam("votes"), YMM()
-	VBROADCASTSD(emit.Resolve(Param("gain")), gain)
+	dst, votes, gain := emit.LoadParam("dst"), emit.LoadParam("votes"), broadcastWord("gain")
 	one, halfway, offset := double(1), double(math.Sqrt(0.5)), double(whole)
 	ln2, series := double(math.Ln2), []VecVirtual{double(0.41), double(2.0 / 3), double(2)}
 	each(emit.LoadParam("n"), lanes/2, func(i Register) {

@@ -17,6 +17,10 @@ const (
 
 	entrySlot, entryValue, entryBytes = 0, 4, 8
 
+	bins, finenessShift, countBits, curvatureBits, leastLeafRows = 64, 2, 16, 23, 5 // of histtree
+
+	tiny = 1e-20
+
 	itemBytes = 40 // it starts with the row
 
 	nodeShift                                    = 4 // log₂ of its size
@@ -24,9 +28,11 @@ const (
 )
 
 var families = map[string]func(){
-	"descent": func() { descendTrees(); descendRows() },
-	"linear":  func() { weigh(); nudge() },
-	"log":     quickLogs,
+	"descent":   func() { descendTrees(); descendRows() },
+	"histogram": func() { scan(); subtract(); divide() },
+	"slopes":    slopes,
+	"linear":    func() { weigh(); nudge() },
+	"log":       quickLogs,
 	"split": func() {
 		gather()
 		project()

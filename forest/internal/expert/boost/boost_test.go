@@ -137,3 +137,41 @@ func TestWideTablesAreScreened(t *testing.T) {
 		t.Errorf("chose %v", chosen)
 	}
 }
+
+func TestSlopesAreTheWeightedDerivatives(t *testing.T) {
+	r := rand.New(rand.NewPCG(8, 0))
+	for objective := range objectives {
+		f := &fit{table: table{model: &model{link: link{objective, 1, 0, 1}}}}
+		m := f.model
+		if objective == softmax {
+			m.width = 3
+		}
+		for range 11 { // two vectors, and some more
+			f.rows = append(f.rows, rows.Example{Value: r.Float64(), Weight: r.Float32(), Output: r.Int32N(int32(m.outputs()))})
+		}
+		f.start()
+		for i := range f.linked {
+			f.linked[i] = r.Float64()
+		}
+		f.differentiate()
+		for k, got := range f.sums {
+			var want sums
+			for i, s := range of(f, f.slopes, k) {
+				means, w := make([]float64, m.width), float64(f.weights[i])
+				for j := range means {
+					if means[j] = of(f, f.linked, j)[i]; objective != squared {
+						means[j] = math.Log(means[j])
+					}
+				}
+				m.means(means)
+				g, h := m.derivatives(means[k], k, f.targets[i])
+				modeltest.Near(t, "a residual", float64(s.residual), w*g, 1e-6)
+				modeltest.Near(t, "a curvature", float64(s.curvature), w*h, 1e-6)
+				want = sums{want.squares + w*g*g, want.sizes + math.Abs(w*g), want.curvature + w*h}
+			}
+			modeltest.Near(t, "the squares", got.squares, want.squares, 1e-9)
+			modeltest.Near(t, "the sizes", got.sizes, want.sizes, 1e-9)
+			modeltest.Near(t, "the curvature", got.curvature, want.curvature, 1e-9)
+		}
+	}
+}

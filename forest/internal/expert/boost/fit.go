@@ -20,11 +20,12 @@ type fit struct {
 	rng      num.Random
 
 	grower  histtree.Grower
-	linked  []float64 // by row, then output: the score, or its exponential unless the loss is squared
+	linked  []float64 // by output, then row: the score, or its exponential unless the loss is squared
+	truths  []float32 // likewise
 	slopes  []slope   // likewise, weighted
+	totals  []float64 // by row: what linked is divided by to give a mean
 	sums    []sums    // by output
 	damping float64
-	means   []float64
 	drawn   []slope
 }
 
@@ -66,31 +67,47 @@ func (f *fit) start() {
 	if m.objective != squared {
 		linalg.Exp(first, first)
 	}
-	f.linked = slices.Repeat(first, len(f.rows))
-	f.slopes = make([]slope, len(f.linked))
+	for k, v := range first {
+		for _, target := range f.targets {
+			f.linked, f.truths = append(f.linked, v), append(f.truths, m.truth(k, target))
+		}
+	}
+	f.slopes, f.totals = make([]slope, len(f.linked)), slices.Repeat([]float64{1}, len(f.rows))
 }
+
+// of returns one output's part of an array that is by output, then row.
+func of[T any](f *fit, all []T, output int) []T { return all[output*len(f.rows):][:len(f.rows)] }
 
 // differentiate sets each row's slopes from its scores.
 func (f *fit) differentiate() {
-	link, width := f.model.link, f.model.width
-	f.sums = num.Zeroed(f.sums, width)
-	for from := 0; from < len(f.rows); from += blockRows {
-		to := min(from+blockRows, len(f.rows))
-		f.means = append(f.means[:0], f.linked[from*width:to*width]...)
-		link.normalise(f.means)
-		means, slopes := f.means, f.slopes[from*width:to*width]
-		targets, weights := f.targets[from:to], f.weights[from:to]
-		for k, total := range f.sums {
-			for i, target := range targets {
-				g, h := link.derivatives(means[i*width+k], k, target)
-				w := float64(weights[i])
-				s := slope{float32(w * g), float32(w*h) + num.Tiny}
-				slopes[i*width+k] = s
-				total = sums{total.squares + w*g*g, total.sizes + math.Abs(w*g), total.curvature + w*h}
-			}
-			f.sums[k] = total
+	switch m := f.model; m.objective {
+	case logistic:
+		for i, odds := range f.linked[:len(f.totals)] {
+			f.totals[i] = 1 + odds
+		}
+	case softmax:
+		clear(f.totals)
+		for k := range m.width {
+			linalg.Axpy(f.totals, 1, of(f, f.linked, k))
 		}
 	}
+	f.sums = f.sums[:0]
+	for k := range f.model.width {
+		f.sums = append(f.sums, f.setSlopes(k))
+	}
+}
+
+// setSlopesGo sets one output's slopes from a row on, and adds them to some sums.
+func (f *fit) setSlopesGo(output, from int, all sums) sums {
+	linked, truths, slopes := of(f, f.linked, output), of(f, f.truths, output), of(f, f.slopes, output)
+	curvature := curvatures[f.model.objective]
+	for i := from; i < len(linked); i++ {
+		mean, w := linked[i]/f.totals[i], float64(f.weights[i])
+		g, h := float64(truths[i])-mean, curvature.at(mean)
+		slopes[i] = slope{float32(w * g), float32(w*h) + num.Tiny}
+		all = sums{all.squares + w*g*g, all.sizes + math.Abs(w*g), all.curvature + w*h}
+	}
+	return all
 }
 
 // drawOutput picks the output whose residuals choose the next tree's splits. The leaves
@@ -127,20 +144,21 @@ func (f *fit) drawRows(output int) {
 	g, all, n := &f.grower, f.sums[output], float64(len(f.rows))
 	share := min(rowShare, mostTreeRows/n)
 	chances := chances{float32(share * (1 - residualShare)), float32(share * residualShare * n / (all.sizes + num.Tiny))}
-	slopes, width := f.slopes[output:], f.model.width
-	g.Drawn, g.Others = chances.divide(g.Drawn, g.Others, slopes, width, f.rng.Float32())
+	slopes := of(f, f.slopes, output)
+	g.Drawn, g.Others = chances.divide(g.Drawn, g.Others, slopes, f.rng.Float32())
 
 	f.drawn, g.Totals = num.Sized(f.drawn, len(g.Drawn)), num.Sized(g.Totals, len(f.rows))
-	var sizes, curvatures float64
-	for k, i := range g.Drawn {
-		s := slopes[int(i)*width]
+	drawn, totals := f.drawn, g.Totals
+	var size, bend float64
+	for k, i := range g.Drawn[:len(drawn)] {
+		s := slopes[i]
 		weight := 1 / chances.of(s)
 		s = slope{weight * s.residual, weight * s.curvature}
-		f.drawn[k], sizes, curvatures = s, sizes+float64(abs(s.residual)), curvatures+float64(s.curvature)
+		drawn[k], size, bend = s, size+float64(abs(s.residual)), bend+float64(s.curvature)
 	}
-	perResidual, perCurvature := histtree.ResidualRange/(sizes+num.Tiny), histtree.CurvatureRange/(curvatures+num.Tiny)
-	for k, s := range f.drawn {
-		g.Totals[g.Drawn[k]] = histtree.Pack(perResidual*float64(s.residual), perCurvature*float64(s.curvature))
+	perResidual, perCurvature := histtree.ResidualRange/(size+num.Tiny), histtree.CurvatureRange/(bend+num.Tiny)
+	for k, i := range g.Drawn[:len(drawn)] {
+		totals[i] = histtree.Pack(perResidual*float64(drawn[k].residual), perCurvature*float64(drawn[k].curvature))
 	}
 
 	curvature := all.curvature/n + num.Tiny
@@ -154,21 +172,23 @@ func (f *fit) drawRows(output int) {
 // chances give each row its chance to be drawn.
 type chances struct{ even, bySize float32 }
 
-func (c chances) of(s slope) float32 { return min(1, c.even+c.bySize*abs(s.residual)) }
+func (c chances) of(s slope) float32 {
+	// Positive floats are in the order of their bits, which compare more quickly.
+	return math.Float32frombits(min(math.Float32bits(c.even+c.bySize*abs(s.residual)), math.Float32bits(1)))
+}
 
-// divide lists the rows that are drawn, and the others. Their slopes are so far apart. It sums
-// their chances from an offset, and draws a row each time that the sum passes a whole number.
-func (c chances) divide(drawn, others []int32, slopes []slope, apart int, offset float32) (_, _ []int32) {
+// divide lists the rows that are drawn, and the others. It sums their chances from an offset, and
+// draws a row each time that the sum passes a whole number.
+func (c chances) divide(drawn, others []int32, slopes []slope, offset float32) (_, _ []int32) {
 	const unit = 1 << 24
-	n := (len(slopes) + apart - 1) / apart
-	drawn, others = num.Sized(drawn, n), num.Sized(others, n)
-	sum := uint64(offset * unit)
-	for i := range n {
+	drawn, others = num.Sized(drawn, len(slopes)), num.Sized(others, len(slopes))
+	even, bySize, sum := unit*c.even, unit*c.bySize, uint64(offset*unit)
+	for i, s := range slopes {
 		count := int(sum / unit)
 		drawn[count], others[i-count] = int32(i), int32(i)
-		sum += uint64(min(uint32(unit*c.of(slopes[i*apart])), unit))
+		sum += min(uint64(int64(even+bySize*abs(s.residual))), unit)
 	}
-	return drawn[:sum/unit], others[:n-int(sum/unit)]
+	return drawn[:sum/unit], others[:len(slopes)-int(sum/unit)]
 }
 
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
@@ -179,27 +199,32 @@ func (f *fit) setLeaves() {
 	width := m.width
 	m.values = num.Widened(m.values, m.Nodes()*width)
 	m.curvatures = num.Widened(m.curvatures, len(m.values))
-	for _, l := range f.grower.Leaves {
-		for k := range width {
-			slopes, linked := f.slopes[k:], f.linked[k:]
-			g, h := 0.0, f.damping
-			for _, rows := range [...][]int32{l.Drawn, l.Others} {
-				for _, i := range rows {
-					s := slopes[int(i)*width]
-					g, h = g+float64(s.residual), h+float64(s.curvature)
-				}
-			}
+	for k := range width {
+		slopes, linked := of(f, f.slopes, k), of(f, f.linked, k)
+		for _, l := range f.grower.Leaves {
+			g, h := sumSlopes(slopes, l.Drawn, 0, f.damping)
+			g, h = sumSlopes(slopes, l.Others, g, h)
 			value := float32(m.rate * m.stride(g/h))
 			m.values[int(l.Node)*width+k], m.curvatures[int(l.Node)*width+k] = value, float32(h)
-			factor, term := math.Exp(float64(value)), 0.0
-			if m.objective == squared {
-				factor, term = 1, float64(value)
+			factor, term := 1.0, float64(value)
+			if m.objective != squared {
+				factor, term = math.Exp(term), 0
 			}
-			for _, rows := range [...][]int32{l.Drawn, l.Others} {
-				for _, i := range rows {
-					linked[int(i)*width] = factor*linked[int(i)*width] + term
-				}
-			}
+			move(linked, l.Drawn, factor, term)
+			move(linked, l.Others, factor, term)
 		}
+	}
+}
+
+func sumSlopes(slopes []slope, rows []int32, residual, curvature float64) (_, _ float64) {
+	for _, i := range rows {
+		residual, curvature = residual+float64(slopes[i].residual), curvature+float64(slopes[i].curvature)
+	}
+	return residual, curvature
+}
+
+func move(linked []float64, rows []int32, factor, term float64) {
+	for _, i := range rows {
+		linked[i] = factor*linked[i] + term
 	}
 }

@@ -74,33 +74,32 @@ func (l *link) means(scores []float64) {
 			scores[i] = num.Clamp(s, -furthestScore, furthestScore)
 		}
 		linalg.Exp(scores, scores)
-		l.normalise(scores)
+		for i := 0; i < len(scores) && l.objective == logistic; i++ {
+			scores[i] /= 1 + scores[i]
+		}
 	}
 }
 
-// normalise is means, for scores whose exponentials have been taken.
-func (l *link) normalise(odds []float64) {
-	switch l.objective {
-	case logistic:
-		for i, v := range odds {
-			odds[i] = v / (1 + v)
-		}
-	case softmax:
-		vote.Matrix{Cells: odds, Outputs: l.width}.Normalise()
+// truth returns what the mean of score k should be, for a row with this target.
+func (l *link) truth(k int, target float32) float32 {
+	if l.objective == softmax {
+		return float32(num.Bit(k == int(target)))
 	}
+	return target
 }
+
+// The curvature of each loss is a polynomial in the mean.
+var curvatures = [objectives]polynomial{
+	squared: {constant: 1}, poisson: {linear: 1}, logistic: {linear: 1, square: -1}, softmax: {linear: 1, square: -1},
+}
+
+type polynomial struct{ constant, linear, square float64 }
+
+func (p *polynomial) at(v float64) float64 { return p.constant + v*(p.linear+v*p.square) }
 
 // derivatives returns the residual and the curvature of the loss for score k of a row.
 func (l *link) derivatives(mean float64, k int, target float32) (residual, curvature float64) {
-	switch l.objective {
-	case squared:
-		return float64(target) - mean, 1
-	case poisson:
-		return float64(target) - mean, mean
-	case logistic:
-		return float64(target) - mean, mean * (1 - mean)
-	}
-	return float64(num.Bit(k == int(target))) - mean, mean * (1 - mean)
+	return float64(l.truth(k, target)) - mean, curvatures[l.objective].at(mean)
 }
 
 // stride shortens a Newton step where the curvature is too small to trust.

@@ -109,8 +109,6 @@ const (
 const (
 	leastBlockRows = 8 // that go through the trees faster together than one by one
 
-	blockRows = 256 // whose means stay in the first cache
-
 	// A fit holds so many bytes for each row, besides its columns, and for each of its scores.
-	fitRowBytes, fitScoreBytes = 128, 16
+	fitRowBytes, fitScoreBytes = 136, 20
 )
