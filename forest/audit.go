@@ -61,19 +61,20 @@ func (f *forest) audit(t *task, s *scoring, label *vote.Label, chance float64) {
 	if sample == nil || was == nil || t.role != mainRole {
 		return
 	}
-	frozen := t.asFrozen()
+	frozen := t.asFrozen(&f.frozen)
 	p := f.predictor(accrete.Query{Horizon: accrete.Far, Level: sample.Level})
 	defer f.predictors.Put(p)
 	p.mixture = mixture{probabilities: probabilities(sample.Answers, f.at)}
-	p.add(&frozen, s, 0, 1-p.auditJoint(t, s))
+	p.add(frozen, s, 0, 1-p.auditJoint(t, s))
 	p.write(sample.Answers, f.at)
 	sample.Chances[f.at], sample.Ages[f.at] = chance, t.rows.Count-was.count
-	f.tryColumns(t, &frozen, p, s, label, chance)
+	f.tryColumns(t, frozen, p, s, label, chance)
 }
 
-// asFrozen returns the task as it was, for the votes of its frozen copies.
-func (t *task) asFrozen() task {
-	frozen, was := *t, t.far.snapshot
+// asFrozen makes frozen the task as it was, for the votes of its copies, and returns it.
+func (t *task) asFrozen(frozen *task) *task {
+	was := t.far.snapshot
+	*frozen = *t
 	frozen.far.combiner, frozen.guard, frozen.rows.Count = was.combiner, was.guard, was.count
 	return frozen
 }
@@ -84,9 +85,9 @@ func (p *predictor) auditJoint(t *task, s *scoring) float64 {
 	if share < leastTaskShare || j.far.snapshot == nil || !j.panel.Frozen() {
 		return 0
 	}
-	frozen := j.asFrozen()
+	frozen := j.asFrozen(&j.frozen)
 	p.forest.setJoint(&p.joint, t.index, s.X[0], s.Terms[0])
 	p.joint.decided = 0
 	j.panel.VoteFrozen(&p.joint.Block, frozen.far.combiner.Votes())
-	return p.addJoint(&frozen, t, share)
+	return p.addJoint(frozen, t, share)
 }

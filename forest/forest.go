@@ -47,6 +47,7 @@ type forest struct {
 	cohorts   []*cohort.Cohort
 	present   []bool
 	partners  []*task
+	frozen    task
 
 	columns    featureColumns
 	trialTerms [][]accrete.Term

@@ -32,6 +32,7 @@ type joint struct {
 
 	version   int64   // changes with the answers; not saved
 	row, side scoring // scratch memory for learning
+	frozen    task    // likewise
 }
 
 func (j *joint) ready() bool { return j != nil && j.task.ready() }

@@ -30,6 +30,9 @@ func Number(s string, comma bool) (v float64, mark Mark, ok bool) {
 	if v, mark, ok = plainNumber(s); ok && (mark != MaybePoint || !comma) {
 		return v, mark, true
 	}
+	if s != "" && isLetter(s[0]) && s[0]|0x20 != 'i' { // most words, but not inf
+		return 0, NoMark, false
+	}
 	return formattedNumber(narrow(s), comma)
 }
 
@@ -209,6 +212,8 @@ func AppendNumber(dst []byte, v float64) []byte {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
 
 func allDigits(s string) bool {
 	for i := range len(s) {

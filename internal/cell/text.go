@@ -38,6 +38,7 @@ func NotANumber(s string) bool {
 // Bool reads true, false, yes or no, in any case.
 func Bool(s string) (value, ok bool) {
 	switch {
+	case s == "" || s[0]|0x20 != 't' && s[0]|0x20 != 'y' && s[0]|0x20 != 'f' && s[0]|0x20 != 'n':
 	case strings.EqualFold(s, "true"), strings.EqualFold(s, "yes"):
 		return true, true
 	case strings.EqualFold(s, "false"), strings.EqualFold(s, "no"):
@@ -131,6 +132,9 @@ func SplitWords(s string) iter.Seq[string] {
 }
 
 func partOfWord(r rune) (inWord, alone bool) {
+	if r < utf8.RuneSelf {
+		return isLetter(byte(r)) || isDigit(byte(r)), false
+	}
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r),
 		r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }

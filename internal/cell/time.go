@@ -32,7 +32,7 @@ type Moment struct {
 // Time reads the trimmed cell s. The argument dayFirst settles only the dates
 // that could be read both ways.
 func Time(s string, dayFirst bool) (Moment, bool) {
-	if s = narrow(s); len(s) < 4 || len(s) > 48 {
+	if s = narrow(s); len(s) < 4 || len(s) > 48 || !hasDigit(s) {
 		return Moment{}, false
 	}
 	date, clock := splitClock(s)
@@ -53,6 +53,15 @@ func Time(s string, dayFirst bool) (Moment, bool) {
 		m.Time, m.Zoned = m.Time.Add(-time.Duration(offset)*time.Second).In(Zone(offset)), true
 	}
 	return m, ok
+}
+
+func hasDigit(s string) bool {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // splitClock cuts s where its time of day begins.
@@ -137,7 +146,7 @@ func splitDate(s string) (p dateParts, ok bool) {
 		case strings.HasPrefix(s, "年"), strings.HasPrefix(s, "月"), strings.HasPrefix(s, "日"):
 			width = len("年")
 		default:
-			for width < len(s) && s[width]|0x20 >= 'a' && s[width]|0x20 <= 'z' {
+			for width < len(s) && isLetter(s[width]) {
 				width++
 			}
 			if !p.readWord(s[:width]) {

@@ -86,7 +86,7 @@ func UnitNamed(name string) *Unit {
 // Amount is [Number] for a cell that may end in a unit, as 28.2 kg does. The unit is nil if it does not.
 func Amount(s string, comma bool) (v float64, mark Mark, unit *Unit, ok bool) {
 	const longest = 40
-	if v, mark, ok = Number(s, comma); ok || len(s) > longest {
+	if v, mark, ok = Number(s, comma); ok || len(s) > longest || s != "" && isLetter(s[0]) {
 		return v, mark, nil, ok
 	}
 	s = narrow(s)

@@ -228,7 +228,17 @@ func (c *Coder) Finites(v *[]float64) { Slice(c, v, func(x *float64) { c.Finite(
 func (c *Coder) Float64s(v *[]float64) { Slice(c, v, c.Float64) }
 
 // Float32s codes *v.
-func (c *Coder) Float32s(v *[]float32) { Slice(c, v, c.Float32) }
+func (c *Coder) Float32s(v *[]float32) {
+	if c.w == nil {
+		Slice(c, v, c.Float32)
+		return
+	}
+	c.length(len(*v))
+	for _, x := range *v { // stored rows are much of a model, and this spares each cell three calls
+		binary.LittleEndian.PutUint32(c.room(), math.Float32bits(x))
+		c.at += 4
+	}
+}
 
 // Float32sBetween codes *v, whose numbers lie in [least, most].
 func (c *Coder) Float32sBetween(v *[]float32, least, most float32) {

@@ -25,7 +25,10 @@ func (m *Moments) Add(x []float32, features []Feature) {
 	*m = num.Widened(*m, len(x))
 	for j, v := range x {
 		if r := &(*m)[j]; !num.Missing(v) && !features[j].Categorical {
-			reach := furthestMove * math.Sqrt(r.Variance) * float64(num.Bit(r.Count >= settledRows))
+			reach := 0.0
+			if d := float64(v) - r.Mean; d*d > furthestMove*furthestMove*r.Variance && r.Count >= settledRows {
+				reach = furthestMove * math.Sqrt(r.Variance)
+			}
 			r.Add(float64(v), reach, momentRows)
 		}
 	}

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -27,7 +26,10 @@ func (s *sketch) find(hash uint64) (at int, found bool) {
 	if n := len(s.kept); n == 0 || hash > s.kept[n-1].hash {
 		return n, false
 	}
-	return slices.BinarySearchFunc(s.kept, hash, func(k sketched, hash uint64) int { return cmp.Compare(k.hash, hash) })
+	for n := len(s.kept); n > 0; n /= 2 { // without branches, which could not be predicted
+		at += count(s.kept[at+n/2].hash < hash) * (n - n/2)
+	}
+	return at, s.kept[at].hash == hash
 }
 
 // add counts a cell, and keeps at most size values.
