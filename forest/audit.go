@@ -89,5 +89,5 @@ func (p *predictor) auditJoint(t *task, s *scoring) float64 {
 	p.forest.setJoint(&p.joint, t.index, s.X[0], s.Terms[0])
 	p.joint.decided = 0
 	j.panel.VoteFrozen(&p.joint.Block, frozen.far.combiner.Votes())
-	return p.addJoint(frozen, t, share)
+	return p.addJoint(frozen, t, &p.joint, share)
 }

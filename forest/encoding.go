@@ -125,6 +125,7 @@ func (t *task) codeExperts(c *codec.Coder) {
 	t.far.combiner.Code(c)
 	t.far.codeAges(c)
 	codec.Optional(c, &t.far.snapshot, func(s *snapshot) { s.code(c, t) })
+	t.rest.Code(c)
 	t.importance.Code(c)
 	if t.role.answersWhole() {
 		t.codeThinning(c)

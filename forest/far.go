@@ -6,6 +6,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/forest/internal/combine"
 	"example.com/accrete/forest/internal/expert"
+	"example.com/accrete/forest/internal/expert/cohort"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/vote"
 	"example.com/accrete/internal/codec"
@@ -32,7 +33,7 @@ func (t *task) Settled() int64 { return t.far.settled }
 // Unsettle readies the far combiner for a new concept: what it knows of the experts no
 // longer holds, and the next copies are short-lived, so that it soon finds out again.
 func (t *task) Unsettle() {
-	t.far.settled, t.far.life = 0, 1
+	t.far.settled, t.far.life, t.rest = 0, 1, cohort.Rest{}
 	t.far.combiner.NewConcept()
 }
 

@@ -95,6 +95,7 @@ func (f *forest) Learn(b *accrete.Batch) error {
 
 func (f *forest) PredictThenLearn(b *accrete.Batch, q accrete.Query, out *accrete.Prediction) error {
 	p := f.predictor(q)
+	p.prepared = q.Horizon == accrete.Next && f.options.transfer
 	defer f.predictors.Put(p)
 	defer f.workspace.Finish()
 	for i := range b.Len() {

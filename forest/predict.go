@@ -68,12 +68,13 @@ func probabilities(out *accrete.Prediction, i int) []float64 {
 // A predictor is one goroutine's means of answering a query. Usually one task answers
 // a row, but one that names no task, or lacks a group of columns, gets a mixture.
 type predictor struct {
-	forest  *forest
-	query   accrete.Query
-	scoring scoring
-	joint   scoring
-	mixture mixture
-	filling filling
+	forest   *forest
+	query    accrete.Query
+	prepared bool // the row is the next to be learned, and the joint task has voted on it
+	scoring  scoring
+	joint    scoring
+	mixture  mixture
+	filling  filling
 
 	rows          [][]float32
 	aligned       []float32
@@ -87,7 +88,7 @@ func (f *forest) predictor(q accrete.Query) *predictor {
 	if !ok {
 		p = &predictor{forest: f}
 	}
-	p.query = q
+	p.query, p.prepared = q, false
 	return p
 }
 

@@ -201,17 +201,21 @@ func (p *predictor) askJoint(t *task, x []float32, terms []accrete.Term, weight 
 	if share < leastTaskShare {
 		return weight
 	}
-	f.setJoint(&p.joint, t.index, x, terms)
-	f.joint.vote(&p.joint, p.query.Horizon)
-	return weight - p.addJoint(f.joint.task, t, weight*share)
+	s := &f.joint.row
+	if !p.prepared || f.joint.late || f.joint.thinned() {
+		s = &p.joint
+		f.setJoint(s, t.index, x, terms)
+		f.joint.vote(s, p.query.Horizon)
+	}
+	return weight - p.addJoint(f.joint.task, t, s, weight*share)
 }
 
-// addJoint adds the answer from the votes in p.joint, and returns the weight that it took.
-func (p *predictor) addJoint(voter, t *task, weight float64) float64 {
-	c, disagreement := p.settle(voter, &p.joint, 0)
+// addJoint adds the answer from the votes in s, and returns the weight that it took.
+func (p *predictor) addJoint(voter, t *task, s *scoring, weight float64) float64 {
+	c, disagreement := p.settle(voter, s, 0)
 	if !p.forest.confine(p.answer, t) {
 		return 0
 	}
-	p.mix(voter, c, p.joint.X[0], disagreement, weight)
+	p.mix(voter, c, s.X[0], disagreement, weight)
 	return weight
 }

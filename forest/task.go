@@ -40,6 +40,7 @@ type task struct {
 	next     *combine.Combiner
 	far      farHorizon
 	guard    combine.Guard
+	rest     cohort.Rest
 	thinning thinning
 	monitor  monitor.Monitor
 	errors   errorRecords
@@ -101,7 +102,7 @@ func (f *forest) blankTask(index int, r role) *task {
 
 	env := &cohort.Env{
 		Rows: &t.rows, Workspace: &f.workspace,
-		Oblique: f.options.oblique, Posteriors: f.options.posteriors, Group: r.group(),
+		Oblique: f.options.oblique, Posteriors: f.options.posteriors, Group: r.group(), Rest: &t.rest,
 	}
 	t.lifetime = cohort.NewLifetime(env, plan.lifetime)
 	windows := cohort.NewWindows(t.lifetime, plan.windows)
@@ -244,6 +245,7 @@ func (t *task) learn(s *scoring, target, weight float64, memo []float32) {
 		e.Learn(l)
 	}
 	t.ageFrozen()
+	t.adjustRest()
 }
 
 // scoreNext teaches the combiner of the next row, from the votes in any memo that suits it.

@@ -21,8 +21,8 @@ func defaultLayout() layout {
 			{Trees: 6, Rows: 256, Period: 2, Deepens: true},
 			{Trees: 6, Rows: 1024, Period: 2},
 		},
-		lifetime: cohort.Plan{Trees: 24, Rows: 16384, Period: 2, Deepens: true, LargeRows: 4096, Extra: 56},
-		concept:  cohort.Plan{Trees: 8, Rows: 8192, Period: 1.5, Deepens: true, LargeRows: 4096},
+		lifetime: cohort.Plan{Trees: 24, Rows: 16384, Period: 2, Deepens: true, LargeRows: 2048, Extra: 56},
+		concept:  cohort.Plan{Trees: 8, Rows: 8192, Period: 1.5, Deepens: true, LargeRows: 2048},
 	}
 }
 
@@ -62,6 +62,15 @@ const (
 
 	// A rare class is audited as often as if it had this part of an even share of the rows.
 	auditedShare = 0.5
+)
+
+// Resting trees.
+const (
+	// All trees work if their votes have so much weight. With less, their noise matters less in proportion.
+	fullLeafWeight, fullWindowWeight, fullBoostedWeight = 0.8, 0.4, 0.7
+
+	restlessRows = 1024     // of a concept, before which its weights say little
+	restPerRound = 1.0 / 16 // so that a passing dip in a weight costs few trees
 )
 
 // Between these shares of rows in classes that sleep, the lifetime trees take over the

@@ -47,12 +47,30 @@ func (b *Binning) Of(v float32) uint8 {
 	// A binary search without branches, which could not be predicted.
 	at := 0
 	for n := len(b.edges); n > 0; n /= 2 {
-		at += bit(b.edges[at+n/2] < v) * (n - n/2)
+		at += (n - n/2) & -bit(b.edges[at+n/2] < v)
 	}
 	if len(b.edges) < missingBin {
 		at *= Fineness // so that every tree can part every two values
 	}
 	return uint8(at)
+}
+
+// OfAll writes the fine bin of each value to cells.
+func (b *Binning) OfAll(cells []uint8, values []float32) {
+	// Several searches go abreast, as each step of one waits for the last.
+	for edges := b.edges; len(edges) >= missingBin && len(values) >= 4; cells, values = cells[4:], values[4:] {
+		p, q, r, s := 0, 0, 0, 0
+		for n := len(edges); n > 0; n /= 2 {
+			step := func(at int, v float32) int { return at + (n-n/2)&-bit(edges[at+n/2] < v) }
+			p, q, r, s = step(p, values[0]), step(q, values[1]), step(r, values[2]), step(s, values[3])
+		}
+		for i, at := range [...]int{p, q, r, s} {
+			cells[i] = uint8(at + fineMissing*bit(missing(values[i])))
+		}
+	}
+	for i, v := range values {
+		cells[i] = b.Of(v)
+	}
 }
 
 // used returns how many coarse bins can hold a value.

@@ -84,10 +84,13 @@ func TestBinsKeepTheOrderOfValues(t *testing.T) {
 		}
 		b := BinNumbers(values)
 		slices.Sort(values)
+		values = append([]float32{float32(math.NaN())}, values...)
 		cells := make([]uint8, len(values))
-		for i, v := range values {
-			cells[i] = b.Of(v)
+		b.OfAll(cells, values)
+		if !slices.EqualFunc(cells, values, func(cell uint8, v float32) bool { return cell == b.Of(v) }) {
+			t.Errorf("%d values have other bins together than alone", distinct)
 		}
+		cells = cells[1:]
 		if !slices.IsSorted(cells) || Coarse(slices.Max(cells), Fineness-1) >= missingBin {
 			t.Errorf("%d values are out of order, or count as missing", distinct)
 		}

@@ -169,6 +169,16 @@ func (c *Combiner) Weight(v int) float64 {
 	return c.steady.weight(v) + c.trust()*(c.quick.weight(v)-c.steady.weight(v))
 }
 
+// WeightOn returns the sum of the weights of the votes that have a basis.
+func (c *Combiner) WeightOn(basis vote.Basis) (weight float64) {
+	for v, spec := range c.Specs {
+		if spec.Basis == basis {
+			weight += c.Weight(v)
+		}
+	}
+	return weight
+}
+
 // InheritWeights takes the mean weights of those combiners that have the same votes. For the
 // next row they say how to use the order of the stream, and which experts are good must be
 // found afresh. For rows far ahead, they say what has held over the whole of it.

@@ -141,6 +141,14 @@ func (e *Expert) Summaries() (list []Summary) {
 	return list
 }
 
+// Age returns the labelled rows since the active concept opened or woke, or 0 if there is none.
+func (e *Expert) Age() int64 {
+	if e.active == nil {
+		return 0
+	}
+	return e.rows.Count - e.active.woke
+}
+
 // Dormant returns the number of dormant concepts.
 func (e *Expert) Dormant() int { return len(e.dormant) }
 

@@ -32,7 +32,7 @@ func (e *Expert) afterPooled(favour float64, own []vote.Spec) []vote.Spec {
 	if e.plan.Trees == 0 {
 		own = nil
 	}
-	return append([]vote.Spec{{Name: pooledName, Favour: favour}}, own...)
+	return append([]vote.Spec{{Name: pooledName, Favour: favour, Basis: vote.Leaves}}, own...)
 }
 
 // Pooled returns the pooled votes in a block.
@@ -97,15 +97,15 @@ func (e *Expert) leader() int {
 	return best
 }
 
-// pooledShare returns the active concept's part in the pooled vote. Each tree has a vote.
-// But if the inputs shifted by δ when the concept began, the lifetime's part is at most
-// n/(n + m + shiftWeight·δ·n·m), for n old and m new rows.
+// pooledShare returns the active concept's part in the pooled vote. Each tree has a vote,
+// even if it rests. But if the inputs shifted by δ when the concept began, the lifetime's part is
+// at most n/(n + m + shiftWeight·δ·n·m), for n old and m new rows.
 func (e *Expert) pooledShare() float64 {
 	if !e.grown() {
 		return 0
 	}
 	a := e.active
-	share := float64(len(a.Trees)) / float64(len(a.Trees)+len(e.lifetime.Trees))
+	share := float64(len(a.Trees)) / float64(len(a.Trees)+max(len(e.lifetime.Trees), e.lifetime.Affordable()))
 	if a.shift == 0 {
 		return share
 	}

@@ -60,7 +60,7 @@ func (e *Expert) borrowFrom(lender Partner) {
 // makeRoom returns a tree to fill: if there are enough, the oldest from whichever
 // lender has supplied most.
 func (e *Expert) makeRoom(lender int32) *tree.Tree {
-	if len(e.trees) < min(Trees, e.lifetime.Wanted()) {
+	if len(e.trees) < min(Trees, e.lifetime.Affordable()) {
 		return new(tree.Tree)
 	}
 	oldest, largest := 0, int32(0)

@@ -14,7 +14,19 @@ type Spec struct {
 
 	// Favour is added to the logarithm of the vote's share in each average.
 	Favour float64
+
+	Basis Basis
 }
+
+// A Basis is the trees that a vote depends on, which may rest if it has little weight.
+type Basis int
+
+// Other votes have none.
+const (
+	Leaves  Basis = iota + 1 // of the lifetime or a concept. Their cells are steady with few trees.
+	Windows                  // any part of theirs
+	Boosted
+)
 
 // A Matrix holds several votes on one row.
 type Matrix struct {

@@ -55,11 +55,13 @@ func New(env *cohort.Env, lifetime *cohort.Lifetime, settled func() int64) *Expe
 func (e *Expert) Name() string { return "boosted" }
 
 // Votes implements [expert.Expert].
-func (e *Expert) Votes() []vote.Spec { return []vote.Spec{{Name: "boosted trees"}} }
+func (e *Expert) Votes() []vote.Spec {
+	return []vote.Spec{{Name: "boosted trees", Basis: vote.Boosted}}
+}
 
 // FarVotes implements [expert.Freezer].
 func (e *Expert) FarVotes() []vote.Spec {
-	return []vote.Spec{{Name: "boosted trees", Favour: favour}}
+	return []vote.Spec{{Name: "boosted trees", Favour: favour, Basis: vote.Boosted}}
 }
 
 // Vote implements [expert.Expert].
@@ -148,7 +150,7 @@ func (e *Expert) fitIsDue() bool {
 			return true
 		}
 	}
-	return m.Count >= e.due
+	return m.Count >= e.due+int64(restingGrowth*e.env.Rest.Boosted*float64(len(e.sample.Slots)))
 }
 
 // start begins a fit.

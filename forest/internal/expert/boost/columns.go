@@ -65,10 +65,12 @@ func (t *table) layOut(features []feature.Feature, useful []int, rng *num.Random
 		t.order[j] = i
 	}
 	t.outputs = largestFirst(m.width, statisticOutputs, func(k int) float64 { return m.base[k] })
-	for _, j := range useful {
-		for i := range t.rows {
-			t.values[i] = t.rows[i].X[j]
+	byFeature := make([]float32, len(t.rows)*min(len(useful), gatheredFeatures))
+	for k, j := range useful {
+		if k%gatheredFeatures == 0 {
+			t.gather(byFeature, useful[k:min(k+gatheredFeatures, len(useful))])
 		}
+		t.values = byFeature[k%gatheredFeatures*len(t.rows):][:len(t.rows)]
 		if features[j].Categorical {
 			t.addCategories(j)
 		} else {
@@ -82,6 +84,15 @@ func (t *table) layOut(features []feature.Feature, useful []int, rng *num.Random
 		t.values[i] = float32(num.Bit(i >= t.outdated))
 	}
 	t.add(column{source: fromConcept, Binning: histtree.BinNumbers([]float32{0, 1})}, t.values, false)
+}
+
+// gather writes the rows' values of some features to dst, by feature.
+func (t *table) gather(dst []float32, features []int) {
+	for i := range t.rows {
+		for k, j := range features {
+			dst[k*len(t.rows)+i] = t.rows[i].X[j]
+		}
+	}
 }
 
 // largestFirst returns the indices below n of the most that have the largest values.
@@ -156,12 +167,8 @@ func (t *table) addStatistic(s statistic, places int) {
 
 // add bins a column, unless its values all fall in one bin.
 func (t *table) add(c column, values []float32, calendar bool) {
-	cells, varies := make([]uint8, len(values)), false
-	for i, v := range values {
-		cells[i] = c.Of(v)
-		varies = varies || cells[i] != cells[0]
-	}
-	if varies {
+	cells := make([]uint8, len(values))
+	if c.OfAll(cells, values); slices.ContainsFunc(cells, func(cell uint8) bool { return cell != cells[0] }) {
 		t.model.columns, t.cells = append(t.model.columns, c), append(t.cells, cells)
 		t.clocks = append(t.clocks, calendar && novelty(cells) > leastNovelty)
 	}

@@ -14,6 +14,7 @@ type routes struct {
 
 	block   histtree.Block
 	cells   []uint8
+	values  [histtree.BlockRows]float32
 	derived [histtree.BlockRows][]float32
 	places  []int32
 }
@@ -51,8 +52,9 @@ func (m *model) routeTogether(r *routes, rows [][]float32) {
 	for j := range m.columns {
 		c := &m.columns[j]
 		for i, x := range rows {
-			r.cells[i] = c.Of(c.value(x, r.derived[i]))
+			r.values[i] = c.value(x, r.derived[i])
 		}
+		c.OfAll(r.cells, r.values[:len(rows)])
 		r.block.Set(j, r.cells)
 	}
 	r.block.Descend(&m.Ensemble, r.ends)

@@ -11,6 +11,8 @@ const (
 	// about three times the last. Between them the leaves learn online.
 	growth = 0.5
 
+	restingGrowth = 0.6 // of the sample, times the trees' rest, is waited for besides
+
 	// It joins after one row for this many of its own, by when it is usually ready.
 	rowsPerLag = 8
 
@@ -40,7 +42,7 @@ const (
 
 	shortest = 0.5 // so that a model can recover from a stretch of pure noise
 
-	leastRate, greatestRate = 0.05, 0.15 // lower gains nothing; higher fits noise
+	leastRate, greatestRate = 0.075, 0.15 // lower gains nothing; higher fits noise
 	leastTrees, mostTrees   = 16, 192
 
 	// A tree costs about as much for its splits as for so many outputs. With more outputs
@@ -59,7 +61,7 @@ const (
 const (
 	// Each sees a share of the rows and of the columns, which makes the trees differ, and
 	// no more than so many, which bounds their cost.
-	rowShare, mostTreeRows       = 0.5, 16384
+	rowShare, mostTreeRows       = 0.5, 6000
 	columnShare, mostTreeColumns = 0.7, 24
 
 	residualShare = 0.5 // of a row's chance to be seen, that goes by the size of its residual
@@ -109,6 +111,8 @@ const (
 const (
 	leastBlockRows = 8 // that go through the trees faster together than one by one
 
+	gatheredFeatures = 8 // are read together, as each row is a wait for memory
+
 	// A fit holds so many bytes for each row, besides its columns, and for each of its scores.
-	fitRowBytes, fitScoreBytes = 136, 20
+	fitRowBytes, fitScoreBytes = 168, 20
 )

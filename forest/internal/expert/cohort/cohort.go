@@ -39,6 +39,9 @@ func (p *Plan) Code(c *codec.Coder, leastTrees int) {
 	c.Index(&p.Extra, 0, mostTrees)
 }
 
+// working returns how many trees are left at some rest.
+func (p *Plan) working(rest float64) int { return p.Trees - int(rest*float64(p.Trees)) }
+
 // An Env is what the cohorts of one task have in common.
 type Env struct {
 	Rows       *rows.Memory
@@ -46,7 +49,14 @@ type Env struct {
 	Oblique    tree.Obliqueness
 	Posteriors bool
 	Group      int // of the features that may be split on, or feature.AllGroups
+	Rest       *Rest
 }
+
+// Rest is the share of their work that trees are spared for now, as the answers hardly depend on them.
+type Rest struct{ Samples, Windows, Boosted float64 }
+
+// Code writes or reads it.
+func (r *Rest) Code(c *codec.Coder) { c.Between(0, GreatestRest, &r.Samples, &r.Windows, &r.Boosted) }
 
 // A Cohort is some trees, and the one being built to replace the oldest.
 type Cohort struct {
@@ -55,7 +65,9 @@ type Cohort struct {
 	Record tree.Record
 
 	env     *Env
-	credit  float64 // towards the next rebuild
+	rest    *float64 // its share of env.Rest
+	sheds   bool     // rest takes trees away, rather than only slowing their rebuilding
+	credit  float64  // towards the next rebuild
 	rebuild rebuild
 	backlog backlog
 	asleep  bool
@@ -66,17 +78,25 @@ type Cohort struct {
 	cache    cache
 }
 
-// New returns a cohort without trees.
-func New(env *Env, plan Plan) *Cohort { return &Cohort{Plan: plan, env: env} }
+// New returns a cohort without trees. It keeps them all when it rests, as a concept must: with a
+// noisier vote, it would lose to the windows though nothing had changed.
+func New(env *Env, plan Plan) *Cohort { return &Cohort{Plan: plan, env: env, rest: &env.Rest.Samples} }
+
+// Affordable returns how many of its planned trees the budget allows.
+func (c *Cohort) Affordable() int { return c.env.Rows.Budget.Trees(c.Plan.Trees) }
 
 // Wanted returns how many trees the cohort should have. Extra ones are the first thing
 // that the budget takes.
 func (c *Cohort) Wanted() int {
 	m := c.env.Rows
-	if *m.Budget < rows.Full {
-		return m.Budget.Trees(c.Plan.Trees)
+	planned := c.Plan.Trees
+	if c.sheds {
+		planned = c.Plan.working(*c.rest)
 	}
-	return c.Plan.Trees + int(int64(c.Plan.Extra)*max(youthRows-m.Count, 0)/youthRows)
+	if *m.Budget < rows.Full {
+		return min(planned, c.Affordable())
+	}
+	return planned + int(int64(c.Plan.Extra)*max(youthRows-m.Count, 0)/youthRows)
 }
 
 // Learn teaches every tree the stored row on which they have just voted.

@@ -15,7 +15,11 @@ type Lifetime struct {
 }
 
 // NewLifetime returns the expert, without trees.
-func NewLifetime(env *Env, plan Plan) *Lifetime { return &Lifetime{Cohort: New(env, plan)} }
+func NewLifetime(env *Env, plan Plan) *Lifetime {
+	c := New(env, plan)
+	c.sheds = true
+	return &Lifetime{Cohort: c}
+}
 
 // Name implements [expert.Expert].
 func (e *Lifetime) Name() string { return "lifetime" }

@@ -51,6 +51,9 @@ func (c *Cohort) Age(from rows.Source, worth float64) {
 		return
 	}
 	r := &c.rebuild
+	if !c.sheds {
+		worth *= 1 - *c.rest
+	}
 	c.credit += min(1, worth*float64(c.Wanted())/c.Plan.turnover(from))
 	missed := len(r.held) + len(c.backlog.slots) - r.built
 	if r.underWay && (c.credit >= 1 || missed >= r.built/rowsBuiltPerRow) {
@@ -63,7 +66,7 @@ func (c *Cohort) Age(from rows.Source, worth float64) {
 	c.credit--
 	c.EndRound()
 	c.prepareRebuild(from)
-	if len(from.Slots) >= leastBackgroundRows && len(c.Trees) >= min(c.Plan.Trees, c.Wanted()) {
+	if len(from.Slots) >= leastBackgroundRows && len(c.Trees) >= min(c.Plan.working(GreatestRest), c.Wanted()) {
 		r.start()
 		return
 	}

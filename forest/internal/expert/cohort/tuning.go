@@ -8,6 +8,9 @@ const RoundRows = 64
 // their concept is back.
 const DormantVoters = 4
 
+// GreatestRest leaves enough trees for a cohort to show that it is of use again.
+const GreatestRest = 0.68
+
 const youthRows = 1024 // by which a cohort has shed its extra trees
 
 // Rebuilding.

@@ -12,7 +12,7 @@ const FarVotes = tree.LatestVote
 
 // Specs names the first n votes of a cohort.
 func Specs(name string, n int) []vote.Spec {
-	return []vote.Spec{{Name: name + " leaves"}, {Name: name + " cells"}, {Name: name + " latest"}}[:n]
+	return []vote.Spec{{Name: name + " leaves", Basis: vote.Leaves}, {Name: name + " cells"}, {Name: name + " latest"}}[:n]
 }
 
 type scratch struct {

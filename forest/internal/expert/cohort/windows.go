@@ -21,7 +21,9 @@ type Windows struct {
 func NewWindows(lifetime *Lifetime, plans []Plan) *Windows {
 	e := &Windows{lifetime: lifetime}
 	for _, plan := range plans {
-		e.Cohorts = append(e.Cohorts, New(lifetime.env, plan))
+		c := New(lifetime.env, plan)
+		c.rest, c.sheds = &c.env.Rest.Windows, true
+		e.Cohorts = append(e.Cohorts, c)
 	}
 	return e
 }
@@ -30,7 +32,11 @@ func NewWindows(lifetime *Lifetime, plans []Plan) *Windows {
 func (e *Windows) Name() string { return "windows" }
 
 func windowSpecs(c *Cohort, votes int) []vote.Spec {
-	return Specs(fmt.Sprint("window ", c.Plan.Rows), votes)
+	specs := Specs(fmt.Sprint("window ", c.Plan.Rows), votes)
+	for i := range specs {
+		specs[i].Basis = vote.Windows
+	}
+	return specs
 }
 
 func (e *Windows) longest() *Cohort { return e.Cohorts[len(e.Cohorts)-1] }
