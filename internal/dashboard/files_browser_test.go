@@ -250,6 +250,9 @@ func TestBrowserForecasts(t *testing.T) {
 	u := startSite(t, server.Config{}).visit("#/new")
 	u.drop("sales.csv", text)
 	u.click("Forecast")
+	u.AwaitText(".columns", "The series") // which it has found
+	u.set("Series", "")
+	u.sees("In 70 rows, the series already has that time")
 	u.set("Series", "shop")
 	u.AwaitText(".columns", "The series")
 	u.Inspect("create-forecast")

@@ -30,6 +30,9 @@ type Preview struct {
 	Columns  []Column     `json:"columns"`
 	accrete.Findings
 
+	RepeatedTimes int    `json:"repeated_times,omitempty" doc:"Rows with the time and sequence of an earlier one"`
+	Series        string `json:"series,omitempty" doc:"A column that would tell those apart, as the sequence"`
+
 	Doubts []string `json:"-"`
 }
 
@@ -57,8 +60,10 @@ func Of(
 	ctx context.Context, model *accrete.Model, opts accrete.LearnOptions, source accrete.Source,
 ) (*Preview, error) {
 	samples := map[string]*sample{}
+	var tables []*accrete.Table
 	rows, cells := 0, 0
 	opts.OnPiece = func(t *accrete.Table, _ *accrete.Piece) error {
+		tables = append(tables, t)
 		for i := range t.Columns {
 			name := cell.Trim(t.Columns[i].Name)
 			if samples[name] == nil {
@@ -89,6 +94,9 @@ func Of(
 	}
 	place := func(c Column) int { return cmp.Or(samples[c.Name], &sample{place: len(samples)}).place }
 	slices.SortStableFunc(p.Columns, func(a, b Column) int { return place(a) - place(b) })
+	if s.Spec.Time != "" {
+		p.findSeries(tables, s.Spec)
+	}
 	return p, nil
 }
 

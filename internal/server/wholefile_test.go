@@ -265,3 +265,17 @@ func TestAWholeFileWithoutItsLineBreaksIsRefusedAndAlerts(t *testing.T) {
 	want(t, "alerts", alertsAt(r.client, "m/alerts"),
 		"[m refused: every request to learn-file is refused, the last with 400 Bad Request]")
 }
+
+func TestAPreviewFindsTheSeries(t *testing.T) {
+	r := newRig(t)
+	file := "day,price,open,shop,item,y\n"
+	for i := range 120 {
+		file += fmt.Sprintf("%d,%d.5,%d,%d,%d,%d\n", 2000+i/4, i%29, i%3/2, i%4, i%2, i)
+	}
+	for settings, wanted := range map[string]string{
+		``: "[90 shop]", `, "sequence": "shop"`: "[<nil> <nil>]", `, "sequence": "item"`: "[60 <nil>]",
+	} {
+		p := r.object("POST /v1/preview?"+creating(`{"target": "y", "time": "day", "ahead": 2`+settings+`}`), file)
+		want(t, "repeats and series"+settings, []any{p["repeated_times"], p["series"]}, wanted)
+	}
+}

@@ -3,7 +3,7 @@
 import { element } from "../../dom.js";
 import { counted } from "../../format.js";
 import { labelsOf, shortened } from "../words.js";
-import { field, fields, fill, fold, input, newId, on, select } from "./controls.js";
+import { field, fields, fill, fold, guide, input, newId, notice, on, select } from "./controls.js";
 import { LearnerChoice } from "./learner.js";
 
 const aims = [
@@ -21,11 +21,12 @@ const usualTarget = /^(target|label|class|outcome|y)$/i;
 export class Purpose {
   #aims = element("div", { class: "aims", role: "radiogroup", "aria-label": "What to learn" });
   #fields = fields();
-  #verdict = element("p", { class: "guide", role: "status" });
+  #verdict = element("div", { role: "status" });
   #advanced = element("div");
   #controls = {};
   #learners;
   #learner;
+  #hasGuessedSeries;
 
   node = element(
     "div",
@@ -57,6 +58,7 @@ export class Purpose {
   reset() {
     this.#aims.querySelector("input").checked = true;
     this.#controls = {};
+    this.#hasGuessedSeries = false;
   }
 
   get #aim() {
@@ -148,13 +150,30 @@ export class Purpose {
     );
   }
 
+  /** Takes the series that a preview has found, only once so that the user can undo it, and says if it did. */
+  guessSeries({ series }) {
+    if (this.#aim !== "forecast" || !series || this.#hasGuessedSeries) return false;
+    this.#controls.sequence.value = series;
+    return (this.#hasGuessedSeries = true);
+  }
+
   /** Says what a preview made of the target. */
-  show({ goal, complete, classes = [] }) {
+  show({ goal, complete, classes = [], repeated_times: repeats }) {
     const named = classes.slice(0, 8).map(shortened).join(", ") + (classes.length > 8 ? ", …" : "");
     const verdicts = {
       classify: `It will choose among ${complete ? "" : "at least "}${counted(classes.length, "label")}: ${named}.`,
       regress: "It will predict a number, with a range.",
     };
-    this.#verdict.textContent = (this.#aim === "predict" && verdicts[goal]) || "";
+    fill(
+      this.#verdict,
+      this.#aim === "predict" && verdicts[goal] && guide(verdicts[goal]),
+      this.#aim === "forecast" &&
+        repeats > 0 &&
+        notice(
+          "mild",
+          `In ${counted(repeats, "row")}, the series already has that time. Each would replace the earlier value. `,
+          "If they are of different series, choose the column that names those.",
+        ),
+    );
   }
 }

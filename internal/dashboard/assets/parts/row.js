@@ -141,6 +141,7 @@ function drawVerdict(answer, { goal, spec: { level } }, { flag, threshold }) {
 function drawReasons(answer) {
   const [chances, effects] = [barsOf(answer, "p_"), barsOf(answer, "effect_")];
   const unit = chances.length > 0 ? "share" : "";
+  if (unit === "share") for (const bar of effects) bar.value = Math.round(1000 * bar.value) / 1000 + 0; // never -0
   const moved = chances.length > 0 ? `the chance of “${shortened(String(answer.prediction))}”` : "the answer";
   const figure = (title, about, chart) =>
     element("figure", {}, element("figcaption", {}, title), guide(about), drawBars(chart));

@@ -29,6 +29,7 @@ export class CreateScreen {
 
   #file;
   #prefix;
+  #previewing;
   #plain; // the preview without any settings
   #stopper = new AbortController();
   #reading = new Reading(() => this.#preview());
@@ -97,7 +98,11 @@ export class CreateScreen {
     this.#preview();
   }
 
-  async #preview() {
+  #preview() {
+    return (this.#previewing = this.#examine());
+  }
+
+  async #examine() {
     if (!this.#file) return;
     this.#stopper.abort();
     const { signal } = (this.#stopper = new AbortController());
@@ -158,6 +163,7 @@ export class CreateScreen {
   }
 
   #show(preview, findings) {
+    if (this.#purpose.guessSeries(preview)) return this.#preview();
     const { rows, complete, columns } = preview;
     this.#state.textContent = complete
       ? `${counted(rows, "row")} and ${counted(columns.length, "column")}.`
@@ -170,6 +176,7 @@ export class CreateScreen {
   }
 
   async #learn() {
+    await this.#previewing; // which may yet find the series
     const name = this.#name.value.trim();
     const options = { ...this.#reading.options, settings: JSON.stringify(this.#settings) };
     const draw = (result) => [
