@@ -262,7 +262,8 @@ func TestBrowserOffersWhatItsTokenAllows(t *testing.T) {
 	enter("s", "That is a site’s token")
 	u.Inspect("token")
 	enter("r", "Taken on request")
-	rig.Want(t, "a reader's controls", u.offered("main a, main button"), []string{"Overview", "Predict", "Compare", "Snapshots"})
+	rig.Want(t, "a reader's controls", u.offered("main a, main button"),
+		[]string{"Overview", "Predict", "Compare", "Snapshots"})
 	const stored = "[...Object.values(sessionStorage), ...Object.values(localStorage), location.search]"
 	rig.Want(t, "storage", browsertest.Evaluate[[]string](u.Tab, stored), []string{"r", ""})
 	u.click("Predict")
@@ -300,5 +301,6 @@ func TestBrowserTellsOfTroubleAndRecovers(t *testing.T) {
 			await new Promise((next) => setTimeout(next));
 			return requests > 0 })()`)
 	}
-	rig.Want(t, "requests when hidden, then shown", []bool{requestsWhen("true"), requestsWhen("false")}, []bool{false, true})
+	rig.Want(t, "requests when hidden, then shown", []bool{requestsWhen("true"), requestsWhen("false")},
+		[]bool{false, true})
 }

@@ -95,7 +95,8 @@ func TestFilesOfEveryFormatAreLearned(t *testing.T) {
 		must(t, err)
 		target := r.object("POST /v1/preview", string(file)).at("columns", 0, "name").(string)
 		r.ok("POST "+name+"/learn-file?"+creating(strings.Replace(fastModel, "y", target, 1)), string(file))
-		want(t, name, fileOf(t, r.model(name)) == fileOf(t, asTheCommand(t, accrete.Spec{Target: target}, string(file))), true)
+		wanted := asTheCommand(t, accrete.Spec{Target: target}, string(file))
+		want(t, name, fileOf(t, r.model(name)) == fileOf(t, wanted), true)
 	}
 }
 
