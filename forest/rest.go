@@ -8,11 +8,11 @@ import (
 	"example.com/accrete/forest/internal/vote"
 )
 
-// More trees make a vote less noisy, and newer ones make it less stale, which helps only as far as
-// the answer follows that vote. So trees rest while the combiners give them little weight: cohorts
-// keep fewer, and the boosted ones are fitted less often.
+// More and deeper trees make a better vote, which helps only as far as the answer follows that
+// vote. So cohorts rest while the combiners give them little weight.
 
-// adjustRest follows each labelled row. Rest sets in slowly, and ends at once.
+// adjustRest follows each labelled row. Rest sets in slowly, and ends at once. A task without boosted
+// trees has too few others to spare any.
 func (t *task) adjustRest() {
 	if t.boosted == nil || t.rows.Count%cohort.RoundRows != 0 {
 		return
@@ -22,9 +22,8 @@ func (t *task) adjustRest() {
 			*rest = 0
 		}
 	}
-	weight := func(b vote.Basis) float64 { return max(t.next.WeightOn(b), t.far.combiner.WeightOn(b)) }
+	leaves := max(t.next.WeightOn(vote.Leaves), t.far.combiner.WeightOn(vote.Leaves))
 	// Classes that sleep need the lifetime trees, whatever the latest rows say.
-	adjust(&t.rest.Samples, weight(vote.Leaves)/fullLeafWeight+1-t.awake(), t.Settled())
-	adjust(&t.rest.Boosted, weight(vote.Boosted)/fullBoostedWeight, t.Settled())
+	adjust(&t.rest.Samples, leaves/fullLeafWeight+1-t.awake(), t.Settled())
 	adjust(&t.rest.Windows, math.Abs(t.next.WeightOn(vote.Windows))/fullWindowWeight, t.concepts.Age())
 }

@@ -14,7 +14,7 @@ func TestTreesRestWhileOthersDoBetterUntilTheConceptEnds(t *testing.T) {
 	rows := stream(t, "friedman", 3*steady, 1)
 	e := expose(t, accrete.Spec{Target: "target"}).teach(rows.Slice(0, steady))
 	task, planned := e.tasks[0], e.layout.lifetime.Trees
-	if trees := len(task.lifetime.Trees); trees > 2*planned/3 || task.rest.Boosted > 0 {
+	if trees := len(task.lifetime.Trees); trees > 2*planned/3 {
 		t.Errorf("%d of %d lifetime trees work, and the rest is %+v", trees, planned, task.rest)
 	}
 	if e.teach(rows.Slice(steady, steady+3*cohort.RoundRows)); task.rest != (cohort.Rest{}) {

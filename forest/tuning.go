@@ -67,7 +67,7 @@ const (
 // Resting trees.
 const (
 	// All trees work if their votes have so much weight. With less, their noise matters less in proportion.
-	fullLeafWeight, fullWindowWeight, fullBoostedWeight = 0.8, 0.4, 0.7
+	fullLeafWeight, fullWindowWeight = 0.8, 0.4
 
 	restlessRows = 1024     // of a concept, before which its weights say little
 	restPerRound = 1.0 / 16 // so that a passing dip in a weight costs few trees

@@ -25,7 +25,6 @@ type Basis int
 const (
 	Leaves  Basis = iota + 1 // of the lifetime or a concept. Their cells are steady with few trees.
 	Windows                  // any part of theirs
-	Boosted
 )
 
 // A Matrix holds several votes on one row.

@@ -56,12 +56,12 @@ func (e *Expert) Name() string { return "boosted" }
 
 // Votes implements [expert.Expert].
 func (e *Expert) Votes() []vote.Spec {
-	return []vote.Spec{{Name: "boosted trees", Basis: vote.Boosted}}
+	return []vote.Spec{{Name: "boosted trees"}}
 }
 
 // FarVotes implements [expert.Freezer].
 func (e *Expert) FarVotes() []vote.Spec {
-	return []vote.Spec{{Name: "boosted trees", Favour: favour, Basis: vote.Boosted}}
+	return []vote.Spec{{Name: "boosted trees", Favour: favour}}
 }
 
 // Vote implements [expert.Expert].
@@ -150,7 +150,7 @@ func (e *Expert) fitIsDue() bool {
 			return true
 		}
 	}
-	return m.Count >= e.due+int64(restingGrowth*e.env.Rest.Boosted*float64(len(e.sample.Slots)))
+	return m.Count >= e.due
 }
 
 // start begins a fit.

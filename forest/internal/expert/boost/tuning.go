@@ -11,8 +11,6 @@ const (
 	// about three times the last. Between them the leaves learn online.
 	growth = 0.5
 
-	restingGrowth = 0.6 // of the sample, times the trees' rest, is waited for besides
-
 	// It joins after one row for this many of its own, by when it is usually ready.
 	rowsPerLag = 8
 

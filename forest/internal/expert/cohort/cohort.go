@@ -52,11 +52,11 @@ type Env struct {
 	Rest       *Rest
 }
 
-// Rest is the share of their work that trees are spared for now, as the answers hardly depend on them.
-type Rest struct{ Samples, Windows, Boosted float64 }
+// Rest is the share of their work that cohorts are spared for now, as the answers hardly depend on them.
+type Rest struct{ Samples, Windows float64 }
 
 // Code writes or reads it.
-func (r *Rest) Code(c *codec.Coder) { c.Between(0, GreatestRest, &r.Samples, &r.Windows, &r.Boosted) }
+func (r *Rest) Code(c *codec.Coder) { c.Between(0, GreatestRest, &r.Samples, &r.Windows) }
 
 // A Cohort is some trees, and the one being built to replace the oldest.
 type Cohort struct {
