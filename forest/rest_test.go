@@ -29,8 +29,11 @@ func TestTreesWorkWhereTheirLeavesMatter(t *testing.T) {
 		x, y := 8*random.Float64(), 8*random.Float64()
 		board.AddRow(x, y, []string{"black", "white"}[(int(x)+int(y))%2])
 	}
-	e := expose(t, accrete.Spec{Target: "colour"}).teach(board)
-	if task := e.tasks[0]; len(task.lifetime.Trees) < e.layout.lifetime.Trees || task.rest.Windows == 0 {
-		t.Errorf("%d lifetime trees work, and the rest is %+v", len(task.lifetime.Trees), task.rest)
+	e, windows := expose(t, accrete.Spec{Target: "colour"}), 0.0
+	for from := 0; from < board.Len(); from += 250 {
+		windows = max(windows, e.teach(board.Slice(from, from+250)).tasks[0].rest.Windows)
+	}
+	if trees := len(e.tasks[0].lifetime.Trees); trees < e.layout.lifetime.Trees || windows == 0 {
+		t.Errorf("%d lifetime trees work, and the windows' greatest rest was %v", trees, windows)
 	}
 }

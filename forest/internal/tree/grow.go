@@ -16,6 +16,15 @@ type Recipe struct {
 	Grids    []feature.Grid
 	Proposal *Proposal
 	Deepens  bool // the tree is to go on growing, and so keeps links to its rows
+	Slack    int  // rows that a node needs to be split, besides the least
+}
+
+// leastRows returns how many a node needs to be split.
+func (r *Recipe) leastRows() int {
+	if r.Classes == 0 {
+		return leastNumericRows + r.Slack
+	}
+	return 2 + r.Slack
 }
 
 // A grower grows trees, or parts of them. It holds only scratch memory between uses.
@@ -102,6 +111,7 @@ func (b *grower) split(br *branch) bool {
 	case depth >= maxDepth:
 	case b.guide != nil:
 		n, middle = b.follow(br.guide, br.items)
+	case len(br.items) < b.leastRows():
 	case len(br.items) == 2 && len(br.unlabelled) == 0 && b.splitPair(&n, br.items):
 		middle = 1
 	case b.chooseSplit(br.items, br.unlabelled):

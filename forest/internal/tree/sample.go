@@ -26,7 +26,7 @@ type sample struct {
 // take samples items of so many classes, or none for a number, and moves the chosen
 // ones to the front. It reports whether their targets differ.
 func (s *sample) take(items []item, classes int, rng *num.Random) bool {
-	if len(items) < 2 || classes == 0 && len(items) < leastNumericRows {
+	if len(items) < 2 {
 		return false
 	}
 	m := min(len(items), sampleRows)

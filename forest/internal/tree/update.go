@@ -72,7 +72,8 @@ func (u *Updater) add(t *Tree, node int32, row *Row) {
 	if !u.Recipe.Deepens || l.rows < l.retry {
 		return
 	}
-	if numeric := u.Recipe.Classes == 0; numeric && l.rows < 2*leastNumericRows || !numeric && 2*own > l.weight {
+	numeric, least := u.Recipe.Classes == 0, int32(u.Recipe.leastRows())
+	if numeric && l.rows < 2*least || !numeric && (2*own > l.weight || l.rows < least) {
 		return
 	}
 	if len(t.links) > max(u.PlannedRows, leastOvergrownRows) && u.Random.Float64() > overgrownShare {

@@ -66,7 +66,7 @@ type Cohort struct {
 
 	env     *Env
 	rest    *float64 // its share of env.Rest
-	sheds   bool     // rest takes trees away, rather than only slowing their rebuilding
+	sheds   bool     // rest takes trees away, where otherwise it slows their rebuilding
 	credit  float64  // towards the next rebuild
 	rebuild rebuild
 	backlog backlog
@@ -133,7 +133,7 @@ func (c *Cohort) recipe() tree.Recipe {
 	m := c.env.Rows
 	return tree.Recipe{
 		Classes: m.Outputs() * int(num.Bit(!m.Numeric)), Features: m.Features(), Grids: m.Store.Features.Grids,
-		Oblique: c.env.Oblique, Proposal: &c.proposal, Deepens: c.Plan.Deepens,
+		Oblique: c.env.Oblique, Proposal: &c.proposal, Deepens: c.Plan.Deepens, Slack: int(restingSlack * *c.rest),
 	}
 }
 

@@ -101,7 +101,7 @@ func (c *Cohort) Fill(from rows.Source) {
 		busy := helpers[:min(len(helpers), c.Wanted()-len(c.Trees))]
 		for i := range busy {
 			h := &busy[i]
-			h.Plan, h.env, h.Record, h.Trees = c.Plan, c.env, tree.Record{}, nil
+			h.Plan, h.env, h.rest, h.Record, h.Trees = c.Plan, c.env, c.rest, tree.Record{}, nil
 			h.Record.Absorb(&c.Record)
 			h.prepareRebuild(from)
 			h.rebuild.start()
@@ -147,7 +147,8 @@ func (c *Cohort) finishRebuild() {
 	r.done.Wait()
 	r.underWay = false
 	c.Record.Absorb(&r.builder.Record)
-	c.updateProposal()
+	c.Record.Cover(len(c.env.Rows.Features()))
+	c.deriveProposal()
 	c.Trees = append(c.Trees, r.tree)
 	for missed := range slices.Chunk(r.held[r.built:], RoundRows) {
 		c.newRound(c.Trees.Newest(1), missed, nil).Do(0, 0)

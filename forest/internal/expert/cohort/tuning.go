@@ -8,8 +8,14 @@ const RoundRows = 64
 // their concept is back.
 const DormantVoters = 4
 
-// GreatestRest leaves enough trees for a cohort to show that it is of use again.
-const GreatestRest = 0.68
+// Rest.
+const (
+	GreatestRest = 0.68 // which leaves enough trees for a cohort to show that it is of use again
+
+	// A node needs so many more rows to be split, times the rest. Small nodes are most of a tree's
+	// cost, and larger leaves make up for the noise of fewer trees.
+	restingSlack = 12
+)
 
 const youthRows = 1024 // by which a cohort has shed its extra trees
 
