@@ -122,6 +122,22 @@ func (t *task) awake() float64 {
 	return num.Ramp(asleep, manyAsleep, fewAsleep)
 }
 
+// doubtNewClasses lowers a new class's part of a far answer towards the lifetime trees' vote, which
+// keeps to the neighbourhood of its rows.
+func (t *task) doubtNewClasses(answer, trees []float64) {
+	sample, lowered := &t.rows.Sample, false
+	for output, class := range sample.Classes[:min(len(sample.Classes), len(answer))] {
+		established := min(establishedRows, establishedShare*float64(sample.Offered))
+		if rows := float64(class.Offered); rows < established && answer[output] > trees[output] {
+			answer[output] = trees[output] + (answer[output]-trees[output])*max(rows-1, 0)/established
+			lowered = true
+		}
+	}
+	if total := num.Sum(answer); lowered && total > 0 {
+		num.Scale(answer, 1/total)
+	}
+}
+
 // codeAges codes what decides when the copies are next frozen.
 func (far *farHorizon) codeAges(c *codec.Coder) {
 	c.Count(&far.age)

@@ -3,6 +3,7 @@ package forest_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"example.com/accrete"
@@ -25,4 +26,23 @@ func TestFarAnswersAreNotInvertedByFlips(t *testing.T) {
 		m := learn(with(0, "preset", "fast"), flipping(rows, 1000, 1))
 		atLeast(t, fmt.Sprintf("accuracy after %d rows", rows), accuracy(m, flipping(500, 1000, 2)), 90)
 	}
+}
+
+func TestOneMistypedLabelMovesFewAnswers(t *testing.T) {
+	noisy := func(rows int, seed uint64) *accrete.Table {
+		r, table := rand.New(rand.NewPCG(seed, 3)), accrete.NewTable("a", "b", "label")
+		for range rows {
+			a, b := r.NormFloat64(), r.NormFloat64()
+			table.AddRow(a, b, fmt.Sprint(a+b+2*r.NormFloat64() > 2))
+		}
+		return table
+	}
+	last := accrete.NewTable("a", "b", "label")
+	last.AddRow(0.5, 0.5, "treu")
+	p := must(learn(accrete.Spec{}, noisy(1000, 1), last).Predict(noisy(300, 2)))
+	var share float64
+	for _, row := range p.Probabilities {
+		share += row[slices.Index(p.Classes, "treu")] / 300
+	}
+	atMost(t, "the mean probability of the mistyped class", share, 0.01)
 }

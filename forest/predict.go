@@ -195,6 +195,7 @@ func (p *predictor) settle(t *task, s *scoring, row int) (*combine.Combiner, flo
 		p.trees = num.Sized(p.trees, len(p.answer))
 		num.Mix(p.trees, lifetime.Vote(tree.LeafVote), lifetime.Vote(tree.CellVote), 0.5)
 		num.Mix(p.answer, p.trees, p.answer, t.awake())
+		t.doubtNewClasses(p.answer, p.trees)
 	}
 	if p.forest.options.guard {
 		t.guard.Apply(p.answer, lifetime.Vote(tree.LeafVote), t.rows.Count, far)

@@ -77,6 +77,10 @@ const (
 // far horizon.
 const fewAsleep, manyAsleep = 0.1, 0.3
 
+// A class is new until it has so many rows, or this share of all. Its first row can move the linear
+// models and the boosted trees everywhere, and may be a mistyped label.
+const establishedRows, establishedShare = 10, 0.05
+
 // The joint task.
 const (
 	// Past so many rows of one task in succession, one in so many is a probe, up to so many.
