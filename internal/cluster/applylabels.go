@@ -11,6 +11,7 @@ import (
 	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/cluster/refusal"
+	"example.com/accrete/internal/phrase"
 )
 
 // Corrections make the model anew from the rows that it stores, which are seldom more than
@@ -41,8 +42,12 @@ func (a *applier) remember(e *entry, o *Outcome) error {
 	}
 	return a.change(e, o, func(c *ledger.Change) {
 		for i, p := range predictions {
+			row := string(p.Row)
+			if !e.Hashed {
+				row = a.migrateRow(row, p.ID)
+			}
 			c.AddPrediction(e.storedID(p.ID), ledger.Prediction{
-				Row: string(p.Row), Guess: string(p.Guess), Version: p.Version, Print: p.Print, Place: i,
+				Row: row, Guess: string(p.Guess), Version: p.Version, Print: p.Print, Place: i,
 				Time: a.timeOf(e, p.Time),
 			})
 		}
@@ -111,7 +116,10 @@ func (a *applier) change(e *entry, o *Outcome, add func(*ledger.Change)) error {
 		return err
 	}
 	c.Commit()
-	o.Labels.Add(c.Counts)
+	if o.Labels.Add(c.Counts); c.Closed > 0 {
+		o.Notes = append(o.Notes, "ignored "+phrase.Counted(c.Closed, "label")+" for ids whose rows have been forgotten, or "+
+			"had their labels under the first release; to correct such a row, forget it and send it to learn")
+	}
 	return nil
 }
 

@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 
 	"example.com/accrete"
@@ -126,6 +127,17 @@ type lesson struct {
 	keyOf     func(row int) uint64 // tells a row from the entry's others, alike in every model; nil for its place
 }
 
+func (l *lesson) isAnswered(row int) bool {
+	switch p := l.predicted; {
+	case p == nil:
+		return true
+	case p.Mean != nil:
+		return !math.IsNaN(p.Mean[row])
+	default:
+		return p.Labels[row] != ""
+	}
+}
+
 // learn teaches the model its share of the rows, and returns their numbers there, as near as the
 // order in which they were given tells. Those of other shards have 0.
 func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err error) {
@@ -144,6 +156,9 @@ func (a *applier) learn(e *entry, l lesson, o *Outcome) (numbers []int64, err er
 	err = a.model.LearnWith(stored.WithoutMasks(a.model, l.Table), accrete.TableOptions{
 		Rows: rows, Shared: e.Batch == nil, Predicted: l.predicted, Again: e.Again, KeepOrder: e.KeepOrder, Progress: &done,
 		Piece: e.Piece, Vetted: true, Scored: func(row int, loss, weight float64) {
+			if !l.isAnswered(row) { // as by a follower that had yet to learn; its loss would say nothing
+				return
+			}
 			key := uint64(row)
 			if l.keyOf != nil {
 				key = l.keyOf(row)

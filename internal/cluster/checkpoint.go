@@ -62,11 +62,7 @@ func (s *shard) load(ctx context.Context) (*checkpointer, error) {
 	c.useJournal(record.Journal)
 	c.ledger.Retention = s.def.retention()
 	c.openLedger = func() error { return c.journal.open(ctx) }
-	for _, k := range c.migrated {
-		c.ledger.Now = k.Time
-		c.ledger.Put(k)
-	}
-	c.migrated = nil
+	c.migrateCases()
 	return c, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/accrete/internal/cluster/internal/stored"
 	"example.com/accrete/internal/cluster/ledger"
 	"example.com/accrete/internal/codec"
+	"example.com/accrete/tableio"
 )
 
 // parseLogged reads the rows of an entry. Those of a request were readable when they were
@@ -58,6 +59,37 @@ func (a *applier) timeOf(e *entry, own ledger.Time) ledger.Time {
 	return cmp.Or(own, a.ledger.Now)
 }
 
+// migrateRow returns a predicted row of the first release as it would be stored now, so that forgetting
+// finds it: with its id if the model has that column, and with its ignored cells masked.
+func (a *applier) migrateRow(row, id string) string {
+	masker := stored.Masker{Ignored: a.model.Spec().Ignore, ShardKeys: []string{a.def.ShardKey}}
+	hasIDs := stored.HasColumn(a.model, stored.UsualID)
+	if row == "" || !hasIDs && len(masker.Ignored) == 0 {
+		return row
+	}
+	t, _, err := tableio.Parse([]byte(row), "", tableio.Options{Format: "jsonl"})
+	if err != nil || t.Len() != 1 {
+		return row
+	}
+	if hasIDs && t.Column(stored.UsualID) == nil {
+		t.Columns = append(t.Columns, accrete.Column{Name: stored.UsualID, Text: []string{id}})
+	}
+	lines, err := stored.JSONRows(1, masker.Mask(a.model, t).Columns...)
+	if err != nil {
+		return row
+	}
+	return string(bytes.TrimSpace(lines[0]))
+}
+
+// migrateCases puts those of a checkpoint of the first release in the ledger.
+func (a *applier) migrateCases() {
+	for _, k := range a.migrated {
+		k.ID, k.Row, a.ledger.Now = stored.Hash(k.ID), a.migrateRow(k.Row, k.ID), k.Time
+		a.ledger.Put(k)
+	}
+	a.migrated = nil
+}
+
 // decodeFirstLedger reads the cases that the first release kept in its checkpoints.
 func decodeFirstLedger(c *codec.Coder) (cases []*ledger.Case) {
 	now, place := ledger.TimeOf(time.Now()), 0
@@ -66,7 +98,7 @@ func decodeFirstLedger(c *codec.Coder) (cases []*ledger.Case) {
 		for _, text := range []*string{&k.ID, &k.Row, &k.Guess, &early.Value} {
 			c.String(text)
 		}
-		if k.ID, k.Closed = stored.Hash(k.ID), k.Row == "" && early.Value == ""; early.Value != "" {
+		if k.Closed = k.Row == "" && early.Value == ""; early.Value != "" {
 			k.Early = &early
 		}
 		*into, place = k, place+1

@@ -1,6 +1,14 @@
 package cluster
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"example.com/accrete"
+	"example.com/accrete/forest"
+	"example.com/accrete/internal/cluster/internal/stored"
+	"example.com/accrete/internal/cluster/ledger"
+)
 
 func TestRowsLoggedInGuessedEncodingsAreLearned(t *testing.T) {
 	r := open(t, Config{})
@@ -18,4 +26,18 @@ func TestRowsLoggedInGuessedEncodingsAreLearned(t *testing.T) {
 	model, err := m.Serving(t.Context())
 	must(t, err)
 	want(t, "rows and classes", []any{model.Rows(), model.Summary().Classes}, []any{int64(4), []string{"é"}})
+}
+
+func TestAWaitingRowOfTheFirstReleaseCanBeForgotten(t *testing.T) {
+	model, err := accrete.New(forest.Kind(), accrete.Spec{Target: "y", Ignore: []string{"who"}})
+	must(t, err)
+	must(t, model.Learn(parsed(t, "id,who,a,y\nt1,Ann,1,p\nt2,Bo,2,q\n")))
+	a := applier{state: &state{model: model}, def: new(definition)}
+	row := a.migrateRow(`{"who": "Zebediah", "a": 3}`, "t3")
+	want(t, row+" has the name", strings.Contains(row, "Zebediah"), false)
+
+	listed := stored.Masker{Ignored: []string{"who"}}.Mask(model, parsed(t, "id,who,a,y\nt3,Zebediah,3,p\n"))
+	waiting := &ledger.Case{ID: stored.Hash("t3"), Prediction: ledger.Prediction{Row: row}}
+	named, err := (&stored.Selection{Rows: listed}).Sieve(model, new(ledger.State)).Named([]*ledger.Case{waiting})
+	want(t, "named", []any{len(named), err}, "[1 <nil>]")
 }

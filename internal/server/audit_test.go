@@ -108,6 +108,8 @@ func TestAFullStoreStillDeletesAndRecordsThat(t *testing.T) {
 	waitFor(t, "the store to be full", func() bool { return r.node.Health() != nil })
 	r.refuses(http.StatusInsufficientStorage, "PUT other", fastModel)
 	want(t, "alerts", strings.HasPrefix(alertsAt(r.client, "/alerts")[0], "m failing"), true)
+	answer := r.object("POST m/predict", `{"id": 1, "a": 1}`)
+	want(t, "a prediction with an id", []any{answer["remembered"], len(answer["notes"].([]any))}, "[0 1]")
 	r.ok("DELETE m", "")
 	want(t, "events", actions(r.client, "/v1/audit"), "[create create:refused delete]")
 }

@@ -167,8 +167,9 @@ func TestSnapshotsForgetByNumberOnlyIfTheirNumbersAgree(t *testing.T) {
 	}
 }
 
-// mailRows returns rows with an address and a falling date.
-func mailRows(n int) string {
+// mailRows returns 30 rows with an address and a falling date.
+func mailRows() string {
+	const n = 30
 	lines := strings.Fields(csvRows(1, n))
 	text := "mail,day," + lines[0] + "\n"
 	for i, line := range lines[1:] {
@@ -181,14 +182,14 @@ func TestIgnoredColumnsAreNotStored(t *testing.T) {
 	t.Parallel()
 	r := startRig(t, cluster.Config{}, Config{})
 	r.ok("PUT m", `{"target": "y", "ignore": ["mail", "day"], "params": {"preset": "fast"}}`)
-	want(t, "the order", r.object("POST m/learn", mailRows(30))["notes"], []any{
+	want(t, "the order", r.object("POST m/learn", mailRows())["notes"], []any{
 		accrete.Reordering{Rows: 30, Method: "reversed", Column: "day"},
 	})
 	r.ok("POST m/predict?id=mail", `[{"mail": "late@example.org", "a": 1}, {"mail": "person1@example.org", "a": 2}]`)
 	r.ok("POST m/labels?id=mail", `{"mail": "late@example.org", "y": "above"}`)
 	r.ok("PUT s", `{"target": "y", "ignore": ["mail", "day"], "shards": 2, "shard_key": "mail"}`)
 	r.ok("PUT picky", `{"follows": "s", "row_weight": "absent"}`)
-	r.ok("POST s/learn", mailRows(30))
+	r.ok("POST s/learn", mailRows())
 	r.ok("GET s/compare/picky", "") // which waits for it
 	want(t, "files with a cell of the log", len(holding(t, r.config.Folder, "above")) > 0, true)
 	for _, value := range []string{"example.org", "2031-01"} {
@@ -198,7 +199,7 @@ func TestIgnoredColumnsAreNotStored(t *testing.T) {
 	want(t, "the letter", strings.Contains(fmt.Sprint(holding(t, r.config.Folder, `"y":"above"`)), "accrete-dead"), true)
 	want(t, "files with an address in the end", holding(t, r.config.Folder, "example.org"), "[]")
 
-	fifth := strings.Join(strings.Fields(mailRows(30))[:6], "\n")
+	fifth := strings.Join(strings.Fields(mailRows())[:6], "\n")
 	rows, _, err := tableio.Parse([]byte(fifth), "", tableio.Options{})
 	must(t, err)
 	for _, name := range []string{"m", "s"} {
@@ -214,7 +215,7 @@ func TestIgnoredColumnsAreNotStored(t *testing.T) {
 	want(t, "in the file", []any{byRows.Removed, byValue.Removed, err}, "[5 1 <nil>]")
 
 	r.ok("PUT f", `{"follows": "m", "categorical": ["mail"], "params": {"preset": "fast"}}`)
-	want(t, "rows are known again, masked or not", r.object("POST m/learn", mailRows(30))["skipped"], 30)
+	want(t, "rows are known again, masked or not", r.object("POST m/learn", mailRows())["skipped"], 30)
 	r.ok("POST f/learn", `{"mail": "Person1@example.org", "a": 1, "y": "above"}`)
 	want(t, "a follower has the column that it uses", strings.Contains(fileOf(t, r.model("f")), "Person1@"), true)
 	want(t, "files with a day", holding(t, r.config.Folder, "2031-01"), "[]")

@@ -103,6 +103,8 @@ type inferRequest struct {
 		Level   float64         `json:"level"`
 		Strict  bool            `json:"strict"`
 
+		Remember *bool `json:"remember"`
+
 		Decimal   string `json:"decimal"`
 		DateOrder string `json:"date_order"`
 	} `json:"parameters"`
@@ -163,7 +165,18 @@ func (s *Server) infer(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return request.respond(c.model, served.Version(p), p)
+	parameters := findingsOf(p)
+	parameters["version"] = served.Version(p)
+	if ids := t.Column("id"); ids != nil && c.model.Remembers() && (asked.Remember == nil || *asked.Remember) {
+		kept := predictExtras{Remembered: new(int)}
+		if err := kept.remember(ctx, c, served, cluster.Predicted{Rows: t, IDs: ids, Prediction: p}); err != nil {
+			return nil, err
+		}
+		if parameters["remembered"] = *kept.Remembered; kept.Notes != nil {
+			parameters["notes"] = strings.Join(kept.Notes, "; ")
+		}
+	}
+	return request.respond(c.model, parameters, p)
 }
 
 // findingsOf returns what /v1 reports, under the same names. The protocol's parameters cannot be lists.
@@ -182,16 +195,16 @@ func findingsOf(p *accrete.Prediction) map[string]any {
 	return parameters
 }
 
-func (r *inferRequest) respond(model *cluster.Model, version string, p *accrete.Prediction) (*inferReply, error) {
+func (r *inferRequest) respond(
+	model *cluster.Model, parameters map[string]any, p *accrete.Prediction,
+) (*inferReply, error) {
 	answers := p.Table()
 	if len(r.Outputs) == 0 {
 		for _, column := range answers.Columns {
 			r.Outputs = append(r.Outputs, outputRequest{Name: column.Name})
 		}
 	}
-	response := inferResponse{Model: model.Name(), Version: onlyVersion, ID: r.ID}
-	response.Parameters = findingsOf(p)
-	response.Parameters["version"] = version
+	response := inferResponse{Model: model.Name(), Version: onlyVersion, ID: r.ID, Parameters: parameters}
 	var binary []byte
 	isBinary := false
 	for i, output := range r.Outputs {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"example.com/accrete"
 	"example.com/accrete/internal/cluster"
 	"example.com/accrete/internal/cluster/ledger"
+	"example.com/accrete/internal/cluster/refusal"
 	"example.com/accrete/internal/columnar"
 	"example.com/accrete/internal/frontend"
 	"example.com/accrete/tableio"
@@ -212,6 +214,10 @@ func (e *predictExtras) remember(ctx context.Context, c *call, served cluster.Se
 		return nil
 	}
 	*e.Remembered, err = c.model.Remember(ctx, served, p)
+	if errors.Is(err, refusal.ErrFull) { // the caller needs its answer more than the model needs the label
+		*e.Remembered, e.Notes = 0, append(e.Notes, "the rows are not remembered for their labels, as "+err.Error())
+		return nil
+	}
 	c.event.Rows = int64(*e.Remembered)
 	return err
 }

@@ -112,7 +112,8 @@ func New(node *cluster.Node, config Config) *Server {
 func apiConfig(version string) huma.Config {
 	config := huma.DefaultConfig("accrete", cmp.Or(version, "unknown"))
 	config.Info.Description = "Models that keep learning. Errors follow RFC 9457, and a missing value is null."
-	config.Tags = []*huma.Tag{{Name: "models"}, {Name: rowsTag}, {Name: "files"}, {Name: "versions"}} // first at /docs
+	// These come first at /docs.
+	config.Tags = []*huma.Tag{{Name: "models"}, {Name: rowsTag}, {Name: "files"}, {Name: "versions"}}
 	config.DocsPath = "" // huma's own page loads a script from the network
 	config.SchemasPath, config.CreateHooks, config.Transformers = "", nil, []huma.Transformer{restate}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}

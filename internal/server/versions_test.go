@@ -98,6 +98,18 @@ func TestAFollowerIsComparedOnTheSameRows(t *testing.T) {
 	r.refuses(http.StatusConflict, "DELETE blind", "", "follows")
 }
 
+func TestRowsThatAFollowerCouldNotAnswerAreNotCompared(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", fastModel)
+	r.ok("POST m/learn", csvRows(1, 50))
+	r.ok("PUT new", `{"follows": "m", "params": {"preset": "fast"}}`)
+	r.ok("POST m/predict", numbered("id,a", 300, func(i int) string { return fmt.Sprint(i, ",", float64(i%10)/10) }))
+	classes := []string{"below", "above"}
+	r.labels("m", numbered("id,y", 300, func(i int) string { return fmt.Sprint(i, ",", classes[i%10/5]) }))
+	got := r.object("GET m/compare/new", "")
+	want(t, "verdict and rows", []any{got["verdict"], got["rows"]}, "[too early 0]")
+}
+
 func TestPromotionLosesNoRow(t *testing.T) {
 	r := newRig(t)
 	r.ok("PUT m", `{"target": "y", "seed": 1, "params": {"preset": "fast"}}`)

@@ -50,6 +50,7 @@ func (c *Counts) Code(coder *codec.Coder, version int) {
 // may yet refuse the entry.
 type Change struct {
 	Counts Counts
+	Closed int // of the repeated labels, those for closed cases
 
 	ledger    *Ledger
 	position  uint64
@@ -102,7 +103,10 @@ func (c *Change) AddLabel(id string, l Label) {
 	case k.Row != "" && l.Time.Add(Grace) < k.Time: // it is for an earlier use of the id
 		c.Counts.Unknown++
 		return
-	case k.Closed, c.ledger.Learned(k) != nil && (l.is(latest) || l.Time < latest.Time):
+	case k.Closed:
+		c.Counts.Repeated, c.Closed = c.Counts.Repeated+1, c.Closed+1
+		return
+	case c.ledger.Learned(k) != nil && (l.is(latest) || l.Time < latest.Time):
 		c.Counts.Repeated++
 		return
 	case k.Row == "":
