@@ -57,7 +57,7 @@ class Sending:
             tables = self._tables(files, arrange=False)[0]
             body = _fitting(next(tables), _MOST_BYTES)
             if body and next(tables, None) is None:
-                return self._post(body, self.query, self.key)
+                return dict(self._post(body, self.query, self.key))
         return None
 
     def _send(self, *, arrange: bool) -> Replies:
