@@ -5,9 +5,6 @@ package main
 /*
 #include <stdint.h>
 #include <stdlib.h>
-
-// A message is freed by its receiver, with accrete_free.
-typedef struct { void *data; int64_t size; } message;
 */
 import "C"
 
@@ -20,29 +17,35 @@ import (
 
 func main() {}
 
-func borrow(data *C.char, size C.int64_t) []byte {
+func borrow[Size C.int64_t | C.uint](data *C.char, size Size) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(data)), size)
 }
 
-func give(reply []byte) C.message {
+// give returns nil for no reply, and otherwise its length in eight bytes and then the reply.
+// The receiver frees that with accrete_free.
+func give(reply []byte) unsafe.Pointer {
+	const lengthSize = 8
 	if len(reply) == 0 {
-		return C.message{}
+		return nil
 	}
-	return C.message{data: C.CBytes(reply), size: C.int64_t(len(reply))}
+	message := C.malloc(C.size_t(lengthSize + len(reply)))
+	*(*int64)(message) = int64(len(reply))
+	copy(unsafe.Slice((*byte)(unsafe.Add(message, lengthSize)), len(reply)), reply)
+	return message
 }
 
 //export accrete_row
-func accrete_row(model C.int64_t, verb C.int, data *C.char, size C.int64_t) C.message {
+func accrete_row(model C.int64_t, verb C.int, data *C.char, size C.uint) unsafe.Pointer {
 	return give(bridge.Row(int64(model), bridge.Verb(verb), borrow(data, size)))
 }
 
 //export accrete_best
-func accrete_best(model C.int64_t, data *C.char, size C.int64_t) C.double {
+func accrete_best(model C.int64_t, data *C.char, size C.uint) C.double {
 	return C.double(bridge.Best(int64(model), borrow(data, size)))
 }
 
 //export accrete_shares
-func accrete_shares(model C.int64_t, data *C.char, size C.int64_t, shares *C.double, classes C.int64_t) C.int {
+func accrete_shares(model C.int64_t, data *C.char, size C.uint, shares *C.double, classes C.int) C.int {
 	if bridge.Shares(int64(model), borrow(data, size), unsafe.Slice((*float64)(shares), classes)) {
 		return 1
 	}
@@ -55,7 +58,7 @@ func accrete_start(job C.int64_t, data *C.char, size C.int64_t) {
 }
 
 //export accrete_wait
-func accrete_wait(job, milliseconds C.int64_t) C.message {
+func accrete_wait(job, milliseconds C.int64_t) unsafe.Pointer {
 	return give(bridge.Wait(int64(job), time.Duration(milliseconds)*time.Millisecond))
 }
 

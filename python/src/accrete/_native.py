@@ -28,10 +28,6 @@ class InputWarning(UserWarning):
     """Something in the rows is amiss or in doubt, but the work went on."""
 
 
-class _Message(ctypes.Structure):
-    _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_int64))
-
-
 def _refusal() -> RuntimeError:
     return RuntimeError(
         "accrete cannot run in a process that was forked after using it; "
@@ -50,16 +46,17 @@ def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(str(_FOLDER / name))
     number, text, address = ctypes.c_int64, ctypes.c_char_p, ctypes.c_void_p
     for function, arguments, result in (
-        (library.accrete_row, (number, ctypes.c_int, text, number), _Message),
-        (library.accrete_best, (number, text, number), ctypes.c_double),
-        (library.accrete_shares, (number, text, number, address, number), ctypes.c_int),
         (library.accrete_start, (number, text, number), None),
-        (library.accrete_wait, (number, number), _Message),
+        (library.accrete_wait, (number, number), address),
         (library.accrete_cancel, (number,), None),
         (library.accrete_release, (number,), None),
         (library.accrete_free, (address,), None),
     ):
         function.argtypes, function.restype = arguments, result
+    # Declared arguments are slow to convert. The calls on one row take only what ctypes
+    # passes rightly by itself: its own types, bytes, and an int for C's int.
+    library.accrete_row.restype = address
+    library.accrete_best.restype = ctypes.c_double
     return library
 
 
@@ -93,6 +90,7 @@ class Handle:
 
     def __init__(self) -> None:
         self.number = next(_numbers)
+        self.argument = ctypes.c_int64(self.number)
         weakref.finalize(self, _release, self.number).atexit = False
 
 
@@ -140,24 +138,26 @@ def _start(job: int, *parts: bytes) -> None:
 
 
 def _wait(job: int) -> bytes:
-    while not (message := _library().accrete_wait(job, _POLL_MS)).data:
+    while not (message := _library().accrete_wait(job, _POLL_MS)):
         pass
     return _take(message)
 
 
-def _take(message: _Message) -> bytes:
+def _take(message: int) -> bytes:
+    """Copies and frees the message at an address, which begins with its length."""
     try:
-        if message.size < 2**31:
-            return ctypes.string_at(message.data, message.size)
-        return bytes((ctypes.c_char * message.size).from_address(message.data))
+        size, start = ctypes.c_int64.from_address(message).value, message + _LENGTH.size
+        if size < 2**31:
+            return ctypes.string_at(start, size)
+        return bytes((ctypes.c_char * size).from_address(start))
     finally:
-        _library().accrete_free(message.data)
+        _library().accrete_free(message)
 
 
 def call_row(model: Handle, verb: int, row: bytes) -> bytes:
     """Serves a table of one row on this thread, and returns any answer's table."""
-    message = _library().accrete_row(model.number, verb, row, len(row))
-    if not message.size:
+    message = _library().accrete_row(model.argument, verb, row, len(row))
+    if not message:
         return b""
     reply = _take(message)
     if reply.startswith(b"\0\0\0\0\0\0\0\0"):  # no notes and no error
@@ -167,14 +167,14 @@ def call_row(model: Handle, verb: int, row: bytes) -> bytes:
 
 def call_best(model: Handle, row: bytes) -> float:
     """Returns the next row's prediction as a number, or NaN to say: use `call_row`."""
-    best: float = _library().accrete_best(model.number, row, len(row))
+    best: float = _library().accrete_best(model.argument, row, len(row))
     return best
 
 
 def call_shares(model: Handle, row: bytes, classes: int) -> list[float] | None:
     """Returns the next row's probabilities, or None to say: use `call_row`."""
     shares = (ctypes.c_double * classes)()
-    if _library().accrete_shares(model.number, row, len(row), shares, classes):
+    if _library().accrete_shares(model.argument, row, len(row), shares, classes):
         return shares[:]
     return None
 
