@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -17,7 +18,7 @@ from typing import Any
 import accrete.river
 import numpy as np
 import pandas as pd
-from accrete import Model
+from accrete import InputWarning, Model
 from river import dummy, evaluate, forest, metrics
 
 from bench.harness import child_seconds, data_file, run_parts
@@ -119,4 +120,5 @@ def threads() -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", InputWarning)  # of elec2's drift
     run_parts(sys.argv[1:], river, row, frame, threads)
