@@ -77,7 +77,7 @@ type paramEntry struct {
 	Doc     string `json:"doc"`
 }
 
-func catalog(c *call) error {
+func catalog(c *call) error { //nolint:unparam // every operation has this signature
 	var kinds []kindEntry
 	for _, k := range learners.All() {
 		entry := kindEntry{
