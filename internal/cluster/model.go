@@ -70,9 +70,16 @@ func (m *Model) Home(ctx context.Context) (string, error) {
 			return "", err
 		}
 		if m.node.load(ctx, m); !jet.Sleep(ctx, pause) {
-			return "", errNoOwner
+			return "", m.whyNotLoaded()
 		}
 	}
+}
+
+func (m *Model) whyNotLoaded() error {
+	if s := m.node.localShard(shardKey(m.def.ID, 0)); s != nil && s.currentProgress().Error != "" {
+		return errors.New("the model cannot be loaded: " + s.currentProgress().Error)
+	}
+	return errNoOwner
 }
 
 // remoteHome returns the other node that has the first shard or, if none has, that should load it.

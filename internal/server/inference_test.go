@@ -90,7 +90,8 @@ func TestATensorOfIDsMeetsItsLabels(t *testing.T) {
 	r := newRig(t)
 	r.ok("PUT m", fastModel)
 	r.ok("POST m/learn", csvRows(1, 20))
-	got := r.object("POST /v2/models/m/infer", `{"inputs": [{"name": "a", "datatype": "FP64", "shape": [2], "data": [0, 1]},
+	got := r.object("POST /v2/models/m/infer", `{"inputs": [
+		{"name": "a", "datatype": "FP64", "shape": [2], "data": [0, 1]},
 		{"name": "id", "datatype": "INT64", "shape": [2], "data": [7, 8]}]}`)
 	want(t, "remembered", got.at("parameters", "remembered"), 2)
 	want(t, "matched", r.labels("m", "id,y\n8,above")["matched"], 1)

@@ -96,7 +96,7 @@ func BenchmarkWaiting(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// BenchmarkManyModels has each learn and predict, and then predict again after a restart.
+// BenchmarkManyModels has each learn and predict, and then predict again in random order after a restart.
 func BenchmarkManyModels(b *testing.B) {
 	server := serve(b, "--data", b.TempDir()).start()
 	c, answers := server.ready(), make([]any, *smallModels)
@@ -125,7 +125,13 @@ func BenchmarkManyModels(b *testing.B) {
 	peak := server.peak()
 	server.kill()
 	b.ReportMetric(seconds(func() { c = server.start().ready() }), "restart-s")
-	each(func(name string, i int) { want(b, name, c.object("POST "+name+"/predict", row), answers[i]) })
+	order := rand.New(rand.NewPCG(1, 1)).Perm(*smallModels)
+	b.ReportMetric(seconds(func() {
+		each(func(_ string, i int) {
+			name := fmt.Sprint("m", order[i])
+			want(b, name, c.object("POST "+name+"/predict", row), answers[order[i]])
+		})
+	}), "reloading-s")
 	b.ReportMetric(max(peak, server.peak()), "peak-MiB")
 	b.ReportMetric(0, "ns/op")
 }

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -191,7 +193,9 @@ func (f *Files) Sweep(ctx context.Context, used map[string]bool, before time.Tim
 	if err != nil {
 		return err
 	}
-	for file := range used {
+	// In any other order, NATS would hold all the store's blocks in memory at once.
+	byAge := func(a, b string) int { return subjects[infoSubject(a)].Compare(subjects[infoSubject(b)]) }
+	for _, file := range slices.SortedFunc(maps.Keys(used), byAge) {
 		if file == "" {
 			continue
 		}
