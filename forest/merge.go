@@ -10,6 +10,7 @@ import (
 	"example.com/accrete/forest/internal/inherit"
 	"example.com/accrete/forest/internal/num"
 	"example.com/accrete/forest/internal/rows"
+	"example.com/accrete/internal/running"
 )
 
 // A site is the tasks of a forest whose rows go into another.
@@ -164,12 +165,16 @@ func combiners(tasks []*task, horizon accrete.Horizon) (all []*combine.Combiner)
 }
 
 func (f *forest) learnHeldOut(t *task, s *inherit.Sampler, parents []*task) {
+	var lost running.Moments // of the trees' disagreement: stand-ins are smoother than rows
 	for _, row := range s.HeldOut {
 		x, _ := s.Inputs(row)
 		f.side.set(x, s.Terms(row))
 		t.errors.standIn = row.Slot().StandIn
 		t.voteAndLearn(&f.side, row.Target(), float64(row.Slot().Weight))
 		t.errors.standIn = false
+		if from := parents[slices.Index(s.Parents, row.From)]; t.rows.Numeric && row.Slot().StandIn && from.role == t.role {
+			lost.Add(from.disagreement(row.Slot().X)-f.side.Disagreement[0], 1)
+		}
 		row.HandOn(t.rows.Store, t.lesson.Slot)
 		if t.role == mainRole && f.gate != nil {
 			f.exchange(t)
@@ -178,12 +183,20 @@ func (f *forest) learnHeldOut(t *task, s *inherit.Sampler, parents []*task) {
 		f.keepToBudget()
 	}
 	if slices.ContainsFunc(s.HeldOut, func(row inherit.Row) bool { return row.Slot().StandIn }) {
-		t.next.InheritVariance(combiners(parents, accrete.Next))
-		t.far.combiner.InheritVariance(combiners(parents, accrete.Far))
+		t.next.InheritVariance(combiners(parents, accrete.Next), lost.Mean)
+		t.far.combiner.InheritVariance(combiners(parents, accrete.Far), lost.Mean)
 	}
 	t.far.settled = 0
 	for _, p := range parents {
 		t.far.settled += p.far.settled
 	}
 	t.thinning.inherit(parents)
+}
+
+// disagreement returns that of the task's trees on x. It leaves the task as it is, since others may be reading it.
+func (t *task) disagreement(x []float32) float64 {
+	var s scoring
+	s.set(x, nil)
+	t.vote(&s, accrete.Far)
+	return s.Disagreement[0]
 }

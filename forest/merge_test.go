@@ -35,15 +35,21 @@ func TestTasksAndGroupsSurviveMerging(t *testing.T) {
 	}
 }
 
-// The sites have opposite concepts, and so half the pooled rows contradict either.
-func TestEachSitesConceptWakesAfterAMerge(t *testing.T) {
-	t.Parallel()
-	rows := generate("sea", 4000, 1).Slice(0, 1000)
-	flipped := unlabel(rows, func(int) bool { return true })
+// opposites returns rows of one concept, and the same with their two classes exchanged.
+func opposites() (rows, flipped *accrete.Table) {
+	rows = generate("sea", 4000, 1).Slice(0, 1000)
+	flipped = unlabel(rows, func(int) bool { return true })
 	names := slices.Compact(slices.Sorted(slices.Values(target(flipped).Text)))
 	for i, label := range target(flipped).Text {
 		target(flipped).Text[i] = names[1-slices.Index(names, label)]
 	}
+	return rows, flipped
+}
+
+// The sites have opposite concepts, and so half the pooled rows contradict either.
+func TestEachSitesConceptWakesAfterAMerge(t *testing.T) {
+	t.Parallel()
+	rows, flipped := opposites()
 	m := merged(learn(accrete.Spec{}, rows.Slice(0, 400)), learn(accrete.Spec{}, flipped.Slice(400, 800)))
 	atLeast(t, "concepts", float64(m.Tables()["settings"].Len()), 3)
 	teach(m, flipped.Slice(800, 860))
@@ -99,6 +105,44 @@ func TestRowFreeMergeBeatsEverySite(t *testing.T) {
 	scores := evaluate(merged(shared...), test)
 	atMost(t, "error against the best site's", scores["rmse"]/best, 1)
 	between(t, "coverage", scores["coverage"], 0.86, 0.98)
+}
+
+func TestRowFreeCopiesAreNoSurerOfNoisyLabels(t *testing.T) {
+	t.Parallel()
+	test := generate("customers", 1500, 0)
+	var shared []*accrete.Model
+	losses := means(3, func(seed uint64) []float64 {
+		site := learn(accrete.Spec{}, generate("customers", 300, 1+seed))
+		shared = append(shared, rowFree(site))
+		return []float64{evaluate(site, test)["log_loss"], evaluate(shared[seed], test)["log_loss"]}
+	})
+	scores := evaluate(merged(shared...), test)
+	atMost(t, "a copy's log loss against its site's", losses[1]/losses[0], 1.1)
+	atMost(t, "the merge's against a site's", scores["log_loss"]/losses[0], 1.05)
+	atMost(t, "the merge's calibration error", scores["calibration_error"], 0.05)
+}
+
+func TestRowFreeIntervalsCoverNoisyNumbers(t *testing.T) {
+	t.Parallel()
+	noisy := func(rows int, seed uint64) *accrete.Table {
+		table, random := priced(rows, seed), rand.New(rand.NewPCG(seed, 1))
+		for i := range target(table).Numbers {
+			target(table).Numbers[i] += 5 * random.NormFloat64()
+		}
+		return table
+	}
+	whole, test := learn(accrete.Spec{}, noisy(600, 1)), noisy(1500, 2)
+	before := evaluate(whole, test)["coverage"]
+	between(t, "coverage without rows", evaluate(rowFree(whole), test)["coverage"], before-0.04, before+0.04)
+}
+
+// The model would give the past concept's stand-ins the classes of the present one.
+func TestRowFreeCopyKeepsAPastConcept(t *testing.T) {
+	t.Parallel()
+	rows, flipped := opposites()
+	m := rowFree(learn(accrete.Spec{}, rows.Slice(0, 400), flipped.Slice(400, 800)))
+	teach(m, rows.Slice(800, 830))
+	atLeast(t, "accuracy", running(m, rows.Slice(830, 930)), 80)
 }
 
 // stamped returns rows whose target y follows a time that float32 cannot resolve. The

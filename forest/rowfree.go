@@ -20,9 +20,10 @@ func (f *forest) DropRows() {
 			for _, c := range t.concepts.Summaries() {
 				samples = append(samples, c.Sample)
 			}
-			from, copies := inherit.Source{Rows: &t.rows, Concepts: samples, Record: &t.lifetime.Record}, 1
-			if t.role == mainRole {
-				from.Teacher, copies = f.teacher(t), each
+			from := inherit.Source{Rows: &t.rows, Concepts: samples, Record: &t.lifetime.Record, Teacher: f.teacher(t)}
+			copies := each
+			if t.role == gateRole {
+				copies = 1
 			}
 			inherit.ReplaceRows(from, copies)
 		}
@@ -81,7 +82,11 @@ func (f *forest) teacher(t *task) inherit.Teacher {
 	return func(row *rows.Example) []float64 {
 		clear(probabilities)
 		p.mixture.reset(probabilities)
-		p.askAlone(t, row.X, row.Terms, p.askJoint(t, row.X, row.Terms, 1))
+		weight := 1.0
+		if t.role == mainRole {
+			weight = p.askJoint(t, row.X, row.Terms, weight)
+		}
+		p.askAlone(t, row.X, row.Terms, weight)
 		for _, part := range p.mixture.numbers {
 			probabilities[0] += part.Weight * part.Mean
 		}

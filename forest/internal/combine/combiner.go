@@ -147,15 +147,17 @@ func (c *Combiner) Spread(disagreement float64) float64 {
 }
 
 // InheritVariance widens the spreads of a combiner that has learned from stand-ins, whose numbers
-// are easier than real ones, to what its parents found.
-func (c *Combiner) InheritVariance(parents []*Combiner) {
+// are easier than real ones, to what its parents found. Their trees disagreed by so much more.
+func (c *Combiner) InheritVariance(parents []*Combiner, disagreement float64) {
 	var variance running.Moments
 	for _, p := range parents {
 		if p.quick.rows > 0 {
 			variance.Add(p.quick.variance+p.hidden, float64(p.quick.rows))
 		}
 	}
-	c.hidden = max(0, variance.Mean-c.quick.variance)
+	disagreement *= variance.Weight / (variance.Weight + youngRows)
+	sd := max(0, math.Sqrt(variance.Mean)+disagreement/residualShare)
+	c.hidden = max(0, sd*sd-c.quick.variance)
 }
 
 // Shares returns each vote's part in an average of the latest labels.

@@ -44,11 +44,11 @@ func TestFarWeightsAreInheritedByRows(t *testing.T) {
 
 func TestSpreadKeepsTheErrorsThatStandInsHid(t *testing.T) {
 	parent, c := practised(600, 2, 2), practised(600, 0.5, 0.5)
-	c.InheritVariance([]*Combiner{parent})
+	c.InheritVariance([]*Combiner{parent}, 0.5)
 	again := practised(600, 0.25, 0.25)
-	again.InheritVariance([]*Combiner{c})
+	again.InheritVariance([]*Combiner{c}, 0)
 	for _, heir := range []*Combiner{c, again} {
-		if got, want := heir.Spread(0), parent.Spread(0); math.Abs(got/want-1) > 1e-9 {
+		if got, want := heir.Spread(0), parent.Spread(0.5*600/(600+youngRows)); math.Abs(got/want-1) > 1e-9 {
 			t.Errorf("the spread is %v, want %v", got, want)
 		}
 	}

@@ -54,6 +54,10 @@ const (
 	// This share of the typical error is added to the trees' disagreement, which alone
 	// can be zero.
 	residualShare = 0.3
+
+	// An heir of so many rows makes up half the disagreement that stand-ins hid. The errors
+	// that it inherits are mostly the first ones, which are large enough as they are.
+	youngRows = 150
 )
 
 // Choosing between the quick stack and the steady one.

@@ -149,7 +149,7 @@ func (c *condenser) replace(group []int32) {
 			}
 			drawn.Value, drawn.Output = lesson.value(&drawn, blend), members[i].Output
 			if round >= mostDraws*c.copies || lesson.accepts(&drawn) {
-				drawn.Terms, drawn.Weight = nil, float32(weight.Mean)/float32(c.copies)
+				drawn.Weight = float32(weight.Mean) / float32(c.copies)
 				c.drawn[group[i]], wanted = append(c.drawn[group[i]], drawn), wanted-1
 			}
 		}

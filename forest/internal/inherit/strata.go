@@ -16,7 +16,7 @@ type Source struct {
 	Rows     *rows.Memory
 	Concepts []*rows.Reservoir // the sample of the active one, if any, and then of the dormant ones
 	Record   *tree.Record      // which says what features matter
-	Teacher  Teacher           // may be nil for classes
+	Teacher  Teacher
 }
 
 // ReplaceRows puts so many stand-ins in the place of each labelled row that a task refers to, which
@@ -31,10 +31,12 @@ func ReplaceRows(from Source, copies int) {
 		for _, class := range byClass(m, stratum) {
 			c.condense(class)
 		}
+		c.swapInputs(stratum)
 	}
 	standIns := places{}
 	for _, at := range slices.Concat(strata...) {
 		for _, e := range c.drawn[at] {
+			e.Terms = nil // they were only for the teacher
 			slot := m.Store.Add(e)
 			standIns[at], m.Store.At(slot).StandIn = append(standIns[at], slot), true
 		}

@@ -2,6 +2,7 @@ package inherit
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"example.com/accrete/forest/internal/num"
@@ -11,8 +12,12 @@ import (
 const (
 	roundedFigures = 2 // of the mean target of rows too few for a group
 
-	// A stand-in is accepted with a ratio of probabilities to this power. At 1, the classes
-	// still overlap more than the rows did.
+	// The bar for the probability of a stand-in's class is the least among its group's rows, to this
+	// power. So it is high where classes are clean, and next to none where they are noisy.
+	barPower = 4
+
+	// Below the bar, it is accepted with the ratio to this power. At 1, clean classes still
+	// overlap more than the rows did.
 	strictness = 3
 )
 
@@ -31,7 +36,7 @@ type lesson struct {
 
 func (c *condenser) study(members []rows.Example) *lesson {
 	l := &lesson{condenser: c, members: members}
-	for k := 0; k < len(members) && c.teacher != nil && len(members) >= leastGroup; k++ {
+	for k := 0; k < len(members) && len(members) >= leastGroup; k++ {
 		fit := c.teacher(&members[k])[members[k].Output]
 		if c.rows.Numeric {
 			fit = members[k].Value - fit
@@ -62,11 +67,12 @@ func (l *lesson) value(drawn *rows.Example, blend []float64) (value float64) {
 	return value
 }
 
-// accepts is likelier to pass a stand-in as the teacher's probability of its class nears that for the rows.
-// To give it another class instead would make the rare ones rarer.
+// accepts tends to refuse a stand-in that has strayed from a class of which the teacher is sure. To refuse
+// those of a doubtful class too would remove the doubt.
 func (l *lesson) accepts(drawn *rows.Example) bool {
 	if l.rows.Numeric || l.fits == nil {
 		return true
 	}
-	return l.secret.Float64() <= math.Pow(l.teacher(drawn)[drawn.Output]/l.meanFit(), strictness)
+	bar := math.Pow(slices.Min(l.fits), barPower)
+	return l.secret.Float64() <= math.Pow(l.teacher(drawn)[drawn.Output]/bar, strictness)
 }
