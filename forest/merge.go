@@ -172,7 +172,8 @@ func (f *forest) learnHeldOut(t *task, s *inherit.Sampler, parents []*task) {
 		t.errors.standIn = row.Slot().StandIn
 		t.voteAndLearn(&f.side, row.Target(), float64(row.Slot().Weight))
 		t.errors.standIn = false
-		if from := parents[slices.Index(s.Parents, row.From)]; t.rows.Numeric && row.Slot().StandIn && from.role == t.role {
+		from := parents[slices.Index(s.Parents, row.From)]
+		if t.rows.Numeric && row.Slot().StandIn && from.role == t.role {
 			lost.Add(from.disagreement(row.Slot().X)-f.side.Disagreement[0], 1)
 		}
 		row.HandOn(t.rows.Store, t.lesson.Slot)

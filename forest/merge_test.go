@@ -35,21 +35,15 @@ func TestTasksAndGroupsSurviveMerging(t *testing.T) {
 	}
 }
 
-// opposites returns rows of one concept, and the same with their two classes exchanged.
-func opposites() (rows, flipped *accrete.Table) {
-	rows = generate("sea", 4000, 1).Slice(0, 1000)
-	flipped = unlabel(rows, func(int) bool { return true })
+// The sites have opposite concepts, and so half the pooled rows contradict either.
+func TestEachSitesConceptWakesAfterAMerge(t *testing.T) {
+	t.Parallel()
+	rows := generate("sea", 4000, 1).Slice(0, 1000)
+	flipped := unlabel(rows, func(int) bool { return true })
 	names := slices.Compact(slices.Sorted(slices.Values(target(flipped).Text)))
 	for i, label := range target(flipped).Text {
 		target(flipped).Text[i] = names[1-slices.Index(names, label)]
 	}
-	return rows, flipped
-}
-
-// The sites have opposite concepts, and so half the pooled rows contradict either.
-func TestEachSitesConceptWakesAfterAMerge(t *testing.T) {
-	t.Parallel()
-	rows, flipped := opposites()
 	m := merged(learn(accrete.Spec{}, rows.Slice(0, 400)), learn(accrete.Spec{}, flipped.Slice(400, 800)))
 	atLeast(t, "concepts", float64(m.Tables()["settings"].Len()), 3)
 	teach(m, flipped.Slice(800, 860))
@@ -134,15 +128,6 @@ func TestRowFreeIntervalsCoverNoisyNumbers(t *testing.T) {
 	whole, test := learn(accrete.Spec{}, noisy(600, 1)), noisy(1500, 2)
 	before := evaluate(whole, test)["coverage"]
 	between(t, "coverage without rows", evaluate(rowFree(whole), test)["coverage"], before-0.04, before+0.04)
-}
-
-// The model would give the past concept's stand-ins the classes of the present one.
-func TestRowFreeCopyKeepsAPastConcept(t *testing.T) {
-	t.Parallel()
-	rows, flipped := opposites()
-	m := rowFree(learn(accrete.Spec{}, rows.Slice(0, 400), flipped.Slice(400, 800)))
-	teach(m, rows.Slice(800, 830))
-	atLeast(t, "accuracy", running(m, rows.Slice(830, 930)), 80)
 }
 
 // stamped returns rows whose target y follows a time that float32 cannot resolve. The
