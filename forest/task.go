@@ -225,6 +225,7 @@ func (t *task) learn(s *scoring, target, weight float64, memo []float32) {
 			if t.rows.Count > settlingRows {
 				t.Note(event.Event{Kind: event.NewClass, Subject: int(target)}, 0)
 			}
+			t.rest = cohort.Rest{} // a class of few rows needs small leaves
 			t.vote(s, accrete.Next)
 		}
 		l.Block, l.Label.Variance = &s.Block, t.next.Variance()

@@ -76,7 +76,7 @@ type cut struct {
 // cutNumber tries each edge, with the missing values on either side.
 func (h *histogram) cutNumber(used int, all Total, l2 float64) (best cut) {
 	missing := h[missingBin]
-	h[missingBin] = 0
+	h[missingBin] = 0 // while scanning, which may read a few bins too many
 	defer func() { h[missingBin] = missing }()
 	bin, left, gain := h.scan(used, 0, all, l2)
 	best = cut{gain, ^uint64(0) << (bin + 1), left}

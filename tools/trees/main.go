@@ -1,11 +1,12 @@
-// Command trees writes the AVX2 assembly of the forest, one family of routines a
-// run. Use it through go generate in its packages, where each routine has a twin
+// Command trees writes the AVX2 assembly of the forest and of histtree, one family of routines a
+// run. Use it through go generate in their packages, where each routine has a twin
 // that says in plain Go what it computes.
 package main
 
 import "example.com/accrete/tools/internal/emit"
 
-// These mirror the forest's types. Each TestAssemblyKnowsTheLayout there holds them to that.
+// These mirror the forest's types. Each TestAssemblyKnowsTheLayout there, or a test against
+// a twin, holds them to that.
 const (
 	abreast, edges = 128, 16
 

@@ -171,6 +171,11 @@ func (c *Combiner) Weight(v int) float64 {
 	return c.steady.weight(v) + c.trust()*(c.quick.weight(v)-c.steady.weight(v))
 }
 
+// Evidence returns how many ordinary rows say as much as these, in which events may be scarce.
+func (c *Combiner) Evidence(rows int64) float64 {
+	return float64(rows) * min(1, c.marginals.eventRate(c.numeric)/commonRate)
+}
+
 // WeightOn returns the sum of the weights of the votes that have a basis.
 func (c *Combiner) WeightOn(basis vote.Basis) (weight float64) {
 	for v, spec := range c.Specs {

@@ -96,19 +96,24 @@ func (all marginals) correct(answer []float64, numeric bool) {
 	}
 }
 
-// scarcity is the rarity of all events together: of any class but the commonest.
-func (all marginals) scarcity(numeric bool) float64 {
-	if len(all) == 0 {
-		return 0
-	}
-	if numeric {
-		return all[0].rarity()
+// eventRate is the share of rows that are events of any kind: of any class but the commonest.
+func (all marginals) eventRate(numeric bool) float64 {
+	switch {
+	case len(all) == 0 || numeric && all[0].signed:
+		return 1
+	case numeric:
+		return all[0].lasting.rate()
 	}
 	commonest := 0.0
 	for i := range all {
 		commonest = max(commonest, all[i].lasting.mean)
 	}
-	return num.Ramp(1-commonest, commonRate, rareRate)
+	return 1 - commonest
+}
+
+// scarcity is the rarity of all events together.
+func (all marginals) scarcity(numeric bool) float64 {
+	return num.Ramp(all.eventRate(numeric), commonRate, rareRate)
 }
 
 func (all *marginals) code(c *codec.Coder) {

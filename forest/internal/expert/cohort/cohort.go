@@ -66,7 +66,7 @@ type Cohort struct {
 
 	env     *Env
 	rest    *float64 // its share of env.Rest
-	sheds   bool     // rest takes trees away, where otherwise it slows their rebuilding
+	sheds   bool     // it rests with fewer and shallower trees, rather than by rebuilding them more slowly
 	credit  float64  // towards the next rebuild
 	rebuild rebuild
 	backlog backlog
@@ -78,21 +78,21 @@ type Cohort struct {
 	cache    cache
 }
 
-// New returns a cohort without trees. It keeps them all when it rests, as a concept must: with a
-// noisier vote, it would lose to the windows though nothing had changed.
+// New returns a cohort without trees. They stay as many and as deep when it rests, as a concept's
+// must: changes are found by comparing its votes with the windows'.
 func New(env *Env, plan Plan) *Cohort { return &Cohort{Plan: plan, env: env, rest: &env.Rest.Samples} }
 
 // Affordable returns how many of its planned trees the budget allows.
 func (c *Cohort) Affordable() int { return c.env.Rows.Budget.Trees(c.Plan.Trees) }
 
+// shed returns the rest that goes to making its trees fewer and shallower.
+func (c *Cohort) shed() float64 { return *c.rest * float64(num.Bit(c.sheds)) }
+
 // Wanted returns how many trees the cohort should have. Extra ones are the first thing
 // that the budget takes.
 func (c *Cohort) Wanted() int {
 	m := c.env.Rows
-	planned := c.Plan.Trees
-	if c.sheds {
-		planned = c.Plan.working(*c.rest)
-	}
+	planned := c.Plan.working(c.shed())
 	if *m.Budget < rows.Full {
 		return min(planned, c.Affordable())
 	}
@@ -133,7 +133,7 @@ func (c *Cohort) recipe() tree.Recipe {
 	m := c.env.Rows
 	return tree.Recipe{
 		Classes: m.Outputs() * int(num.Bit(!m.Numeric)), Features: m.Features(), Grids: m.Store.Features.Grids,
-		Oblique: c.env.Oblique, Proposal: &c.proposal, Deepens: c.Plan.Deepens, Slack: int(restingSlack * *c.rest),
+		Oblique: c.env.Oblique, Proposal: &c.proposal, Deepens: c.Plan.Deepens, Slack: int(restingSlack * c.shed()),
 	}
 }
 

@@ -51,9 +51,7 @@ func (c *Cohort) Age(from rows.Source, worth float64) {
 		return
 	}
 	r := &c.rebuild
-	if !c.sheds {
-		worth *= 1 - *c.rest
-	}
+	worth *= 1 - (*c.rest - c.shed())
 	c.credit += min(1, worth*float64(c.Wanted())/c.Plan.turnover(from))
 	missed := len(r.held) + len(c.backlog.slots) - r.built
 	if r.underWay && (c.credit >= 1 || missed >= r.built/rowsBuiltPerRow) {
@@ -101,7 +99,7 @@ func (c *Cohort) Fill(from rows.Source) {
 		busy := helpers[:min(len(helpers), c.Wanted()-len(c.Trees))]
 		for i := range busy {
 			h := &busy[i]
-			h.Plan, h.env, h.rest, h.Record, h.Trees = c.Plan, c.env, c.rest, tree.Record{}, nil
+			h.Plan, h.env, h.rest, h.sheds, h.Record, h.Trees = c.Plan, c.env, c.rest, c.sheds, tree.Record{}, nil
 			h.Record.Absorb(&c.Record)
 			h.prepareRebuild(from)
 			h.rebuild.start()
