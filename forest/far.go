@@ -53,10 +53,12 @@ func (t *task) freeze() {
 }
 
 // countLiveAnswer shows the far combiner what the live experts answer for a labelled row, if it needs that.
-func (t *task) countLiveAnswer(x []float32, terms []accrete.Term, label *vote.Label) {
+func (t *task) countLiveAnswer(live *expert.Block, label *vote.Label) {
 	if c, s := t.far.combiner, &t.far.scoring; c.NeedsLiveAnswers() && t.recorded() {
-		s.set(x, terms)
+		s.set(live.X[0], live.Terms[0])
+		s.Live = live
 		t.vote(s, accrete.Far)
+		s.Live = nil
 		c.CountAnswer(s.decide(c, 0), label)
 	}
 }

@@ -236,7 +236,7 @@ func (t *task) learn(s *scoring, target, weight float64, memo []float32) {
 		}
 		t.scoreNext(s, &l.Label, memo)
 		t.scoreFrozen(&s.Block, &l.Label)
-		t.countLiveAnswer(l.X, s.Terms[0], &l.Label)
+		t.countLiveAnswer(&s.Block, &l.Label)
 	}
 	t.observe(l.Label)
 	t.blanks.add(l.X, t.rows.Features())

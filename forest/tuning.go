@@ -21,8 +21,8 @@ func defaultLayout() layout {
 			{Trees: 6, Rows: 256, Period: 2, Deepens: true},
 			{Trees: 6, Rows: 1024, Period: 2},
 		},
-		lifetime: cohort.Plan{Trees: 24, Rows: 16384, Period: 2, Deepens: true, LargeRows: 2048, Extra: 56},
-		concept:  cohort.Plan{Trees: 8, Rows: 8192, Period: 1.5, Deepens: true, LargeRows: 2048},
+		lifetime: cohort.Plan{Trees: 24, Rows: 16384, Period: 2, Deepens: true, LargeRows: 4096, Extra: 56},
+		concept:  cohort.Plan{Trees: 8, Rows: 8192, Period: 1.5, Deepens: true, LargeRows: 4096},
 	}
 }
 
