@@ -32,8 +32,30 @@ type ForgetOptions struct {
 	// [TableOptions.Rows]. It is then made anew whatever it finds, and counts only the rows that it stores.
 	Shared bool `json:"-"`
 
+	// Trace names the rows in place of any conditions, as [Model.Trace] found them in another model.
+	Trace *Trace `json:"-"`
+
 	// DryRun only counts the rows.
 	DryRun bool `json:"dry_run,omitempty"`
+}
+
+func (o *ForgetOptions) conditions() forget.Conditions {
+	return forget.Conditions{From: o.From, To: o.To, Since: o.Since, Until: o.Until, Where: o.Where}
+}
+
+// A Trace names some of a model's rows to others, which have learned them under other numbers.
+type Trace = forget.Trace
+
+// Trace returns the rows that opts describes, by their fingerprints. The model must not learn while
+// the trace is in use.
+func (m *Model) Trace(opts ForgetOptions) (*Trace, error) {
+	m.turn.Lock()
+	defer m.turn.Unlock()
+	stock, err := m.stock()
+	if err != nil {
+		return nil, err
+	}
+	return stock.Trace(opts.conditions())
 }
 
 // Forgotten says what [Model.Forget] did, or would do.
@@ -63,8 +85,10 @@ type Forgotten struct {
 // Predictions go on meanwhile. After an error nothing has changed. If the model cannot tell which
 // rows are meant, or its learner cannot forget, the error is an [ErrSpec].
 func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Source) (Forgotten, error) {
-	conditions := forget.Conditions{From: opts.From, To: opts.To, Since: opts.Since, Until: opts.Until, Where: opts.Where}
+	conditions := opts.conditions()
 	switch {
+	case opts.Trace != nil:
+		opts = ForgetOptions{Trace: opts.Trace, Shared: opts.Shared, DryRun: opts.DryRun}
 	case conditions.IsZero() && len(sources) == 0:
 		return Forgotten{}, fault.Spec("no rows are named; give the rows themselves, or `rows`, `since`, `until` or `where`")
 	case !conditions.IsZero() && len(sources) > 0:
@@ -72,6 +96,11 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	}
 	m.turn.Lock()
 	defer m.turn.Unlock()
+	if opts.Trace != nil { // first, as even a model that cannot forget may know that it need not
+		if err := opts.Trace.Check(m.stockOf(nil)); err != nil {
+			return Forgotten{}, err
+		}
+	}
 	stock, err := m.stock()
 	if err != nil {
 		return Forgotten{}, err
@@ -80,7 +109,9 @@ func (m *Model) Forget(ctx context.Context, opts ForgetOptions, sources ...Sourc
 	var choice forget.Choice
 	var list forget.List
 	var telling bool
-	if len(sources) == 0 {
+	if opts.Trace != nil {
+		choice, err = stock.Traced(opts.Trace)
+	} else if len(sources) == 0 {
 		choice, err = stock.Meeting(conditions)
 	} else if list, telling, err = m.list(ctx, sources); err == nil {
 		choice, err = stock.Listed(list, telling)
@@ -137,7 +168,11 @@ func (m *Model) stock() (*forget.Stock, error) {
 		// Rows need not have been learned in their order.
 		slices.SortStableFunc(rows, func(a, b schema.Row) int { return cmp.Compare(a.Origin.Row, b.Origin.Row) })
 	}
-	return &forget.Stock{Rows: rows, Total: m.trainer.Rows, Schema: m.schema, History: &m.history}, nil
+	return m.stockOf(rows), nil
+}
+
+func (m *Model) stockOf(rows []schema.Row) *forget.Stock {
+	return &forget.Stock{Rows: rows, Total: m.trainer.Rows, Schema: m.schema, History: &m.history}
 }
 
 func (m *Model) list(ctx context.Context, sources []Source) (list forget.List, telling bool, err error) {

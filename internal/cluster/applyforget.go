@@ -18,6 +18,7 @@ func (a *applier) forget(e *entry, o *Outcome) error {
 	if err != nil {
 		return err
 	}
+	q = q.For(a.def.ID)
 	model, err := a.model.Clone() // so that the one being served stays as its version says
 	if err != nil {
 		return err

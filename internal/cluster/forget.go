@@ -130,13 +130,13 @@ func (m *Model) tryForgetting(ctx context.Context, q *stored.Selection, e *entry
 	if err := n.flush(ctx, &m.def, nil); err != nil {
 		return Forgetting{}, err
 	}
-	readers := n.readersOf(m.def.Log)
-	if q.ByNumber() && (len(readers) > 1 || m.IsMerged()) {
-		return Forgetting{}, refusal.Unfit("a leader, each follower and each shard number their rows differently; " +
+	if q.ByNumber() && m.IsMerged() {
+		return Forgetting{}, refusal.Unfit("each shard numbers its rows differently; " +
 			"send the rows themselves, or name them by `since`, `until` or `where`")
 	}
-	t := trial{node: n, selection: q, entry: e, removals: map[string]Removal{}}
-	for _, def := range readers {
+	t := trial{node: n, asked: &m.def, selection: q, entry: e, removals: map[string]Removal{}}
+	others := slices.DeleteFunc(n.readersOf(m.def.Log), func(def definition) bool { return def.ID == m.def.ID })
+	for _, def := range append([]definition{m.def}, others...) {
 		if err := t.add(ctx, &def); err != nil {
 			return Forgetting{}, err
 		}
@@ -150,6 +150,7 @@ func (m *Model) tryForgetting(ctx context.Context, q *stored.Selection, e *entry
 // A trial gathers what would come of an entry that forgets.
 type trial struct {
 	node      *Node
+	asked     *definition // which is tried first
 	selection *stored.Selection
 	entry     *entry
 
@@ -172,18 +173,21 @@ func (t *trial) add(ctx context.Context, def *definition) error {
 		}
 		if earlier, ok := s.keys.get(t.entry.Key); ok && !earlier.isFor(*t.entry.Digest) {
 			return errReusedKey
-		} else if ok {
+		} else if ok || t.duplicate {
 			all.Removed, t.duplicate = all.Removed+earlier.learned, true
 			continue
 		}
+		if err := t.traceNumbers(def, s); err != nil {
+			return err
+		}
 		var one Removal
-		one.Forgotten, err = t.selection.Apply(s.model, def.Shards > 1, true)
+		one.Forgotten, err = t.selection.For(def.ID).Apply(s.model, def.Shards > 1, true)
 		if stored.HasNone(s.model, err) {
 			t.unknown, err = err, nil
 		} else if t.applied = true; err != nil {
-			return refusal.Unfit("model %q: %v", def.Name, err)
+			return t.refuse(def, err)
 		}
-		if shard == 0 && (t.selection.DryRun || one.isEmpty()) {
+		if shard == 0 && (t.selection.DryRun || t.selection.ByNumber() || one.isEmpty()) {
 			err = t.addCopies(ctx, def, s, &one)
 		}
 		if all.add(one); err != nil {
@@ -197,8 +201,11 @@ func (t *trial) add(ctx context.Context, def *definition) error {
 // addCopies looks in the snapshots and the ledger, which takes long if that is large. It is
 // spared when the request will go ahead whatever is there.
 func (t *trial) addCopies(ctx context.Context, def *definition, s *state, r *Removal) error {
-	q := t.selection
+	q := t.selection.For(def.ID)
 	err := t.node.forgetInSnapshots(ctx, def, q, s.lineage, 0, r)
+	if err == nil {
+		err = t.sparePinned(def, r.Deleted)
+	}
 	if err != nil || !q.DryRun && q.Rows == nil && t.applied {
 		return err
 	}
@@ -248,6 +255,10 @@ func (n *Node) readCheckpoint(ctx context.Context, key string) (*state, error) {
 // submitForgetting appends the entry, and returns once every shard has stored what came of it.
 func (m *Model) submitForgetting(ctx context.Context, q *stored.Selection, e *entry) (Forgetting, error) {
 	n := m.node
+	var err error
+	if e.data, err = q.Encode(); err != nil { // now with what the trial found
+		return Forgetting{}, err
+	}
 	if err := cmp.Or(n.storageFault(), n.logOf(&m.def).append(ctx, e)); err != nil {
 		return Forgetting{}, err
 	}

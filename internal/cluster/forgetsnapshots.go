@@ -54,8 +54,11 @@ func (n *Node) forgetInSnapshot(
 	s snapshotRecord, file []byte, q *stored.Selection, now lineage, dryRun bool,
 ) (_ *accrete.Model, ok bool) {
 	model, err := decodeModel(file, n.config.Kinds)
-	if err != nil || s.Forgot != now.Forgot || q.ByNumber() && s.Restored != now.Restored {
+	if err != nil || s.Forgot != now.Forgot || slices.Contains(q.Lost, s.ID) {
 		return nil, false
+	}
+	if q.ByNumber() && s.Restored != now.Restored {
+		q = q.ByTrace()
 	}
 	own := *q
 	if own.To = min(q.To, model.Rows()); q.ByNumber() && max(1, q.From) > model.Rows() {

@@ -37,6 +37,15 @@ func (l *Log) Size() int64 { return bytesPerEntry * int64(len(l.entries)) }
 // Len returns the number of rows in the log.
 func (l *Log) Len() int { return len(l.entries) }
 
+// Prints returns the rows' fingerprints, oldest first.
+func (l *Log) Prints() []uint64 {
+	prints := make([]uint64, len(l.entries))
+	for i, entry := range l.entries {
+		prints[i] = entry &^ endsInput
+	}
+	return prints
+}
+
 // Copies returns a function that counts the rows that have a fingerprint, until l changes.
 func (l *Log) Copies() func(fingerprint uint64) int {
 	whole := Log{entries: l.entries} // l's own index may be that of an input in hand

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"example.com/accrete/internal/cell"
@@ -151,6 +152,17 @@ func (b *Binding) Spelling(column int) (comma, dayFirst bool) {
 		return false, false
 	}
 	return b.fields[at].decimal.alternate, b.fields[at].dateOrder.alternate
+}
+
+// SpellsUnlike reports whether one schema has read a decimal comma, or the day first, in a column
+// where the other has not. A row may then have another fingerprint in each.
+func (s *Schema) SpellsUnlike(other *Schema) bool {
+	alternate := map[string]bool{}
+	for _, c := range slices.Concat(s.columns, other.columns) {
+		name, is := cell.FoldName(c.name), c.decimal.alternate || c.dateOrder.alternate
+		alternate[name] = alternate[name] != is
+	}
+	return slices.Contains(slices.Collect(maps.Values(alternate)), true)
 }
 
 // first returns the first verdict that is for either spelling, as 1 or -1.

@@ -135,7 +135,6 @@ func TestForgettingIsRefusedUnlessItCanBeDone(t *testing.T) {
 	want(t, "a dry run", r.object("POST m/forget", `{"rows": "3..", "dry_run": true}`)["removed"], 18)
 
 	r.ok("PUT f", `{"follows": "m", "learner": "mlp", "params": {"hidden": "2"}}`)
-	r.refuses(http.StatusUnprocessableEntity, "POST m/forget?rows=1..2", "", "number their rows differently")
 	want(t, "a follower with no rows", r.object("POST m/forget?dry_run=true", csvRows(1, 3))["removed"], 3)
 	want(t, "the model is as it was", bytes.Equal(r.ok("GET m/file", "").body, before), true)
 	r.ok("POST m/learn", csvRows(3, 1001))
@@ -146,25 +145,72 @@ func TestForgettingIsRefusedUnlessItCanBeDone(t *testing.T) {
 	r.refuses(http.StatusConflict, "POST all/forget?rows=1", "", "forget at the site")
 }
 
-func TestSnapshotsForgetByNumberOnlyIfTheirNumbersAgree(t *testing.T) {
+// forgottenIn returns how many rows each of a model's snapshots has forgotten, oldest first.
+func forgottenIn(c client, name string) (counts []int64) {
+	for _, s := range c.object("GET "+name+"/snapshots", "")["snapshots"].([]any) {
+		counts = append(counts, c.model(name+"/snapshots/"+s.(map[string]any)["id"].(string)).Summary().Forgotten)
+	}
+	return counts
+}
+
+func TestNumbersMeanTheSameRowsInEverySnapshotAndFollower(t *testing.T) {
 	r := newRig(t)
-	snapshot := func(seed int) string {
-		r.ok("POST m/learn", csvRows(seed, 20))
-		return r.object("POST m/snapshots", "")["id"].(string)
-	}
 	r.ok("PUT m", fastModel)
-	abandoned := snapshot(1)
-	r.ok("POST m/snapshots/"+abandoned+"/rollback", "")
-	early, middle := snapshot(2), snapshot(3)
-	r.ok("POST m/learn", csvRows(4, 20))
-	done := r.object("POST m/forget?rows=51..70", "")
-	want(t, "removed, and rewritten", []any{done["removed"], done["snapshots_rewritten"]}, []any{20, []any{middle}})
-	want(t, "deleted", []any{done.at("snapshots_deleted", 0), len(done["snapshots_deleted"].([]any))}, []any{abandoned, 2})
-	r.refuses(http.StatusNotFound, "POST m/snapshots/"+abandoned+"/rollback", "")
-	for id, forgotten := range map[string]int{early: 0, middle: 10} {
-		r.ok("POST m/snapshots/"+id+"/rollback", "")
-		want(t, "forgotten in a snapshot", r.model("m").Summary().Forgotten, forgotten)
+	r.ok("POST m/learn", csvRows(1, 20))
+	r.ok("POST m/snapshots", `{"name": "monday"}`)
+	r.ok("PUT f", `{"follows": "m", "params": {"preset": "fast"}}`)
+	r.ok("PUT s", `{"follows": "m", "shards": 2, "params": {"preset": "fast"}}`)
+	r.ok("POST m/learn", csvRows(2, 20))
+	r.ok("POST f/snapshots", "")
+	r.ok("POST m/promote/f", "")
+	r.ok("POST m/snapshots/monday/rollback", "")
+	r.ok("POST m/learn", csvRows(3, 20))
+	r.ok("POST m/snapshots", "")
+	r.ok("POST m/predict", `{"id": 1, "a": 0.25, "b": 0.5}`)
+	r.ok("POST m/labels", `{"id": 1, "y": "above"}`)
+	counts := func(o object) []any {
+		return []any{o["removed"], o.at("others", "f", "removed"), o.at("others", "s", "removed"), o["snapshots_deleted"]}
 	}
+	for _, query := range []string{"&dry_run=true", ""} {
+		want(t, "removed and deleted"+query, counts(r.object("POST m/forget?rows=16..23"+query, "")), "[8 3 3 <nil>]")
+	}
+	// Those of Monday, of the leader and the follower at the promotion, and of the present lineage.
+	want(t, "in the snapshots", [][]int64{forgottenIn(r.client, "m"), forgottenIn(r.client, "f")}, "[[5 5 0 8] [0]]")
+	first := strings.Join(strings.Fields(csvRows(3, 20))[:4], "\n")
+	r.refuses(http.StatusUnprocessableEntity, "POST f/forget?dry_run=true", first, "knows none")
+
+	late := r.object("POST f/forget?rows=41", "")
+	want(t, "a late label's row, by the follower's number", []any{late["removed"], late["waiting"],
+		late.at("others", "m", "removed"), late.at("others", "m", "waiting")}, "[1 1 1 1]")
+	r.refuses(http.StatusUnprocessableEntity, "POST s/forget?rows=1", "", "each shard numbers")
+}
+
+func TestNumbersNeverCostAPinnedSnapshot(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"target": "y", "learner": "mlp", "params": {"hidden": "2"}}`)
+	r.ok("POST m/learn", csvRows(1, 1001)) // too many for it to forget
+	r.ok("POST m/snapshots", `{"name": "innocent"}`)
+	r.ok("PUT f", `{"follows": "m", "learner": "forest", "params": {"preset": "fast"}}`)
+	r.ok("POST m/learn", csvRows(2, 20))
+	guilty := r.object("POST m/snapshots", `{"name": "guilty"}`)["id"]
+	r.ok("POST m/promote/f", "")
+	for _, query := range []string{"&dry_run=true", ""} {
+		r.refuses(http.StatusConflict, "POST m/forget?rows=1..5"+query, "", `\"guilty\"`, "unpin")
+	}
+	want(t, "by their cells", r.object("POST m/forget?dry_run=true", csvRows(2, 5)).at("snapshots_deleted", 1), guilty)
+	r.ok("DELETE m/snapshots/guilty", "")
+	named := r.object("POST m/forget?rows=1..5&dry_run=true", "")["snapshots_deleted"].([]any)
+	want(t, "deleted", []any{len(named), r.object("POST m/forget?rows=1..5", "")["snapshots_deleted"]}, []any{1, named})
+	want(t, "left", forgottenIn(r.client, "m"), "[0]")
+}
+
+func TestNumbersAreRefusedIfAFollowerSpellsTheRowsOtherwise(t *testing.T) {
+	r := newRig(t)
+	r.ok("PUT m", `{"target": "y", "date_order": "dmy", "params": {"preset": "fast"}}`)
+	r.ok("PUT f", `{"follows": "m", "ignore": ["day"], "params": {"preset": "fast"}}`)
+	r.ok("POST m/learn", "day,a,y\n01/02/2025,1,p\n03/02/2025,2,q\n13/02/2025,3,p\n")
+	r.refuses(http.StatusConflict, "POST m/forget?rows=1..3", "", `model \"f\"`, "delete the challenger")
+	want(t, "a row that both read alike", r.object("POST m/forget?rows=3", "").at("others", "f", "removed"), 1)
 }
 
 // mailRows returns 30 rows with an address and a falling date.

@@ -14,7 +14,26 @@ import (
 // A Selection names the rows to forget: by listing them, or else by conditions.
 type Selection struct {
 	accrete.ForgetOptions
-	Rows *accrete.Table
+	Rows *accrete.Table `json:"-"`
+
+	// Numbers are those of one model, and the others find the rows by their trace. Lost has the
+	// snapshots that cannot.
+	NumberedBy string         `json:"numbered_by,omitempty"`
+	Traced     *accrete.Trace `json:"traced,omitempty"`
+	Lost       []string       `json:"lost,omitempty"`
+}
+
+// For returns the selection as the model with some id understands it.
+func (q *Selection) For(id string) *Selection {
+	if q.Traced == nil || id == q.NumberedBy {
+		return q
+	}
+	return q.ByTrace()
+}
+
+// ByTrace returns a selection by number as it is for a model that numbers its rows differently.
+func (q *Selection) ByTrace() *Selection {
+	return &Selection{ForgetOptions: accrete.ForgetOptions{Trace: q.Traced, DryRun: q.DryRun}, Lost: q.Lost}
 }
 
 // ByNumber reports whether rows are named by their numbers.
@@ -25,9 +44,9 @@ func (q *Selection) ByCells() bool { return q.Since != "" || q.Until != "" || le
 
 // Encode returns a line of JSON, and then any rows.
 func (q *Selection) Encode() ([]byte, error) {
-	opts := q.ForgetOptions
-	opts.DryRun = false
-	line, err := json.Marshal(opts)
+	wet := *q
+	wet.DryRun = false
+	line, err := json.Marshal(wet)
 	if err != nil || q.Rows == nil {
 		return line, err
 	}
@@ -39,7 +58,7 @@ func (q *Selection) Encode() ([]byte, error) {
 func DecodeSelection(data []byte) (q *Selection, err error) {
 	q = new(Selection)
 	line, rows, listed := bytes.Cut(data, []byte{'\n'})
-	if err := json.Unmarshal(line, &q.ForgetOptions); err != nil {
+	if err := json.Unmarshal(line, q); err != nil {
 		return nil, refusal.Malformed("%v", err)
 	}
 	if listed {

@@ -34,6 +34,11 @@ type identity struct {
 // Sieve returns one for the cases of a ledger.
 func (q *Selection) Sieve(model *accrete.Model, l *ledger.State) *Sieve {
 	s := &Sieve{Selection: q, model: model, ledger: l, wanted: map[identity]int{}}
+	if q.Trace != nil {
+		for _, fingerprint := range q.Trace.Prints {
+			s.wanted[identity{inputs: fingerprint}]++
+		}
+	}
 	if q.Rows == nil {
 		return s
 	}
@@ -67,6 +72,8 @@ func (s *Sieve) Named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
 	mark := s.meeting
 	if s.Rows != nil {
 		mark = s.listed
+	} else if s.Trace != nil {
+		mark = s.traced
 	}
 	for row, named := range mark(t, ids, s.model) {
 		if named {
@@ -79,6 +86,9 @@ func (s *Sieve) Named(cases []*ledger.Case) (chosen []*ledger.Case, err error) {
 // hasNumberOf is true if the selection is not by number. A row has one only once it is learned.
 func (s *Sieve) hasNumberOf(k *ledger.Case) bool {
 	l := s.ledger.Learned(k)
+	if s.Trace != nil {
+		return l != nil
+	}
 	return !s.ByNumber() || l != nil && l.Number >= s.From && (s.To == 0 || l.Number <= s.To)
 }
 
@@ -90,6 +100,20 @@ func (s *Sieve) listed(t *accrete.Table, ids []string, model *accrete.Model) []b
 		if s.byID {
 			key.id = ids[row]
 		}
+		if named[row] = s.wanted[key] > 0; named[row] {
+			s.wanted[key]--
+		}
+	}
+	return named
+}
+
+// traced marks the rows that were learned with the fingerprints of a trace.
+func (s *Sieve) traced(t *accrete.Table, ids []string, _ *accrete.Model) []bool {
+	var prints history.Prints
+	prints.Read(t, func(int) (comma, dayFirst bool) { return false, false })
+	named := make([]bool, len(ids))
+	for row, fingerprint := range prints.Rows {
+		key := identity{inputs: fingerprint}
 		if named[row] = s.wanted[key] > 0; named[row] {
 			s.wanted[key]--
 		}
