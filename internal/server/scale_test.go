@@ -122,7 +122,7 @@ func BenchmarkManyModels(b *testing.B) {
 	}), "creating-s")
 	b.ReportMetric(seconds(func() { c.ok("GET /v1/models", "") }), "listing-s")
 	c.ok("GET /metrics", "")
-	peak := server.peak()
+	b.ReportMetric(server.peak(), "first-peak-MiB")
 	server.kill()
 	b.ReportMetric(seconds(func() { c = server.start().ready() }), "restart-s")
 	order := rand.New(rand.NewPCG(1, 1)).Perm(*smallModels)
@@ -132,7 +132,7 @@ func BenchmarkManyModels(b *testing.B) {
 			want(b, name, c.object("POST "+name+"/predict", row), answers[order[i]])
 		})
 	}), "reloading-s")
-	b.ReportMetric(max(peak, server.peak()), "peak-MiB")
+	b.ReportMetric(server.peak(), "second-peak-MiB")
 	b.ReportMetric(0, "ns/op")
 }
 

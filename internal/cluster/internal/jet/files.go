@@ -32,6 +32,7 @@ const (
 type Files struct {
 	link   *Link
 	bucket jetstream.ObjectStore
+	caches blockCaches
 }
 
 // OpenFiles creates the object store if need be.
@@ -43,7 +44,7 @@ func OpenFiles(ctx context.Context, l *Link) (*Files, error) {
 				return l.JS.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: filesBucket, Replicas: replicas})
 			})
 		})
-	return &Files{l, bucket}, err
+	return &Files{link: l, bucket: bucket}, err
 }
 
 // TransferContext limits how long one attempt to move a file may take. A part that is
@@ -87,6 +88,9 @@ func (f *Files) Get(ctx context.Context, name string) ([]byte, error) {
 }
 
 func (f *Files) info(ctx context.Context, name string) (*jetstream.ObjectInfo, error) {
+	if f.link.IsLone() {
+		f.caches.makeRoom()
+	}
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
 	info, err := f.bucket.GetInfo(ctx, name)
