@@ -10,9 +10,7 @@ import (
 )
 
 func TestATraceHasRowsThatAreNoLongerStored(t *testing.T) {
-	small := fast()
-	small.MaxMemory = 2 << 20
-	asked := learn(t, small, orders(1, 0, 3), badDay(1, 3), orders(1, 4, 24))
+	asked := learn(t, fast(), orders(1, 0, 3), badDay(1, 3), orders(1, 4, 250))
 	other := learn(t, fast(), orders(1, 2, 3), badDay(1, 3), orders(1, 4, 5))
 	bad := accrete.ForgetOptions{From: 301, To: 400, DryRun: true}
 	rig.Want(t, "it stores only a sample", forget(t, asked, bad).Unstored > 0, true)
