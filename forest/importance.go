@@ -116,7 +116,8 @@ func (f *forest) describeImportance(s *accrete.Schema) *accrete.Table {
 	columns := f.groupFeatures(s)
 	names := append(columns.Names, explain.SparseName)
 	return f.byTask(s, func(t *task, table *accrete.Table) {
-		lifelong, recent := t.importance.Rises(columns.candidates(t, nil))
+		candidates := columns.candidates(t, nil)
+		lifelong, recent := t.importance.Rises(candidates)
 		order := make([]int, len(lifelong))
 		for i := range order {
 			order[i] = i
@@ -124,7 +125,7 @@ func (f *forest) describeImportance(s *accrete.Schema) *accrete.Table {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lifelong[b], lifelong[a]) })
 		all, lately, loss := cmp.Or(num.Sum(lifelong), 1), cmp.Or(num.Sum(recent), 1), cmp.Or(t.importance.Loss(), math.NaN())
 		for _, i := range order {
-			table.AddRow(names[i], lifelong[i]/all, recent[i]/lately, lifelong[i]/loss)
+			table.AddRow(names[i], lifelong[i]/all, recent[i]/lately, lifelong[i]/loss, t.importance.Noise(candidates[i].Key))
 		}
-	}, "column", "importance", "recent", "loss_rise")
+	}, "column", "importance", "recent", "loss_rise", "recent_noise")
 }

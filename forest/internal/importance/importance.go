@@ -32,6 +32,10 @@ const (
 	// Recent sums fade over this share of the stream, but over at least and at most so many rows.
 	recentShare, fewestRecent, mostRecent = 4, 250, 8192
 
+	// A trial's movement has about this variance, in squares of its mean. It would be 2 if answers
+	// moved normally, but those of trees mostly stay put, and sometimes jump.
+	movementVariance = 4
+
 	recordBytes = 64
 )
 
@@ -130,6 +134,16 @@ func (t *Tracker) Rises(columns []Column) (lifelong, recent []float64) {
 		recent[i] = movement * max(0, shrunk(lately.rise, lately.movement, part, doubt))
 	}
 	return lifelong, recent
+}
+
+// Noise returns the rough standard error of a column's recent rise, as a multiple of the rise.
+func (t *Tracker) Noise(key uint32) float64 {
+	lately, doubt := t.records[key].recent, priorLosses*t.Loss()
+	ofPart := 1.0
+	if doubt > 0 {
+		ofPart = doubt / (doubt + lately.movement)
+	}
+	return math.Sqrt(movementVariance/(lately.weight+lifelongTrials) + ofPart)
 }
 
 // Choose returns n columns to try: a third evenly, a third by gain and a third by recent rise.
