@@ -66,8 +66,8 @@ const (
 
 // Resting trees.
 const (
-	// All trees work if their votes have so much weight. With less, their noise matters less in proportion.
-	fullLeafWeight, fullWindowWeight = 0.8, 0.4
+	// All trees work if their votes have so much weight, and fewer as it falls towards a slight one or none.
+	slightLeafWeight, fullLeafWeight, fullWindowWeight = 0.1, 0.55, 0.4
 
 	restlessRows = 1024     // of a concept, before which its weights say little
 	restPerRound = 1.0 / 16 // so that a passing dip in a weight costs few trees
