@@ -38,11 +38,17 @@ type encoder interface {
 func NewWriter(w io.Writer, format string) (*Writer, error) {
 	switch format {
 	case "csv":
-		return &Writer{out: w, encoder: new(csv.Encoder)}, nil
+		return &Writer{out: w, encoder: &csv.Encoder{Delimiter: ','}}, nil
 	case "jsonl":
 		return &Writer{out: w, encoder: new(json.Encoder)}, nil
 	}
 	return nil, fault.Of(accrete.ErrSpec, "unknown output format %q; use csv or jsonl", format)
+}
+
+// NewCSVWriter returns a Writer of CSV as some spreadsheet expects it. The delimiter is a comma,
+// a semicolon, a tab or a bar.
+func NewCSVWriter(w io.Writer, delimiter byte, decimalComma bool) *Writer {
+	return &Writer{out: w, encoder: &csv.Encoder{Delimiter: delimiter, DecimalComma: decimalComma}}
 }
 
 // Write writes the rows of t and flushes them.

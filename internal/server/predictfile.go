@@ -28,6 +28,9 @@ type QuestionRequest struct {
 	Watched
 	Level     float64   `query:"level" doc:"The share that intervals cover; the model's own by default"`
 	Quantiles []float64 `query:"quantiles" doc:"Rising shares, as in 0.1,0.5,0.9, which add q0.1, q0.5 and q0.9"`
+
+	LikeFile   bool `query:"like_file" doc:"Answer with the file's delimiter and decimal mark, if it is delimited text"`
+	Semicolons bool `query:"semicolons" doc:"Otherwise, answer with semicolons and decimal commas"`
 }
 
 func (in *QuestionRequest) query() accrete.Query {
@@ -158,7 +161,8 @@ func (f *wholeFiles) answer(c *call, in *QuestionRequest, work answering) (*huma
 	r := f.startReply(c, in.Watched)
 	defer r.stop()
 	if r.watched {
-		return r.finish(writeAnswers(c, file, work, r, func(text []byte) error { return r.line("csv", string(text)) }))
+		send := func(text []byte) error { return r.line("csv", string(text)) }
+		return r.finish(in.writeAnswers(c, file, work, r, send))
 	}
 	waiting, discard, err := spill.Scratch()
 	if err != nil {
@@ -167,7 +171,7 @@ func (f *wholeFiles) answer(c *call, in *QuestionRequest, work answering) (*huma
 	defer discard()
 	const mostGrowth = 8 // of the largest file, which a small one may unpack to
 	var size int64
-	result, err := writeAnswers(c, file, work, r, func(text []byte) error {
+	result, err := in.writeAnswers(c, file, work, r, func(text []byte) error {
 		if size += int64(len(text)); size > mostGrowth*f.config.MaxFile {
 			return errors.New("the answers are too large to hold; ask for them with `progress`, or send fewer rows")
 		}
@@ -187,7 +191,9 @@ func (f *wholeFiles) answer(c *call, in *QuestionRequest, work answering) (*huma
 }
 
 // writeAnswers passes CSV to send in whole rows, so that no character is cut in two.
-func writeAnswers(c *call, file *upload, work answering, r *longReply, send func([]byte) error) (*answeredFile, error) {
+func (in *QuestionRequest) writeAnswers(
+	c *call, file *upload, work answering, r *longReply, send func([]byte) error,
+) (*answeredFile, error) {
 	ctx := c.request.Context()
 	model, err := c.model.AnsweringCopy(ctx)
 	if err != nil {
@@ -195,9 +201,12 @@ func writeAnswers(c *call, file *upload, work answering, r *longReply, send func
 	}
 	var text bytes.Buffer
 	var rows atomic.Int64
-	writer, _ := tableio.NewWriter(&text, "csv") // which is a known format
+	var writer *tableio.Writer
 	found, notes, err := work(ctx, model, file, func(answers *accrete.Table) error {
-		if text.Reset(); rows.Add(int64(answers.Len())) == int64(answers.Len()) {
+		text.Reset()
+		if rows.Add(int64(answers.Len())); writer == nil {
+			delimiter, decimalComma := in.dialect(model, file.opening.Load())
+			writer = tableio.NewCSVWriter(&text, delimiter, decimalComma)
 			r.show(func() step { return step{Stage: "predicting", Rows: rows.Load(), Share: file.share(rows.Load())} })
 		}
 		if err := writer.Write(answers); err != nil {

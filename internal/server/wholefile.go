@@ -91,7 +91,8 @@ type upload struct {
 	*tableio.Reader
 	request *FileRequest
 	content *io.SectionReader
-	read    atomic.Int64 // rows
+	read    atomic.Int64                  // rows
+	opening atomic.Pointer[accrete.Table] // the first that was read
 	close   func()
 }
 
@@ -165,6 +166,7 @@ func (u *upload) Next(ctx context.Context) (*accrete.Table, error) {
 	t, err := u.Reader.Next(ctx)
 	if err == nil {
 		u.read.Add(int64(t.Len()))
+		u.opening.CompareAndSwap(nil, t)
 	} else if errors.Is(err, io.EOF) && u.read.Load() == 0 && u.isOneLine() {
 		err = errNoRows
 	}

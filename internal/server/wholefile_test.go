@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -195,6 +196,24 @@ func TestPreview(t *testing.T) {
 	want(t, "once it is settled", r.object("POST /v1/preview?date_order=dmy", dates)["complete"], true)
 	r.refuses(http.StatusUnprocessableEntity, "POST /v1/preview", "a,y\ncaf\xe9,b\n", `[{"setting":"encoding"}]`)
 	r.refuses(http.StatusUnprocessableEntity, "POST /v1/preview?"+creating(`{"learner": "oak"}`), dates, "oak")
+}
+
+func TestAnswersAreWrittenLikeTheirFile(t *testing.T) {
+	r := newRig(t)
+	r.ok("POST m/learn-file?"+creating(fastModel), csvRows(1, 100))
+	for _, c := range [][3]string{
+		{"", "a;b\n0,9;0,1\n", `^"0,9",\w+,0\.\d+,`},
+		{"like_file=true", "a;b\n0,9;0,1\n", `^"0,9";\w+;0,\d+;`},
+		{"like_file=true", "a;b\n1;0\n", `^1;\w+;0,\d+;`},
+		{"like_file=true", "a;b\n0.9;0.1\n", `^0.9;\w+;0\.\d+;`},
+		{"like_file=true", "a\tb\n0,9\t0,1\n", `^"0,9"\t\w+\t0,\d+\t`},
+		{"like_file=true", "a,b\n\"0,9\",\"0,1\"\n", `^"0,9",\w+,"0,\d+",`},
+		{"like_file=true&semicolons=true", "a,b\n0.9,0.1\n", `^0.9,\w+,0\.\d+,`},
+		{"like_file=true&semicolons=true", `{"a": 0.9, "b": 0.1}`, `^0,9;\w+;0,\d+;`},
+	} {
+		_, row, _ := strings.Cut(string(r.ok("POST m/predict-file?keep=a&"+c[0], c[1]).body), "\n")
+		want(t, row+" is like "+c[2], regexp.MustCompile(c[2]).MatchString(row), true)
+	}
 }
 
 func TestPredictingAFile(t *testing.T) {

@@ -16,6 +16,9 @@ import (
 // An Encoder spells rows. It does not use encoding/csv, which cannot be told to quote a
 // cell. Quotes are what keep a Reader from taking a row for a blank or a header.
 type Encoder struct {
+	Delimiter    byte // one of the likely ones
+	DecimalComma bool
+
 	names   []string
 	header  []byte
 	columns []*accrete.Column // the current table's, by name; nil where absent
@@ -52,7 +55,7 @@ func (e *Encoder) find(t *accrete.Table, i int, name string) *accrete.Column {
 func (e *Encoder) fixHeader(t *accrete.Table) {
 	for i, c := range t.Columns {
 		if i > 0 {
-			e.header = append(e.header, ',')
+			e.header = append(e.header, e.Delimiter)
 		}
 		e.names = append(e.names, c.Name)
 		e.header = appendText(e.header, c.Name, i == 0 && !safeStart(c.Name, len(t.Columns)))
@@ -73,25 +76,31 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 		return dst
 	}
 	line := e.appendCells(dst, row, false)
-	if own := line[len(dst):]; bytes.Equal(own, e.header) || !slices.ContainsFunc(own, isContent) {
+	if own := line[len(dst):]; bytes.Equal(own, e.header) || !slices.ContainsFunc(own, e.isContent) {
 		return e.appendCells(dst, row, true)
 	}
 	return line
 }
 
-func isContent(c byte) bool { return c != ',' && c != '\n' }
+func (e *Encoder) isContent(c byte) bool { return c != e.Delimiter && c != '\n' }
 
 func (e *Encoder) appendCells(dst []byte, row int, quote bool) []byte {
 	for _, c := range e.columns {
 		switch {
 		case c == nil:
 			dst = appendText(dst, "", quote)
+		case len(c.Numbers) > 0 && e.DecimalComma:
+			if text := strings.Replace(c.Cell(row), ".", ",", 1); quote || e.Delimiter == ',' {
+				dst = appendText(dst, text, quote)
+			} else {
+				dst = append(dst, text...)
+			}
 		case len(c.Numbers) > 0 && !math.IsNaN(c.Numbers[row]) && !quote:
 			dst = cell.AppendNumber(dst, c.Numbers[row])
 		default:
 			dst = appendText(dst, c.Cell(row), quote)
 		}
-		dst = append(dst, ',')
+		dst = append(dst, e.Delimiter)
 	}
 	dst[len(dst)-1] = '\n'
 	return dst
