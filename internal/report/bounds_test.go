@@ -19,7 +19,7 @@ import (
 var shapes = map[string]string{
 	"history": "row accuracy mae", "census": "row count", "events": "row event$ detail$", "columns": "column$ type$",
 	"calibration": "rows probability accuracy", "confusion": "class$ prediction$ rows",
-	"importance": "task$ column$ importance recent", "experts": "task$ horizon$ expert$ weight",
+	"importance": "task$ column$ importance recent recent_noise", "experts": "task$ horizon$ expert$ weight",
 	"transfer":     "task$ forward backward total",
 	"lengthscales": "column$ relevance", "inducing": "x", "inputs": "input$ strength", "layers": "layer$ inputs neurons",
 	"components": "component x y z$", "spreads": "component x y", "correlations": "component column$ with$ correlation",

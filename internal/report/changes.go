@@ -3,12 +3,16 @@ package report
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/accrete"
 	"example.com/accrete/internal/drift"
+	"example.com/accrete/internal/phrase"
 )
 
 const (
@@ -88,10 +92,40 @@ func (s *source) events() []event {
 // plainly names a kind of event for a reader who has not met the manual's terms.
 func plainly(kind string) string {
 	return cmp.Or(map[string]string{
+		"new concept":          "a new pattern",
+		"concept returned":     "an earlier pattern came back",
 		"shift":                "the inputs changed",
 		string(drift.Moved):    "values moved",
 		string(drift.LossRose): "more errors",
 	}[kind], kind)
+}
+
+var (
+	conceptDetail = regexp.MustCompile(`(?s)^concept (\d+)(.*)$`)
+	repeatsDetail = regexp.MustCompile(`, and (\d+) more by row (\d+)$`)
+)
+
+// detail says what happened, without the manual's terms.
+func (e event) detail() string {
+	text := e.text("detail")
+	switch e.text("event") {
+	case "new concept":
+		text = conceptDetail.ReplaceAllString(text, "the model began to learn pattern $1$2")
+	case "concept returned":
+		text = conceptDetail.ReplaceAllString(text, "the model went back to pattern $1$2")
+	}
+	found := repeatsDetail.FindStringSubmatch(text)
+	if found == nil {
+		return text
+	}
+	times, _ := strconv.ParseInt(found[1], 10, 64) // they are digits
+	row, _ := strconv.ParseInt(found[2], 10, 64)
+	return strings.TrimSuffix(text, found[0]) + "; the like happened " + phrase.Counted(times, "more time") +
+		", up to row " + whole(row)
+}
+
+func (e event) briefly() string {
+	return conceptDetail.ReplaceAllString(e.name("detail"), "pattern $1$2")
 }
 
 // startOf returns the model's row at which a change began.
@@ -123,7 +157,7 @@ func (s *source) harm(ends, scores []float64, row, next float64) (size float64, 
 
 func (s *source) marks(v *View) []lineMark {
 	return mapped(cut(v, s.events(), mostMarks, "changes, the largest"), func(e event) lineMark {
-		label := plainly(e.name("event")) + ": " + cmp.Or(s.name(e.column), e.name("detail"))
+		label := plainly(e.name("event")) + ": " + cmp.Or(s.name(e.column), e.briefly())
 		return lineMark{At: number(e.since), Time: number(s.timeOf(e.since)), Label: label, Large: e.large}
 	})
 }
@@ -136,7 +170,8 @@ func eventsView(s *source) *View {
 	}
 	v := &View{ID: "events", Title: "What changed", Wide: true, Guide: "The largest changes first, and then the latest."}
 	if slices.ContainsFunc(events, func(e event) bool { return e.text("event") == "new concept" }) {
-		v.Guide += " A new concept is a new way in which the labels follow from the columns."
+		v.Guide += " A pattern is a way in which the target follows from the columns. " +
+			"The model adapts to a new one by itself."
 	}
 	// The few latest of the rest move up, so that they are seen too.
 	rest := events[min(largest, len(events)):]
@@ -152,7 +187,7 @@ func eventsView(s *source) *View {
 		}
 		list.Events = append(list.Events, chartEvent{
 			Row: number(e.since), Time: number(s.timeOf(e.since)), Title: title,
-			Detail: clip(e.text("detail"), longestSentence), Effect: e.effect, Large: e.large,
+			Detail: clip(e.detail(), longestSentence), Effect: e.effect, Large: e.large,
 		})
 	}
 	v.Charts = []chart{{Events: list}}

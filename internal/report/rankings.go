@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,7 +21,8 @@ const (
 type ranking struct {
 	id                   string // if not the table's name
 	table, names, values string
-	beside               string // a column to mark on each bar
+	beside               string            // a column to mark on each bar
+	keeps                func(record) bool // nil keeps all
 	unit                 unit
 	most                 int
 	title, guide, nouns  string
@@ -34,8 +36,9 @@ var (
 	}
 	recentImportance = ranking{
 		id: "lately", table: "importance", names: "column", values: "recent", unit: share, most: mostBars,
-		nouns: "columns", title: "Which columns matter lately", beside: "importance",
-		guide: "The same for the latest rows alone. The thin mark shows each column's share over all rows.",
+		nouns: "columns", title: "Which columns matter lately", beside: "importance", keeps: hasChanged,
+		guide: "Only the columns whose share has changed by more than chance. The bar is for the latest rows, " +
+			"and the thin mark for all.",
 	}
 	relevance = ranking{
 		table: "lengthscales", names: "column", values: "relevance", most: mostBars, nouns: "columns",
@@ -53,10 +56,21 @@ var (
 	}
 )
 
+// hasChanged reports whether a column's recent importance is beyond the noise of its lifelong one.
+// Shares are compared by their ratio, as the noise grows with them.
+func hasChanged(r record) bool {
+	const errors, negligible = 2.5, 0.02 // chance alone seldom goes so far in any of a dozen columns
+	ratio := (r.number("recent") + negligible) / (r.number("importance") + negligible)
+	return math.Abs(math.Log(ratio)) > errors*r.number("recent_noise")
+}
+
 func (k ranking) view(s *source) *View {
 	v := &View{ID: cmp.Or(k.id, k.table), Title: k.title, Guide: k.guide}
 	records := s.records(k.table, k.names, k.values)
-	shows := func(r record) bool { return finite(r.number(k.values)) && r.number(k.values) != 0 }
+	if k.keeps != nil {
+		records = slices.DeleteFunc(records, func(r record) bool { return !k.keeps(r) })
+	}
+	shows := func(r record) bool { return k.keeps != nil || finite(r.number(k.values)) && r.number(k.values) != 0 }
 	if !slices.ContainsFunc(records, shows) {
 		return nil
 	}
@@ -136,13 +150,22 @@ func familyOf(r record) string {
 func expertsView(s *source) *View {
 	v := &View{
 		ID: "experts", Title: "Which parts of the model answer",
-		Guide: "The model blends its parts by these weights. A negative one offsets the others.",
+		Guide: "The model blends several parts. This is how much say each has in its answers.",
 	}
 	weightOf := func(family group) float64 { return total(family.records, "weight") }
 	for _, panel := range cut(v, groupBy(s.records("experts", "expert", "weight"), panelKey), mostPanels, "charts") {
 		families := first(largestFirst(groupBy(panel.records, familyOf), weightOf), mostBars)
+		all := 0.0
+		for _, family := range families {
+			all += math.Abs(weightOf(family))
+		}
 		bars := mapped(families, func(family group) chartBar {
-			return chartBar{Name: family.key, Value: number(weightOf(family)), Length: number(weightOf(family))}
+			name, say := family.key, number(math.Abs(weightOf(family))/cmp.Or(all, 1))
+			if weightOf(family) < 0 {
+				name += " (offsetting)"
+				v.note("An offsetting part is subtracted, to take back what the others overdo.")
+			}
+			return chartBar{Name: name, Value: say, Length: say}
 		})
 		v.Charts = append(v.Charts, chart{Label: panelLabel(panel.records[0]), Bars: &barChart{Unit: share, Bars: bars}})
 	}

@@ -34,7 +34,7 @@ func scoreView(s *source) *View {
 		v.Guide = "How far off the model was. One that has learned something stays below both grey lines."
 		y = chartAxis{Label: "average error in " + s.mention(s.Spec.Target), FromZero: true}
 	}
-	rows := mapped(spans, numberOf("row"))
+	spans, rows := s.withGaps(v, spans)
 	column := func(name string) []number { return numbers(mapped(mapped(spans, numberOf(name)), abridged)) }
 	lines := &lineChart{
 		X: rowAxis, Y: y, At: numbers(rows), Stream: s.streamOf(v, s.firstRow(rows), rows), Marks: s.marks(v),
@@ -47,7 +47,7 @@ func scoreView(s *source) *View {
 	lines.Stream.Means = true
 	if s.poolsSeries() {
 		v.Guide, lines.Series = "How far off the forecasts of the next step were, over all series.", lines.Series[:1]
-	} else if overall, ok := s.Metrics[score]; ok {
+	} else if overall, ok := s.Metrics[score]; ok && s.Spec.Ahead == 0 {
 		v.note("Over all rows: " + write(overall) + " for the model, " + write(s.Metrics[usual+"_"+score]) +
 			" for " + guess + ", and " + write(s.Metrics["repeat_"+score]) + " for repeating the last label.")
 	}
@@ -57,6 +57,29 @@ func scoreView(s *source) *View {
 	}
 	v.Charts = []chart{{Lines: lines}}
 	return v
+}
+
+// withGaps returns a history's spans and their last rows, with a blank span for each stretch that was
+// forgotten. All spans have equally many scored rows, so one that reaches much further than its
+// neighbours holds such a stretch.
+func (s *source) withGaps(v *View, spans []record) (all []record, ends []float64) {
+	rows := mapped(spans, numberOf("row"))
+	if s.Forgotten == 0 {
+		return spans, rows
+	}
+	starts := slices.Concat([]float64{s.firstRow(rows) - 1}, rows)
+	widths := make([]float64, len(rows)+2) // with none beyond each end
+	for i := range rows {
+		widths[i+1] = rows[i] - starts[i]
+	}
+	for i, span := range spans {
+		if usual := max(widths[i], widths[i+2]); usual > 0 && widths[i+1] >= 2*usual && (i > 0 || len(spans) > 2) {
+			all, ends = append(all, record{table: span.table, row: span.table.Len()}), append(ends, rows[i]-usual)
+			v.note("The lines break where rows were forgotten.")
+		}
+		all, ends = append(all, span), append(ends, rows[i])
+	}
+	return all, ends
 }
 
 // firstRow returns the row at which a history starts, given those at which its spans end.

@@ -45,7 +45,7 @@ type specimen struct {
 
 var specimens = []specimen{
 	{"untrained", "", func(t testing.TB) *accrete.Model { return learned(t, forest.Kind(), accrete.Spec{Target: "y"}) }},
-	{"drift", "score calibration confusion importance lately experts events", func(t testing.TB) *accrete.Model {
+	{"drift", "score calibration confusion importance experts events", func(t testing.TB) *accrete.Model {
 		return learned(t, forest.Kind(), accrete.Spec{Target: "label"}, generated(t, "recurring", 2400))
 	}},
 	{"curve", "score surface lengthscales", func(t testing.TB) *accrete.Model {

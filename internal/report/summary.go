@@ -43,46 +43,78 @@ func (s *source) noun() string {
 type headline struct {
 	metric, label string
 	format        func(float64) string
-	baseline      string // the metric of a guess that ignores the columns
+	baselines     []string // the metrics of guesses that ignore the columns; only the first is open to a prediction
 }
 
+const errorLabel = "Average error (MAE)"
+
+func (s *source) coverageLabel() string { return "Inside the " + percent(s.Spec.Level) + " interval" }
+
 func (s *source) headlines() []headline {
-	all := []headline{{"accuracy", "Accuracy", percent, "majority_accuracy"}}
+	all := []headline{{"accuracy", "Accuracy", percent, []string{"majority_accuracy", "repeat_accuracy"}}}
 	if s.isLopsided() {
-		all = append(all, headline{"roc_auc", "Ranking (ROC AUC; 0.5 is luck)", rounded, ""})
+		all = append(all, headline{"roc_auc", "Ranking (ROC AUC; 0.5 is luck)", rounded, nil})
 	}
-	all = append(all, headline{"log_loss", "Log loss (lower is better)", rounded, ""})
-	all = append(all, headline{"mae", "Average error (MAE)", rounded, "mean_mae"},
-		headline{"r2", "R² (1 is perfect)", rounded, ""})
-	return append(all, headline{"coverage", "Inside the " + percent(s.Spec.Level) + " interval", percent, ""})
+	all = append(all, headline{"log_loss", "Log loss (lower is better)", rounded, nil})
+	all = append(all, headline{"mae", errorLabel, rounded, []string{"mean_mae", "repeat_mae"}},
+		headline{"r2", "R² (1 is perfect)", rounded, nil})
+	return append(all, headline{"coverage", s.coverageLabel(), percent, nil})
 }
 
 // factOf leads with the score that predictions can expect, and sets it against a guess on the same rows.
 func (s *source) factOf(h headline) Fact {
 	var details []string
-	fact, scores := Fact{Label: h.label}, s.Metrics
+	fact, scores, baselines := Fact{Label: h.label}, s.Metrics, h.baselines
 	if _, ok := s.Far[h.metric]; ok {
-		scores, details = s.Far, []string{"to expect now"}
-		fact.Other = h.format(s.Metrics[h.metric]) + " over all rows"
+		scores, details, baselines = s.Far, []string{"to expect now"}, first(baselines, 1)
 	} else if recent, ok := s.Recent[h.metric]; ok && recent != s.Metrics[h.metric] {
-		fact.Other = h.format(recent) + " lately"
+		scores, details = s.Recent, []string{"on the latest rows"}
 	}
-	if guess, ok := scores[h.baseline]; ok {
-		details = append(details, "guessing gets "+h.format(guess))
+	if details != nil {
+		fact.Other = h.format(s.Metrics[h.metric]) + " over all rows"
+	}
+	var guesses []float64
+	for _, name := range baselines {
+		if guess, ok := scores[name]; ok {
+			guesses = append(guesses, guess)
+		}
+	}
+	if best, highest := extent(guesses); finite(best) {
+		if h.metric == "accuracy" {
+			best = highest
+		}
+		details = append(details, "guessing gets "+h.format(best))
 	}
 	fact.Value, fact.Detail = h.format(scores[h.metric]), strings.Join(details, "; ")
 	return fact
 }
 
-func (s *source) facts() []Fact {
-	facts := []Fact{{Label: "Rows", Value: whole(s.Rows)}}
-	if s.Scored > 0 && s.Scored != s.Rows {
-		facts[0].Detail = whole(s.Scored) + " scored"
+// scoreFacts gives a forecaster's as the command does: for the next step, beside the seasonal naive forecast.
+func (s *source) scoreFacts() (facts []Fact) {
+	ahead := s.records("ahead", "step", "mae", "naive_mae", "coverage")
+	if len(ahead) > 0 && ahead[0].number("step") == 1 {
+		naive := "repeating the last season gets " + rounded(ahead[0].number("naive_mae"))
+		return []Fact{
+			{Label: errorLabel, Value: rounded(ahead[0].number("mae")), Detail: naive},
+			{Label: s.coverageLabel(), Value: percent(ahead[0].number("coverage"))},
+		}
 	}
 	for _, h := range s.headlines() {
 		if _, ok := s.Metrics[h.metric]; ok {
 			facts = append(facts, s.factOf(h))
 		}
+	}
+	return facts
+}
+
+func (s *source) facts() []Fact {
+	kept := s.Rows - s.Forgotten
+	facts := append([]Fact{{Label: "Rows", Value: whole(kept)}}, s.scoreFacts()...)
+	if s.Scored > 0 && s.Scored != kept {
+		facts[0].Detail = whole(s.Scored) + " scored"
+	}
+	if s.Forgotten > 0 {
+		facts[0].Other = "after forgetting " + whole(s.Forgotten) + " of " + whole(s.Rows)
 	}
 	addCount := func(label string, n int) {
 		if n > 0 {

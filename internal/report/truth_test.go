@@ -209,15 +209,44 @@ func TestChangesInColumnsOfLikeNamesStayApart(t *testing.T) {
 	}
 }
 
-func TestLatelyMarksTheLifelongShare(t *testing.T) {
-	p := Build("", modelOf(t, "drift"))
-	lifelong := map[string]number{}
-	for _, bar := range viewOf(t, p, "importance").Charts[0].Bars.Bars {
-		lifelong[bar.Name] = bar.Value
+func TestLatelyShowsOnlyChangesBeyondChance(t *testing.T) {
+	page := func(seed uint64, turn int) *Page {
+		rows := sampled(2500, "a b c y", func(r *rand.Rand, i int) []any {
+			x := []float64{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}
+			return []any{x[0], x[1], x[2], x[min(i/turn, 1)] + x[2]/2 + 0.3*r.NormFloat64()}
+		})
+		return Build("", learned(t, forest.Kind(), accrete.Spec{Target: "y", Seed: seed}, rows))
 	}
-	for _, bar := range viewOf(t, p, "lately").Charts[0].Bars.Bars {
-		want(t, "the mark of "+bar.Name, *bar.Beside, lifelong[bar.Name])
+	for seed := range uint64(2) {
+		shown := slices.ContainsFunc(page(seed, 2500).Views, func(v View) bool { return v.ID == "lately" })
+		want(t, "a change in a steady table", shown, false)
 	}
+	bars := viewOf(t, page(0, 1500), "lately").Charts[0].Bars.Bars
+	want(t, "changes", mapped(bars, func(b chartBar) string { return fmt.Sprint(b.Name, b.Value > *b.Beside) }),
+		[]string{"btrue", "afalse"})
+}
+
+func TestForgottenRowsAreGoneFromThePage(t *testing.T) {
+	m := learned(t, forest.Kind(), fast(accrete.Spec{Target: "label"}), generated(t, "sea", 600))
+	if _, err := m.Forget(t.Context(), accrete.ForgetOptions{From: 201, To: 450}); err != nil {
+		t.Fatal(err)
+	}
+	p := Build("", m)
+	want(t, "rows", []string{p.Facts[0].Value, p.Facts[0].Other}, []string{"350", "after forgetting 250 of 600"})
+	lines := scoreLines(t, p)
+	gap := slices.IndexFunc(lines.Series[0].Values, func(v number) bool { return !finite(float64(v)) })
+	if gap < 1 || lines.At[gap-1] > 202 || lines.At[gap] < 450 {
+		t.Errorf("the line breaks at point %d of %v, want from row 201 to 450", gap, lines.At)
+	}
+}
+
+func TestEventsAreInPlainWords(t *testing.T) {
+	s := showcase{"events": sampled(1, "row event detail", func(*rand.Rand, int) []any {
+		return []any{10, "new concept", "concept 2, and 23 more by row 2506"}
+	})}.source(t, accrete.Classify)
+	e := eventsView(s).Charts[0].Events.Events[0]
+	want(t, "the event", e.Title+": "+e.Detail,
+		"A new pattern: the model began to learn pattern 2; the like happened 23 more times, up to row 2,506")
 }
 
 func TestPanelsOfBarsShareAScale(t *testing.T) {
@@ -245,6 +274,11 @@ func TestForecastsAreNotSetAgainstOtherSeries(t *testing.T) {
 	want(t, "lines of many", len(chartOf(t, "shops", "score").Lines.Series), 1)
 	flatters := func(f Fact) bool { return strings.Contains(f.Detail, "guessing") || strings.HasPrefix(f.Label, "R²") }
 	want(t, "a headline flatters", slices.ContainsFunc(Build("", modelOf(t, "shops")).Facts, flatters), false)
+	ahead, headline := modelOf(t, "shops").Tables()["ahead"], Build("", modelOf(t, "shops")).Facts[1]
+	want(t, "the headline", []string{headline.Value, headline.Detail}, []string{
+		rounded(ahead.Column("mae").Numbers[0]),
+		"repeating the last season gets " + rounded(ahead.Column("naive_mae").Numbers[0]),
+	})
 }
 
 func TestMovesThatComeAndGoAreNotLarge(t *testing.T) {
@@ -262,9 +296,10 @@ func TestMovesThatComeAndGoAreNotLarge(t *testing.T) {
 }
 
 func TestExpertsAreSummedByFamily(t *testing.T) {
-	votes := [][]any{{"window 64 cells", 0.75}, {"a week ago", 0.25}, {"window 256 leaves", -0.25}}
+	votes := [][]any{{"window 64 cells", 0.625}, {"a week ago", -0.125}, {"window 256 leaves", -0.25}}
 	table := sampled(len(votes), "expert weight", func(_ *rand.Rand, i int) []any { return votes[i] })
 	want(t, "bars", expertsView(showcase{"experts": table}.source(t, accrete.Classify)).Charts[0].Bars.Bars, []chartBar{
-		{Name: "trees of recent rows", Value: 0.5, Length: 0.5}, {Name: "a week ago", Value: 0.25, Length: 0.25},
+		{Name: "trees of recent rows", Value: 0.75, Length: 0.75},
+		{Name: "a week ago (offsetting)", Value: 0.25, Length: 0.25},
 	})
 }

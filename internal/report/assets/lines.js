@@ -128,7 +128,9 @@ export class LineChart {
       x: { ...course.axis, range: (!this.#zoom && x.range) || this.#stretch.range },
       y: { ...y, isLog, label: `${isComplement ? y.complement : y.label}${isLog ? " (log scale)" : ""}` },
       at: points.map((point) => point.to),
-      series: series.map((one) => ({ ...one, values: drawnOf(one.values), lower: drawnOf(one.lower), upper: drawnOf(one.upper) })),
+      series: series.map((one) => ({
+        ...one, breaks: Boolean(stream), values: drawnOf(one.values), lower: drawnOf(one.lower), upper: drawnOf(one.upper),
+      })),
       marks: marks.map((mark) => ({ ...mark, at: course.byTime ? mark.time : mark.at })).filter((mark) => mark.at !== null),
       points,
     };

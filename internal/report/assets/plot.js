@@ -132,12 +132,12 @@ function widestTick(_, ticks) {
   return 12 + 7.5 * Math.max(1, ...(ticks ?? []).map((tick) => tick.length));
 }
 
-function seriesOptions({ style, values }, { dash, width }, stroke) {
+function seriesOptions({ style, values, breaks }, { dash, width }, stroke) {
   return {
     stroke,
     width,
     dash: dash.map((length) => length * devicePixelRatio),
-    spanGaps: true,
+    spanGaps: !breaks,
     pxAlign: false,
     points: { show: style === "points" || values.filter((value) => value !== null).length === 1, size: 7, fill: stroke },
     ...(style === "steps" && { paths: uPlot.paths.stepped({ align: 1 }) }),
