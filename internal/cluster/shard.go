@@ -41,7 +41,8 @@ type shardRecord struct {
 
 func (r *shardRecord) describe(model *accrete.Model) {
 	s := model.Summary()
-	r.Learner, r.Target, r.Scores = s.Learner, s.Spec.Target, Scores{s.Goal, s.Scored, s.Metrics, s.Recent, s.Far}
+	r.Learner, r.Target = s.Learner, s.Spec.Target
+	r.update(model, &s)
 	r.Ignore, r.Symptoms = s.Spec.Ignore, symptomsOf(model)
 }
 
@@ -60,15 +61,6 @@ type progress struct {
 }
 
 func (p progress) hasRows() bool { return p.Rows > 0 || p.Taken > 0 }
-
-// Scores says how well a model has predicted its rows before learning them.
-type Scores struct {
-	Goal    accrete.Goal    `json:"goal"`
-	Scored  int64           `json:"scored"`
-	Metrics accrete.Metrics `json:"metrics"`
-	Recent  accrete.Metrics `json:"recent"`
-	Far     accrete.Metrics `json:"far,omitempty"`
-}
 
 func shardKey(model string, shard int) string { return model + "." + strconv.Itoa(shard) }
 

@@ -163,7 +163,7 @@ func pool(all Scores, shards []Scores) Scores {
 		return shards[0]
 	}
 	for _, s := range shards {
-		all.Goal, all.Scored = cmp.Or(s.Goal, all.Goal), all.Scored+s.Scored
+		all.Goal, all.Scored, all.Forgotten = cmp.Or(s.Goal, all.Goal), all.Scored+s.Scored, all.Forgotten+s.Forgotten
 	}
 	for _, s := range shards {
 		share := float64(s.Scored) / float64(all.Scored)

@@ -82,8 +82,9 @@ func (s *Server) status(ctx context.Context, c *call, _ *Named) (*reply[familySt
 	}}, nil
 }
 
-// A column with more categories than this is no set to choose from, and they may name people.
-const mostChoices = 30
+// A column with more categories than the first of these may name people, and so is listed only for
+// a token that could download the model. One with more than the second is no set to choose from.
+const mostPublicChoices, mostChoices = 30, 1000
 
 type categoryList struct {
 	Categories map[string][]string `json:"categories"`
@@ -94,7 +95,10 @@ func (s *Server) categories(ctx context.Context, c *call, _ *Named) (*reply[cate
 	if err != nil {
 		return nil, err
 	}
-	all := model.Categories()
-	maps.DeleteFunc(all, func(_ string, names []string) bool { return len(names) > mostChoices })
+	all, most := model.Categories(), mostPublicChoices
+	if c.token.Access == Write {
+		most = mostChoices
+	}
+	maps.DeleteFunc(all, func(_ string, names []string) bool { return len(names) > most })
 	return &reply[categoryList]{categoryList{all}}, nil
 }

@@ -24,10 +24,12 @@ type learnFileRequest struct {
 }
 
 type learnedFile struct {
-	Learned int64           `json:"learned" doc:"The rows of the file, less any skipped"`
-	Skipped int64           `json:"skipped" doc:"Its rows that were learned before"`
-	Goal    accrete.Goal    `json:"goal,omitempty"`
-	Recent  accrete.Metrics `json:"recent" doc:"The scores of the last 1,000 rows"`
+	Learned  int64           `json:"learned" doc:"The rows of the file, less any skipped"`
+	Skipped  int64           `json:"skipped" doc:"Its rows that were learned before"`
+	Goal     accrete.Goal    `json:"goal,omitempty"`
+	Recent   accrete.Metrics `json:"recent" doc:"The scores of the last 1,000 rows"`
+	Far      accrete.Metrics `json:"far,omitempty" doc:"The scores to expect of predictions, if the learner tells them"`
+	NextStep accrete.Metrics `json:"next_step,omitempty" doc:"Of a forecaster: mae and naive_mae, one step ahead"`
 	accrete.Findings
 	Notes []remark `json:"notes,omitempty" doc:"What reading had to guess, any change to the order, and new doubts"`
 }
@@ -131,5 +133,8 @@ func teach(
 	s := model.Summary()
 	notes := slices.Concat(file.Notes(), (&accrete.Progress{Reordered: done.Reordered}).Notes(),
 		slices.DeleteFunc(s.Doubts, func(doubt string) bool { return slices.Contains(told, doubt) }))
-	return &learnedFile{done.Rows, done.Skipped, s.Goal, s.Recent, done.Findings, notesOf(notes, s.Columns)}, nil
+	return &learnedFile{
+		done.Rows, done.Skipped, s.Goal, s.Recent, s.Far, cluster.NextStep(model),
+		done.Findings, notesOf(notes, s.Columns),
+	}, nil
 }

@@ -94,7 +94,7 @@ func (f *facts) alerts(now time.Time) []Alert {
 		add(DeadLetters, f.lastDeadLetter, "messages could not be learned, and became dead letters: %s in all",
 			phrase.Whole(f.dead))
 	}
-	return merge(slices.Concat(all, driftAlerts(f.Drifts, "learned"), f.sighted))
+	return merge(slices.Concat(all, driftAlerts(f.Drifts, "lately learned"), f.sighted))
 }
 
 var driftTexts = map[drift.Kind]string{
@@ -112,7 +112,8 @@ var driftTexts = map[drift.Kind]string{
 
 func driftAlerts(drifts []cluster.Drift, rows string) (alerts []Alert) {
 	for _, d := range drifts {
-		what := fmt.Sprintf(cmp.Or(driftTexts[d.Kind], "%s has moved"), fmt.Sprintf("%q", d.Column))
+		text := cmp.Or(driftTexts[d.Kind], "the usual values of %s have changed")
+		what := fmt.Sprintf(text, fmt.Sprintf("%q", d.Column))
 		alerts = append(alerts, Alert{Kind: Drift, Column: d.Column, Text: what + " in the rows " + rows})
 	}
 	return alerts

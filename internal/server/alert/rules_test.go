@@ -67,6 +67,6 @@ func TestAColumnHasOneAlert(t *testing.T) {
 	f := facts{Symptoms: cluster.Symptoms{Drifts: blank}, sighted: driftAlerts(blank, "predicted")}
 	rig.Want(t, "alerts", f.alerts(time.Now()), []Alert{{
 		Kind: Drift, Column: "a",
-		Text: `"a" is blank more often in the rows learned; "a" is blank more often in the rows predicted`,
+		Text: `"a" is blank more often in the rows lately learned; "a" is blank more often in the rows predicted`,
 	}})
 }
