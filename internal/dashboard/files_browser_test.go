@@ -59,12 +59,22 @@ func TestBrowserMakesAModelFromAFile(t *testing.T) {
 	u.click("Learn the file")
 	u.sees("Learned 600 rows.")
 	u.Inspect("created")
+	announced := u.Texts(".job .notice.good")[0]
 	spec := s.ok("customers", "GET", "")["spec"].(map[string]any)
 	rig.Want(t, "settings", fmt.Sprint(spec["target"], spec["ignore"], spec["categorical"]), "churned[reason] [zip]")
 	u.click("Open the model")
 	u.AwaitText(".facts .figure", "600")
 	rig.Want(t, "focus", browsertest.Evaluate[string](u.Tab, "document.activeElement.innerText"), "customers")
 	u.Inspect("model")
+	expected := fmt.Sprintf("%.1f%%", 100*s.listing("customers")["far"].(map[string]any)["accuracy"].(float64))
+	rig.Want(t, "the headline", u.Texts(".facts .figure")[1], strings.Replace(expected, ".0%", "%", 1))
+	rig.Want(t, announced+" has "+expected, strings.Contains(announced, "to expect now is "+expected), true)
+	u.Do(chromedp.EmulateViewport(1280, 800))
+	rig.Want(t, "a word is broken", browsertest.Evaluate[bool](u.Tab,
+		all("[data-view=columns] td:first-child bdi")+".some((e) => e.getClientRects().length > 1)"), false)
+	u.click("Models")
+	u.AwaitText(".models", expected+" accuracy")
+	u.click("customers")
 
 	u.click("Learn")
 	u.drop("grown.csv", file)
@@ -239,6 +249,32 @@ func TestBrowserPredicts(t *testing.T) {
 	rig.Want(t, "rows, and any that only this threshold flags", fmt.Sprint(len(records)-1, lowered > 0), "300 true")
 }
 
+func TestBrowserKeepsOneRowsAnswerTrue(t *testing.T) {
+	s := startSite(t, server.Config{})
+	member := func(row int, _ string) string { return []string{"yes", "no"}[row%2] }
+	s.teach("m", fast, strings.ReplaceAll(withColumn(customers(0, 100), "member", member), ",yes,", ",no,")+
+		"C99999,pro,0,50,yes,no\n")
+	s.ok("m", "POST snapshots", `{"name": "naive"}`)
+	s.ok("m", "POST learn", withColumn(customers(200, 600), "member", member))
+	u := s.visit("#m/predict")
+	u.set("plan", "basik")
+	u.set("calls", "11")
+	u.set("member", "yes")
+	rig.Want(t, "a yes or no", u.Texts("form .field select:not(details *) option"), []string{"Not known", "Yes", "No"})
+	u.Exec(within("form") + ".at(-1).requestSubmit()")
+	u.AwaitText(".answer > :first-child", "knows no “basik” in “plan”")
+	u.AwaitText(".answer .figure", "yes")
+	u.Inspect("row")
+	s.ok("m", "POST snapshots/naive/rollback", "")
+	u.hurry()
+	u.AwaitText(".answer .figure", "no")
+
+	u.drop("neu.csv", strings.NewReplacer(",", ";", ".", ",").Replace(customers(5000, 1)))
+	u.click("Predict and download")
+	got := u.downloaded("neu-predictions.csv")
+	rig.Want(t, got, regexp.MustCompile(`;no;0,\d+;0,\d+\n`).MatchString(got), true)
+}
+
 func TestBrowserForecasts(t *testing.T) {
 	text := "day,shop,sales\n"
 	for day := range 70 {
@@ -247,7 +283,8 @@ func TestBrowserForecasts(t *testing.T) {
 				name, float64(50+30*shop+day%7*6)+float64(day*day%11)/2)
 		}
 	}
-	u := startSite(t, server.Config{}).visit("#/new")
+	s := startSite(t, server.Config{})
+	u := s.visit("#/new")
 	u.drop("sales.csv", text)
 	u.click("Forecast")
 	u.AwaitText(".columns", "The series") // which it has found
@@ -257,6 +294,9 @@ func TestBrowserForecasts(t *testing.T) {
 	u.AwaitText(".columns", "The series")
 	u.Inspect("create-forecast")
 	u.click("Learn the file")
+	u.sees("The mean error one step ahead is")
+	rival := regexp.MustCompile(`repeating the last season gets \d+(\.\d+)?`).FindString(u.Texts(".job .notice")[0])
+	rig.Want(t, "a baseline", rival != "", true)
 	u.click("Predict with it")
 	u.AwaitText("[data-view=forecast]", "south")
 	u.set("Steps ahead", "3")
@@ -264,6 +304,9 @@ func TestBrowserForecasts(t *testing.T) {
 	records := u.downloadedTable("sales-forecast.csv")
 	rig.Want(t, "rows and the first", fmt.Sprint(len(records), records[1][:3]), "7 [north 2025-03-12 1]")
 	u.Inspect("forecast")
+	u.click("Models")
+	u.AwaitText(".models", rival)
+	u.Inspect("forecast-listed")
 }
 
 func TestBrowserKeepsNamesAsTextAndApart(t *testing.T) {

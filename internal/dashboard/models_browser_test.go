@@ -5,6 +5,8 @@ package dashboard_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +45,10 @@ func TestBrowserComparesOnTheSameRowsAndPromotes(t *testing.T) {
 	spec := s.ok("churn-challenger", "GET", "")["spec"].(map[string]any)
 	kept := []any{spec["ignore"], spec["max_memory"], spec["params"].(map[string]any)["preset"]}
 	rig.Want(t, "settings", fmt.Sprint(kept), "[[plan calls] 9e+06 fast]")
-	s.ok("churn-challenger", "DELETE", "")
+	u.click("Remove the challenger")
+	u.sees("churn-challenger is deleted")
+	u.click("Remove it")
+	u.Await(all(".contest") + ".length === 2")
 
 	u.click("Learn")
 	u.drop("tuesday.csv", customers(5000, 600))
@@ -56,7 +61,8 @@ func TestBrowserComparesOnTheSameRowsAndPromotes(t *testing.T) {
 	u.sees("The challenger is better")
 	u.AwaitText(".contest:last-child", "These cannot be compared")
 	rig.Want(t, "charts and buttons", u.offered(".contest .card h2, .contest > .actions button"),
-		[]string{"On the same rows", "Promote the challenger…"})
+		[]string{"On the same rows", "Promote the challenger…", "Remove the challenger…", "Remove the challenger…"})
+	rig.Want(t, "what differs", u.Texts(".differences tbody tr > *")[:3], []string{"Columns left out", "calls", "–"})
 	u.Inspect("compare")
 	u.click("Numbers")
 	u.AwaitText(".numbers tr:last-child td:first-child", "500") // the rows that both have now, and no others
@@ -64,6 +70,8 @@ func TestBrowserComparesOnTheSameRowsAndPromotes(t *testing.T) {
 
 	u.click("Promote the challenger")
 	rig.Want(t, "rows until it is confirmed", s.rows("churn"), 3501)
+	u.sees("it will know 1,100 rows, where it now knows 3,501")
+	u.Inspect("promote")
 	u.click("Promote it")
 	u.sees("The challenger was promoted.")
 	rig.Want(t, "rows", s.rows("churn"), 1100)
@@ -140,6 +148,13 @@ func TestBrowserForgetsASpanPickedOnTheChart(t *testing.T) {
 	u.click("Forget them")
 	u.sees("Forgot " + counted + " rows.")
 	rig.Want(t, "forgotten", forgotten(), counted)
+	u.AwaitText(".facts", "after forgetting "+counted+" of 800")
+	u.sees("The lines break where rows were forgotten.")
+	rig.Want(t, "zoomed charts", len(u.Texts(".zoomed")), 0)
+	u.Inspect("forgotten")
+	u.click("Models")
+	u.AwaitText(".models", "after forgetting "+counted)
+	u.click("churn")
 
 	u.click("Manage")
 	u.click("Forget rows")
@@ -149,6 +164,33 @@ func TestBrowserForgetsASpanPickedOnTheChart(t *testing.T) {
 	u.sees("10 rows would be forgotten")
 	u.set("Last row", "20")
 	rig.Want(t, "buttons once the count is out of date", u.offered("button"), []string{"Count the rows", "Cancel"})
+}
+
+func TestBrowserNamesTheSnapshotsThatForgettingWouldDelete(t *testing.T) {
+	s := startSite(t, server.Config{})
+	s.teach("m", `{"target": "churned", "learner": "mlp", "params": {"hidden": "2"}}`, customers(0, 1001))
+	s.ok("f", "PUT", `{"follows": "m", "learner": "forest", "params": {"preset": "fast"}}`)
+	s.ok("m", "POST learn", customers(2000, 50))
+	s.ok("m", "POST snapshots", `{"name": "network"}`) // which cannot forget
+	s.ok("m", "POST promote/f", "")
+	u := s.visit("#m/manage")
+	count := func() {
+		u.click("Forget rows")
+		u.set("First row", "1")
+		u.set("Last row", "10")
+		u.click("Count the rows")
+	}
+	count()
+	u.sees(`Snapshot "network" of model "m" is pinned`)
+	u.Inspect("forget-refused")
+	u.click("Go to the snapshots")
+	u.AwaitText(".snapshots", "network")
+	s.ok("m", "PUT snapshots/network", `{"pinned": false}`)
+	u.click("Manage")
+	count()
+	u.sees("The snapshot “network” of “m”")
+	u.sees("“f” forgets 10 rows too.")
+	u.Inspect("forget-snapshots")
 }
 
 func TestBrowserShowsWhatIsWrong(t *testing.T) {
@@ -188,8 +230,18 @@ func TestBrowserShowsWhatIsWrong(t *testing.T) {
 
 	u.Exec("location.hash = 'sharded'")
 	u.AwaitText("#shards", "Shard 1")
-	u.AwaitText(".facts", fmt.Sprintf("Pooled accuracy\n%.1f%%", 100*s.accuracy("sharded")))
+	u.AwaitText(".facts", fmt.Sprintf("%.1f%% over all rows", 100*s.accuracy("sharded")))
 	u.Inspect("sharded")
+	u.click("Manage")
+	u.click("Forget rows")
+	rig.Want(t, "ways", u.Texts("dialog option"), []string{"Their times", "A column’s value", "A file of them"})
+	u.set("Name the rows by", "file")
+	path := filepath.Join(t.TempDir(), "bad.csv")
+	rig.Must(t, os.WriteFile(path, []byte(customers(0, 7)), 0o600))
+	u.Do(chromedp.SetUploadFiles(chromedp.CSS("dialog [type=file]"), []string{path}))
+	u.click("Count the rows")
+	u.click("Forget them")
+	u.sees("Forgot 7 rows.")
 }
 
 func TestBrowserTellsOfAStoppedFeedAndWakesNothing(t *testing.T) {

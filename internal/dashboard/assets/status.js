@@ -34,12 +34,20 @@ export function troublesOf({ shards }, alerts) {
   return troubles.sort((a, b) => b.grave - a.grave);
 }
 
-/** Returns the main score among some metrics, with that of the better baseline, or null if there is none. */
-export function scoreOf(metrics = {}) {
-  const given = (...names) => names.map((name) => metrics[name]).filter(Number.isFinite);
+/**
+ * Returns the score to expect of a model, as its Overview leads with it, and that of the baseline, or null if there is
+ * none. A prediction cannot repeat the last label, so that is no baseline for far scores.
+ */
+export function scoreOf({ next_step: nextStep, far, recent }) {
+  const metrics = nextStep ?? far ?? recent ?? {};
+  const given = (...names) =>
+    names
+      .filter((name) => metrics !== far || !name.startsWith("repeat"))
+      .map((name) => metrics[name])
+      .filter(Number.isFinite);
   const [label, value, unit, baseline] = Number.isFinite(metrics.accuracy)
     ? ["accuracy", metrics.accuracy, "share", Math.max(...given("majority_accuracy", "repeat_accuracy"))]
-    : ["mean error", metrics.mae, "", Math.min(...given("mean_mae", "repeat_mae"))];
+    : ["mean error", metrics.mae, "", Math.min(...given("naive_mae", "mean_mae", "repeat_mae"))];
   if (!Number.isFinite(value)) return null;
   return {
     label,
@@ -47,22 +55,30 @@ export function scoreOf(metrics = {}) {
     unit,
     baseline,
     text: formatValue(value, unit),
-    baselineText: Number.isFinite(baseline) ? formatValue(baseline, unit) : "–",
+    when: nextStep ? "one step ahead" : far ? "to expect now" : "on the latest rows",
+    rival:
+      Number.isFinite(baseline) &&
+      `${nextStep ? "repeating the last season" : "guessing"} gets ${formatValue(baseline, unit)}`,
   };
 }
 
+/** Returns how many rows a model has, not counting those that it has forgotten. */
+export const rowsOf = ({ rows, forgotten = 0 }) => rows - forgotten;
+
 /** Returns a model's page with the server's notes. The page of a merge knows nothing of its shards' scores. */
-export function withStatus(page, { shards, sites, rows, notes = [], metrics, recent }) {
+export function withStatus(page, model) {
+  const { shards, sites, forgotten, notes = [], metrics } = model;
   const noted = { ...page, notes: [...page.notes, ...notes].map(sentence) };
   if (sites === 0 && shards.length === 1) return noted;
   const parts = sites > 0 ? counted(sites, "site") : counted(shards.length, "shard");
-  const [overall, lately] = [scoreOf(metrics), scoreOf(recent)];
-  const pooled = overall
+  const [overall, expected] = [scoreOf({ recent: metrics }), scoreOf(model)];
+  const pooled = expected
     ? [
         {
-          label: `Pooled ${overall.label}`,
-          value: overall.text,
-          detail: `${lately?.text ?? "–"} lately; baseline ${overall.baselineText}`,
+          label: `Pooled ${expected.label}`,
+          value: expected.text,
+          detail: [expected.when, expected.rival].filter(Boolean).join("; "),
+          other: overall && `${overall.text} over all rows`,
         },
       ]
     : [];
@@ -71,7 +87,12 @@ export function withStatus(page, { shards, sites, rows, notes = [], metrics, rec
     ...noted,
     views: page.views.filter(({ id }) => isShown(id)),
     facts: [
-      { label: "Rows", value: formatValue(rows, "count"), detail: `in ${parts}` },
+      {
+        label: "Rows",
+        value: formatValue(rowsOf(model), "count"),
+        detail: `in ${parts}`,
+        other: forgotten && `after forgetting ${formatValue(forgotten, "count")}`,
+      },
       ...pooled,
       ...page.facts.slice(1).filter(({ label }) => isShown(label)),
     ],

@@ -59,7 +59,7 @@ export function drawAdvice(tone, { text, message = text, finding, column, remedi
       "p",
       {},
       sentence(finding),
-      remedies[0].setting === "encoding" && " Or say which language’s characters it has:",
+      remedies[0].setting === "encoding" && " To read it as it is, say which language’s characters it has:",
     ),
     actions(choices.map(({ setting, value, label }) => button(label, () => appliers[setting](value, column)))),
   );

@@ -95,7 +95,7 @@ class Meter {
   }
 
   show({ stage, rows, share, recent }) {
-    const score = scoreOf(recent);
+    const score = scoreOf({ recent });
     if (this.#stage.textContent !== stages[stage]) this.#stage.textContent = stages[stage];
     this.#figures.textContent = [
       share > 0 && `${Math.floor(100 * share)}%`,
@@ -129,21 +129,21 @@ class Meter {
     this.#chart.show({
       id: "learning",
       title: "As it learns",
-      guide: "Each row is scored before it is learned.",
+      guide: "Each row is scored just before it is learned. Rows that come much later are often harder.",
       charts: [{ lines }],
     });
   }
 }
 
 /** Says what a model made of a file. */
-export function drawLearned({ learned, skipped, recent }) {
-  const score = scoreOf(recent);
+export function drawLearned({ learned, skipped, ...scores }) {
+  const score = scoreOf(scores);
   return notice(
     learned > 0 ? "good" : "mild",
     element("strong", {}, learned > 0 ? `Learned ${counted(learned, "row")}.` : "Nothing in the file was new."),
     skipped > 0 && ` Skipped ${formatValue(skipped, "count")} that the model had already learned.`,
     learned > 0 &&
       score &&
-      ` On the latest rows its ${score.label} is ${score.text}, against ${score.baselineText} for the baseline.`,
+      ` The ${score.label} ${score.when} is ${score.text}${score.rival ? `; ${score.rival}` : ""}.`,
   );
 }

@@ -6,7 +6,7 @@ import { counted, formatValue } from "../../format.js";
 import { get, modelPath, send, withQuery } from "../api.js";
 import { labelsOf, shortened } from "../words.js";
 import { drawAdvice, drawFindings } from "./advice.js";
-import { card, field, fields, fill, form, guide, input, newId, userText } from "./controls.js";
+import { card, field, fields, fill, form, guide, input, newId, notice, select, userText } from "./controls.js";
 
 const mostFields = 200;
 const mostBars = 10;
@@ -20,18 +20,27 @@ const hints = {
   sequence: "the series",
 };
 
+const truths = [
+  ["", "Not known"],
+  ["yes", "Yes"],
+  ["no", "No"],
+];
+
 export class RowForm {
   #name;
   #threshold;
   #description;
+  #categories;
+  #asked;
   #inputs = new Map();
+  #lists = new Map();
   #fields = element("div", { class: "stack" });
   #answer = element("div", { class: "stack answer", role: "status" });
 
   node = card(
     "Try one row",
     "Fill in what you know. A blank counts as missing.",
-    form({ submit: "Predict", action: () => this.#predict({}) }, this.#fields),
+    form({ submit: "Predict", action: () => this.#predict({ row: this.#typed() }) }, this.#fields),
     this.#answer,
   );
 
@@ -40,37 +49,38 @@ export class RowForm {
     this.#threshold = threshold;
   }
 
+  /** Takes the model's description, which is a new one whenever the model has changed. */
   async show(description) {
+    if (description === this.#description) return;
+    const { categories } = await get(`dashboard/${encodeURIComponent(this.#name)}/categories`);
     const columns = description.columns.filter(({ type }) => type in hints);
-    const isNew = JSON.stringify(description.columns) !== JSON.stringify(this.#description?.columns);
-    const known = isNew ? (await get(`dashboard/${encodeURIComponent(this.#name)}/categories`)).categories : {};
-    this.#description = description;
-    refresh(this.#fields, columns, () => this.#drawFields(columns, new Map(Object.entries(known))));
+    [this.#description, this.#categories] = [description, new Map(Object.entries(categories))];
+    refresh(this.#fields, columns, () => this.#drawFields(columns));
+    for (const [name, list] of this.#lists) {
+      refresh(list, this.#categories.get(name) ?? [], (names) => names.map((value) => element("option", { value })));
+    }
+    if (this.#asked) await this.#predict(this.#asked); // or the answer would be another model's
   }
 
-  #drawFields(columns, categories) {
+  #drawControl({ name, type }) {
+    const value = this.#inputs.get(name)?.value;
+    if (type === "boolean") return select(truths, value);
+    if (type !== "category") return input({ placeholder: hints[type], value });
+    const [example] = this.#categories.get(name) ?? [];
+    this.#lists.set(name, element("datalist", { id: newId() }));
+    const placeholder = example ? `such as ${shortened(example)}` : hints[type];
+    return input({ placeholder, value, list: this.#lists.get(name).id });
+  }
+
+  #drawFields(columns) {
     const shown = columns.slice(0, mostFields);
     const labels = labelsOf(shown.map(({ name }) => name));
-    const lists = [];
-    this.#inputs = new Map(
-      shown.map(({ name, type }) => {
-        const choices = type === "boolean" ? ["yes", "no"] : categories.get(name);
-        if (choices)
-          lists.push(
-            element(
-              "datalist",
-              { id: newId() },
-              choices.map((value) => element("option", { value })),
-            ),
-          );
-        const placeholder = type === "category" && choices ? `such as ${shortened(choices[0])}` : hints[type];
-        return [name, input({ placeholder, value: this.#inputs.get(name)?.value, list: choices && lists.at(-1).id })];
-      }),
-    );
+    this.#lists.clear();
+    this.#inputs = new Map(shown.map((column) => [column.name, this.#drawControl(column)]));
     return [
       fields(
         [...this.#inputs].map(([name, control]) => field(userText(labels.get(name)), control)),
-        lists,
+        [...this.#lists.values()],
       ),
       columns.length > mostFields &&
         guide(
@@ -79,21 +89,40 @@ export class RowForm {
     ];
   }
 
-  async #predict(options) {
-    const row = Object.fromEntries([...this.#inputs].map(([name, control]) => [name, control.value]));
+  #typed() {
+    return Object.fromEntries([...this.#inputs].map(([name, control]) => [name, control.value]));
+  }
+
+  #drawUnknown(row) {
+    const folded = (text) => text.trim().replace(/\s+/g, " ").toLowerCase();
+    const isUnknown = ([name, value]) =>
+      this.#lists.has(name) &&
+      folded(value) !== "" &&
+      this.#categories.get(name)?.every((known) => folded(known) !== folded(value));
+    return Object.entries(row)
+      .filter(isUnknown)
+      .map(([name, value]) =>
+        notice("mild", `The model knows no “${shortened(value)}” in “${shortened(name)}”. Check its spelling.`),
+      );
+  }
+
+  async #predict(asked) {
+    const { row, ...options } = (this.#asked = asked);
     const ask = (explain) =>
       send("POST", withQuery(modelPath(this.#name, "predict"), { ...options, explain, remember: false }), [row]);
-    const settle = (setting) => (value) => this.#predict({ ...options, [setting]: value });
+    const settle = (setting) => (value) => this.#predict({ ...asked, [setting]: value });
     try {
       const reply = await ask(true).catch((error) =>
         error.remedies?.some(({ setting }) => setting === "explain") ? ask(false) : Promise.reject(error),
       );
       const [answer] = reply.predictions;
+      if (asked !== this.#asked) return; // a later row has been asked about
       fill(
         this.#answer,
+        drawFindings({ ...reply, absent_columns: undefined, notes: [] }),
+        this.#drawUnknown(row),
         drawVerdict(answer, this.#description, this.#threshold.chosen),
         drawReasons(answer),
-        drawFindings({ ...reply, absent_columns: undefined, notes: [] }),
       );
     } catch (error) {
       if (error.status === undefined) throw error;

@@ -6,7 +6,7 @@ import { get } from "../api.js";
 import { button, guide, heading, input, keepingFocus, on, table, userText } from "../parts/controls.js";
 import { dropZone } from "../parts/file.js";
 import { modelLink, newModelLink } from "../places.js";
-import { scoreOf, troublesOf } from "../status.js";
+import { rowsOf, scoreOf, troublesOf } from "../status.js";
 import { ago, shortened } from "../words.js";
 import { startWith } from "./create.js";
 
@@ -116,11 +116,12 @@ function entryOf(model, alerts) {
   const state = rows === 0 ? "No rows yet" : lag > 1 ? "Catching up" : "Fine";
   return {
     name,
-    rows,
+    rows: rowsOf(model),
+    forgotten: model.forgotten,
     state,
     about: about.filter(Boolean).join(" · "),
     troubles: troublesOf(model, alerts),
-    score: scoreOf(model.recent),
+    score: scoreOf(model),
     seen: lastRow ? ago(lastRow) : "–",
   };
 }
@@ -138,22 +139,21 @@ function drawVerdict([troubled, all]) {
 function drawEntries(entries) {
   if (entries.length === 0) return guide("No model matches.");
   return table(
-    ["Model", "Status", "Recent score", "Rows", "Last row"],
-    entries.map(({ name, about, state, troubles, score, rows, seen }) => [
+    ["Model", "Status", "Score to expect", "Rows", "Last row"],
+    entries.map(({ name, about, state, troubles, score, rows, forgotten, seen }) => [
       [element("a", { href: modelLink(name) }, userText(name)), element("small", {}, about)],
       troubles.length > 0
         ? drawTroubles(troubles)
         : element("span", { class: state === "Fine" ? "state good" : "state" }, state),
       score
-        ? element(
-            "div",
-            {},
-            element("b", {}, score.text),
-            ` ${score.label}`,
-            element("small", {}, `baseline ${score.baselineText}`),
-          )
+        ? element("div", {}, element("b", {}, score.text), ` ${score.label}`, element("small", {}, score.rival))
         : "–",
-      formatValue(rows, "count"),
+      element(
+        "div",
+        {},
+        formatValue(rows, "count"),
+        forgotten > 0 && element("small", {}, `after forgetting ${formatValue(forgotten, "count")}`),
+      ),
       seen,
     ]),
     "models",

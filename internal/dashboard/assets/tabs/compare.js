@@ -1,7 +1,7 @@
 // Starts a challenger, compares it with its leader on the same rows, and promotes it.
 
 import { arrange, element, refresh } from "../../dom.js";
-import { formatValue } from "../../format.js";
+import { counted, formatValue } from "../../format.js";
 import { Card } from "../../view.js";
 import { get, modelPath, send } from "../api.js";
 import {
@@ -18,9 +18,11 @@ import {
   notice,
   userText,
 } from "../parts/controls.js";
+import { differencesOf, drawDifferences } from "../parts/differences.js";
 import { Fetched, stateOf } from "../parts/fetched.js";
 import { LearnerChoice } from "../parts/learner.js";
 import { modelLink } from "../places.js";
+import { rowsOf } from "../status.js";
 import { labelsOf, sentence, shortened } from "../words.js";
 
 const losses = { log_loss: "log loss", mae: "mean error" };
@@ -76,14 +78,18 @@ export class CompareTab {
 
 class Contest {
   #verdict = element("div", { class: "stack" });
+  #settings = element("div");
   #chart = new Card();
   #comparison;
+  #descriptions;
   #latest;
 
-  constructor(leader, challenger, canPromote) {
+  constructor(leader, challenger, canWrite) {
+    this.#descriptions = [leader, challenger].map((name) => new Fetched(modelPath(name)));
     this.#comparison = new Fetched(modelPath(leader, "compare", challenger));
     this.#chart.node.hidden = true;
-    this.promote = button("Promote the challenger…", () => askToPromote(leader, challenger, this.#latest));
+    this.promote = button("Promote the challenger…", () => askToPromote(this.#latest));
+    const remove = button("Remove the challenger…", () => askToRemove(leader, challenger), "danger quiet");
     this.node = element(
       "section",
       { class: "card stack contest" },
@@ -95,20 +101,26 @@ class Contest {
         element("a", { href: modelLink(leader) }, userText(leader)),
       ),
       this.#verdict,
+      this.#settings,
       this.#chart.node,
-      canPromote && actions(this.promote),
+      canWrite && actions(this.promote, remove),
     );
   }
 
   async update(leader, challenger) {
     const { models: _, curve = [], ...found } = await this.#comparison.at([stateOf(leader), stateOf(challenger)]);
     const isComparable = found.verdict !== "not comparable";
-    this.#latest = found;
+    // Settings change only when a model is replaced, which changes more of its version than the count of rows.
+    const describe = ({ version }, i) => this.#descriptions[i].at(version.replace(/\.\d+$/, ""));
+    const differences = differencesOf(...(await Promise.all([leader, challenger].map(describe))));
+    const shared = curve?.at(-1)?.rows ?? 0;
+    this.#latest = { leader, challenger, comparison: found, differences };
+    refresh(this.#settings, differences, drawDifferences);
     this.promote.hidden = !isComparable;
     keepingFocus(this.#verdict, () =>
-      refresh(this.#verdict, found, () => [
+      refresh(this.#verdict, [found, shared], () => [
         drawVerdict(found, challenger.name),
-        isComparable && found.rows > 0 && drawLosses(found),
+        isComparable && found.rows > 0 && drawLosses(found, shared),
       ]),
     );
     this.#chart.node.hidden = !isComparable || !(curve?.length > 1);
@@ -121,7 +133,7 @@ function drawVerdict({ verdict, reason, better }, challenger) {
   return notice(better === challenger ? "good" : "mild", element("strong", {}, `${title}. `), sentence(reason));
 }
 
-function drawLosses({ score, rows, losses: [leader, challenger] }) {
+function drawLosses({ score, rows, losses: [leader, challenger] }, shared) {
   const figure = (label, value, detail) =>
     element("div", {}, element("dt", {}, label), element("dd", { class: "figure" }, value), element("dd", {}, detail));
   return element(
@@ -129,7 +141,11 @@ function drawLosses({ score, rows, losses: [leader, challenger] }) {
     { class: "facts" },
     figure("Leader", formatValue(leader), losses[score]),
     figure("Challenger", formatValue(challenger), losses[score]),
-    figure("Rows", formatValue(rows, "count"), "scored by both"),
+    figure(
+      "Rows judged",
+      formatValue(rows, "count"),
+      shared > rows ? `the latest of ${formatValue(shared, "count")} scored by both` : "all that both have scored",
+    ),
   );
 }
 
@@ -144,20 +160,40 @@ function curveView(curve, loss) {
   return { id: "contest", title: "On the same rows", guide: "Lower is better.", charts: [{ lines }] };
 }
 
-function askToPromote(leader, challenger, comparison) {
-  const action = () =>
-    send("POST", modelPath(leader, "promote", challenger)).then(() => "The challenger was promoted.");
+function askToRemove(leader, challenger) {
+  const action = async () => {
+    await send("DELETE", modelPath(challenger));
+    location.hash = modelLink(leader, "compare");
+    return "The challenger was removed.";
+  };
   ask(
-    { title: "Promote the challenger?", confirm: "Promote it", action },
-    drawVerdict(comparison, challenger),
+    { title: "Remove the challenger?", confirm: "Remove it", action },
     element(
       "p",
       {},
-      element("strong", {}, userText(leader)),
-      " goes on from what ",
       element("strong", {}, userText(challenger)),
-      " has learned, and with its settings. Its present state becomes a snapshot, so you can undo this.",
+      " is deleted with its snapshots, and this cannot be undone. Its leader stays as it is.",
     ),
+  );
+}
+
+function askToPromote({ leader, challenger, comparison, differences }) {
+  const action = () =>
+    send("POST", modelPath(leader.name, "promote", challenger.name)).then(() => "The challenger was promoted.");
+  ask(
+    { title: "Promote the challenger?", confirm: "Promote it", action },
+    drawVerdict(comparison, challenger.name),
+    element(
+      "p",
+      {},
+      element("strong", {}, userText(leader.name)),
+      " goes on from what ",
+      element("strong", {}, userText(challenger.name)),
+      ` has learned, and with its settings. So it will know ${counted(rowsOf(challenger), "row")}, `,
+      `where it now knows ${formatValue(rowsOf(leader), "count")}. `,
+      "Its present state becomes a snapshot, so you can undo this.",
+    ),
+    drawDifferences(differences),
   );
 }
 

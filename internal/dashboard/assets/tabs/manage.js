@@ -5,6 +5,7 @@ import { counted } from "../../format.js";
 import { download, modelPath, send } from "../api.js";
 import { ask, button, guide, userText } from "../parts/controls.js";
 import { askToForget } from "../parts/forget.js";
+import { rowsOf } from "../status.js";
 
 export class ManageTab {
   #model;
@@ -16,7 +17,7 @@ export class ManageTab {
     this.#forget = entry(
       "Forget rows",
       "Take out a bad stretch of data, or all that one person sent. You can also drag across a chart under Overview.",
-      button("Forget rows…", () => askToForget(name)),
+      button("Forget rows…", () => askToForget(this.#model)),
     );
     this.node = element(
       "section",
@@ -41,7 +42,8 @@ export class ManageTab {
   }
 }
 
-function askToDelete({ name, rows }) {
+function askToDelete(model) {
+  const { name } = model;
   const action = async () => {
     await send("DELETE", modelPath(name));
     location.hash = "";
@@ -53,7 +55,7 @@ function askToDelete({ name, rows }) {
       "p",
       {},
       element("strong", {}, userText(name)),
-      ` has learned ${counted(rows, "row")}. Its snapshots go with it, and this cannot be undone.`,
+      ` has learned ${counted(rowsOf(model), "row")}. Its snapshots go with it, and this cannot be undone.`,
     ),
   );
 }

@@ -14,6 +14,9 @@ import { Threshold } from "../parts/threshold.js";
 import { exchange } from "../transfer.js";
 import { stemOf } from "../words.js";
 
+// Answers must open in the spreadsheet that saved the file. Where no file shows how, the browser's language does.
+const dialect = { like_file: true, semicolons: (0.5).toLocaleString(navigator.language).includes(",") };
+
 export class PredictTab {
   #name;
   #description;
@@ -46,8 +49,8 @@ export class PredictTab {
         : [fileCard(this.#name, this.#threshold), this.#threshold.node, this.#row.node],
     );
     if (ahead > 0) return this.#showForecasts(await this.#page.at(stateOf(model)));
-    await this.#row.show(description);
     this.#threshold.show(description.classes && (await this.#page.at(stateOf(model))), description.classes);
+    await this.#row.show(description);
   }
 
   #showForecasts({ views }) {
@@ -71,7 +74,7 @@ function answersCard({ title, about, invitation, submit, path, options, savedAs,
     ];
   };
   const run = () =>
-    job.run((watch) => exchange(path, file, { ...reading.options, ...options() }, watch), {
+    job.run((watch) => exchange(path, file, { ...reading.options, ...dialect, ...options() }, watch), {
       draw,
       appliers: reading.appliers(run),
       stopped: "Stopped.",

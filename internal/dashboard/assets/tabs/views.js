@@ -5,7 +5,7 @@ import { formatValue } from "../../format.js";
 import { PageDisplay } from "../../page.js";
 import { actions, button, card, fill, on, table } from "../parts/controls.js";
 import { Fetched, stateOf } from "../parts/fetched.js";
-import { askToForget, describeSpan } from "../parts/forget.js";
+import { askToForget, describeSpan, hasNumbers } from "../parts/forget.js";
 import { withStatus } from "../status.js";
 
 export class ViewsTab {
@@ -14,13 +14,14 @@ export class ViewsTab {
   #shards = element("div", { id: "shards" });
   #picked = element("div", { class: "picked", role: "status" });
   #page;
+  #model;
   #canForget = false;
 
   node = element("div", { class: "stack" }, this.#container, this.#shards, this.#picked);
 
   constructor(name) {
     this.#page = new Fetched(`dashboard/${encodeURIComponent(name)}`);
-    on(this.#container, "span", ({ detail }) => this.#canForget && this.#offerToForget(name, detail));
+    on(this.#container, "span", ({ detail }) => this.#canForget && this.#offerToForget(detail));
     on(this.#container, "spanreset", () => fill(this.#picked));
   }
 
@@ -30,14 +31,21 @@ export class ViewsTab {
     refresh(this.#shards, shards.length > 1 || lag > 1 ? shards : null, drawShards);
     // The views also show changes in rows that were only predicted, which bring an alert but no new version.
     const drifts = alerts.filter(({ kind }) => kind === "drift").map(({ since }) => since);
-    this.#display.show(withStatus(await this.#page.at([stateOf(model), drifts]), model));
+    const page = await this.#page.at([stateOf(model), drifts]);
+    if (this.#model && (model.forgotten !== this.#model.forgotten || model.rows < this.#model.rows)) {
+      this.#display = new PageDisplay(this.#container); // a zoom or a picked span was of rows that may be gone
+      fill(this.#picked);
+    }
+    this.#model = model;
+    this.#display.show(withStatus(page, model));
   }
 
-  #offerToForget(name, span) {
+  #offerToForget(span) {
+    if (!span.since && !hasNumbers(this.#model)) return;
     const dismiss = () => fill(this.#picked);
     const forget = () => {
       dismiss();
-      askToForget(name, span);
+      askToForget(this.#model, span);
     };
     fill(
       this.#picked,
