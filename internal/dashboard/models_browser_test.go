@@ -123,6 +123,14 @@ func TestBrowserKeepsSnapshotsAndDeletes(t *testing.T) {
 	rig.Want(t, "the model", status, http.StatusNotFound)
 }
 
+// isDrawnAt returns an expression for whether the model's blue line crosses the score's chart at a share of its width.
+func isDrawnAt(share string) string {
+	return `((canvas, over) => canvas.getContext("2d")
+		.getImageData(over.offsetLeft + ` + share + ` * over.offsetWidth, over.offsetTop, 1, over.offsetHeight).data
+		.some((red, i, all) => i % 4 === 0 && all[i + 2] - red > 100)
+	)(...["canvas", ".u-over"].map((part) => document.querySelector("[data-view=score] " + part)))`
+}
+
 func TestBrowserForgetsASpanPickedOnTheChart(t *testing.T) {
 	s := startSite(t, server.Config{})
 	s.teach("churn", `{"target": "churned", "time": "day", "params": {"preset": "fast"}}`,
@@ -151,6 +159,7 @@ func TestBrowserForgetsASpanPickedOnTheChart(t *testing.T) {
 	u.AwaitText(".facts", "after forgetting "+counted+" of 800")
 	u.sees("The lines break where rows were forgotten.")
 	rig.Want(t, "zoomed charts", len(u.Texts(".zoomed")), 0)
+	u.Await(isDrawnAt("0.75") + " && !" + isDrawnAt("0.375"))
 	u.Inspect("forgotten")
 	u.click("Models")
 	u.AwaitText(".models", "after forgetting "+counted)

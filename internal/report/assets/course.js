@@ -16,7 +16,7 @@ export class Course {
     let from = byTime ? stream.clock.start : stream && stream.first - 1;
     (byTime ? stream.clock.times : at).forEach((to, i) => {
       if (to === null) return;
-      if (to === this.steps.at(-1)?.to) this.steps.at(-1).last = i;
+      if (to === this.steps.at(-1)?.to && this.#joins(i)) this.steps.at(-1).last = i;
       else this.steps.push({ from: stream ? (from ?? to) : to, to, first: i, last: i });
       from = to;
     });
@@ -57,12 +57,14 @@ export class Course {
     const points = [];
     for (const step of steps) {
       const open = points.at(-1);
-      if (width > 0 && Math.ceil(open?.to / width) === Math.ceil(step.to / width)) Object.assign(open, { to: step.to, last: step.last });
+      const isAlongside = width > 0 && Math.ceil(open?.to / width) === Math.ceil(step.to / width);
+      if (isAlongside && this.#joins(step.first)) Object.assign(open, { to: step.to, last: step.last });
       else points.push({ ...step });
     }
     // The newest point may have only a few rows, whose luck would look like news.
     const [previous, newest] = points.slice(-2);
-    if (points.length > 2 && 2 * this.#rowsIn(newest) < this.#rowsIn(previous) && newest.to - newest.from < previous.to - previous.from) {
+    const isSlight = points.length > 2 && this.#joins(newest.first) && 2 * this.#rowsIn(newest) < this.#rowsIn(previous);
+    if (isSlight && newest.to - newest.from < previous.to - previous.from) {
       points.splice(-2, 2, { ...newest, from: previous.from, first: previous.first });
     }
     return [...(width > 0 ? [] : before), ...points];
@@ -82,6 +84,12 @@ export class Course {
   /** Returns the first and last rows of a point of a stream. */
   rowsOf({ first, last }) {
     return [this.#rowBefore(first) + 1, this.#lines.at[last]];
+  }
+
+  // A blank stands for rows that are gone, and averaging it with a neighbour would draw a line across them.
+  #joins(i) {
+    const { stream, series } = this.#lines;
+    return !stream?.means || (series[0].values[i] !== null && series[0].values[i - 1] !== null);
   }
 
   #rowBefore(i) {

@@ -1,14 +1,16 @@
 // The settings in which a challenger differs from its leader.
 
 import { element } from "../../dom.js";
+import { formatValue } from "../../format.js";
 import { capitalised, shortened } from "../words.js";
 import { guide, table, userText } from "./controls.js";
 
 const labels = { ignore: "Columns left out", numeric: "Read as numbers", categorical: "Read as categories" };
 
-function settingsOf({ learner, spec: { params, goal: _, ...spec } }) {
+function settingsOf({ learner, spec: { params, goal: _, max_memory: budget, ...spec } }) {
   const written = (value) => (Array.isArray(value) ? value.toSorted().map(shortened).join(", ") : String(value ?? ""));
-  return new Map(Object.entries({ learner, ...spec, ...params }).map(([name, value]) => [name, written(value)]));
+  const settings = { learner, ...spec, memory: `${formatValue(budget / 2 ** 20)} MiB`, ...params };
+  return new Map(Object.entries(settings).map(([name, value]) => [name, written(value)]));
 }
 
 /** Takes the two models' descriptions, and returns the name and both values of each setting that differs. */

@@ -127,7 +127,9 @@ function drawWayOut(asked, { message }, dialog) {
   const [, snapshot, owner = asked] = /^(snapshot "[^"]*" of )model "([^"\\]*)"/.exec(message) ?? [];
   const [tab, label] = snapshot ? ["snapshots", "Go to the snapshots"] : ["compare", "Go to the challengers"];
   const link = element("a", { class: "button", href: modelLink(owner, tab) }, label);
-  return actions(on(link, "click", () => dialog.close()));
+  const hint = snapshot && guide("A pinned snapshot is marked “Kept”. Choose “Rename” to change that.");
+  on(link, "click", () => dialog.close());
+  return element("div", {}, hint, actions(link));
 }
 
 /** Returns the snapshots that a dry run would delete, each with its model's name. */
