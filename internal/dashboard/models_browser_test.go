@@ -125,10 +125,12 @@ func TestBrowserKeepsSnapshotsAndDeletes(t *testing.T) {
 
 // isDrawnAt returns an expression for whether the model's blue line crosses the score's chart at a share of its width.
 func isDrawnAt(share string) string {
-	return `((canvas, over) => canvas.getContext("2d")
-		.getImageData(over.offsetLeft + ` + share + ` * over.offsetWidth, over.offsetTop, 1, over.offsetHeight).data
-		.some((red, i, all) => i % 4 === 0 && all[i + 2] - red > 100)
-	)(...["canvas", ".u-over"].map((part) => document.querySelector("[data-view=score] " + part)))`
+	return `((canvas, over) => {
+		const strip = new OffscreenCanvas(1, over.offsetHeight).getContext("2d");
+		strip.drawImage(canvas, -Math.round(over.offsetLeft + ` + share + ` * over.offsetWidth), -over.offsetTop);
+		return strip.getImageData(0, 0, 1, over.offsetHeight).data
+			.some((red, i, all) => i % 4 === 0 && all[i + 2] - red > 100);
+	})(...["canvas", ".u-over"].map((part) => document.querySelector("[data-view=score] " + part)))`
 }
 
 func TestBrowserForgetsASpanPickedOnTheChart(t *testing.T) {

@@ -15,6 +15,10 @@ var ErrUntraceable = fault.Spec("it cannot tell which of its rows have those num
 type Trace struct {
 	Prints []uint64 `json:"prints"`
 
+	// Unique says that the model has no other rows like these. So another that has them twice, as a
+	// follower does when its leader is rolled back and taught again, must lose both.
+	Unique bool `json:"unique"`
+
 	origin *Stock // nil once the trace has been stored, by when its doubts are settled
 	whole  bool   // it has all the rows that were meant
 }
@@ -43,6 +47,8 @@ func (s *Stock) Trace(c Conditions) (*Trace, error) {
 	}
 	t.Prints = append(t.Prints, logged...)
 	t.whole = t.whole && int64(len(t.Prints)) >= choice.Count
+	copies := s.History.Log.Copies()
+	t.Unique = !slices.ContainsFunc(t.Prints, func(fingerprint uint64) bool { return copies(fingerprint) > 1 })
 	return t, nil
 }
 
@@ -109,5 +115,5 @@ func (s *Stock) Traced(t *Trace) (Choice, error) {
 	for i, fingerprint := range t.Prints {
 		list[i][0] = fingerprint
 	}
-	return s.Listed(list, false)
+	return s.Listed(list, t.Unique)
 }

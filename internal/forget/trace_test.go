@@ -26,3 +26,12 @@ func TestATraceHasRowsThatAreNoLongerStored(t *testing.T) {
 	_, err = other.Forget(t.Context(), accrete.ForgetOptions{Trace: trace})
 	rig.Want(t, "a trace that is not whole is refused", errors.Is(err, choose.ErrUntraceable), true)
 }
+
+func TestATraceTakesEveryCopyOfRowsThatCameTwice(t *testing.T) {
+	asked := learn(t, fast(), orders(1, 0, 1), badDay(1, 1))
+	other := learn(t, fast(), badDay(1, 1), orders(1, 2, 3), badDay(1, 1))
+	trace, err := asked.Trace(accrete.ForgetOptions{From: 101})
+	rig.Must(t, err)
+	done := forget(t, other, accrete.ForgetOptions{Trace: trace})
+	rig.Want(t, "removed and kept", []int64{done.Removed, done.Kept}, []int64{200, 100})
+}
