@@ -67,7 +67,7 @@ const (
 // Resting trees.
 const (
 	// All trees work if their votes have so much weight, and fewer as it falls towards a slight one or none.
-	slightLeafWeight, fullLeafWeight, fullWindowWeight = 0.1, 0.55, 0.4
+	slightLeafWeight, fullLeafWeight, fullWindowWeight = 0.1, 0.6, 0.4
 
 	restlessRows = 1024     // of a concept, before which its weights say little
 	restPerRound = 1.0 / 16 // so that a passing dip in a weight costs few trees

@@ -35,18 +35,17 @@ func (t *Tree) categorySides(n *node, items []item, rights []int32) {
 
 // categoryMeans is scratch memory for ordering a sample's categories.
 type categoryMeans struct {
-	sums  []struct{ z, weight float32 } // by category, and last for missing values; zero between uses
+	sums  []struct{ z, weight float32 } // by category, and then for missing values; zero between uses
 	codes []int32                       // of the sample's rows
 	met   []int32                       // each of those once
 }
-
-const missingCode = feature.MaxCategories
 
 // replaceByMeans replaces each category in c's values by its mean z, after which it
 // splits like a number. It returns how many categories there are.
 func (m *categoryMeans) replaceByMeans(c *candidate, s *sample) int {
 	values := c.values
-	m.sums = num.Widened(m.sums, missingCode+1)
+	missingCode := int32(c.high) + 1
+	m.sums = num.Widened(m.sums, int(missingCode)+1)
 	m.codes, m.met = num.Sized(m.codes, len(values)), num.Sized(m.met, len(values)+1)
 	sums, codes, met, z, weights := m.sums, m.codes[:len(values)], m.met, s.z[:len(values)], s.weights[:len(values)]
 	sums[missingCode].z, sums[missingCode].weight = float32(math.NaN()), 1
@@ -74,6 +73,7 @@ func (m *categoryMeans) replaceByMeans(c *candidate, s *sample) int {
 	for _, code := range met[:categories] {
 		sums[code].z = 0
 	}
+	sums[missingCode].z, sums[missingCode].weight = 0, 0
 	return categories
 }
 
