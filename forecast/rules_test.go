@@ -125,7 +125,9 @@ func TestAForgottenSeriesLeavesNoTrace(t *testing.T) {
 	}
 	_, err := m.Forget(t.Context(), accrete.ForgetOptions{Where: map[string][]string{"shop": {"e"}}})
 	rig.Must(t, err)
-	rig.Want(t, "the forecast", ask(t, m, nil), ask(t, learn(t, spec(3), days(0, 300, chain[:4]...)), nil))
+	want := ask(t, learn(t, spec(3), days(0, 300, chain[:4]...)), nil)
+	want.Learned += 300 // forgetting does not renumber the stream
+	rig.Want(t, "the forecast", ask(t, m, nil), want)
 }
 
 func TestForecastingWhileLearning(t *testing.T) {

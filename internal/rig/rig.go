@@ -202,7 +202,12 @@ func Must(t testing.TB, err error) {
 func Want[T any](t testing.TB, what string, got, wanted T) {
 	t.Helper()
 	if g, w := fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", wanted); g != w {
-		t.Errorf("%s:\n got %.600s\nwant %.600s", what, g, w)
+		same := 0
+		for same < min(len(g), len(w)) && g[same] == w[same] {
+			same++
+		}
+		from := max(0, same-300) // so that the first difference is shown
+		t.Errorf("%s:\n got %.600s\nwant %.600s", what, g[from:], w[from:])
 	}
 }
 
