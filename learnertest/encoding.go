@@ -35,6 +35,7 @@ func (t *trial) imputeTarget(m *accrete.Model, table *accrete.Table) *accrete.Pr
 	y := t.predict(m, without(table, target), accrete.Far).Imputed.Column(target)
 	if y == nil {
 		t.Fatalf("imputing did not add column %s", target)
+		return nil
 	}
 	return &accrete.Prediction{Mean: y.Numbers}
 }

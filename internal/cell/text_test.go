@@ -70,16 +70,18 @@ func TestWords(t *testing.T) {
 
 func TestOrdinaryCellsDoNotAllocate(t *testing.T) {
 	cells := []string{"1.5", "$1,234.50", "1.2345e-7", "2025-04-03T14:05:06Z", "Thu Apr  3 14:05:00 2025", " some words "}
+	words := 0
 	allocations := testing.AllocsPerRun(10, func() {
 		for _, text := range cells {
 			Number(Trim(text), false)
 			Time(text, false)
 			for range Words(text) {
+				words++
 			}
 		}
 	})
-	if allocations != 0 {
-		t.Errorf("%v allocations", allocations)
+	if allocations != 0 || words == 0 {
+		t.Errorf("%v allocations for %d words", allocations, words)
 	}
 }
 

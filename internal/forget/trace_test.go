@@ -29,7 +29,10 @@ func TestATraceHasRowsThatAreNoLongerStored(t *testing.T) {
 
 func TestATraceTakesEveryCopyOfRowsThatCameTwice(t *testing.T) {
 	asked := learn(t, fast(), orders(1, 0, 1), badDay(1, 1))
-	other := learn(t, fast(), badDay(1, 1), orders(1, 2, 3), badDay(1, 1))
+	other := learn(t, fast(), badDay(1, 1), orders(1, 2, 3))
+	for i := range rowsPerDay { // one at a time, they are not taken for a repeat
+		rig.Must(t, other.Learn(badDay(1, 1).Slice(i, i+1)))
+	}
 	trace, err := asked.Trace(accrete.ForgetOptions{From: 101})
 	rig.Must(t, err)
 	done := forget(t, other, accrete.ForgetOptions{Trace: trace})

@@ -44,7 +44,7 @@ func (r *reader) served(ctx context.Context) (s cluster.Served, err error) {
 // offered in halves, until the one at fault is alone and becomes a dead letter.
 func (r *reader) deliver(ctx context.Context, served cluster.Served, records []*record) error {
 	most := len(records)
-	if kind := served.Model.Kind(); r.role == cluster.RequestsRole && kind.Sequences && !kind.Text {
+	if kind := served.Kind(); r.role == cluster.RequestsRole && kind.Sequences && !kind.Text {
 		most = 1 // or each answer would depend on the requests that happened to come with it
 	}
 	for size := most; len(records) > 0; {

@@ -72,11 +72,11 @@ func learnsOnceInOrder(s *site) {
 		s.send(topic, again...)
 		rig.Want(s, "scored", s.settle(n+200*(round+1), 0).Scored, n+200*(round+1)-1)
 	}
-	s.await("the group's offsets", func(cluster.Listing) bool { return s.committed(topic) == n+400 })
+	s.await("the group's offsets", func(cluster.Listing) bool { return s.committed() == n+400 })
 }
 
 // committed returns the sum of the offsets that a lag monitor would see.
-func (s *site) committed(topic string) (sum int64) {
+func (s *site) committed() (sum int64) {
 	request := kmsg.NewPtrOffsetFetchRequest()
 	request.Group = "accrete-" + s.model.Name()
 	reply, err := request.RequestWith(s.Context(), s.client)

@@ -32,8 +32,8 @@ type site struct {
 	client  *kgo.Client
 }
 
-func newFake(t *testing.T, opts ...kfake.Opt) (*kfake.Cluster, Config) {
-	fake, err := kfake.NewCluster(append(opts, kfake.NumBrokers(2), kfake.DefaultNumPartitions(1))...)
+func newFake(t *testing.T) (*kfake.Cluster, Config) {
+	fake, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.DefaultNumPartitions(1))
 	rig.Must(t, err)
 	t.Cleanup(fake.Close)
 	return fake, Config{Brokers: fake.ListenAddrs(), Period: 10 * time.Millisecond}

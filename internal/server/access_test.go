@@ -25,7 +25,8 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 	r := startRig(t, cluster.Config{}, Config{Tokens: tokens})
 	bearing(r.client, "w").ok("PUT m", fastModel)
 	open := map[string]bool{"v2-live": true, "v2-ready": true}
-	readable := "list inspect compare predict forecast suggest snapshots sites metrics token alerts model-alerts"
+	readable := "list inspect compare predict forecast suggest snapshots sites metrics token alerts model-alerts " +
+		"learners predict-file forecast-file"
 	for path, item := range r.object("GET /openapi.json", "")["paths"].(map[string]any) {
 		for method, op := range item.(map[string]any) {
 			id := op.(map[string]any)["operationId"].(string)

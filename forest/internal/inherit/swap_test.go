@@ -21,7 +21,7 @@ func TestStandInsKeepClassesThatRefuteTheTeacher(t *testing.T) {
 		class := float64(i % 2)
 		m.Add([]float32{float32(2*class + random.Float64())}, nil, class, 1, m.Admit(class, 1).Output)
 	}
-	classOf := func(x []float32) int32 { return int32(num.Bit(x[0] > 1.5)) }
+	classOf := func(x []float32) int32 { return num.Bit(x[0] > 1.5) }
 	contrary := func(e *rows.Example) []float64 { return [][]float64{{0.1, 0.9}, {0.9, 0.1}}[classOf(e.X)] }
 	ReplaceRows(Source{Rows: m, Record: &tree.Record{}, Teacher: contrary}, 1)
 	if len(m.Sample.Slots) != n {
