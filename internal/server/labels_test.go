@@ -26,10 +26,11 @@ func (c client) hits(model, score string) int {
 
 // numbered returns a header, and a line for each of some numbers.
 func numbered(header string, n int, line func(i int) string) string {
+	lines := []string{header}
 	for i := range n {
-		header += "\n" + line(i)
+		lines = append(lines, line(i))
 	}
-	return header
+	return strings.Join(lines, "\n")
 }
 
 func TestLateLabels(t *testing.T) {
