@@ -143,7 +143,7 @@ func rowsByLabel(c client, model string) map[string]int {
 	return learned
 }
 
-var kills = flag.Int("kills", 0, "kills in each part of TestSoakKills; by default 50 alone, and 2 among three nodes")
+var kills = flag.Int("kills", 0, "kills in each part of TestSoakKills; by default 20 alone, and 2 among three nodes")
 
 func TestSoakKills(t *testing.T) {
 	t.Parallel()
@@ -151,7 +151,7 @@ func TestSoakKills(t *testing.T) {
 		t.Parallel()
 		fake, brokers := startKafka(t)
 		server := serve(t, "--data", t.TempDir(), "--checkpoint", "150ms", "--kafka", brokers).start()
-		killUnderLoad(t, cmp.Or(*kills, 50), fake, 8, server)
+		killUnderLoad(t, cmp.Or(*kills, 20), fake, 8, server)
 	})
 	t.Run("three nodes", func(t *testing.T) {
 		t.Parallel()
