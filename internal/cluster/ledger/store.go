@@ -27,10 +27,12 @@ const (
 )
 
 // Keys are hashes, so each compaction rewrites a whole level, and had better take in many tables.
-// For the same reason only the tables' indexes and filters are worth a place in the cache.
+// For the same reason only the tables' indexes and filters are worth a place in the cache. Large
+// blocks keep those small, and pooled buffers, which can be far too long, would crowd them out.
 var (
 	options = opt.Options{
 		Filter: filter.NewBloomFilter(10), BlockCacheCapacity: 32 * opt.MiB, OpenFilesCacheCapacity: 256,
+		BlockSize: 16 * opt.KiB, DisableBufferPool: true, BlockCacheEvictRemoved: true,
 		WriteBuffer: 2 * opt.MiB, CompactionTableSize: 8 * opt.MiB, DisableSeeksCompaction: true,
 		CompactionL0Trigger: 32, WriteL0SlowdownTrigger: 96, WriteL0PauseTrigger: 128,
 	}
