@@ -18,6 +18,13 @@ func TestJumpIsFollowedWithinAFewRows(t *testing.T) {
 	atLeast(t, "accuracy after 30 rows", accuracy(m, stream.Slice(1900, 2400)), 85)
 }
 
+func TestJumpIsFollowedInNamedTasks(t *testing.T) {
+	t.Parallel()
+	stream := inTask("sensor", generate("sensor", 2400, 1))
+	m := learn(tasked(0, true), stream.Slice(0, 1230))
+	atLeast(t, "accuracy after 30 rows", accuracy(m, stream.Slice(1900, 2400)), 85)
+}
+
 // Any few rows differ from those before in columns that keep rising.
 func TestBadLuckOnATrendIsNoJump(t *testing.T) {
 	t.Parallel()

@@ -70,6 +70,10 @@ func (r role) answersWhole() bool { return r == mainRole || r == jointRole }
 
 func (r role) sees(f *feature.Feature) bool { return r < 0 || f.Group == int(r) }
 
+// input returns the schema's index for one of the task's features, or -1 for the one that the
+// joint task has before all others.
+func (r role) input(f feature.Feature) int { return f.Input - int(num.Bit(r == jointRole)) }
+
 func (f *forest) newTask(index int, r role) *task {
 	t := f.blankTask(index, r)
 	t.random = f.seeds.Fork()
@@ -96,9 +100,10 @@ func (f *forest) blankTask(index int, r role) *task {
 		Store: store, Budget: &f.budget, Random: &t.random, Numeric: numeric,
 		Plan: rows.Counts{Recent: plan.recent, Sample: plan.lifetime.Rows},
 	}
-	t.monitor = monitor.Monitor{Rows: &t.rows, Interval: plan.shiftRows, Adapt: f.options.adapt, Answers: t.farAnswers}
-
-	t.monitor.Moves = f.movesByItself
+	t.monitor = monitor.Monitor{
+		Rows: &t.rows, Interval: plan.shiftRows, Adapt: f.options.adapt, Answers: t.farAnswers,
+		Moves: func(of feature.Feature) bool { return of.Calendar || f.movesByItself(r.input(of)) },
+	}
 
 	env := &cohort.Env{
 		Rows: &t.rows, Workspace: &f.workspace,
@@ -130,8 +135,8 @@ func (f *forest) blankTask(index int, r role) *task {
 	return t
 }
 
-func (f *forest) movesByItself(of feature.Feature) bool {
-	return of.Calendar || f.batch != nil && f.batch.Schema().Inputs()[of.Input].MovesByItself()
+func (f *forest) movesByItself(input int) bool {
+	return input >= 0 && f.batch != nil && f.batch.Schema().Inputs()[input].MovesByItself()
 }
 
 // ready reports whether the task can vote.
