@@ -5,6 +5,8 @@ import subprocess
 
 from bench.harness import DATA, ROOT, Failure, run_parts
 
+SOAK = "-tags", "soak", "-benchtime", "1x", "-timeout", "2h"
+
 
 def benchmark(package: str, pattern: str, *flags: str) -> None:
     command = ["go", "test", package, "-run", "^$", "-bench", pattern, *flags]
@@ -36,8 +38,16 @@ def exponential() -> None:
 
 
 def server() -> None:
-    benchmark("./internal/server", ".", "-tags", "soak", "-benchtime", "1x", "-timeout", "2h")
+    benchmark("./internal/server", "Learning|Predicting|Memory|Bulk", *SOAK)
+
+
+def nodes() -> None:
+    benchmark("./internal/server", "TwoNodes|Upkeep", *SOAK)
+
+
+def scale() -> None:
+    benchmark("./internal/server", "Waiting|ManyModels", *SOAK)
 
 
 def main(names: list[str]) -> None:
-    run_parts(names, forest, parsing, mixture, shift, exponential, server)
+    run_parts(names, forest, parsing, mixture, shift, exponential, server, nodes, scale)
