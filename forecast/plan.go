@@ -142,7 +142,8 @@ func (p *plan) check(out *accrete.Forecast, accept []string) error {
 	return cmp.Or(p.checkSteps(), p.checkUnits(out, accept))
 }
 
-// checkUnits refuses an input that is mostly far from all its stored sizes, or notes it if it is accepted.
+// checkUnits refuses an input that is mostly far from all its stored sizes, or notes it if it is
+// accepted. It also notes one that is mostly just beyond them, as Fahrenheit is beyond Celsius.
 func (p *plan) checkUnits(out *accrete.Forecast, accept []string) error {
 	for j, in := range p.fit.inputs {
 		var given []float64
@@ -156,11 +157,16 @@ func (p *plan) checkUnits(out *accrete.Forecast, accept []string) error {
 		}
 		typical, column := median(given), p.column(j)
 		least, most, n := p.l.inputSizes(j)
-		if n < leastSizes || least/otherUnit <= typical && typical <= most*otherUnit {
+		if n < leastSizes || least <= typical && typical <= most {
 			continue
 		}
-		evidence := fmt.Sprintf("column %s is typically %.6g, against %.6g to %.6g in the rows learned, as in another unit",
+		evidence := fmt.Sprintf("column %s is typically %.6g, against %.6g to %.6g in the rows learned",
 			fault.Quote(column), typical, least, most)
+		if least/otherUnit <= typical && typical <= most*otherUnit {
+			out.Notes = append(out.Notes, evidence+"; check its unit, as the model has seen no such values")
+			continue
+		}
+		evidence += ", as in another unit"
 		if !slices.ContainsFunc(accept, func(name string) bool { return name == "*" || cell.SameName(name, column) }) {
 			return fault.Of(accrete.ErrUnlike, "%s; correct the input or, if it is right, give `accept` with %s",
 				evidence, fault.List([]string{column}))

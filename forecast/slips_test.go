@@ -62,6 +62,11 @@ func TestFaultyPlans(t *testing.T) {
 		rig.Must(t, err)
 		rig.Want(t, "a note", strings.Contains(strings.Join(f.Notes, " "), "another unit"), true)
 	}
+	for price, noted := range map[float64]bool{5: false, 15: true} {
+		plan := accrete.NewTable("date", "shop", "price")
+		plan.AddRow(date(60), "a", price)
+		rig.Want(t, "a note", strings.Contains(strings.Join(ask(t, m, plan).Notes, " "), "check its unit"), noted)
+	}
 	for column, cause := range map[string]string{"shop": "keep one row", "store": `no column is named "shop"`} {
 		plan := accrete.NewTable("date", column, "price")
 		plan.AddRow(date(60), "a", 5)

@@ -80,6 +80,10 @@ var roundSteps = []float64{
 func (g *Grid) setStep(gap float64, gaps []float64) {
 	g.months = 0
 	if g.step, _ = strconv.ParseFloat(strconv.FormatFloat(gap, 'e', stepDigits, 64), 64); !g.dated {
+		// Twelve months of a decimal year must make a whole one.
+		if parts := math.Round(1 / gap); math.Abs(parts*gap-1) < 1e-4 {
+			g.step = 1 / parts
+		}
 		return
 	}
 	// Steps of 4, 13 or 52 weeks are nearly months, but are always whole weeks.

@@ -82,6 +82,7 @@ func TestStepsAreFoundAndContinued(t *testing.T) {
 		},
 		{"1", numbers(1990, 1991, 1993, 1994), "1995 1996", nil},
 		{"0.1", numbers(0.1, 0.2, 0.3, 0.4, 0.5, 0.6), "0.7 0.8", nil},
+		{"0.08333333333333333", numbers(2015.5, 2015+7./12, 2015+8./12, 2015.75, 2015+10./12), "2015.91666667 2016", nil},
 	} {
 		g, last := Find([][]learner.Time{c.times}), c.times[len(c.times)-1]
 		rig.Want(t, "the step", g.String(), c.step)
