@@ -41,7 +41,7 @@ func (r Reordering) String() string {
 	case order.Sort:
 		done = "in order of " + fault.Quote(r.Column)
 	case order.ByTime:
-		found, done = "are not all in order of "+fault.Quote(r.Column), "in that order"
+		found, done = "are not all in order of "+fault.Quote(r.Column), "earliest first"
 	case order.Reverse:
 		found, done = "come newest first by "+fault.Quote(r.Column), "oldest first"
 	}

@@ -172,7 +172,7 @@ func TestSeriesThatFollowOneAnotherAreInterleaved(t *testing.T) {
 	done := r.MustLearnFrom(accrete.LearnOptions{}, accrete.SourceOf(table))
 	rig.Want(t, "labels", r.Labels()[:4], []float64{0.5, 30.5, 1.5, 31.5})
 	rig.Want(t, "notes", done.Notes(),
-		[]string{`the 60 rows are not all in order of "at", so they were learned in that order`})
+		[]string{`the 60 rows are not all in order of "at", so they were learned earliest first`})
 
 	// In two inputs they cannot be, and the second is scored only where it is barely late.
 	r = rig.New(t, accrete.Spec{Time: "at"}, table.Slice(0, 30), table.Slice(30, 60))
@@ -217,6 +217,35 @@ func TestTablesAndTestsCarryTimes(t *testing.T) {
 		t.Errorf("repeating the last label errs by %g; want it to wait 3 rows", mae)
 	}
 	rig.Want(t, "the test's first time", e.Tables["history"].Column("time").Text[0], "2049")
+}
+
+func TestBaselinesOfATestStartFromTheLabelsLearned(t *testing.T) {
+	day := func(n int) *accrete.Table {
+		table := accrete.NewTable("day", "x", "y")
+		for i := range 100 {
+			table.AddRow(n, i+n, []string{"fraud", "fine"}[min(i%10, 1)])
+		}
+		return table
+	}
+	for _, spec := range []accrete.Spec{{Time: "day"}, {Time: "day", TimeDelay: "1steps"}, {Delay: 150}} {
+		spec.Target, spec.Params = "y", accrete.Params{"preset": "fast"}
+		m := rig.NewModel(t, forest.Kind(), spec)
+		for n := range 4 {
+			rig.Must(t, m.Learn(day(n)))
+		}
+		e, err := m.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(day(4)))
+		rig.Must(t, err)
+		rig.Want(t, "majority", e.Metrics["majority_accuracy"], 0.9)
+		rig.Want(t, "repeating", e.Metrics["repeat_accuracy"], 0.9)
+
+		other := rig.NewModel(t, forest.Kind(), spec)
+		rig.Must(t, other.Learn(day(3)))
+		merged, _, err := accrete.Merge([]*accrete.Model{m, other}, accrete.MergeOptions{})
+		rig.Must(t, err)
+		e, err = merged.Evaluate(t.Context(), accrete.Query{}, accrete.SourceOf(day(4)))
+		rig.Must(t, err)
+		rig.Want(t, "majority after a merge, of the test's own labels", e.Metrics["majority_accuracy"], 0.88)
+	}
 }
 
 func TestTheBaselineRepeatsTheEntitysOwnLabel(t *testing.T) {

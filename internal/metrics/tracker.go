@@ -156,6 +156,14 @@ func (t *Tracker) Reveal(label, weight float64) {
 	}
 }
 
+// Inherit has the baselines start with the labels that another tracker's have been told, and
+// reports whether there are any.
+func (t *Tracker) Inherit(from *Tracker) bool {
+	t.revealed, t.weight, t.usual, t.previous = from.revealed, from.weight, from.usual, from.previous
+	t.classRows, t.classWeights = slices.Clone(from.classRows), slices.Clone(from.classWeights)
+	return t.revealed > 0
+}
+
 // Correct tells the baselines that a label which was revealed should have been another.
 func (t *Tracker) Correct(was, is, weight float64) {
 	if t.numeric && t.weight > 0 {

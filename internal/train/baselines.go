@@ -13,10 +13,11 @@ import (
 
 // Baselines makes the baselines of a test wait for its labels as long as a trainer's would.
 type Baselines struct {
-	scores *metrics.Tracker
-	timed  bool
-	delay  float64
-	rows   int // of delay
+	scores  *metrics.Tracker
+	timed   bool
+	waiting bool // or else each label is revealed at once
+	delay   float64
+	rows    int // of delay
 
 	waits waits
 	line  timeline.Line
@@ -36,6 +37,10 @@ func (t *Trainer) NewBaselines(scores *metrics.Tracker) *Baselines {
 	if b.timed {
 		b.delay, b.waits, b.line.Budget = t.Clock.Delay, t.Clock.waits, t.Clock.Line.Budget
 	}
+	// The test's own labels may come too late to guess from. A merged model has no others to offer.
+	if b.timed || b.rows > 0 {
+		b.waiting = scores.Inherit(t.Scores)
+	}
 	return b
 }
 
@@ -43,13 +48,13 @@ func (t *Trainer) NewBaselines(scores *metrics.Tracker) *Baselines {
 func (b *Baselines) Reach(row int64, t learner.Time) {
 	b.line.Add(row, t)
 	now := Never
-	if last := b.line.Last(); !last.IsZero() {
+	if last := b.line.Last(); b.waiting && !last.IsZero() {
 		now = last.Value
 	}
 	for b.due < len(b.told) && (b.told[b.due].due < now || now == Never) {
 		b.due++
 	}
-	for ; b.due > b.rows; b.told, b.due = b.told[1:], b.due-1 {
+	for ; b.due > b.rows || b.due > 0 && !b.waiting; b.told, b.due = b.told[1:], b.due-1 {
 		told := b.told[0]
 		if b.scores.Reveal(told.label, told.weight); told.entity != 0 && told.weight > 0 {
 			b.last[told.entity] = told.label
