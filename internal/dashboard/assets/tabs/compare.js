@@ -114,7 +114,7 @@ class Contest {
     const describe = ({ version }, i) => this.#descriptions[i].at(version.replace(/\.\d+$/, ""));
     const differences = differencesOf(...(await Promise.all([leader, challenger].map(describe))));
     const shared = curve?.at(-1)?.rows ?? 0;
-    this.#latest = { leader, challenger, comparison: found, differences };
+    this.#latest = { names: [leader.name, challenger.name], comparison: found, differences };
     refresh(this.#settings, differences, drawDifferences);
     this.promote.hidden = !isComparable;
     keepingFocus(this.#verdict, () =>
@@ -177,7 +177,8 @@ function askToRemove(leader, challenger) {
   );
 }
 
-function askToPromote({ leader, challenger, comparison, differences }) {
+async function askToPromote({ names, comparison, differences }) {
+  const [leader, challenger] = await Promise.all(names.map((name) => get(modelPath(name)))); // the list may be stale
   const action = () =>
     send("POST", modelPath(leader.name, "promote", challenger.name)).then(() => "The challenger was promoted.");
   ask(
