@@ -12,7 +12,7 @@ import (
 // process would end with all the store in memory.
 const (
 	collections    = 3
-	leastCacheRoom = 32 * blockBytes
+	leastCacheRoom = 16 * blockBytes
 )
 
 // blockCaches bounds those blocks, by a share of what else the heap holds.
@@ -26,7 +26,7 @@ func (c *blockCaches) makeRoom() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	heap := heapBytes()
-	if c.rest = min(c.rest, heap); heap > c.rest+max(leastCacheRoom, c.rest/3*2) {
+	if c.rest = min(c.rest, heap); heap > c.rest+max(leastCacheRoom, c.rest/4) {
 		for range collections {
 			runtime.GC()
 		}
