@@ -45,6 +45,9 @@ func (m *Model) PredictRow(row any) (Answer, error) {
 // While they come, it is predicted politeRows at a time, which one core does, and leaves them the rest.
 const fewRows, politeRows = 16, 32
 
+// Without a pause between those, a thread that wakes on that core waits for a whole time slice.
+const politePause = 20 * time.Microsecond
+
 // predictScratch is the memory of one prediction. That of a quick one is kept for the next, since
 // making it would take longer than encoding a row.
 type predictScratch struct {
@@ -152,6 +155,9 @@ func (m *Model) predict(s *predictScratch, q Query, found *Findings, earlier *re
 		predict = earlier.ahead.follow(l, q, out)
 	}
 	for from := 0; from < rows; from += batch.Len() {
+		if from > 0 && m.mu.HadQuick(began) {
+			time.Sleep(politePause)
+		}
 		b.Encode(batch, from, min(from+m.rowsAtOnce(rows, began), rows), false, found)
 		if out.Anomaly != nil {
 			noteUnseen(batch, b, from, countCategories(batch.Schema()))

@@ -162,10 +162,15 @@ func BenchmarkBulk(b *testing.B) {
 	bulk := payments(50_000, 100_000)
 	repeat(100*time.Millisecond, "POST m/learn", func(i int) string { return payments(20_000+i, 1) })
 	idle := percentile()
-	repeat(0, "POST m/predict", func(int) string { return bulk })
+	sent, start := 0, time.Now()
+	repeat(0, "POST m/predict", func(int) string {
+		sent++
+		return bulk
+	})
 	busy := percentile()
 	ended.Store(true)
 	others.Wait()
+	b.ReportMetric(100_000*float64(sent)/time.Since(start).Seconds(), "bulk-rows/s")
 	b.ReportMetric(idle, "idle-p99-ms")
 	b.ReportMetric(busy, "busy-p99-ms")
 	b.ReportMetric(busy/idle, "ratio")

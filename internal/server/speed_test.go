@@ -152,7 +152,7 @@ func BenchmarkPredicting(b *testing.B) {
 		var writer sync.WaitGroup
 		writer.Go(func() {
 			for i := 0; !stop.Load(); i++ {
-				if _, err := c.try("POST m/learn", batches[i%len(batches)]); err != nil {
+				if _, err := c.try("POST m/learn?again=true", batches[i%len(batches)]); err != nil {
 					b.Error(err)
 				}
 			}
