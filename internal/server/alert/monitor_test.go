@@ -63,8 +63,9 @@ func waitFor(t *testing.T, what string, done func() bool) {
 
 // A receiver is a webhook that keeps the notices that it takes.
 type receiver struct {
-	url    string
-	status atomic.Int64
+	ignored Kind
+	url     string
+	status  atomic.Int64
 
 	mu      sync.Mutex
 	notices []string
@@ -99,7 +100,9 @@ func (r *receiver) await(t *testing.T, want ...string) {
 	waitFor(t, "notices", func() bool {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		got = slices.Clone(r.notices)
+		got = slices.DeleteFunc(slices.Clone(r.notices), func(notice string) bool {
+			return r.ignored != "" && strings.Contains(notice, " "+string(r.ignored)+" ")
+		})
 		return len(got) >= len(want)
 	})
 	rig.Want(t, "notices", got, want)
@@ -151,6 +154,7 @@ func TestThreeNodesTellOnce(t *testing.T) {
 	t.Cleanup(func() { nats.Shutdown(); nats.WaitForShutdown() })
 	waitFor(t, "NATS", func() bool { return nats.ReadyForConnections(time.Second) })
 	hook, stops := newReceiver(t), map[*cluster.Node]func(){}
+	hook.ignored = Failing // which a model is while it moves between nodes, at these short looks
 	var model *cluster.Model
 	for range 3 {
 		node, stop := openNode(t, cluster.Config{URL: nats.ClientURL()})
@@ -158,23 +162,37 @@ func TestThreeNodesTellOnce(t *testing.T) {
 	}
 	var first *Monitor
 	var others []*Monitor
+	// The clock stands until every node has refused, so that all date that to the same second.
+	var resumed atomic.Pointer[time.Time]
+	start := time.Now()
+	now := func() time.Time {
+		if at := resumed.Load(); at != nil {
+			return start.Add(time.Since(*at))
+		}
+		return start
+	}
 	for node := range stops {
-		m := Start(node, Config{Webhook: hook.url, Every: quickly})
+		m := Start(node, Config{Webhook: hook.url, Every: quickly, Now: now})
 		if refuseAll(m, "m", http.StatusForbidden); node.IsFirst() {
 			first = m
 		} else {
 			others = append(others, m)
 		}
 	}
+	resumed.Store(new(time.Now()))
 	hook.await(t, "m refused firing")
 	waitFor(t, "delivery", isDelivered(first))
-	since := first.firing()[0].Since
+	since := func(m *Monitor) time.Time {
+		alerts := m.firing()
+		return alerts[slices.IndexFunc(alerts, func(a Alert) bool { return a.Model == "m" && a.Kind == Refused })].Since
+	}
+	began := since(first)
 	stops[first.node]()
 
 	create(t, others[0].node, "next")
 	refuseAll(others[1], "next", http.StatusForbidden)
 	hook.await(t, "m refused firing", "next refused firing")
-	rig.Want(t, "since", others[0].firing()[0].Since, since)
+	rig.Want(t, "since", since(others[0]), began)
 	rig.Must(t, others[0].node.Known(model.Name()).Delete(t.Context()))
 	hook.await(t, "m refused firing", "next refused firing", "m refused resolved")
 }
